@@ -1,0 +1,96 @@
+"""Clauses that count true literals.
+
+These are here, and not taken from pysat.card, because they stream: a kind may have
+a hundred thousand cells, and its clauses should never be in memory twice.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import isqrt
+
+Clause = list[int]
+
+_PAIRWISE_UP_TO = int(os.environ.get("PW", 6))
+AMO = os.environ.get("AMO", "product")
+
+
+class Variables:
+    """Hands out fresh variables."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def fresh(self, how_many: int) -> range:
+        self.count += how_many
+        return range(self.count - how_many + 1, self.count + 1)
+
+
+def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    """Chen's product encoding: the literals lie on a grid, and at most one row and column is on."""
+    if len(literals) <= _PAIRWISE_UP_TO:
+        yield from ([-one, -other] for one, other in combinations(literals, 2))
+        return
+    if AMO == "seq":
+        s = variables.fresh(len(literals) - 1)
+        for i, l in enumerate(literals):
+            if i < len(s):
+                yield [-l, s[i]]
+            if i:
+                yield [-l, -s[i - 1]]
+                if i < len(s):
+                    yield [-s[i - 1], s[i]]
+        return
+    if AMO == "commander":
+        groups = [literals[i : i + 4] for i in range(0, len(literals), 4)]
+        cs = variables.fresh(len(groups))
+        for c, g in zip(cs, groups):
+            yield from at_most_one(g, variables)
+            yield from ([-l, c] for l in g)
+            yield [-c, *g]
+        yield from at_most_one(cs, variables)
+        return
+    columns = variables.fresh(isqrt(len(literals) - 1) + 1)
+    rows = variables.fresh(-(-len(literals) // len(columns)))
+    for place, literal in enumerate(literals):
+        row, column = divmod(place, len(columns))
+        yield [-literal, rows[row]]
+        yield [-literal, columns[column]]
+    yield from at_most_one(rows, variables)
+    yield from at_most_one(columns, variables)
+
+
+def exactly(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    if number > len(literals):
+        yield []
+    elif number == len(literals):
+        yield from ([literal] for literal in literals)
+    elif number == 0:
+        yield from ([-literal] for literal in literals)
+    elif number == 1:
+        yield list(literals)
+        yield from at_most_one(literals, variables)
+    elif 2 * number > len(literals):
+        yield from exactly(len(literals) - number, [-literal for literal in literals], variables)
+    else:
+        yield from _totalizer(number, literals, variables)
+
+
+def _totalizer(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    """A tree of unary sums, each cut off one past `number`: sum[i] says "more than i are true"."""
+    sums: list[Sequence[int]] = [[literal] for literal in literals]
+    while len(sums) > 1:
+        merged = []
+        for left, right in zip(sums[::2], sums[1::2], strict=False):
+            total = variables.fresh(min(len(left) + len(right), number + 1))
+            merged.append(total)
+            for i in range(len(left) + 1):
+                for j in range(min(len(right), len(total) - i) + 1):
+                    if i + j:
+                        reached = [-side[n - 1] for side, n in ((left, i), (right, j)) if n]
+                        yield [*reached, total[i + j - 1]]
+                    if i + j < len(total):
+                        yield [*left[i : i + 1], *right[j : j + 1], -total[i + j]]
+        sums = [*merged, *sums[2 * len(merged) :]]
+    yield [sums[0][number - 1]]
+    yield [-sums[0][number]]

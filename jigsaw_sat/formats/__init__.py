@@ -1,0 +1,1 @@
+"""Readers, each from the lines of a file to a Puzzle, and the JSON forms."""

@@ -1,0 +1,66 @@
+"""Reading JSON with errors that name the place, and within the stated limits."""
+
+import json
+import re
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.limits import MAX_JSON_DEPTH, require_at_most
+from jigsaw_sat.text import quoted
+
+T = TypeVar("T")
+
+_NOT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]++')
+_KINDS = {
+    dict: "an object",
+    list: "a list",
+    str: "a string",
+    int: "a whole number",
+    bool: "true or false",
+}
+
+
+def parse_object(text: str, what: str) -> dict[str, Any]:
+    steps = (1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
+    require_at_most(max(accumulate(steps), default=0), MAX_JSON_DEPTH, "the JSON's nesting")
+    try:
+        value = json.loads(text, object_pairs_hook=_without_repeats, parse_int=_short_integer)
+    except json.JSONDecodeError as error:
+        cause = f"this is not valid JSON: {error.msg}, at column {error.colno}"
+        raise InvalidPuzzle(cause, error.lineno) from None
+    return expect(value, dict, what)
+
+
+def expect(value: object, kind: type[T], where: str) -> T:
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, kind) or (kind is int and isinstance(value, bool)):
+        found = "missing" if value is None else quoted(json.dumps(value))
+        raise InvalidPuzzle(f"{where} must be {_KINDS[kind]}, but is {found}")
+    return value
+
+
+def optional(data: dict[str, Any], key: str, kind: type[T], where: str = "") -> T | None:
+    return None if data.get(key) is None else expect(data[key], kind, where + key)
+
+
+def require_version(version: object, newest: int, what: str) -> None:
+    if not 1 <= expect(version, int, "version") <= newest:
+        raise InvalidPuzzle(
+            f"this {what} has format version {version}, and this release reads up to {newest}"
+        )
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise InvalidPuzzle(f"the key {quoted(key)} is given twice in one object")
+        found[key] = value
+    return found
+
+
+def _short_integer(digits: str) -> int | float:
+    """Converting a very long one takes quadratic time, and nothing that we read needs it."""
+    return int(digits) if len(digits) < 100 else float("inf")

@@ -1,0 +1,165 @@
+"""CodinGame's Picture Puzzle: three lines of sizes, then each piece as a square of characters."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.fits import BorderFit
+from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, MAX_PIECES, require_at_most
+from jigsaw_sat.pieces import Face, Piece, piece_with_face
+from jigsaw_sat.puzzle import Puzzle, Source
+from jigsaw_sat.rules import Rules
+from jigsaw_sat.text import characters, plural, quoted
+
+FRAME = "#"
+
+_TWO_NUMBERS = re.compile(r'\s*"?([0-9]{1,18})"?[\s,;|x×]+"?([0-9]{1,18})"?[\s,;]*')
+_HEADER = ("the piece size and the piece count", "columns and rows", "the width and the height")
+_MOST_TITLE_LINES = 20
+
+
+def recognises(lines: Sequence[str]) -> bool:
+    header = _header_lines(lines)
+    return sum(bool(_TWO_NUMBERS.fullmatch(lines[index])) for index in header) >= 2
+
+
+def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    rules.require_only("moves", "pins", subject="a picture puzzle")
+    header = _header_lines(lines)
+    size, rows, columns = _read_header(lines, header)
+    count = rows * columns
+    starts = _piece_starts(lines, header[2] + 1, size, count)
+    missing = starts[-1] + size - (len(lines) - (lines[-1] == ""))
+    pieces = [_read_piece(lines, start, size) for start in starts]
+
+    # Editors drop trailing spaces and blank lines, and a cut drops characters. The edges tell.
+    assumptions = []
+    if any(map(str.strip, lines[: header[0]])):
+        assumptions.append(f"a title before line {header[0] + 1}")
+    if missing > 0 or (starts[-1] + size == len(lines) and len(characters(lines[-1])) < size):
+        if not _edges_pair_up(pieces):
+            raise _cut_short(lines, header[2] + 1, size, count)
+        if missing > 0:
+            assumptions.append(f"{plural(missing, 'blank line')} at the end, to finish the piece")
+    return picture_puzzle(pieces, rows, columns, rules, Source(assumptions=tuple(assumptions)))
+
+
+def picture_puzzle(
+    pieces: Sequence[Piece], rows: int, columns: int, rules: Rules, source: Source
+) -> Puzzle:
+    return Puzzle(
+        pieces=tuple(pieces),
+        rows=rows,
+        columns=columns,
+        fit=BorderFit(),
+        frame=(FRAME,) * len(pieces[0].edges[0]),
+        moves=rules.moves or "turn",
+        pins=rules.pins,
+        upright=True,
+        borders="shared",
+        source=source,
+    )
+
+
+def write(faces: Sequence[Face], rows: int, columns: int) -> str:
+    step = len(faces[0]) - 1
+    header = [(step + 1, len(faces)), (columns, rows), (1 + step * columns, 1 + step * rows)]
+    lines = [f"{first} {second}" for first, second in header]
+    lines += ["".join(row) for face in faces for row in face]
+    return "\n".join(lines) + "\n"
+
+
+def _header_lines(lines: Sequence[str]) -> list[int]:
+    """The indices of the three lines that should hold the header, below any title."""
+    filled = list(islice((i for i, line in enumerate(lines) if line.strip()), _MOST_TITLE_LINES))
+    first = next((n for n, i in enumerate(filled) if _TWO_NUMBERS.fullmatch(lines[i])), 0)
+    if first and not all(_TWO_NUMBERS.fullmatch(lines[i]) for i in filled[first : first + 3]):
+        first -= 1  # it is the header's first line that is mistyped
+    return filled[first : first + 3]
+
+
+def _read_header(lines: Sequence[str], header: list[int]) -> tuple[int, int, int]:
+    numbers: list[int] = []
+    for place, meaning in enumerate(_HEADER):
+        if place >= len(header):
+            raise InvalidPuzzle(f"the file ends before {meaning}", header[-1] + 2)
+        found = _TWO_NUMBERS.fullmatch(lines[header[place]])
+        if not found:
+            cause = f"expected two numbers, {meaning}, but found {quoted(lines[header[place]])}"
+            raise InvalidPuzzle(cause, header[place] + 1)
+        numbers += map(int, found.groups())
+    size, count, columns, rows, wide, high = numbers
+    first, second, third = (index + 1 for index in header)
+    if size < 2 or count < 1:
+        raise InvalidPuzzle("the piece size must be at least 2, and the count at least 1", first)
+    require_at_most(size, MAX_PIECE_SIZE, "the piece size", first)
+    require_at_most(count, MAX_PIECES, "the number of pieces", first)
+    require_at_most(count * size**2, MAX_PICTURE_CHARACTERS, "the number of characters", first)
+    if rows * columns != count:
+        raise InvalidPuzzle(
+            f"{plural(columns, 'column')} and {plural(rows, 'row')} take {rows * columns:,} "
+            f"pieces, but line {first} says {count:,}",
+            second,
+        )
+    expected = (1 + (size - 1) * columns, 1 + (size - 1) * rows)
+    if (wide, high) != expected:
+        raise InvalidPuzzle(
+            f"these pieces make a picture {expected[0]} wide and {expected[1]} high, "
+            f"not {wide} and {high}",
+            third,
+        )
+    return size, rows, columns
+
+
+def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> range:
+    """Where the pieces start. A blank line is a row, unless the file is too long for that."""
+    end = len(lines)
+    while end > first and not lines[end - 1].strip():
+        end -= 1
+    if len(lines) - first < (count - 1) * size + 1:
+        raise _cut_short(lines, first, size, count)
+    for lead, gap in ((0, 0), (0, 1), (1, 1), (1, 0)):
+        starts = range(first + lead, first + lead + count * (size + gap), size + gap)
+        between = [first] * lead + [start - 1 for start in starts[1:] if gap]
+        if end <= starts[-1] + size and all(i < end and not lines[i].strip() for i in between):
+            return starts
+    extra = next(i for i in range(first + count * size, end) if lines[i].strip())
+    cause = f"the header promises {plural(count, 'piece')} of {size} lines, but the file goes on"
+    raise InvalidPuzzle(cause, extra + 1)
+
+
+def _read_piece(lines: Sequence[str], start: int, size: int) -> Piece:
+    face = []
+    for index in range(start, start + size):
+        line = lines[index] if index < len(lines) else ""
+        row = characters(line)
+        if len(row) != size:
+            if len(row) > size and not "".join(row[size:]).strip():
+                row = row[:size]
+            if len(row) > size or "\t" in row:
+                tab = " (a tab is one character)" if "\t" in row else ""
+                cause = f"a piece is {size} characters wide, but this line has {len(row)}{tab}"
+                raise InvalidPuzzle(cause, index + 1)
+            row += (" ",) * (size - len(row))
+        face.append(row)
+    return piece_with_face(tuple(face), line=start + 1)
+
+
+def _edges_pair_up(pieces: Sequence[Piece]) -> bool:
+    edges = Counter(edge for piece in pieces for edge in piece.edges)
+    return all(
+        count % 2 == 0 if edge == edge[::-1] else count == edges[edge[::-1]]
+        for edge, count in edges.items()
+    )
+
+
+def _cut_short(lines: Sequence[str], first: int, size: int, count: int) -> InvalidPuzzle:
+    last = len(lines) - (lines[-1] == "")
+    piece = min((last - first) // size + 1, count)
+    return InvalidPuzzle(
+        f"the file is cut short in piece {piece:,}: the header promises {plural(count, 'piece')} "
+        f"of {size} full lines, up to line {first + count * size:,}",
+        last,
+    )

@@ -1,0 +1,181 @@
+"""The JSON form of any Puzzle."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from jigsaw_sat.discovery import discover
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
+from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.limits import MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.pieces import Face, Label, Piece, Shape, piece_with_face
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.rules import NO_FRAME, Rules, parse_rules
+from jigsaw_sat.text import characters, listed, quoted
+
+VERSION = 1
+
+_KEYS = "version rows columns moves frame fit pairs pins upright distinct borders pieces".split()
+_PIECE_KEYS = ("edges", "face", "name")
+
+
+def dumps(puzzle: Puzzle) -> str:
+    """The puzzle as JSON, a piece to a line. A `match` is asked for its whole relation."""
+    data = to_data(puzzle)
+    pieces = ",\n".join(f"    {json.dumps(piece)}" for piece in data.pop("pieces"))
+    rules = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
+    return f'{{\n{rules}  "pieces": [\n{pieces}\n  ]\n}}\n'
+
+
+def to_data(puzzle: Puzzle) -> dict[str, Any]:
+    fit = puzzle.fit
+    names: dict[Label, str] = {}
+    pairs = fit.pairs if type(fit) is PairFit else ()
+    if isinstance(fit, MatchFit):
+        discover(puzzle, lambda: None)
+        edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
+        names = {edge: f"{edge.shape.value}{n}" for n, edge in enumerate(edges, 1)}
+        names |= {edge: "flat" for edge in edges if edge.shape is Shape.FLAT}
+        names[Shape.FLAT] = "flat"
+        pairs = tuple((e, mate) for e in edges if e.shape is Shape.OUTWARD for mate in fit.mates(e))
+
+    def text(label: Label) -> str | list[str]:
+        return _row_text(label) if isinstance(label, tuple) else names.get(label, str(label))
+
+    def piece_data(piece: Piece) -> dict[str, Any]:
+        named = {} if piece.name is None else {"name": str(piece.name)}
+        if puzzle.borders and piece.face:
+            return {**named, "face": [_row_text(row) for row in piece.face]}
+        return {**named, "edges": [text(label) for label in piece.edges]}
+
+    return {
+        "version": VERSION,
+        "rows": puzzle.rows,
+        "columns": puzzle.columns,
+        "moves": puzzle.moves,
+        "frame": None if puzzle.frame is None else text(puzzle.frame),
+        "fit": PairFit.name if isinstance(fit, MatchFit) else fit.name,
+        "pairs": [[text(one), text(other)] for one, other in pairs],
+        "pins": [str(pin) for pin in puzzle.pins],
+        "upright": puzzle.upright,
+        "distinct": puzzle.distinct,
+        "borders": puzzle.borders,
+        "pieces": [piece_data(piece) for piece in puzzle.pieces],
+    }
+
+
+def recognises(lines: Sequence[str]) -> bool:
+    start = "".join(line[:200] for line in lines[:50])
+    return re.match(r'\s*(\{\s*(?:"[^"]*"\s*:|\}|$)|\[\s*[\[{]{2})', start) is not None
+
+
+def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    return from_data(parse_object("\n".join(lines), "the puzzle"), rules)
+
+
+def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
+    if "board" in data and "pieces" not in data:
+        raise InvalidPuzzle("this is a solution, not a puzzle")
+    require_version(data.get("version"), VERSION, "puzzle")
+    _require_known(data, _KEYS, "the puzzle")
+    borders = optional(data, "borders", str)
+    if borders not in (None, "shared", "dropped"):
+        raise InvalidPuzzle(f"borders must be shared, dropped or null, not {quoted(borders or '')}")
+    allowed = ("moves", "pins") if borders else ("moves", "pins", "frame", "fit", "pairs")
+    rules.require_only(*allowed, subject="this JSON puzzle")
+    stated = parse_rules(
+        rows=expect(data.get("rows"), int, "rows"),
+        columns=expect(data.get("columns"), int, "columns"),
+        moves=optional(data, "moves", str),
+        pins=[expect(pin, str, "each pin") for pin in optional(data, "pins", list) or ()],
+    )
+    pieces = [
+        _piece(item, f"piece {number}", bool(borders))
+        for number, item in enumerate(expect(data.get("pieces"), list, "pieces"), 1)
+    ]
+    frame: Label | None = None
+    if rules.frame not in (None, NO_FRAME):
+        frame = rules.frame
+    elif rules.frame is None and data.get("frame") is not None:
+        frame = (_row if borders else _label)(data["frame"], "frame")
+    if borders:
+        _require_one_size(pieces, frame, least=2 if borders == "shared" else 3)
+    rules = rules.over(stated)
+    return Puzzle(
+        pieces=tuple(pieces),
+        rows=rules.rows or 0,
+        columns=rules.columns or 0,
+        fit=_fit(data, rules, pieces, bool(borders)),
+        frame=frame,
+        moves=rules.moves or "turn",
+        pins=rules.pins,
+        upright=bool(optional(data, "upright", bool)),
+        distinct=bool(optional(data, "distinct", bool)),
+        borders=None if borders is None else "shared" if borders == "shared" else "dropped",
+    )
+
+
+def _require_known(data: dict[str, Any], keys: Sequence[str], where: str) -> None:
+    for key in data:
+        if key not in keys:
+            raise InvalidPuzzle(f"{where} has the unknown key {quoted(key)}; keys: {listed(keys)}")
+
+
+def _row_text(row: tuple[str, ...]) -> str | list[str]:
+    """A string, unless its characters would run together."""
+    return "".join(row) if characters("".join(row)) == row else list(row)
+
+
+def _row(value: object, where: str) -> tuple[str, ...]:
+    if isinstance(value, list):
+        return tuple(expect(character, str, f"each character of {where}") for character in value)
+    return characters(expect(value, str, where))
+
+
+def _label(value: object, where: str) -> str:
+    return str(value) if type(value) is int else expect(value, str, where)
+
+
+def _piece(item: object, where: str, has_face: bool) -> Piece:
+    data = expect(item, dict, where)
+    _require_known(data, _PIECE_KEYS, where)
+    name = None if data.get("name") is None else _label(data["name"], f"the name of {where}")
+    if ("edges" if has_face else "face") in data:
+        raise InvalidPuzzle(f"{where}: pieces have a face if borders is set, and edges if not")
+    if has_face:
+        where = f"the face of {where}"
+        face: Face = tuple(_row(row, where) for row in expect(data.get("face"), list, where))
+        if not face or any(len(row) != len(face) for row in face):
+            raise InvalidPuzzle(f"{where} is not a square")
+        return piece_with_face(face, name)
+    edges = expect(data.get("edges"), list, f"the edges of {where}")
+    if len(edges) != 4:
+        raise InvalidPuzzle(f"{where} has {len(edges)} edges, not 4")
+    return Piece([_label(label, f"each edge of {where}") for label in edges], name=name)
+
+
+def _require_one_size(pieces: Sequence[Piece], frame: Any, least: int) -> None:
+    sizes = {len(piece.edges[0]) for piece in pieces} | ({len(frame)} if frame is not None else set())
+    if len(sizes) > 1 or min(sizes, default=least) < least:
+        cause = f"the faces and the frame must have one size, from {least} up"
+        raise InvalidPuzzle(f"{cause}, but have {listed(sorted(sizes))}")
+    require_at_most(max(sizes, default=0), MAX_PIECE_SIZE, "the piece size")
+
+
+def _fit(data: dict[str, Any], rules: Rules, pieces: Sequence[Piece], has_faces: bool) -> Fit:
+    if rules.pairs:
+        return PairFit(rules.pairs)
+    pairs = [] if rules.fit else optional(data, "pairs", list) or []
+    names = ["borders"] if has_faces else ["equal", "opposite", "pairs"]
+    name = rules.fit or optional(data, "fit", str) or (names[-1] if pairs else names[0])
+    if name not in names:
+        raise InvalidPuzzle(f"fit must be {listed(names, last='or')} here, not {quoted(name)}")
+    if name == "pairs":
+        if any(len(expect(pair, list, "each pair")) != 2 for pair in pairs):
+            raise InvalidPuzzle("each pair must be a list of two labels")
+        return PairFit((_label(a, "a paired label"), _label(b, "a paired label")) for a, b in pairs)
+    if pairs:
+        raise InvalidPuzzle(f"pairs are given, so fit must be pairs, not {name}")
+    return OppositeFit(pieces) if name == "opposite" else BorderFit() if has_faces else EqualFit()

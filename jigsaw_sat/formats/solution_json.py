@@ -1,0 +1,53 @@
+"""The JSON form of a board: what `--json` prints and `verify` reads."""
+
+from typing import Any
+
+from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.formats.decoding import Readable, blaming, name_of, read_lines
+from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.solution import Placement, Solution
+
+VERSION = 1
+
+
+def to_data(solution: Solution) -> dict[str, Any]:
+    picture = solution.picture
+    return {
+        "rows": solution.rows,
+        "columns": solution.columns,
+        "backend": solution.backend,
+        "picture": None if picture is None else picture.split("\n"),
+        "board": [
+            [
+                {"piece": p.number, "name": p.piece.name, "turns": p.turns, "flipped": p.flipped}
+                for p in row
+            ]
+            for row in solution.grid
+        ],
+    }
+
+
+def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
+    """Read a board of this puzzle from a path, "-" or open file. It is not yet verified."""
+    with blaming(name_of(file)):
+        data = parse_object("\n".join(read_lines(file)), "the solution")
+        require_version(data.get("version", VERSION), VERSION, "solution")
+        grid = tuple(
+            tuple(
+                _placement(puzzle, cell, f"row {row}, column {column}")
+                for column, cell in enumerate(expect(cells, list, f"row {row} of board"), 1)
+            )
+            for row, cells in enumerate(expect(data.get("board"), list, "board"), 1)
+        )
+        return Solution(puzzle, grid, optional(data, "backend", str))
+
+
+def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement:
+    data = expect(cell, dict, where)
+    number = expect(data.get("piece"), int, f"{where}: piece")
+    turns = optional(data, "turns", int, f"{where}: ") or 0
+    flipped = bool(optional(data, "flipped", bool, f"{where}: "))
+    if not 1 <= number <= len(puzzle.pieces):
+        raise WrongSolution(f"piece {number} at {where} is not one of 1 to {len(puzzle.pieces)}")
+    return Placement(puzzle.pieces[number - 1], number, turns, flipped)

@@ -1,0 +1,91 @@
+"""Advent of Code 2020, day 20: blocks of `Tile 1234:` and a square of characters."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.fits import BorderFit
+from jigsaw_sat.inference import board_size
+from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.pieces import Face, Piece, piece_with_face
+from jigsaw_sat.puzzle import Puzzle, Source
+from jigsaw_sat.rules import Rules
+from jigsaw_sat.text import characters, plural, quoted
+
+_HEADING = re.compile(r'tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)', re.IGNORECASE)
+
+
+def recognises(lines: Sequence[str]) -> bool:
+    return any(map(_name, islice(filter(str.strip, lines), 20)))
+
+
+def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    rules.require_only("rows", "columns", "moves", "pins", subject="tiles")
+    blocks: dict[str, tuple[int, list[tuple[int, str]]]] = {}
+    title, block = [], None
+    for number, line in enumerate(lines, 1):
+        if name := _name(line):
+            if name in blocks:
+                cause = f"there is already a tile {quoted(name)}, on line {blocks[name][0]}"
+                raise InvalidPuzzle(cause, number)
+            block = list[tuple[int, str]]()
+            blocks[name] = (number, block)
+        elif line.strip():
+            (title if block is None else block).append((number, line.strip()))
+    if not blocks:
+        raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
+
+    widths = Counter(len(characters(row)) for _, rows in blocks.values() for _, row in rows[:2])
+    size = widths.most_common(1)[0][0] if widths else 0
+    first_line = next(iter(blocks.values()))[0]
+    if size < 3:
+        raise InvalidPuzzle("a tile needs 3 or more characters a side", first_line)
+    require_at_most(size, MAX_PIECE_SIZE, "the tile size", first_line)
+    require_at_most(len(blocks) * size**2, MAX_PICTURE_CHARACTERS, "the number of characters")
+    pieces = [
+        piece_with_face(_face(name, number, rows, size), name, number)
+        for name, (number, rows) in blocks.items()
+    ]
+    rows, columns = board_size(len(pieces), rules, _lone_borders(pieces))
+    return Puzzle(
+        pieces=tuple(pieces),
+        rows=rows,
+        columns=columns,
+        fit=BorderFit(),
+        moves=rules.moves or "flip",
+        pins=rules.pins,
+        borders="dropped",
+        source=Source(assumptions=(f"a title before line {first_line}",) if title else ()),
+    )
+
+
+def write(faces: Sequence[Face], names: Sequence[object]) -> str:
+    return "\n".join(
+        f"Tile {name}:\n" + "".join("".join(row) + "\n" for row in face)
+        for name, face in zip(names, faces, strict=True)
+    )
+
+
+def _name(line: str) -> str | None:
+    found = _HEADING.fullmatch(line.strip())
+    return found and (found[1] or found[2])
+
+
+def _face(name: str, heading: int, rows: list[tuple[int, str]], size: int) -> Face:
+    face = tuple(characters(row) for _, row in rows)
+    for (number, _), row in zip(rows, face, strict=True):
+        if len(row) != size:
+            cause = f"the tiles are {size} characters wide, but this line has {len(row)}"
+            raise InvalidPuzzle(cause, number)
+    if len(face) != size:
+        cause = f"tile {quoted(name)} has {plural(len(face), 'line')}, and needs {size}"
+        raise InvalidPuzzle(cause, heading)
+    return face
+
+
+def _lone_borders(pieces: Sequence[Piece]) -> int:
+    """The borders that no other tile has. In the usual input they are the outline."""
+    borders = Counter(min(edge, edge[::-1]) for piece in pieces for edge in piece.edges)
+    return sum(count == 1 for count in borders.values())

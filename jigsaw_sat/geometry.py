@@ -1,0 +1,60 @@
+"""Sides, moves and rectangles.
+
+A move is `turns + 4 * flipped`: mirror left to right if flipped, then turn clockwise.
+"""
+
+from collections.abc import Sequence
+from math import isqrt
+from typing import TypeVar
+
+T = TypeVar("T")
+
+NORTH, EAST, SOUTH, WEST = SIDES = range(4)
+SIDE_NAMES = ("top", "right", "bottom", "left")
+FLIPPED = 4
+MOVES = {"fixed": range(1), "turn": range(4), "flip": range(8)}
+
+
+def facing(side: int) -> int:
+    """The neighbour's side that touches this one."""
+    return side ^ 2
+
+
+def compose(first: int, then: int) -> int:
+    """The one move that does both."""
+    turns = then - first if then & FLIPPED else then + first
+    return turns % 4 | (first ^ then) & FLIPPED
+
+
+def moved_grid(grid: Sequence[Sequence[T]], move: int) -> tuple[tuple[T, ...], ...]:
+    rows = tuple(tuple(row[::-1] if move & FLIPPED else row) for row in grid)
+    for _ in range(move % 4):
+        rows = tuple(zip(*rows[::-1], strict=True))
+    return rows
+
+
+def in_rows(cells: Sequence[T], columns: int) -> list[Sequence[T]]:
+    return [cells[start : start + columns] for start in range(0, len(cells), columns)]
+
+
+def outline_length(rows: int, columns: int) -> int:
+    return 2 * (rows + columns)
+
+
+def outline_sides(rows: int, columns: int, row: int, column: int) -> int:
+    """A bit for each side of the cell that lies on the outline."""
+    return (
+        (row == 0) << NORTH
+        | (column == columns - 1) << EAST
+        | (row == rows - 1) << SOUTH
+        | (column == 0) << WEST
+    )
+
+
+def rectangles(area: int) -> list[tuple[int, int]]:
+    """Every (rows, columns) of this area with rows <= columns, squarest first."""
+    return [(rows, area // rows) for rows in range(isqrt(area), 0, -1) if area % rows == 0]
+
+
+def rectangle_with_outline(area: int, outline: int) -> tuple[int, int] | None:
+    return next((size for size in rectangles(area) if outline_length(*size) == outline), None)

@@ -1,0 +1,30 @@
+"""All that a plugin may import, besides the names of `jigsaw_sat` itself."""
+
+from jigsaw_sat.backend import Abilities, Backend, Run, Sample, Stats
+from jigsaw_sat.cnf.encoding import Encoding, encode, encoding_memory
+from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
+from jigsaw_sat.formats.decoding import read_lines
+from jigsaw_sat.hookspecs import Format, hookimpl
+from jigsaw_sat.instance import Board, Instance
+from jigsaw_sat.registry import plugin_manager
+from jigsaw_sat.rules import Rules
+
+__all__ = [
+    "Abilities",
+    "Backend",
+    "Board",
+    "Encoding",
+    "Format",
+    "Instance",
+    "Rules",
+    "Run",
+    "Sample",
+    "SolverAnswer",
+    "Stats",
+    "encode",
+    "encoding_memory",
+    "hookimpl",
+    "plugin_manager",
+    "read_lines",
+    "read_solver_output",
+]

@@ -1,0 +1,75 @@
+"""From a Puzzle to the Instance that is searched, and from its boards back to Solutions."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from jigsaw_sat.catalogue import Catalogue
+from jigsaw_sat.diagnosis import diagnose
+from jigsaw_sat.discovery import discover
+from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
+from jigsaw_sat.instance import Board, Instance
+from jigsaw_sat.palette import Palette
+from jigsaw_sat.presolve import Contradiction, presolve
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.solution import Solution
+from jigsaw_sat.symmetry import Symmetry
+from jigsaw_sat.verifier import verify_stoppably
+
+
+class Problem:
+    """A compiled puzzle. `whole` has every board; `reduced` is what a backend should get."""
+
+    def __init__(
+        self, puzzle: Puzzle, poll: Callable[[], None] = lambda: None, *, one_board: bool = False
+    ) -> None:
+        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
+        self.puzzle = puzzle
+        self._poll = poll
+        discover(puzzle, poll, one_board=one_board)
+        self._palette = Palette(puzzle, poll)
+        self.catalogue = Catalogue(puzzle, self._palette, poll)
+        self.whole = self.catalogue.instance(poll)
+
+    @cached_property
+    def symmetry(self) -> Symmetry:
+        return Symmetry(self.catalogue, self.whole)
+
+    @cached_property
+    def cheap_reason(self) -> str | None:
+        """Why no board exists, if counting alone shows it."""
+        if reason := diagnose(self.puzzle, self._palette, self._poll):
+            return reason
+        kind_of = self.whole.kind_of
+        placeable = {kind_of[tile] for domain in self.whole.domains for tile in domain}
+        for kind, piece in enumerate(self.catalogue.first_piece):
+            if kind not in placeable:
+                return f"{self.puzzle.describe(piece)} fits nowhere"
+        return None
+
+    def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:
+        """The instance with this symmetry broken. It raises Impossible if that needs no search."""
+        if self.cheap_reason:
+            raise Impossible(self.cheap_reason)
+        instance = symmetry.broken(self.whole) if symmetry else self.whole
+        try:
+            return presolve(instance, self._poll) if with_presolve else instance
+        except Contradiction as found:
+            raise Impossible(self._explain(found)) from None
+
+    def solution(self, board: Board, backend: str | None) -> Solution:
+        """The verified Solution for a board."""
+        solution = self.catalogue.solution(board, backend, self._poll)
+        try:
+            verify_stoppably(self.puzzle, solution, self._poll)
+        except WrongSolution as error:
+            raise BackendError(f"a wrong board from {backend} was stopped: {error}") from error
+        return solution
+
+    def _explain(self, found: Contradiction) -> str:
+        if found.cell is not None:
+            row, column = divmod(found.cell, self.puzzle.columns)
+            return f"following the forced moves leaves no piece for row {row + 1}, column {column + 1}"
+        piece = self.puzzle.describe(self.catalogue.first_piece[found.kind or 0])
+        if found.crowded:
+            return f"following the forced moves needs {piece} in more cells than it has copies"
+        return f"{piece} fits nowhere, once the forced moves are followed"

@@ -1,0 +1,112 @@
+"""The board's own turns and mirror images, and how to search only one of each set.
+
+One kind, the anchor, is held to one tile from each set of its tiles that the board's moves
+exchange. Every solution keeps at least one of its boards. If the anchor is a single piece that
+every move changes, it keeps exactly one, and boards need not be listed to be counted.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain
+
+from jigsaw_sat.catalogue import Catalogue
+from jigsaw_sat.geometry import MOVES, compose, in_rows, moved_grid
+from jigsaw_sat.instance import Board, Instance
+
+
+class Symmetry:
+    """It holds no piece, so it can be sent to a worker."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        instance: Instance,
+        anchor: int | None = None,
+        keep: int | None = None,
+    ) -> None:
+        """`anchor` overrides the choice of kind, and `keep` is a tile of it that must stay."""
+        puzzle = catalogue.puzzle
+        oriented = puzzle.upright or puzzle.pins
+        square = puzzle.rows == puzzle.columns
+        moves = MOVES["fixed" if oriented else puzzle.moves]
+        self.moves = [move for move in moves if square or move % 2 == 0]
+        self._rows, self._columns = puzzle.rows, puzzle.columns
+        self._kind_of, self._move_of = catalogue.kind_of, catalogue.move_of
+        self._first_tile, self._offsets = catalogue.first_tile, catalogue.offsets
+        self._stock = catalogue.stock
+        self.anchor = self.best_anchor(instance) if anchor is None else anchor
+
+        # Prefer tiles for the two corners of one short side: a search meets both early.
+        other_corner = (puzzle.rows - 1) * puzzle.columns
+        if puzzle.rows > puzzle.columns:
+            other_corner = puzzle.columns - 1
+        tiles = catalogue.tiles_of(self.anchor)
+        early = (t for cell in (0, other_corner) for t in tiles if t in instance.candidates(cell))
+        kept: set[int] = set()
+        for tile in chain([] if keep is None else [keep], early, tiles):
+            if kept.isdisjoint(self._moved_tile(tile, move) for move in self.moves):
+                kept.add(tile)
+        self._kept = frozenset(kept)
+        self._dropped = frozenset(tiles) - kept
+        self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
+
+    def breaks_fully(self, kind: int) -> bool:
+        """Whether, as the anchor, this kind leaves each solution exactly one board."""
+        tiles = range(self._first_tile[kind], self._first_tile[kind + 1])
+        return self._stock[kind] == 1 and all(
+            self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
+        )
+
+    def best_anchor(self, instance: Instance) -> int:
+        """A kind that breaks the symmetry fully, and at a corner, where searches begin."""
+        if len(self.moves) == 1:
+            return 0
+        at_corner = dict.fromkeys(self._kind_of[tile] for tile in instance.candidates(0))
+        kinds = range(len(self._stock))
+        for kind in chain(at_corner, kinds):
+            if self.breaks_fully(kind):
+                return kind
+        return min(
+            at_corner or kinds, key=lambda k: (len(set(self._offsets[k])) == 1, self._stock[k])
+        )
+
+    def broken(self, instance: Instance) -> Instance:
+        if not self._dropped:
+            return instance
+        if self._stock[self.anchor] > 1:
+            return replace(instance, required=self._kept)
+        dropped = self._dropped
+        domains = tuple(tuple([t for t in tiles if t not in dropped]) for tiles in instance.domains)
+        return replace(instance, domains=domains)
+
+    def images(self, board: Board) -> Iterator[Board]:
+        """The board after each of the board's moves, itself first."""
+        yield board
+        for move, cells in self._cell_sources:
+            yield tuple([self._moved_tile(board[cell], move) for cell in cells])
+
+    def boards_stood_for(self, board: Board) -> int:
+        """The boards of this one's solution, or 0 if another that the search finds stands for it."""
+        if self.is_free:
+            return len(self.moves)
+        return len(set(self.images(board))) if board == self.representative(board) else 0
+
+    def representative(self, board: Board) -> Board:
+        """The board that stands for this one's solution."""
+        if self.is_free:
+            return board
+        return min(image for image in self.images(board) if not self._kept.isdisjoint(image))
+
+    def aligned(self, board: Board, to: Board) -> Board:
+        """The image of `board` that agrees with `to` in the most cells."""
+        return max(self.images(board), key=lambda image: sum(map(int.__eq__, image, to)))
+
+    def _moved_tile(self, tile: int, move: int) -> int:
+        kind = self._kind_of[tile]
+        return self._first_tile[kind] + self._offsets[kind][compose(self._move_of[tile], move)]
+
+    @cached_property
+    def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
+        grid = in_rows(range(self._rows * self._columns), self._columns)
+        return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]

@@ -1,0 +1,51 @@
+"""Users' text: splitting it into characters, and showing it without its acting on anything."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Controls, line separators, bidirectional overrides, lone surrogates and non-characters.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def characters(line: str) -> tuple[str, ...]:
+    """What a reader sees as the line's characters: an accent stays with its letter."""
+    if line.isascii():
+        return tuple(line)
+    from wcwidth import iter_graphemes
+
+    return tuple(
+        cluster if len(cluster) == 1 else unicodedata.normalize("NFC", cluster)
+        for cluster in iter_graphemes(line)
+    )
+
+
+def width(text: str) -> int:
+    """The terminal columns that printable text takes."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 0)
+
+
+def printable(text: str) -> str:
+    """The text with its control characters spelled out."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def quoted(text: str, most: int = 40) -> str:
+    """A short, safe quotation for a message."""
+    return "'" + printable(text if len(text) <= most else text[:most] + "...") + "'"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
+    """`a, b and c`, cut short after `most` items."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

@@ -1,0 +1,1 @@
+"""The plugins that ship with jigsaw-sat. They use only its public interface."""

@@ -1,0 +1,23 @@
+"""CaDiCaL, through python-sat."""
+
+from typing import Any
+
+from jigsaw_sat.plugin import Backend, hookimpl
+from jigsaw_sat_plugins.pysat_adapter import PySatBackend
+
+
+class Cadical(PySatBackend):
+    name = "cadical"
+    solver = "cadical195"
+    ready = True
+    priority = 20
+    abilities = PySatBackend.abilities._replace(prove=True)
+
+    def configure(self, solver: Any) -> None:
+        import os, json
+        solver.configure(json.loads(os.environ.get("CAD", "{}")))
+
+
+@hookimpl
+def jigsaw_sat_backends() -> list[Backend]:
+    return [Cadical()]

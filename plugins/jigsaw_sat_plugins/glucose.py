@@ -1,0 +1,17 @@
+"""Glucose, through python-sat."""
+
+from jigsaw_sat.plugin import Backend, hookimpl
+from jigsaw_sat_plugins.pysat_adapter import PySatBackend
+
+
+class Glucose(PySatBackend):
+    name = "glucose"
+    solver = "glucose4"
+    ready = True
+    priority = 10
+    abilities = PySatBackend.abilities._replace(prove=True)
+
+
+@hookimpl
+def jigsaw_sat_backends() -> list[Backend]:
+    return [Glucose()]

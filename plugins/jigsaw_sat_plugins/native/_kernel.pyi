@@ -1,0 +1,29 @@
+"""The compiled kernel. Every array is the bytes of native unsigned 32-bit words."""
+
+def problem(
+    columns: int,
+    colours: bytes,  # four for each tile
+    kind_of: bytes,
+    stock: bytes,
+    mate_starts: bytes,
+    mates: bytes,
+    domain_starts: bytes,
+    domain_tiles: bytes,
+    domain_of: bytes,
+    spends_spare: bytes,  # 1 for each tile that uses up one of the spare copies
+    spare_copies: int,
+    frame: int,  # the colour of which only `frame_seams` seams may lie inside, or -1
+    frame_seams: int,
+    /,
+) -> object: ...
+def search(problem: object, order: bytes, seed: int, /) -> tuple[object, bool]:
+    """A search in this order of cells, and whether it can run in batches."""
+
+def start(
+    search: object, prefix: bytes, batched: bool, counting: bool, merge_bytes: int, /
+) -> None: ...
+def advance(search: object, placements: int, /) -> tuple[bool, bytes | None, int, int, int]:
+    """Exhausted?, a board if one was found, placements so far, and boards so far (low, high)."""
+
+def sample(search: object, population: int, seed: int, /) -> bytes:
+    """Doubles: the estimated number of partial boards after each step."""

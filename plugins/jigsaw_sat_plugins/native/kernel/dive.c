@@ -1,0 +1,98 @@
+/* Plain backtracking with an explicit stack. Its memory is linear in the board and it goes deep
+ * at once, so it suits large boards and a quick first solution. */
+#include "kernel.h"
+
+typedef struct {
+  const Candidate *next, *end; /* the placed candidate is next[-1] */
+  const u32 *colours;          /* of the placed tile */
+} Frame;
+
+struct Dive {
+  const Plan *plan;
+  Frame *frames;
+  u32 *stock;
+  u64 budget;
+  u32 depth;
+};
+
+static inline u32 shown_to(const Dive *dive, const Step *step, int side) {
+  return side < 0 ? 0 : dive->frames[step->earlier[side]].colours[side ^ 2];
+}
+
+static inline void enter(Dive *dive, u32 depth) {
+  const Step *step = dive->plan->steps + depth;
+  const Table *table = step->table;
+  u32 bucket = bucket_of(table, shown_to(dive, step, table->key_side[0]),
+                         shown_to(dive, step, table->key_side[1]));
+  dive->frames[depth].next = table->candidates + table->start[bucket];
+  dive->frames[depth].end = table->candidates + table->start[bucket + 1];
+}
+
+static inline bool allowed(const Dive *dive, const Step *step, const Candidate *candidate) {
+  const Problem *problem = dive->plan->problem;
+  if (!dive->stock[candidate->kind] || (dive->budget - candidate->cost) & OVERDRAWN) return false;
+  if (step->forced != NONE && step->forced != candidate->tile) return false;
+  if (step->due != NONE && dive->stock[step->due] != (candidate->kind == step->due)) return false;
+  const u32 *colours = problem->colour + 4 * candidate->tile;
+  for (int side = 0, sides = step->table->unchecked; sides; side++, sides >>= 1)
+    if (sides & 1 && !colours_fit(problem, colours[side], shown_to(dive, step, side))) return false;
+  return true;
+}
+
+Dive *dive_new(const Plan *plan) {
+  const Problem *problem = plan->problem;
+  Dive *dive = malloc(sizeof *dive);
+  if (!dive) return NULL;
+  *dive = (Dive){plan, malloc(problem->cells * sizeof(Frame)), malloc(problem->kinds * sizeof(u32)),
+                 problem->budget, 0};
+  if (!dive->frames || !dive->stock) {
+    dive_free(dive);
+    return NULL;
+  }
+  memcpy(dive->stock, problem->stock, problem->kinds * sizeof(u32));
+  enter(dive, 0);
+  return dive;
+}
+
+Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
+  const Problem *problem = dive->plan->problem;
+  const Step *steps = dive->plan->steps;
+  /* A bucket may hold thousands of used-up tiles, so rejections also bring the pause nearer. */
+  u64 rejections = until > progress->placements ? 8 * (until - progress->placements) : 0;
+  while (progress->placements < until) {
+    Frame *frame = dive->frames + dive->depth;
+    if (frame->next == frame->end) {
+      if (!dive->depth) return EXHAUSTED;
+      const Candidate *lifted = dive->frames[--dive->depth].next - 1;
+      dive->stock[lifted->kind]++;
+      dive->budget += lifted->cost;
+      continue;
+    }
+    const Candidate *candidate = frame->next++;
+    if (!allowed(dive, steps + dive->depth, candidate)) {
+      if (!--rejections) break;
+      continue;
+    }
+    progress->placements++;
+    if (dive->depth + 1 < problem->cells) {
+      dive->stock[candidate->kind]--;
+      dive->budget -= candidate->cost;
+      frame->colours = problem->colour + 4 * candidate->tile;
+      enter(dive, ++dive->depth);
+      continue;
+    }
+    tally(progress, 1);
+    if (progress->counting) continue;
+    for (u32 depth = 0; depth < problem->cells; depth++)
+      progress->board[steps[depth].cell] = dive->frames[depth].next[-1].tile;
+    return FOUND;
+  }
+  return PAUSED;
+}
+
+void dive_free(Dive *dive) {
+  if (!dive) return;
+  free(dive->frames);
+  free(dive->stock);
+  free(dive);
+}

@@ -1,0 +1,179 @@
+/* The search kernel. It fills the cells in a fixed order, which the caller chooses.
+ *
+ *   plan.c    an order's steps, and the tables that give each step its candidates
+ *   dive.c    backtracking over one partial board: any size, any fit relation
+ *   batch.c   partial boards packed in a few bytes, and one step taken for many at once
+ *   sweep.c   backtracking over such batches, several times faster than a dive
+ *   merge.c   lets a counting sweep carry equal partial boards as one
+ *   sample.c  estimates the size of the search tree
+ *   module.c  the Python interface, and the only file that checks its input
+ */
+#ifndef JIGSAW_KERNEL_H
+#define JIGSAW_KERNEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef uint8_t u8;
+typedef uint16_t u16;
+typedef uint32_t u32;
+typedef uint64_t u64;
+
+#define NONE UINT32_MAX
+
+/* A budget is two counters in one word: the inner seams that may still take the frame's colour,
+ * and the copies of the required kind that may still lie otherwise. An overdraft sets a bit. */
+#define BUDGET(frame_seams, spare_copies) ((u64)(spare_copies) << 32 | (frame_seams))
+#define OVERDRAWN BUDGET(1u << 31, 1u << 31)
+
+typedef struct {
+  u32 columns, cells, tiles, kinds, colours, domains;
+  u32 *colour; /* [4 * tile + side] */
+  u32 *kind_of, *stock;
+  u32 *mate_start, *mates;
+  u32 *domain_start, *domain_tiles, *domain_of;
+  u32 *spends_spare; /* for each tile, 0 or 1 */
+  u32 frame;         /* the colour whose inner seams are rationed, or NONE */
+  u64 budget;
+  bool budgeted;
+  bool one_mate; /* no colour has two mates */
+} Problem;
+
+typedef struct {
+  u32 tile, kind;
+  u64 cost;
+} Candidate;
+
+/* A candidate as a batch needs it: where its kind is counted, and what its open sides show. */
+typedef struct {
+  u16 byte;
+  u8 mask, one;
+  u8 shows[4];
+} Packed;
+
+/* One domain's tiles, in buckets by the colours that up to two placed neighbours show. */
+typedef struct Table {
+  u8 known, open;  /* sides, as bits, whose neighbour comes earlier or later */
+  u8 unchecked;    /* known sides that the bucket alone does not guarantee */
+  int key_side[2]; /* -1 where there is none */
+  u32 stride, mask, size, longest;
+  u32 *start;
+  Candidate *candidates;
+  Packed *packed;
+  struct Table *next; /* of the same domain */
+} Table;
+
+typedef struct {
+  u32 cell;
+  u32 earlier[4]; /* the step of the neighbour on each known side */
+  u32 due;        /* a kind that no later cell can take, or NONE */
+  u32 forced;     /* the one tile allowed here, or NONE */
+  Table *table;
+} Step;
+
+typedef struct {
+  const Problem *problem;
+  Step *steps;
+  Table **tables; /* a list for each domain */
+} Plan;
+
+typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
+
+typedef struct {
+  u64 placements;
+  u64 boards[2]; /* low word first: merged counts outgrow one */
+  u32 *board;    /* a tile for each cell, after FOUND */
+  bool counting; /* tally boards instead of stopping at each */
+} Progress;
+
+static inline void tally(Progress *progress, u64 boards) {
+  progress->boards[0] += boards;
+  progress->boards[1] += progress->boards[0] < boards;
+}
+
+static inline u32 bucket_of(const Table *table, u32 first, u32 second) {
+  return (first + second * table->stride) & table->mask;
+}
+
+static inline bool colours_fit(const Problem *problem, u32 one, u32 other) {
+  for (u32 i = problem->mate_start[one]; i < problem->mate_start[one + 1]; i++)
+    if (problem->mates[i] == other) return true;
+  return false;
+}
+
+/* SplitMix64. */
+static inline u64 next_random(u64 *state) {
+  u64 z = *state += 0x9e3779b97f4a7c15u;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9u;
+  z = (z ^ z >> 27) * 0x94d049bb133111ebu;
+  return z ^ z >> 31;
+}
+
+/* plan.c. A seed other than 0 shuffles each bucket. */
+bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed);
+void plan_free(Plan *plan);
+
+/* dive.c */
+typedef struct Dive Dive;
+Dive *dive_new(const Plan *plan);
+Outcome dive_advance(Dive *dive, Progress *progress, u64 until);
+void dive_free(Dive *dive);
+
+/* batch.c. A state is the budget, the stock as bit fields, and a byte for each open seam. */
+enum { MAX_STATE = 512, BLOCK = 16 };
+
+typedef struct {
+  u16 in[4];      /* by side: the byte that holds what that neighbour shows */
+  u16 out[4];     /* by Packed.shows: the byte that takes it */
+  u16 closed[4];  /* bytes that this step leaves unused */
+} Slots;
+
+typedef struct {
+  const Plan *plan;
+  u32 size; /* of a state: a multiple of BLOCK */
+  u32 zero; /* a byte that is always 0 */
+  u8 root[MAX_STATE];
+  Packed *fields; /* for each kind */
+  Slots *slots;   /* for each step */
+} Packing;
+
+/* A state's byte offset in the high half, and a candidate's index in the low half. */
+typedef u64 Pair;
+#define PARENT(pair) ((u32)((pair) >> 32))
+#define CANDIDATE(pair) ((u32)(pair))
+/* batch_match stops after `room` pairs, but may write this many. */
+#define PAIRS_FOR(table, room) ((size_t)(room) + (table)->longest + 4)
+
+Packing *packing_new(const Plan *plan); /* NULL if the problem's states would not fit */
+void packing_free(Packing *packing);
+u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
+                Pair *pairs, u32 room);
+void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
+                 u32 count, u8 *children);
+
+/* merge.c. States without repeats, each with the number of partial boards that it stands for. */
+typedef struct {
+  u8 *states;
+  u64 *weights;
+  u32 *index;
+  u32 count, capacity;
+  size_t charged; /* against the spare bytes */
+} Pool;
+
+bool pool_reserve(Pool *pool, u32 size, u32 more, size_t *spare_bytes);
+void pool_add(Pool *pool, u32 size, const u8 *state, u64 weight);
+void pool_release(Pool *pool, size_t *spare_bytes);
+
+/* sweep.c. With `merge_bytes`, it counts and keeps that much memory for merging. */
+typedef struct Sweep Sweep;
+Sweep *sweep_new(const Packing *packing, size_t merge_bytes);
+Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until);
+void sweep_free(Sweep *sweep);
+
+/* sample.c. Writes the estimated number of partial boards after each step. */
+bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes);
+
+#endif

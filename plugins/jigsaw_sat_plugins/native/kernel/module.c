@@ -1,0 +1,243 @@
+/* The Python interface. Arrays arrive as bytes of native 32-bit words, and are copied and checked
+ * here, so that the rest of the kernel can trust every index. _kernel.pyi describes the calls. */
+#define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "kernel.h"
+
+enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22 };
+
+typedef struct {
+  PyObject *owner; /* the capsule of the problem */
+  Plan plan;
+  Packing *packing;
+  Dive *dive;
+  Sweep *sweep;
+  Progress progress;
+  bool busy; /* another thread is inside, without the GIL */
+} Search;
+
+static void *refuse(const char *why) {
+  if (!PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, why);
+  return NULL;
+}
+
+static u32 word_count(PyObject *bytes) {
+  Py_ssize_t size = PyBytes_Size(bytes);
+  return size % 4 || size / 4 > MAX_WORDS ? NONE : (u32)(size / 4);
+}
+
+/* A copy of exactly `count` words, each below `bound`. */
+static u32 *words(PyObject *bytes, u64 count, u64 bound) {
+  if (count > MAX_WORDS || word_count(bytes) != count) return refuse("an array has the wrong length");
+  u32 *copy = malloc((count + 1) * sizeof *copy);
+  if (!copy) return (void *)PyErr_NoMemory();
+  memcpy(copy, PyBytes_AsString(bytes), count * sizeof *copy);
+  for (u64 i = 0; i < count; i++)
+    if (copy[i] >= bound) {
+      free(copy);
+      return refuse("a number is out of range");
+    }
+  return copy;
+}
+
+/* The length of the longest list that these starts mark out, or NONE if they ever fall. */
+static u32 longest_list(const u32 *starts, u32 lists) {
+  u32 longest = 0;
+  for (u32 i = 0; i < lists; i++) {
+    if (starts[i + 1] < starts[i]) return NONE;
+    if (starts[i + 1] - starts[i] > longest) longest = starts[i + 1] - starts[i];
+  }
+  return longest;
+}
+
+static void problem_free(Problem *p) {
+  void *parts[] = {p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
+                   p->domain_tiles, p->domain_of, p->spends_spare, p};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+}
+
+static void problem_destroy(PyObject *capsule) {
+  problem_free(PyCapsule_GetPointer(capsule, "problem"));
+}
+
+static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
+  int columns, frame, frame_seams, spare_copies;
+  PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
+      *spends_spare;
+  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiii", &columns, &colour, &kind_of, &stock, &mate_start,
+                        &mates, &domain_start, &domain_tiles, &domain_of, &spends_spare,
+                        &spare_copies, &frame, &frame_seams))
+    return NULL;
+  Problem *p = calloc(1, sizeof *p);
+  if (!p) return PyErr_NoMemory();
+  p->columns = (u32)columns;
+  p->cells = word_count(domain_of);
+  p->tiles = word_count(kind_of);
+  p->kinds = word_count(stock);
+  p->colours = word_count(mate_start) - 1;
+  p->domains = word_count(domain_start) - 1;
+  bool ok = columns > 0 && p->cells && p->cells % p->columns == 0 && p->kinds && p->colours &&
+            (frame_seams | spare_copies) >= 0 &&
+            (p->kind_of = words(kind_of, p->tiles, p->kinds)) &&
+            (p->stock = words(stock, p->kinds, NONE)) &&
+            (p->mate_start = words(mate_start, (u64)p->colours + 1, NONE)) &&
+            (p->mates = words(mates, p->mate_start[p->colours], p->colours)) &&
+            (p->colour = words(colour, 4 * (u64)p->tiles, p->colours)) &&
+            (p->domain_start = words(domain_start, (u64)p->domains + 1, NONE)) &&
+            (p->domain_tiles = words(domain_tiles, p->domain_start[p->domains], p->tiles)) &&
+            (p->domain_of = words(domain_of, p->cells, p->domains)) &&
+            (p->spends_spare = words(spends_spare, p->tiles, 2)) &&
+            longest_list(p->domain_start, p->domains) <= MAX_WORDS / 8 &&
+            longest_list(p->mate_start, p->colours) != NONE;
+  PyObject *capsule = ok ? PyCapsule_New(p, "problem", problem_destroy) : NULL;
+  if (!capsule) {
+    problem_free(p);
+    return refuse("the arrays describe no board");
+  }
+  p->one_mate = longest_list(p->mate_start, p->colours) <= 1;
+  p->frame = frame < 0 ? NONE : (u32)frame;
+  p->budget = BUDGET((u32)frame_seams, spare_copies);
+  p->budgeted = frame >= 0;
+  for (u32 tile = 0; tile < p->tiles; tile++) p->budgeted |= p->spends_spare[tile];
+  return capsule;
+}
+
+static void search_stop(Search *search) {
+  dive_free(search->dive);
+  sweep_free(search->sweep);
+  search->dive = NULL;
+  search->sweep = NULL;
+}
+
+static void search_free(Search *search) {
+  search_stop(search);
+  packing_free(search->packing);
+  plan_free(&search->plan);
+  free(search->progress.board);
+  Py_XDECREF(search->owner);
+  free(search);
+}
+
+static void search_destroy(PyObject *capsule) {
+  search_free(PyCapsule_GetPointer(capsule, "search"));
+}
+
+static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
+  PyObject *owner, *cells;
+  unsigned long long seed;
+  if (!PyArg_ParseTuple(args, "OSK", &owner, &cells, &seed)) return NULL;
+  const Problem *problem = PyCapsule_GetPointer(owner, "problem");
+  u32 *order = problem ? words(cells, problem->cells, problem->cells) : NULL;
+  if (!order) return NULL;
+  Search *search = calloc(1, sizeof *search);
+  u32 *visits = calloc(problem->cells, sizeof *visits);
+  bool ok = search && visits, repeats = false;
+  for (u32 i = 0; ok && i < problem->cells; i++) repeats |= visits[order[i]]++ > 0;
+  if (ok && !repeats) {
+    Py_BEGIN_ALLOW_THREADS;
+    ok = plan_build(&search->plan, problem, order, seed);
+    if (ok) search->packing = packing_new(&search->plan);
+    Py_END_ALLOW_THREADS;
+  }
+  free(order);
+  if (!search) free(visits);
+  else search->progress.board = visits, search->owner = Py_NewRef(owner);
+  PyObject *capsule = ok && !repeats ? PyCapsule_New(search, "search", search_destroy) : NULL;
+  if (capsule) return Py_BuildValue("NO", capsule, search->packing ? Py_True : Py_False);
+  if (search) search_free(search);
+  return ok ? refuse("the order repeats a cell") : PyErr_NoMemory();
+}
+
+static int idle_search(PyObject *capsule, void *result) {
+  Search *search = *(Search **)result = PyCapsule_GetPointer(capsule, "search");
+  if (search && search->busy) refuse("the search is in use by another thread");
+  return search && !search->busy;
+}
+
+static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
+  Search *search;
+  PyObject *tiles;
+  int batched, counting;
+  Py_ssize_t merge_bytes;
+  if (!PyArg_ParseTuple(args, "O&Sppn", idle_search, &search, &tiles, &batched, &counting,
+                        &merge_bytes))
+    return NULL;
+  const Problem *problem = search->plan.problem;
+  const u32 fixed = word_count(tiles);
+  if (fixed > problem->cells) return refuse("the prefix is longer than the board");
+  if (batched && !search->packing) return refuse("this board can't be searched in batches");
+  if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
+    return refuse("only a count in batches can merge");
+  u32 *prefix = words(tiles, fixed, problem->tiles);
+  if (!prefix) return NULL;
+  for (u32 depth = 0; depth < problem->cells; depth++)
+    search->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
+  free(prefix);
+  search_stop(search);
+  search->progress = (Progress){.board = search->progress.board, .counting = counting};
+  if (batched) search->sweep = sweep_new(search->packing, (size_t)merge_bytes);
+  else search->dive = dive_new(&search->plan);
+  return search->sweep || search->dive ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
+static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
+  Search *search;
+  unsigned int placements;
+  if (!PyArg_ParseTuple(args, "O&I", idle_search, &search, &placements)) return NULL;
+  if (!search->dive && !search->sweep) return refuse("the search has not been started");
+  Progress *progress = &search->progress;
+  const u64 until = progress->placements + placements;
+  Outcome outcome;
+  search->busy = true;
+  Py_BEGIN_ALLOW_THREADS;
+  outcome = search->dive ? dive_advance(search->dive, progress, until)
+                         : sweep_advance(search->sweep, progress, until);
+  Py_END_ALLOW_THREADS;
+  search->busy = false;
+  if (outcome == NO_MEMORY) {
+    search_stop(search);
+    return PyErr_NoMemory();
+  }
+  return Py_BuildValue("Oy#KKK", outcome == EXHAUSTED ? Py_True : Py_False,
+                       outcome == FOUND ? (const char *)progress->board : NULL,
+                       (Py_ssize_t)(search->plan.problem->cells * sizeof(u32)),
+                       (unsigned long long)progress->placements,
+                       (unsigned long long)progress->boards[0],
+                       (unsigned long long)progress->boards[1]);
+}
+
+static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
+  Search *search;
+  int population;
+  unsigned long long seed;
+  if (!PyArg_ParseTuple(args, "O&iK", idle_search, &search, &population, &seed)) return NULL;
+  if (!search->packing) return refuse("this board can't be searched in batches");
+  if (population < 1 || population > MAX_POPULATION) return refuse("the population is out of range");
+  const size_t bytes = search->plan.problem->cells * sizeof(double);
+  double *sizes = malloc(bytes);
+  bool ok = sizes != NULL;
+  search->busy = true;
+  Py_BEGIN_ALLOW_THREADS;
+  ok = ok && sample_tree(search->packing, (u32)population, seed, sizes);
+  Py_END_ALLOW_THREADS;
+  search->busy = false;
+  PyObject *result = ok ? PyBytes_FromStringAndSize((char *)sizes, (Py_ssize_t)bytes) : PyErr_NoMemory();
+  free(sizes);
+  return result;
+}
+
+static PyMethodDef methods[] = {
+    {"problem", problem_new, METH_VARARGS, NULL},
+    {"search", search_new, METH_VARARGS, NULL},
+    {"start", search_start, METH_VARARGS, NULL},
+    {"advance", search_advance, METH_VARARGS, NULL},
+    {"sample", search_sample, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+static struct PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__kernel(void) { return PyModule_Create(&definition); }

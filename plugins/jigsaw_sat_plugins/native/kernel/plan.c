@@ -1,0 +1,163 @@
+/* With the order fixed, each step knows in advance which neighbours are placed. So its candidates
+ * can be sorted once by what those neighbours must show, and steps that are alike share a table. */
+#include "kernel.h"
+
+static int count_sides(unsigned sides) {
+  return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
+}
+
+/* Index the colours directly if that table is small; else hash, and check the sides afterwards. */
+static void choose_buckets(Table *table, const Problem *problem, u32 tiles) {
+  int keys = 0;
+  table->key_side[0] = table->key_side[1] = -1;
+  table->unchecked = table->known;
+  for (int side = 0; side < 4 && keys < (problem->one_mate ? 2 : 1); side++)
+    if (table->known >> side & 1) table->key_side[keys++] = side;
+
+  u64 direct = keys == 0 ? 1 : keys == 1 ? problem->colours : (u64)problem->colours * problem->colours;
+  bool exact = direct <= 8 * (u64)tiles + (problem->cells <= 1024 ? 8192 : 1);
+  u64 buckets = 1;
+  while (buckets < (exact ? direct : 2 * (u64)tiles)) buckets *= 2;
+  table->mask = (u32)(buckets - 1);
+  table->stride = keys < 2 ? 0 : exact ? problem->colours : 0x9e3779b1u;
+  for (int key = 0; exact && key < keys; key++) table->unchecked &= ~(1 << table->key_side[key]);
+}
+
+static Candidate candidate_for(const Problem *problem, u32 tile, unsigned open) {
+  unsigned framed = 0;
+  for (int side = 0; side < 4; side++)
+    framed |= (problem->colour[4 * tile + side] == problem->frame) << side;
+  u64 cost = BUDGET(count_sides(framed & open), problem->spends_spare[tile]);
+  return (Candidate){tile, problem->kind_of[tile], cost};
+}
+
+/* One pass of a counting sort: it counts while `candidates` is NULL, and then it fills.
+ * `latest` keeps a tile from entering a bucket twice when two of its mates share one. */
+static void sort_pass(Table *table, const Problem *problem, u32 domain, u32 *latest) {
+  static const u32 nothing = 0;
+  memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
+  for (u32 i = problem->domain_start[domain]; i < problem->domain_start[domain + 1]; i++) {
+    u32 tile = problem->domain_tiles[i];
+    const u32 *mates[2] = {&nothing, &nothing};
+    u32 counts[2] = {1, 1};
+    for (int key = 0; key < 2 && table->key_side[key] >= 0; key++) {
+      const u32 *range = problem->mate_start + problem->colour[4 * tile + table->key_side[key]];
+      mates[key] = problem->mates + range[0];
+      counts[key] = range[1] - range[0];
+    }
+    for (u32 m = 0; m < counts[0] && counts[1]; m++) {
+      u32 bucket = bucket_of(table, mates[0][m], mates[1][0]);
+      if (latest[bucket] == i) continue;
+      latest[bucket] = i;
+      if (!table->candidates) table->start[bucket + 2]++;
+      else table->candidates[table->start[bucket + 1]++] = candidate_for(problem, tile, table->open);
+    }
+  }
+}
+
+static void shuffle(Candidate *candidates, u32 count, u64 *seed) {
+  for (; count > 1; count--) {
+    u32 other = (u32)(next_random(seed) % count);
+    Candidate last = candidates[count - 1];
+    candidates[count - 1] = candidates[other];
+    candidates[other] = last;
+  }
+}
+
+static bool fill_table(Table *table, const Problem *problem, u32 domain, u64 *seed) {
+  choose_buckets(table, problem, problem->domain_start[domain + 1] - problem->domain_start[domain]);
+  size_t buckets = (size_t)table->mask + 1;
+  u32 *latest = malloc(buckets * sizeof *latest);
+  table->start = calloc(buckets + 2, sizeof *table->start);
+  if (latest && table->start) {
+    sort_pass(table, problem, domain, latest);
+    u64 size = 0;
+    for (size_t b = 2; b < buckets + 2; b++) {
+      if (table->start[b] > table->longest) table->longest = table->start[b];
+      table->start[b] = (u32)(size += table->start[b]);
+    }
+    table->size = (u32)size;
+    if (size < NONE / 2) table->candidates = malloc((size + 1) * sizeof *table->candidates);
+  }
+  if (table->candidates) {
+    sort_pass(table, problem, domain, latest);
+    for (size_t b = 0; *seed && b < buckets; b++)
+      shuffle(table->candidates + table->start[b], table->start[b + 1] - table->start[b], seed);
+  }
+  free(latest);
+  return table->candidates != NULL;
+}
+
+static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
+  for (Table *table = plan->tables[domain]; table; table = table->next)
+    if (table->known == known && table->open == open) return table;
+  Table *table = calloc(1, sizeof *table);
+  if (!table) return NULL;
+  *table = (Table){.known = known, .open = open, .next = plan->tables[domain]};
+  plan->tables[domain] = table;
+  return fill_table(table, plan->problem, domain, seed) ? table : NULL;
+}
+
+/* Where a step is the last chance of just one kind, that kind must run out there.
+ * This is what makes a corner piece held to two corners halve the search. */
+static bool mark_due_kinds(Plan *plan) {
+  const Problem *problem = plan->problem;
+  bool *seen = calloc((size_t)problem->kinds + problem->domains, sizeof *seen);
+  if (!seen) return false;
+  bool *seen_domain = seen + problem->kinds;
+  for (u32 depth = problem->cells; depth-- > 0;) {
+    Step *step = plan->steps + depth;
+    u32 domain = problem->domain_of[step->cell], expiring = 0;
+    if (seen_domain[domain]) continue;
+    seen_domain[domain] = true;
+    for (u32 i = problem->domain_start[domain]; i < problem->domain_start[domain + 1]; i++) {
+      u32 kind = problem->kind_of[problem->domain_tiles[i]];
+      if (!seen[kind]) step->due = expiring++ ? NONE : kind;
+      seen[kind] = true;
+    }
+  }
+  free(seen);
+  return true;
+}
+
+bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed) {
+  const u32 cells = problem->cells, columns = problem->columns;
+  plan->problem = problem;
+  plan->steps = malloc(cells * sizeof *plan->steps);
+  plan->tables = calloc(problem->domains, sizeof *plan->tables);
+  u32 *step_of = malloc(cells * sizeof *step_of);
+  bool ok = plan->steps && plan->tables && step_of;
+  for (u32 depth = 0; ok && depth < cells; depth++) step_of[order[depth]] = depth;
+  for (u32 depth = 0; ok && depth < cells; depth++) {
+    const u32 cell = order[depth];
+    const u32 neighbours[4] = {
+        cell >= columns ? cell - columns : NONE, (cell + 1) % columns ? cell + 1 : NONE,
+        cell + columns < cells ? cell + columns : NONE, cell % columns ? cell - 1 : NONE};
+    Step *step = plan->steps + depth;
+    *step = (Step){.cell = cell, .due = NONE, .forced = NONE};
+    u8 known = 0, open = 0;
+    for (int side = 0; side < 4; side++) {
+      if (neighbours[side] == NONE) continue;
+      step->earlier[side] = step_of[neighbours[side]];
+      if (step->earlier[side] < depth) known |= 1 << side;
+      else open |= 1 << side;
+    }
+    step->table = table_for(plan, problem->domain_of[cell], known, open, &seed);
+    ok = step->table != NULL;
+  }
+  free(step_of);
+  return ok && mark_due_kinds(plan);
+}
+
+void plan_free(Plan *plan) {
+  for (u32 domain = 0; plan->tables && domain < plan->problem->domains; domain++)
+    for (Table *table = plan->tables[domain], *next; table; table = next) {
+      next = table->next;
+      free(table->start);
+      free(table->candidates);
+      free(table->packed);
+      free(table);
+    }
+  free(plan->tables);
+  free(plan->steps);
+}

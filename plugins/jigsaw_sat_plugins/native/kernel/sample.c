@@ -1,0 +1,58 @@
+/* Knuth's estimate of a search tree follows one random path, and nearly all paths die early. This
+ * follows a population instead: after each step it keeps an even sample of the children, and scales
+ * by the share kept. The estimate is unbiased, and exact while nothing has been dropped. */
+#include "kernel.h"
+
+typedef struct {
+  Pair *pairs;
+  size_t count, capacity;
+} PairList;
+
+static bool match_all(const Packing *packing, u32 depth, const u8 *states, u32 count,
+                      PairList *list) {
+  enum { ROOM = 1024 };
+  const size_t most = PAIRS_FOR(packing->plan->steps[depth].table, ROOM);
+  list->count = 0;
+  for (u32 next = 0; next < count;) {
+    if (list->count + most > list->capacity) {
+      Pair *grown = realloc(list->pairs, 2 * (list->count + most) * sizeof *grown);
+      if (!grown) return false;
+      list->pairs = grown;
+      list->capacity = 2 * (list->count + most);
+    }
+    list->count += batch_match(packing, depth, states, &next, count, list->pairs + list->count, ROOM);
+  }
+  return true;
+}
+
+/* One pair at random from each of `keep` equal stretches, so that each has the same chance. */
+static void thin_out(PairList *list, u32 keep, u64 *seed) {
+  const double stride = (double)list->count / keep;
+  for (u32 i = 0; i < keep; i++) {
+    size_t chosen = (size_t)((i + (double)(next_random(seed) >> 11) * 0x1p-53) * stride);
+    list->pairs[i] = list->pairs[chosen < list->count ? chosen : list->count - 1];
+  }
+  list->count = keep;
+}
+
+bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes) {
+  const size_t bytes = (size_t)population * packing->size;
+  u8 *memory = malloc(2 * bytes);
+  PairList list = {NULL, 1, 0};
+  double scale = 1;
+  bool ok = memory != NULL;
+  if (ok) memcpy(memory, packing->root, packing->size);
+  for (u32 depth = 0; ok && depth < packing->plan->problem->cells; depth++) {
+    const u8 *states = memory + depth % 2 * bytes;
+    ok = match_all(packing, depth, states, (u32)list.count, &list);
+    sizes[depth] = list.count ? scale * (double)list.count : 0;
+    if (list.count > population) {
+      scale *= (double)list.count / population;
+      thin_out(&list, population, &seed);
+    }
+    batch_place(packing, depth, states, list.pairs, (u32)list.count, memory + (depth + 1) % 2 * bytes);
+  }
+  free(list.pairs);
+  free(memory);
+  return ok;
+}

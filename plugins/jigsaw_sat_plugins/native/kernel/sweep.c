@@ -1,0 +1,138 @@
+/* Backtracking whose stack holds a batch of partial boards at each depth, not one. The batches are
+ * small enough to stay in the cache; when merging, they are as large as the memory allows. */
+#include "kernel.h"
+
+enum { BATCH_BYTES = 24 * 1024, LEAST_ROOM = 256 };
+
+typedef struct {
+  Pool pool;   /* without merging, only its states and count are used */
+  u32 next;    /* the first state not yet taken further */
+  Pair *pairs; /* how each state came from the level before */
+} Level;
+
+struct Sweep {
+  const Packing *packing;
+  Level *levels; /* levels[depth] has `depth` cells filled */
+  u32 depth, room;
+  bool merging;
+  size_t spare_bytes;
+  Pair *pairs; /* when merging: one batch on its way into a pool */
+  u8 *children;
+};
+
+Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
+  const Plan *plan = packing->plan;
+  Sweep *sweep = calloc(1, sizeof *sweep);
+  if (!sweep) return NULL;
+  u32 room = BATCH_BYTES / packing->size;
+  *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
+                   .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
+  size_t most = 0;
+  for (u32 depth = 0; depth < plan->problem->cells; depth++)
+    if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
+      most = PAIRS_FOR(plan->steps[depth].table, sweep->room);
+  sweep->levels = calloc((size_t)plan->problem->cells + 1, sizeof *sweep->levels);
+  sweep->pairs = malloc(most * sizeof *sweep->pairs);
+  sweep->children = malloc(most * packing->size);
+  if (!sweep->levels || !sweep->pairs || !sweep->children ||
+      !pool_reserve(&sweep->levels[0].pool, packing->size, 1, &sweep->spare_bytes)) {
+    sweep_free(sweep);
+    return NULL;
+  }
+  pool_add(&sweep->levels[0].pool, packing->size, packing->root, 1);
+  return sweep;
+}
+
+/* Replaces the next level with the children of some states of this one, and goes there. */
+static bool step_plainly(Sweep *sweep, Progress *progress) {
+  const Packing *packing = sweep->packing;
+  const u32 depth = sweep->depth++;
+  Level *level = sweep->levels + depth, *below = level + 1;
+  if (!below->pairs) {
+    size_t most = PAIRS_FOR(packing->plan->steps[depth].table, sweep->room);
+    below->pairs = malloc(most * sizeof *below->pairs);
+    below->pool.states = malloc(most * packing->size);
+    if (!below->pairs || !below->pool.states) return false;
+  }
+  u32 count = batch_match(packing, depth, level->pool.states, &level->next, level->pool.count,
+                          below->pairs, sweep->room);
+  batch_place(packing, depth, level->pool.states, below->pairs, count, below->pool.states);
+  below->pool.count = count;
+  below->next = 0;
+  progress->placements += count;
+  return true;
+}
+
+/* Adds one batch of children to the next level. It goes there when this level is spent or
+ * that one is full. */
+static bool step_merging(Sweep *sweep, Progress *progress) {
+  const Packing *packing = sweep->packing;
+  const u32 depth = sweep->depth, size = packing->size;
+  Level *level = sweep->levels + depth, *below = level + 1;
+  u32 next = level->next;
+  u32 count = batch_match(packing, depth, level->pool.states, &next, level->pool.count,
+                          sweep->pairs, sweep->room);
+  if (!pool_reserve(&below->pool, size, count, &sweep->spare_bytes)) {
+    sweep->depth++;
+    return below->pool.count > 0;
+  }
+  batch_place(packing, depth, level->pool.states, sweep->pairs, count, sweep->children);
+  for (u32 i = 0; i < count; i++) {
+    u8 *child = sweep->children + (size_t)i * size;
+    for (int seam = 0; seam < 4; seam++) child[packing->slots[depth].closed[seam]] = 0;
+    pool_add(&below->pool, size, child, level->pool.weights[PARENT(sweep->pairs[i]) / size]);
+  }
+  progress->placements += count;
+  level->next = next;
+  if (next == level->pool.count) {
+    pool_release(&level->pool, &sweep->spare_bytes);
+    level->next = 0;
+    sweep->depth++;
+  }
+  return true;
+}
+
+static void trace_board(const Sweep *sweep, u32 state, u32 *board) {
+  const Plan *plan = sweep->packing->plan;
+  for (u32 depth = plan->problem->cells; depth-- > 0;) {
+    const Pair pair = sweep->levels[depth + 1].pairs[state];
+    board[plan->steps[depth].cell] = plan->steps[depth].table->candidates[CANDIDATE(pair)].tile;
+    state = PARENT(pair) / sweep->packing->size;
+  }
+}
+
+Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until) {
+  const u32 cells = sweep->packing->plan->problem->cells;
+  while (progress->placements < until) {
+    Level *level = sweep->levels + sweep->depth;
+    if (level->next == level->pool.count) {
+      if (!sweep->depth) return EXHAUSTED;
+      if (sweep->merging) {
+        pool_release(&level->pool, &sweep->spare_bytes);
+        level->next = 0;
+      }
+      sweep->depth--;
+    } else if (sweep->depth == cells) {
+      const u32 state = level->next++;
+      tally(progress, sweep->merging ? level->pool.weights[state] : 1);
+      if (progress->counting) continue;
+      trace_board(sweep, state, progress->board);
+      return FOUND;
+    } else if (!(sweep->merging ? step_merging : step_plainly)(sweep, progress)) {
+      return NO_MEMORY;
+    }
+  }
+  return PAUSED;
+}
+
+void sweep_free(Sweep *sweep) {
+  if (!sweep) return;
+  for (u32 depth = 0; sweep->levels && depth <= sweep->packing->plan->problem->cells; depth++) {
+    pool_release(&sweep->levels[depth].pool, &sweep->spare_bytes);
+    free(sweep->levels[depth].pairs);
+  }
+  free(sweep->levels);
+  free(sweep->pairs);
+  free(sweep->children);
+  free(sweep);
+}

@@ -1,0 +1,79 @@
+"""Orders in which to fill the cells. The order decides the size of the search tree."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+Cell = tuple[int, int]
+# Gives the cells of a board of some height and width, starting at (0, 0).
+Pattern = Callable[[int, int], Iterator[Cell]]
+
+# The eight ways to lay a pattern on the board: from each corner, along either side.
+VIEWS = range(8)
+
+
+def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[int]:
+    """The pattern as cell numbers. The view's bits transpose it, and mirror it either way."""
+    first, across, down = 0, 1, columns
+    if view & 2:
+        first, across = columns - 1, -1
+    if view & 4:
+        first, down = first + (rows - 1) * columns, -columns
+    if view & 1:
+        rows, columns, across, down = columns, rows, down, across
+    return [first + row * down + column * across for row, column in pattern(rows, columns)]
+
+
+def band(depth: int) -> Pattern:
+    """Grow a square to this side, widen it to a band, and then go on row by row.
+
+    A square closes the most seams for the rim pieces that it takes, which is what finds the one
+    solution of a large board. A band of 1 is row scan, which reaches the far corners sooner.
+    """
+
+    def pattern(height: int, width: int) -> Iterator[Cell]:
+        side = min(depth, height, width)
+        for step in range(side):
+            yield from ((row, step) for row in range(step))
+            yield from ((step, column) for column in range(step + 1))
+        yield from ((row, column) for column in range(side, width) for row in range(side))
+        yield from ((row, column) for row in range(side, height) for column in range(width))
+
+    return pattern
+
+
+def square(height: int, width: int) -> Iterator[Cell]:
+    return band(min(height, width))(height, width)
+
+
+def _ring(height: int, width: int, inset: int) -> Iterator[Cell]:
+    bottom, right = height - 1 - inset, width - 1 - inset
+    cells = [(inset, column) for column in range(inset, right + 1)]
+    cells += [(row, right) for row in range(inset, bottom + 1)]
+    cells += [(bottom, column) for column in range(right, inset - 1, -1)]
+    cells += [(row, inset) for row in range(bottom, inset - 1, -1)]
+    return iter(dict.fromkeys(cells))
+
+
+def _inside(height: int, width: int) -> Iterator[Cell]:
+    return ((row, column) for row in range(1, height - 1) for column in range(1, width - 1))
+
+
+def frame_first(height: int, width: int) -> Iterator[Cell]:
+    yield from _ring(height, width, 0)
+    yield from _inside(height, width)
+
+
+def frame_last(height: int, width: int) -> Iterator[Cell]:
+    yield from _inside(height, width)
+    yield from _ring(height, width, 0)
+
+
+def spiral(height: int, width: int) -> Iterator[Cell]:
+    for inset in range((min(height, width) + 1) // 2):
+        yield from _ring(height, width, inset)
+
+
+def closing(height: int, width: int) -> Iterator[Cell]:
+    """Take a row and a column in turn, so that the last cells form a square."""
+    for step in range(min(height, width)):
+        yield from ((step, column) for column in range(step, width))
+        yield from ((row, step) for row in range(step + 1, height))

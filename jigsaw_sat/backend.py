@@ -10,7 +10,8 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.instance import Board, Instance
 
 
-class Abilities(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
     """What a backend can do. The core reads this, and never a backend's name."""
 
     # `boards` goes on to yield every board. Without it, only the first is asked for.
@@ -41,6 +42,7 @@ class Stats:
     placements: int = 0
     peak_memory: int = 0
     presolved: bool = False  # presolve alone gave the answer
+    beaten: tuple[str, ...] = ()  # the backends that were still running when a race was won
 
 
 class Sample(NamedTuple):
@@ -68,8 +70,8 @@ class Run:
     limit: int | None = None
     # For `count` to set as it goes: the lower bound that is reported if it is stopped.
     boards: int = 0
-    # For a backend to set if it knows: the time of the whole search on one core,
-    # and whether splitting would waste more than it gains.
+    # For a backend to set if it knows: the time of the whole search on one core (infinite if it
+    # can't tell), and whether splitting would waste more than it gains.
     expected_seconds: float | None = None
     indivisible: bool = False
 

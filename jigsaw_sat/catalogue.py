@@ -2,7 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import factorial, prod
 from typing import Any
 
@@ -119,13 +120,26 @@ class Catalogue:
         """With `upright_among_twins`, this is for each cell that shows tile 0."""
         return prod(self._arrangements_of(kind) for kind in range(len(self.stock)))
 
-    def solution(self, board: Board, backend: str | None, poll: Callable[[], None]) -> Solution:
-        """Deal the pieces onto a board that the instance accepts."""
+    def solution(
+        self,
+        board: Board,
+        backend: str | None,
+        poll: Callable[[], None],
+        settled: Mapping[int, Placement] | None = None,
+    ) -> Solution:
+        """Deal the pieces onto a board that the instance accepts, around any `settled` cells."""
         pieces = self.puzzle.pieces
-        waiting = {kind: self.pieces_of(kind)[::-1] for kind in self._twins}
-        # Piece 0 is dealt first, so the first cell to show it upright must get it.
-        first = [board.index(0)] if self.upright_among_twins else []
-        placed: dict[int, Placement] = {}
+        placed = dict(settled or {})
+        first = []
+        if self.upright_among_twins and all(p.number != 1 for p in placed.values()):
+            # Piece 0 is dealt before its twins, so a cell that shows it upright must come first.
+            first = [min((c for c, tile in enumerate(board) if tile == 0), key=placed.__contains__)]
+            placed.pop(first[0], None)
+        dealt = {placement.number - 1 for placement in placed.values()}
+        waiting = {
+            kind: [index for index in reversed(self.pieces_of(kind)) if index not in dealt]
+            for kind in self._twins
+        }
         for cell in [*first, *range(len(board))]:
             if cell % 4096 == 4095:
                 poll()
@@ -142,7 +156,20 @@ class Catalogue:
                 move = pinned
             placed[cell] = Placement(pieces[index], index + 1, move % 4, move >= FLIPPED)
         cells = tuple(placed[cell] for cell in range(len(board)))
-        return Solution(self.puzzle, tuple(map(tuple, in_rows(cells, self.puzzle.columns))), backend)
+        return Solution(
+            self.puzzle, tuple(map(tuple, in_rows(cells, self.puzzle.columns))), backend
+        )
+
+    def board(self, solution: Solution) -> Board:
+        """The tiles that a solution of this puzzle shows."""
+        kind_of = {i: kind for kind in range(len(self.stock)) for i in self.pieces_of(kind)}
+        tiles = []
+        for placed in chain(*solution.grid):
+            kind = kind_of[placed.number - 1]
+            look = self._looks(placed.number - 1)[placed.move]
+            move = self._looks(self.first_piece[kind]).index(look)
+            tiles.append(self.first_tile[kind] + self.offsets[kind][move])
+        return tuple(tiles)
 
     def _looks(self, index: int) -> list[Any]:
         """What the piece looks like after each move, as values that can be ordered."""

@@ -23,7 +23,7 @@ class Fit(ABC):
     def fits(self, one: Any, other: Any) -> bool:
         return other in self.mates(one)
 
-    def mirrored(self, label: Any) -> Label:
+    def mirrored(self, label: Any) -> Any:
         """What the label becomes when its piece is flipped."""
         return label
 

@@ -33,6 +33,15 @@ def moved_grid(grid: Sequence[Sequence[T]], move: int) -> tuple[tuple[T, ...], .
     return rows
 
 
+def squares(grid: Sequence[Sequence[T]], size: int) -> list[tuple[tuple[T, ...], ...]]:
+    """The grid cut up, row by row, into squares that share their borders."""
+    return [
+        tuple(tuple(line[left : left + size]) for line in grid[top : top + size])
+        for top in range(0, len(grid) - 1, size - 1)
+        for left in range(0, len(grid[0]) - 1, size - 1)
+    ]
+
+
 def in_rows(cells: Sequence[T], columns: int) -> list[Sequence[T]]:
     return [cells[start : start + columns] for start in range(0, len(cells), columns)]
 

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -81,16 +81,22 @@ class Instance:
         """Whether `other` may lie on that side of `tile`."""
         return self.colours[facing(side)][other] in self.mates[self.colours[side][tile]]
 
-    def accepts(self, board: Sequence[int]) -> bool:
+    def accepts(self, board: Sequence[int], poll: Callable[[], None] = lambda: None) -> bool:
         """Whether this is one of the instance's boards."""
         allowed = self._domain_sets
-        return (
+        if not (
             len(board) == self.cells
             and all(tile in allowed[d] for tile, d in zip(board, self.domain_of, strict=True))
             and Counter(map(self.kind_of.__getitem__, board)) == self._full_stock
             and not (self.required and self.required.isdisjoint(board))
-            and all(self.fits(board[a], side, board[b]) for a, side, b in self.seams())
-        )
+        ):
+            return False
+        for cell, side, neighbour in self.seams():
+            if cell % 65536 == 65535:
+                poll()
+            if not self.fits(board[cell], side, board[neighbour]):
+                return False
+        return True
 
     def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":
         """The instance with each of these cells held to those of its candidates that are given."""

@@ -2,8 +2,10 @@
 
 import os
 import sys
+import time
+from collections.abc import Callable
 
-from jigsaw_sat.errors import TooLarge
+from jigsaw_sat.errors import TooLarge, Undecided
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_PIECES = 4_000_000
@@ -12,10 +14,23 @@ MAX_PICTURE_CHARACTERS = 50_000_000
 MAX_JSON_DEPTH = 16
 MAX_CLAUSES = 100_000_000
 
+TIME_IS_UP = "the time limit was reached"
+
 
 def require_at_most(amount: int, limit: int, what: str, line: int | None = None) -> None:
     if amount > limit:
         raise TooLarge(f"{what} is {amount:,}, and the limit is {limit:,}", line)
+
+
+def countdown(seconds: float | None) -> Callable[[], None]:
+    """A function that raises Undecided once so many seconds have passed."""
+    began = time.monotonic()
+
+    def poll() -> None:
+        if seconds is not None and time.monotonic() - began >= seconds:
+            raise Undecided(TIME_IS_UP)
+
+    return poll
 
 
 def usable_cores() -> int:

@@ -118,7 +118,7 @@ class _Presolve:
 
     def _showing(self, side: int) -> dict[int, list[int]]:
         if side not in self._tiles_showing:
-            self._tiles_showing[side] = showing = defaultdict(list)
+            showing = self._tiles_showing.setdefault(side, defaultdict(list))
             for tile, colour in enumerate(self._instance.colours[side]):
                 if not tile % 65536:
                     self._poll()

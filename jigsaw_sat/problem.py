@@ -1,6 +1,6 @@
 """From a Puzzle to the Instance that is searched, and from its boards back to Solutions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from jigsaw_sat.catalogue import Catalogue
@@ -11,7 +11,7 @@ from jigsaw_sat.instance import Board, Instance
 from jigsaw_sat.palette import Palette
 from jigsaw_sat.presolve import Contradiction, presolve
 from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.solution import Solution
+from jigsaw_sat.solution import Placement, Solution
 from jigsaw_sat.symmetry import Symmetry
 from jigsaw_sat.verifier import verify_stoppably
 
@@ -56,9 +56,11 @@ class Problem:
         except Contradiction as found:
             raise Impossible(self._explain(found)) from None
 
-    def solution(self, board: Board, backend: str | None) -> Solution:
+    def solution(
+        self, board: Board, backend: str | None, settled: Mapping[int, Placement] | None = None
+    ) -> Solution:
         """The verified Solution for a board."""
-        solution = self.catalogue.solution(board, backend, self._poll)
+        solution = self.catalogue.solution(board, backend, self._poll, settled)
         try:
             verify_stoppably(self.puzzle, solution, self._poll)
         except WrongSolution as error:
@@ -68,7 +70,9 @@ class Problem:
     def _explain(self, found: Contradiction) -> str:
         if found.cell is not None:
             row, column = divmod(found.cell, self.puzzle.columns)
-            return f"following the forced moves leaves no piece for row {row + 1}, column {column + 1}"
+            return (
+                f"following the forced moves leaves no piece for row {row + 1}, column {column + 1}"
+            )
         piece = self.puzzle.describe(self.catalogue.first_piece[found.kind or 0])
         if found.crowded:
             return f"following the forced moves needs {piece} in more cells than it has copies"

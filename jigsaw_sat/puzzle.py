@@ -11,7 +11,7 @@ from jigsaw_sat.inference import infer, require_full_board
 from jigsaw_sat.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.pieces import Edge, Label, Piece, Pin, Shape
 from jigsaw_sat.rules import RuleArguments, Rules, clean_label, parse_rules
-from jigsaw_sat.text import listed, plural, printable
+from jigsaw_sat.text import listed, plural, quoted
 
 
 class Source(NamedTuple):
@@ -90,7 +90,10 @@ class Puzzle:
     def describe(self, index: int) -> str:
         """A piece, counted from 0, as messages name it: `piece 7 (line 8)`."""
         piece = self.pieces[index]
-        details = [piece.name and f"'{printable(piece.name)}'", piece.line and f"line {piece.line}"]
+        details = [
+            piece.name and quoted(str(piece.name)),
+            f"line {piece.line}" if piece.line else "",
+        ]
         known = ", ".join(filter(None, details))
         return f"piece {index + 1} ({known})" if known else f"piece {index + 1}"
 

@@ -10,7 +10,7 @@ import pluggy
 
 from jigsaw_sat import hookspecs
 from jigsaw_sat.backend import Backend
-from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
+from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning, TooLarge
 from jigsaw_sat.text import listed, quoted
 
 AUTO = "auto"
@@ -77,6 +77,13 @@ def find_backend(spec: str) -> Backend:
         names = [AUTO, RACE, *(b.name if b.ready else f"{b.name}:..." for b in known)]
         raise InvalidPuzzle(f"there is no backend {quoted(name)}; there are {listed(names, 50)}")
     return backend.with_option(option.strip()) if option or not backend.ready else backend
+
+
+def advise_on(error: TooLarge) -> TooLarge:
+    """The refusal of a CNF, with the backends that need none."""
+    direct = [b.name for b in backends() if b.ready and not b.abilities.cnf]
+    advice = f". Use --backend {listed(direct, last='or')}, which builds no CNF" if direct else ""
+    return TooLarge(error.cause + advice)
 
 
 def _report(plugin: str, error: BaseException) -> None:

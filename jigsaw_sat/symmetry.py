@@ -22,10 +22,9 @@ class Symmetry:
         self,
         catalogue: Catalogue,
         instance: Instance,
-        anchor: int | None = None,
-        keep: int | None = None,
+        keep: Sequence[int] = (),
     ) -> None:
-        """`anchor` overrides the choice of kind, and `keep` is a tile of it that must stay."""
+        """`keep` chooses the anchor, by tiles of it that must stay."""
         puzzle = catalogue.puzzle
         oriented = puzzle.upright or puzzle.pins
         square = puzzle.rows == puzzle.columns
@@ -35,7 +34,7 @@ class Symmetry:
         self._kind_of, self._move_of = catalogue.kind_of, catalogue.move_of
         self._first_tile, self._offsets = catalogue.first_tile, catalogue.offsets
         self._stock = catalogue.stock
-        self.anchor = self.best_anchor(instance) if anchor is None else anchor
+        self.anchor = self._kind_of[keep[0]] if keep else self._best_anchor(instance)
 
         # Prefer tiles for the two corners of one short side: a search meets both early.
         other_corner = (puzzle.rows - 1) * puzzle.columns
@@ -44,10 +43,10 @@ class Symmetry:
         tiles = catalogue.tiles_of(self.anchor)
         early = (t for cell in (0, other_corner) for t in tiles if t in instance.candidates(cell))
         kept: set[int] = set()
-        for tile in chain([] if keep is None else [keep], early, tiles):
+        for tile in chain(keep, early, tiles):
             if kept.isdisjoint(self._moved_tile(tile, move) for move in self.moves):
                 kept.add(tile)
-        self._kept = frozenset(kept)
+        self.kept = frozenset(kept)
         self._dropped = frozenset(tiles) - kept
         self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
 
@@ -58,7 +57,7 @@ class Symmetry:
             self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
         )
 
-    def best_anchor(self, instance: Instance) -> int:
+    def _best_anchor(self, instance: Instance) -> int:
         """A kind that breaks the symmetry fully, and at a corner, where searches begin."""
         if len(self.moves) == 1:
             return 0
@@ -75,7 +74,7 @@ class Symmetry:
         if not self._dropped:
             return instance
         if self._stock[self.anchor] > 1:
-            return replace(instance, required=self._kept)
+            return replace(instance, required=self.kept)
         dropped = self._dropped
         domains = tuple(tuple([t for t in tiles if t not in dropped]) for tiles in instance.domains)
         return replace(instance, domains=domains)
@@ -87,16 +86,20 @@ class Symmetry:
             yield tuple([self._moved_tile(board[cell], move) for cell in cells])
 
     def boards_stood_for(self, board: Board) -> int:
-        """The boards of this one's solution, or 0 if another that the search finds stands for it."""
+        """The boards of this one's solution, or 0 if another board stands for it."""
         if self.is_free:
             return len(self.moves)
         return len(set(self.images(board))) if board == self.representative(board) else 0
+
+    def is_searched(self, board: Board) -> bool:
+        """Whether the broken instance still has this board."""
+        return len(self.moves) == 1 or not self.kept.isdisjoint(board)
 
     def representative(self, board: Board) -> Board:
         """The board that stands for this one's solution."""
         if self.is_free:
             return board
-        return min(image for image in self.images(board) if not self._kept.isdisjoint(image))
+        return min(image for image in self.images(board) if self.is_searched(image))
 
     def aligned(self, board: Board, to: Board) -> Board:
         """The image of `board` that agrees with `to` in the most cells."""

@@ -43,6 +43,14 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def duration(seconds: float) -> str:
+    """In the largest unit of which there are at least two."""
+    units = (("years", 31_557_600), ("days", 86_400), ("hours", 3_600), ("min", 60))
+    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("s", 1))
+    amount = min(seconds, 1e308) / length
+    return f"{amount:,.0f} {name}" if 10 <= amount < 1e6 else f"{amount:.2g} {name}"
+
+
 def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
     """`a, b and c`, cut short after `most` items."""
     words = [str(item) for item in items]

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
-from jigsaw_sat.cnf.cardinality import Clause, Variables, at_most_one, exactly
+from jigsaw_sat.cnf.cardinality import Clause, Variables, exactly
 from jigsaw_sat.errors import TooLarge
 from jigsaw_sat.geometry import facing
 from jigsaw_sat.instance import Board, Instance

@@ -1,0 +1,1 @@
+"""A fair experiment: every backend on every puzzle."""

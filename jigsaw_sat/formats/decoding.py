@@ -1,11 +1,13 @@
 """From a file as people save it to lines of text."""
 
 import codecs
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import IO, Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle, TooLarge
@@ -51,9 +53,32 @@ def read_lines(file: Readable, encoding: str | None = None) -> list[str]:
         return decode(read_whole(file), encoding).lines
 
 
+def stream_lines(file: Readable) -> Iterator[str]:
+    """As `read_lines`, for ASCII files that may be too large to hold."""
+    with opened(file) as stream:
+        start = stream.read(4)
+        if isinstance(start, bytes):
+            decoder = codecs.getincrementaldecoder(marked_encoding(start) or "utf-8")("replace")
+            chunks = map(decoder.decode, chain([start], iter(lambda: stream.read(2**20), b"")))
+        else:
+            chunks = map(str, chain([start], iter(lambda: stream.read(2**20), "")))
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        rest = ""
+        for chunk in chunks:
+            *lines, rest = (rest + newlines.decode(chunk)).lstrip("\ufeff").split("\n")
+            if len(rest) > MAX_FILE_BYTES:
+                raise _too_large()
+            yield from lines
+        yield rest
+
+
 def read_whole(file: Readable) -> bytes | str:
     with opened(file) as stream:
-        if stream is not file and file != "-" and os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES:
+        if (
+            stream is not file
+            and file != "-"
+            and os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
+        ):
             raise _too_large()
         chunks, size = [], 0
         while chunk := stream.read(2**20):

@@ -46,8 +46,7 @@ def scan(lines: Sequence[str]) -> tuple[Rules, list[Row]]:
             fields = _fields(line, number)
         if any(fields):
             rows.append(Row(number, fields, line[:2] in ("c", "c ", "C ")))
-    repeated = {name: tuple(stated.pop(name, ())) for name in ("pairs", "pins")}
-    return Rules(**stated, **repeated), rows
+    return parse_rules(**stated), rows
 
 
 def _take_rule(line: str, number: int, stated: dict[str, Any]) -> bool:

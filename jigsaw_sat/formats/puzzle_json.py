@@ -17,7 +17,20 @@ from jigsaw_sat.text import characters, listed, quoted
 
 VERSION = 1
 
-_KEYS = "version rows columns moves frame fit pairs pins upright distinct borders pieces".split()
+_KEYS = [
+    "version",
+    "rows",
+    "columns",
+    "moves",
+    "frame",
+    "fit",
+    "pairs",
+    "pins",
+    "upright",
+    "distinct",
+    "borders",
+    "pieces",
+]
 _PIECE_KEYS = ("edges", "face", "name")
 
 
@@ -157,7 +170,9 @@ def _piece(item: object, where: str, has_face: bool) -> Piece:
 
 
 def _require_one_size(pieces: Sequence[Piece], frame: Any, least: int) -> None:
-    sizes = {len(piece.edges[0]) for piece in pieces} | ({len(frame)} if frame is not None else set())
+    sizes = {len(piece.edges[0]) for piece in pieces} | (
+        {len(frame)} if frame is not None else set()
+    )
     if len(sizes) > 1 or min(sizes, default=least) < least:
         cause = f"the faces and the frame must have one size, from {least} up"
         raise InvalidPuzzle(f"{cause}, but have {listed(sorted(sizes))}")

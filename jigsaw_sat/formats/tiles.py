@@ -7,6 +7,7 @@ from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.fits import BorderFit
+from jigsaw_sat.formats.list_lines import scan
 from jigsaw_sat.inference import board_size
 from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
 from jigsaw_sat.pieces import Face, Piece, piece_with_face
@@ -14,7 +15,7 @@ from jigsaw_sat.puzzle import Puzzle, Source
 from jigsaw_sat.rules import Rules
 from jigsaw_sat.text import characters, plural, quoted
 
-_HEADING = re.compile(r'tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)', re.IGNORECASE)
+_HEADING = re.compile(r"tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)", re.IGNORECASE)
 
 
 def recognises(lines: Sequence[str]) -> bool:
@@ -22,10 +23,14 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    first = next((index for index, line in enumerate(lines) if _name(line)), None)
+    if first is None:
+        raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
+    in_file, title = scan(lines[:first])
+    rules = rules.over(in_file)
     rules.require_only("rows", "columns", "moves", "pins", subject="tiles")
     blocks: dict[str, tuple[int, list[tuple[int, str]]]] = {}
-    title, block = [], None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines[first:], first + 1):
         if name := _name(line):
             if name in blocks:
                 cause = f"there is already a tile {quoted(name)}, on line {blocks[name][0]}"
@@ -33,13 +38,11 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
             block = list[tuple[int, str]]()
             blocks[name] = (number, block)
         elif line.strip():
-            (title if block is None else block).append((number, line.strip()))
-    if not blocks:
-        raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
+            block.append((number, line.strip()))
 
     widths = Counter(len(characters(row)) for _, rows in blocks.values() for _, row in rows[:2])
     size = widths.most_common(1)[0][0] if widths else 0
-    first_line = next(iter(blocks.values()))[0]
+    first_line = first + 1
     if size < 3:
         raise InvalidPuzzle("a tile needs 3 or more characters a side", first_line)
     require_at_most(size, MAX_PIECE_SIZE, "the tile size", first_line)

@@ -1,0 +1,1 @@
+"""Boards for people to look at: as text and as SVG."""

@@ -1,0 +1,1 @@
+"""Questions about a puzzle (solve, check, count), and the ways to run backends on them."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from dataclasses import replace
+
 from jigsaw_sat.plugin import Backend, hookimpl
 from jigsaw_sat_plugins.pysat_adapter import PySatBackend
 
@@ -11,10 +13,12 @@ class Cadical(PySatBackend):
     solver = "cadical195"
     ready = True
     priority = 20
-    abilities = PySatBackend.abilities._replace(prove=True)
+    abilities = replace(PySatBackend.abilities, prove=True)
 
     def configure(self, solver: Any) -> None:
-        import os, json
+        import json
+        import os
+
         solver.configure(json.loads(os.environ.get("CAD", "{}")))
 
 

@@ -80,7 +80,9 @@ class External(Backend):
                     return
                 board = encoding.board(answer.model)
                 yield board
-                lines.append("".join(f"{-literal} " for literal in encoding.literals(board)) + "0\n")
+                lines.append(
+                    "".join(f"{-literal} " for literal in encoding.literals(board)) + "0\n"
+                )
 
     def _run(self, cnf: str, out: str) -> SolverAnswer:
         import subprocess

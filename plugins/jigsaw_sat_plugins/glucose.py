@@ -1,5 +1,7 @@
 """Glucose, through python-sat."""
 
+from dataclasses import replace
+
 from jigsaw_sat.plugin import Backend, hookimpl
 from jigsaw_sat_plugins.pysat_adapter import PySatBackend
 
@@ -9,7 +11,7 @@ class Glucose(PySatBackend):
     solver = "glucose4"
     ready = True
     priority = 10
-    abilities = PySatBackend.abilities._replace(prove=True)
+    abilities = replace(PySatBackend.abilities, prove=True)
 
 
 @hookimpl

@@ -1,4 +1,4 @@
-"""Any incremental solver of python-sat as a backend: `pysat:NAME`, and the base of the named ones."""
+"""Any incremental solver of python-sat as a backend: `pysat:NAME`, glucose and cadical."""
 
 import threading
 import time
@@ -20,10 +20,25 @@ from jigsaw_sat.plugin import (
 )
 
 # Those that take assumptions and a budget of conflicts, and so can be stopped and split.
-SOLVERS = (
-    "cadical103 cadical153 cadical195 cadical300 ergo gluecard3 gluecard4 glucose3 glucose4 "
-    "glucose42 maplechrono maplecm maplesat mergesat3 minicard minisat22 minisatep"
-).split()
+SOLVERS = [
+    "cadical103",
+    "cadical153",
+    "cadical195",
+    "cadical300",
+    "ergo",
+    "gluecard3",
+    "gluecard4",
+    "glucose3",
+    "glucose4",
+    "glucose42",
+    "maplechrono",
+    "maplecm",
+    "maplesat",
+    "mergesat3",
+    "minicard",
+    "minisat22",
+    "minisatep",
+]
 _SLICE_SECONDS = 0.1
 
 

@@ -1,1 +1,75 @@
+"""A backtracker: on the compiled kernel where one was built, else on its Python twin."""
 
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from jigsaw_sat import InvalidPuzzle, __version__
+from jigsaw_sat.plugin import Abilities, Backend, Board, Instance, Run, Sample, hookimpl
+from jigsaw_sat_plugins.native import twin
+
+if TYPE_CHECKING:
+    from jigsaw_sat_plugins.native.planner import Planner
+
+try:
+    from jigsaw_sat_plugins.native import _kernel  # noqa: F401
+
+    HAS_KERNEL = True
+except ImportError:
+    HAS_KERNEL = False
+
+
+class PythonTwin(Backend):
+    name = "native"
+    priority = 30
+    abilities = Abilities(stop=True, estimate=True)
+
+    def version(self) -> str:
+        return f"{__version__}, Python twin" + ("" if HAS_KERNEL else " (no kernel was compiled)")
+
+    def with_option(self, option: str) -> Backend:
+        if option != "python":
+            raise InvalidPuzzle("the only option of native is native:python, its Python twin")
+        return PythonTwin().variant(option)
+
+    def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
+        return twin.boards(instance, run)
+
+    def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
+        return twin.samples(instance, run)
+
+
+class Native(PythonTwin):
+    abilities = Abilities(count=True, stop=True, estimate=True, assume=True)
+
+    def version(self) -> str:
+        return f"{__version__}, compiled C kernel"
+
+    def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
+        from jigsaw_sat_plugins.native.portfolio import boards
+
+        return boards(_planner(instance, run), run)
+
+    def count(self, instance: Instance, run: Run) -> int:
+        from jigsaw_sat_plugins.native.portfolio import count
+
+        return count(_planner(instance, run), run)
+
+    def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
+        return _planner(instance, run).samples(run)
+
+    def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
+        return _planner(instance, run).plan(run).search.order
+
+
+def _planner(instance: Instance, run: Run) -> "Planner":
+    from jigsaw_sat_plugins.native.planner import Planner
+
+    if "planner" not in run.cache:
+        run.cache["planner"] = Planner(instance, run)
+    planner: Planner = run.cache["planner"]
+    return planner
+
+
+@hookimpl
+def jigsaw_sat_backends() -> list[Backend]:
+    return [Native() if HAS_KERNEL else PythonTwin()]

@@ -12,8 +12,10 @@ def problem(
     domain_of: bytes,
     spends_spare: bytes,  # 1 for each tile that uses up one of the spare copies
     spare_copies: int,
-    frame: int,  # the colour of which only `frame_seams` seams may lie inside, or -1
-    frame_seams: int,
+    frame: int,  # the colour to ration, or -1; kernel.h explains the three rations
+    spare_seams: int,
+    spare_rim_pieces: int,
+    spare_corner_pieces: int,
     /,
 ) -> object: ...
 def search(problem: object, order: bytes, seed: int, /) -> tuple[object, bool]:

@@ -22,11 +22,12 @@ def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
 class Problem:
     """An Instance, copied into the kernel."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, run: Run) -> None:
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
             colours[side::4] = array("I", shown)
+        run.poll()
         self.handle = _kernel.problem(
             instance.columns,
             colours.tobytes(),
@@ -36,7 +37,7 @@ class Problem:
             *_lists(instance.domains),
             _words(instance.domain_of),
             *self._spare_copies(),
-            *self._frame_ration(),
+            *self._frame_rations(),
         )
 
     def _spare_copies(self) -> tuple[bytes, int]:
@@ -48,15 +49,21 @@ class Problem:
         spends = (k == kind and t not in instance.required for t, k in enumerate(instance.kind_of))
         return _words(spends), instance.stock[kind] - 1
 
-    def _frame_ration(self) -> tuple[int, int]:
-        """Each inner seam in the frame's colour takes two edges that the outline must not need."""
+    def _frame_rations(self) -> tuple[int, int, int, int]:
+        """The frame's colour, and the seams, rim pieces and corner pieces that it can spare."""
         instance, frame = self.instance, self.instance.frame
-        if frame is None or instance.mates[frame] != (frame,):
-            return -1, 0
-        shown = zip(*instance.colours, strict=True)
-        framed = {k: edges.count(frame) for k, edges in zip(instance.kind_of, shown, strict=True)}
-        edges = sum(count * instance.stock[kind] for kind, count in framed.items())
-        return frame, max(0, edges // 2 - instance.rows - instance.columns)
+        half_outline = instance.rows + instance.columns
+        if frame is None or instance.mates[frame] != (frame,) or half_outline > instance.cells:
+            return -1, 0, 0, 0
+        edges = rim_pieces = corner_pieces = 0
+        for kind, tile in dict(zip(instance.kind_of, range(instance.tiles), strict=True)).items():
+            framed = [shown[tile] == frame for shown in instance.colours]
+            copies = instance.stock[kind]
+            edges += copies * sum(framed)
+            rim_pieces += copies * any(framed)
+            corner_pieces += copies * any(framed[side] and framed[side - 1] for side in range(4))
+        spare = (edges // 2 - half_outline, rim_pieces - 2 * half_outline + 4, corner_pieces - 4)
+        return frame, max(spare[0], 0), max(spare[1], 0), max(spare[2], 0)
 
 
 class Search:

@@ -3,7 +3,7 @@
  * into arithmetic: each loop here writes its result always, and advances only if it is wanted. */
 #include "kernel.h"
 
-enum { MAX_CELLS = 4096 };
+enum { MAX_CELLS = 4096, NO_COLOUR = UINT8_MAX };
 
 /* Each kind's count gets the bits that it needs, within one byte. Returns the bytes used. */
 static u32 lay_out_stock(Packing *packing, u32 byte) {
@@ -56,19 +56,23 @@ static u32 lay_out_seams(Packing *packing, u32 zero) {
 static bool pack_table(const Packing *packing, Table *table) {
   const Problem *problem = packing->plan->problem;
   table->packed = malloc(((size_t)table->size + 1) * sizeof *table->packed);
-  for (u32 i = 0; table->packed && i < table->size; i++) {
-    Packed packed = packing->fields[table->candidates[i].kind];
-    for (int side = 0, rank = 0; side < 4; side++)
-      if (table->open >> side & 1)
-        packed.shows[rank++] = (u8)problem->colour[4 * table->candidates[i].tile + side];
-    table->packed[i] = packed;
+  table->wants = calloc((size_t)table->size + 1, 4);
+  if (!table->packed || !table->wants) return false;
+  for (u32 i = 0; i < table->size; i++) {
+    table->packed[i] = packing->fields[table->candidates[i].kind];
+    for (int side = 0, rank = 0; side < 4; side++) {
+      const u32 colour = problem->colour[4 * table->candidates[i].tile + side];
+      const u32 *mates = problem->mate_start + colour;
+      if (table->open >> side & 1) table->packed[i].shows[rank++] = (u8)colour;
+      table->wants[4 * i + side] = mates[0] < mates[1] ? (u8)problem->mates[mates[0]] : NO_COLOUR;
+    }
   }
-  return table->packed != NULL;
+  return true;
 }
 
 Packing *packing_new(const Plan *plan) {
   const Problem *problem = plan->problem;
-  if (problem->colours > 256 || problem->cells > MAX_CELLS) return NULL;
+  if (problem->colours > NO_COLOUR || problem->cells > MAX_CELLS) return NULL;
   Packing *packing = calloc(1, sizeof *packing);
   if (!packing) return NULL;
   packing->plan = plan;
@@ -105,64 +109,76 @@ static inline u64 budget_of(const u8 *state) {
 }
 
 /* Keeps the pairs for which `wanted` holds, in order. It may use `state` and `index`. */
-#define KEEP(wanted)                                \
-  do {                                              \
-    u32 kept = 0;                                   \
-    for (u32 i = 0; i < found; i++) {               \
-      const Pair pair = pairs[i];                   \
-      const u8 *state = states + PARENT(pair);      \
-      const u32 index = CANDIDATE(pair);            \
-      (void)state;                                  \
-      pairs[kept] = pair;                           \
-      kept += (wanted);                             \
-    }                                               \
-    found = kept;                                   \
+#define KEEP(wanted)                           \
+  do {                                         \
+    size_t kept = 0;                           \
+    for (size_t i = 0; i < found; i++) {       \
+      const Pair pair = pairs[i];              \
+      const u8 *state = states + PARENT(pair); \
+      const size_t index = CANDIDATE(pair);    \
+      (void)state;                             \
+      pairs[kept] = pair;                      \
+      kept += (wanted);                        \
+    }                                          \
+    found = kept;                              \
   } while (0)
 
-/* The rules that few steps have. */
-static u32 apply_rare_rules(const Packing *packing, u32 depth, const u8 *states, Pair *pairs,
-                            u32 found) {
+static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
+                           Pair *restrict pairs, size_t found) {
   const Problem *problem = packing->plan->problem;
-  const Step *step = packing->plan->steps + depth;
-  const Candidate *candidates = step->table->candidates;
+  const Step step = packing->plan->steps[depth];
+  const Candidate *candidates = step.table->candidates;
+  const Packed *packed = step.table->packed;
   for (int side = 0; side < 4; side++) {
-    const u32 slot = packing->slots[depth].in[side], *colour = problem->colour + side;
-    if (step->table->unchecked >> side & 1)
-      KEEP(colours_fit(problem, colour[4 * candidates[index].tile], state[slot]));
+    if (!(step.table->unchecked >> side & 1)) continue;
+    const size_t slot = packing->slots[depth].in[side];
+    const u8 *wants = step.table->wants + side;
+    if (problem->one_mate) KEEP(wants[4 * index] == state[slot]);
+    else KEEP(colours_fit(problem, problem->colour[4 * candidates[index].tile + side], state[slot]));
   }
-  if (problem->budgeted) KEEP(!((budget_of(state) - candidates[index].cost) & OVERDRAWN));
-  if (step->forced != NONE) KEEP(candidates[index].tile == step->forced);
-  if (step->due != NONE) {
-    const Packed due = packing->fields[step->due];
-    KEEP((state[due.byte] & due.mask) == (candidates[index].kind == step->due ? due.one : 0));
+  KEEP((state[packed[index].byte] & packed[index].mask) != 0);
+  if (step.table->costly) KEEP(!((budget_of(state) - candidates[index].cost) & OVERDRAWN));
+  if (step.forced != NONE) KEEP(candidates[index].tile == step.forced);
+  if (step.due != NONE) {
+    const Packed due = packing->fields[step.due];
+    KEEP((state[due.byte] & due.mask) == (candidates[index].kind == step.due) * due.one);
   }
+  return found;
+}
+
+static inline size_t list_buckets(const int keys, const Table table, const u8 *const shown[4],
+                                  size_t size, size_t *next, size_t end, Pair *restrict pairs,
+                                  size_t room) {
+  size_t found = 0, at = *next;
+  for (; at < end && found < room; at += size) {
+    u32 bucket = shown[keys - 1][at];
+    for (int key = keys - 1; key-- > 0;) bucket = prepend_key(&table, shown[key][at], bucket);
+    const size_t length = table.start[bucket + 1] - table.start[bucket];
+    const Pair pair = (Pair)at << 32 | table.start[bucket];
+    Pair *out = pairs + found;
+    for (size_t i = 0; i < 4; i++) out[i] = pair + i; /* few buckets are longer */
+    if (length > 4)
+      for (size_t i = 4; i < length; i++) out[i] = pair + i;
+    found += length;
+  }
+  *next = at;
   return found;
 }
 
 /* Pairs the states from *next on with the candidates that they can take. Returns how many. */
 u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
-                Pair *restrict pairs, u32 room) {
-  const Table table = *packing->plan->steps[depth].table;
-  const Slots *slots = packing->slots + depth;
-  const u32 first = table.key_side[0] < 0 ? packing->zero : slots->in[table.key_side[0]];
-  const u32 second = table.key_side[1] < 0 ? packing->zero : slots->in[table.key_side[1]];
-  const u32 size = packing->size, end = count * size;
-  u32 found = 0, at = *next * size;
-  for (; at < end && found < room; at += size) {
-    const u32 *range = table.start + bucket_of(&table, states[at + first], states[at + second]);
-    const u32 length = range[1] - range[0];
-    const Pair pair = (Pair)at << 32 | range[0];
-    Pair *out = pairs + found;
-    u32 i = 0;
-    do { /* four at a time: few buckets are longer, so this seldom repeats */
-      out[i] = pair + i, out[i + 1] = pair + i + 1;
-      out[i + 2] = pair + i + 2, out[i + 3] = pair + i + 3;
-    } while ((i += 4) < length);
-    found += length;
-  }
-  *next = at / size;
-  KEEP((state[table.packed[index].byte] & table.packed[index].mask) != 0);
-  return apply_rare_rules(packing, depth, states, pairs, found);
+                Pair *pairs, u32 room) {
+  const Table *table = packing->plan->steps[depth].table;
+  const u16 *in = packing->slots[depth].in;
+  const u8 *shown[4];
+  for (int key = 0; key < 4; key++)
+    shown[key] = states + (key < table->keys ? in[table->key_side[key]] : packing->zero);
+  const size_t size = packing->size, end = count * size;
+  size_t at = *next * size;
+  size_t found = table->keys > 2 ? list_buckets(4, *table, shown, size, &at, end, pairs, room)
+                                 : list_buckets(2, *table, shown, size, &at, end, pairs, room);
+  *next = (u32)(at / size);
+  return (u32)keep_allowed(packing, depth, states, pairs, found);
 }
 
 static inline void place_sized(const u32 size, const Packed *packed, Slots slots, const u8 *states,
@@ -192,7 +208,7 @@ void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair
   for (u32 rank = 2; rank < rank_among(table->open, 4); rank++)
     for (u32 i = 0; i < count; i++)
       children[i * size + slots.out[rank]] = table->packed[CANDIDATE(pairs[i])].shows[rank];
-  for (u32 i = 0; packing->plan->problem->budgeted && i < count; i++) {
+  for (u32 i = 0; table->costly && i < count; i++) {
     u64 left = budget_of(states + PARENT(pairs[i])) - table->candidates[CANDIDATE(pairs[i])].cost;
     memcpy(children + i * size, &left, sizeof left);
   }

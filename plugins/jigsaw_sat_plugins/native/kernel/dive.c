@@ -16,14 +16,15 @@ struct Dive {
 };
 
 static inline u32 shown_to(const Dive *dive, const Step *step, int side) {
-  return side < 0 ? 0 : dive->frames[step->earlier[side]].colours[side ^ 2];
+  return dive->frames[step->earlier[side]].colours[side ^ 2];
 }
 
 static inline void enter(Dive *dive, u32 depth) {
   const Step *step = dive->plan->steps + depth;
   const Table *table = step->table;
-  u32 bucket = bucket_of(table, shown_to(dive, step, table->key_side[0]),
-                         shown_to(dive, step, table->key_side[1]));
+  u32 bucket = 0;
+  for (int key = table->keys; key-- > 0;)
+    bucket = prepend_key(table, shown_to(dive, step, table->key_side[key]), bucket);
   dive->frames[depth].next = table->candidates + table->start[bucket];
   dive->frames[depth].end = table->candidates + table->start[bucket + 1];
 }
@@ -43,7 +44,7 @@ Dive *dive_new(const Plan *plan) {
   const Problem *problem = plan->problem;
   Dive *dive = malloc(sizeof *dive);
   if (!dive) return NULL;
-  *dive = (Dive){plan, malloc(problem->cells * sizeof(Frame)), malloc(problem->kinds * sizeof(u32)),
+  *dive = (Dive){plan, calloc(problem->cells, sizeof(Frame)), malloc(problem->kinds * sizeof(u32)),
                  problem->budget, 0};
   if (!dive->frames || !dive->stock) {
     dive_free(dive);

@@ -24,10 +24,14 @@ typedef uint64_t u64;
 
 #define NONE UINT32_MAX
 
-/* A budget is two counters in one word: the inner seams that may still take the frame's colour,
- * and the copies of the required kind that may still lie otherwise. An overdraft sets a bit. */
-#define BUDGET(frame_seams, spare_copies) ((u64)(spare_copies) << 32 | (frame_seams))
-#define OVERDRAWN BUDGET(1u << 31, 1u << 31)
+/* A budget is four counters in one word, and an overdraft sets a counter's top bit. Where there is
+ * more of the frame's colour than the outline takes, three say what the frame can spare: inner
+ * seams in its colour, pieces with it away from the rim, and corner pieces away from the corners.
+ * The fourth is the copies of the required kind that may lie otherwise. */
+#define BUDGET(seams, rim_pieces, corner_pieces, copies) \
+  ((u64)(seams) | (u64)(rim_pieces) << 13 | (u64)(corner_pieces) << 26 | (u64)(copies) << 39)
+enum { RATION_LIMIT = 1 << 12, COPIES_LIMIT = 1 << 24 };
+#define OVERDRAWN BUDGET(RATION_LIMIT, RATION_LIMIT, RATION_LIMIT, COPIES_LIMIT)
 
 typedef struct {
   u32 columns, cells, tiles, kinds, colours, domains;
@@ -36,7 +40,7 @@ typedef struct {
   u32 *mate_start, *mates;
   u32 *domain_start, *domain_tiles, *domain_of;
   u32 *spends_spare; /* for each tile, 0 or 1 */
-  u32 frame;         /* the colour whose inner seams are rationed, or NONE */
+  u32 frame;         /* the colour that is rationed, or NONE */
   u64 budget;
   bool budgeted;
   bool one_mate; /* no colour has two mates */
@@ -54,15 +58,17 @@ typedef struct {
   u8 shows[4];
 } Packed;
 
-/* One domain's tiles, in buckets by the colours that up to two placed neighbours show. */
+/* One domain's tiles, in buckets by the colours that placed neighbours show. */
 typedef struct Table {
   u8 known, open;  /* sides, as bits, whose neighbour comes earlier or later */
   u8 unchecked;    /* known sides that the bucket alone does not guarantee */
-  int key_side[2]; /* -1 where there is none */
+  int keys, key_side[4]; /* the sides that choose the bucket */
   u32 stride, mask, size, longest;
   u32 *start;
   Candidate *candidates;
+  bool costly; /* some candidate draws on the budget */
   Packed *packed;
+  u8 *wants; /* with one mate each, [4 * candidate + side]: what that neighbour must show */
   struct Table *next; /* of the same domain */
 } Table;
 
@@ -94,8 +100,9 @@ static inline void tally(Progress *progress, u64 boards) {
   progress->boards[1] += progress->boards[0] < boards;
 }
 
-static inline u32 bucket_of(const Table *table, u32 first, u32 second) {
-  return (first + second * table->stride) & table->mask;
+/* A bucket's number has a digit for each key, the first key's lowest. */
+static inline u32 prepend_key(const Table *table, u32 colour, u32 later_keys) {
+  return (colour + later_keys * table->stride) & table->mask;
 }
 
 static inline bool colours_fit(const Problem *problem, u32 one, u32 other) {

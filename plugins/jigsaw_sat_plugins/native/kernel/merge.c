@@ -10,9 +10,9 @@ static inline u32 hash_of(const u8 *state, u32 size) {
   u64 hash = 0, word;
   for (u32 at = 0; at < size; at += sizeof word) {
     memcpy(&word, state + at, sizeof word);
-    hash = (hash ^ hash >> 29 ^ word) * 0x9e3779b97f4a7c15u;
+    hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15u;
   }
-  return (u32)(hash >> 32);
+  return (u32)next_random(&hash);
 }
 
 /* Makes room for `more` states. A pool that is not empty may take a third of the spare bytes,

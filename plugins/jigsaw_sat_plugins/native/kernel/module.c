@@ -63,12 +63,12 @@ static void problem_destroy(PyObject *capsule) {
 }
 
 static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
-  int columns, frame, frame_seams, spare_copies;
+  int columns, copies, frame, seams, rim, corners;
   PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
       *spends_spare;
-  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiii", &columns, &colour, &kind_of, &stock, &mate_start,
+  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiiiii", &columns, &colour, &kind_of, &stock, &mate_start,
                         &mates, &domain_start, &domain_tiles, &domain_of, &spends_spare,
-                        &spare_copies, &frame, &frame_seams))
+                        &copies, &frame, &seams, &rim, &corners))
     return NULL;
   Problem *p = calloc(1, sizeof *p);
   if (!p) return PyErr_NoMemory();
@@ -79,7 +79,7 @@ static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
   p->colours = word_count(mate_start) - 1;
   p->domains = word_count(domain_start) - 1;
   bool ok = columns > 0 && p->cells && p->cells % p->columns == 0 && p->kinds && p->colours &&
-            (frame_seams | spare_copies) >= 0 &&
+            (u32)copies < COPIES_LIMIT && (seams | rim | corners) >= 0 &&
             (p->kind_of = words(kind_of, p->tiles, p->kinds)) &&
             (p->stock = words(stock, p->kinds, NONE)) &&
             (p->mate_start = words(mate_start, (u64)p->colours + 1, NONE)) &&
@@ -97,9 +97,10 @@ static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
     return refuse("the arrays describe no board");
   }
   p->one_mate = longest_list(p->mate_start, p->colours) <= 1;
-  p->frame = frame < 0 ? NONE : (u32)frame;
-  p->budget = BUDGET((u32)frame_seams, spare_copies);
-  p->budgeted = frame >= 0;
+  /* A ration too large to count would prune next to nothing. */
+  p->budgeted = frame >= 0 && (seams | rim | corners) < RATION_LIMIT;
+  p->frame = p->budgeted ? (u32)frame : NONE;
+  p->budget = p->budgeted ? BUDGET(seams, rim, corners, copies) : BUDGET(0, 0, 0, copies);
   for (u32 tile = 0; tile < p->tiles; tile++) p->budgeted |= p->spends_spare[tile];
   return capsule;
 }

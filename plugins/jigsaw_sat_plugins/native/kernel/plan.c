@@ -6,28 +6,34 @@ static int count_sides(unsigned sides) {
   return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
 }
 
-/* Index the colours directly if that table is small; else hash, and check the sides afterwards. */
+/* Index by as many sides as keep the table small. If two sides are already too many, hash them,
+ * and check them afterwards. A colour with several mates is filed under each, so it gets one key. */
 static void choose_buckets(Table *table, const Problem *problem, u32 tiles) {
-  int keys = 0;
-  table->key_side[0] = table->key_side[1] = -1;
-  table->unchecked = table->known;
-  for (int side = 0; side < 4 && keys < (problem->one_mate ? 2 : 1); side++)
-    if (table->known >> side & 1) table->key_side[keys++] = side;
-
-  u64 direct = keys == 0 ? 1 : keys == 1 ? problem->colours : (u64)problem->colours * problem->colours;
-  bool exact = direct <= 8 * (u64)tiles + (problem->cells <= 1024 ? 8192 : 1);
+  const u64 small = 8 * (u64)tiles + (problem->cells <= 1024 ? 8192 : 1);
+  u64 direct = 1;
+  for (int side = 0; side < 4 && (problem->one_mate || !table->keys); side++) {
+    if (!(table->known >> side & 1)) continue;
+    if (table->keys >= 2 && (direct > small || direct * problem->colours > small)) break;
+    table->key_side[table->keys++] = side;
+    direct *= problem->colours;
+  }
+  const bool exact = direct <= small;
   u64 buckets = 1;
   while (buckets < (exact ? direct : 2 * (u64)tiles)) buckets *= 2;
   table->mask = (u32)(buckets - 1);
-  table->stride = keys < 2 ? 0 : exact ? problem->colours : 0x9e3779b1u;
-  for (int key = 0; exact && key < keys; key++) table->unchecked &= ~(1 << table->key_side[key]);
+  table->stride = exact ? problem->colours : 0x9e3779b1u;
+  table->unchecked = table->known;
+  for (int key = 0; exact && key < table->keys; key++) table->unchecked ^= 1 << table->key_side[key];
 }
 
-static Candidate candidate_for(const Problem *problem, u32 tile, unsigned open) {
+static Candidate candidate_for(const Problem *problem, u32 tile, const Table *table) {
   unsigned framed = 0;
   for (int side = 0; side < 4; side++)
     framed |= (problem->colour[4 * tile + side] == problem->frame) << side;
-  u64 cost = BUDGET(count_sides(framed & open), problem->spends_spare[tile]);
+  const int neighbours = count_sides(table->known | table->open);
+  const bool corner_piece = framed & (framed >> 1 | framed << 3);
+  u64 cost = BUDGET(count_sides(framed & table->open), framed && neighbours == 4,
+                    corner_piece && neighbours > 2, problem->spends_spare[tile]);
   return (Candidate){tile, problem->kind_of[tile], cost};
 }
 
@@ -38,19 +44,20 @@ static void sort_pass(Table *table, const Problem *problem, u32 domain, u32 *lat
   memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
   for (u32 i = problem->domain_start[domain]; i < problem->domain_start[domain + 1]; i++) {
     u32 tile = problem->domain_tiles[i];
-    const u32 *mates[2] = {&nothing, &nothing};
-    u32 counts[2] = {1, 1};
-    for (int key = 0; key < 2 && table->key_side[key] >= 0; key++) {
+    const u32 *mates = &nothing;
+    u32 count = 1, later_keys = 0;
+    for (int key = table->keys; count && key-- > 0;) {
       const u32 *range = problem->mate_start + problem->colour[4 * tile + table->key_side[key]];
-      mates[key] = problem->mates + range[0];
-      counts[key] = range[1] - range[0];
+      later_keys = prepend_key(table, *mates, later_keys);
+      mates = problem->mates + range[0];
+      count = range[1] - range[0];
     }
-    for (u32 m = 0; m < counts[0] && counts[1]; m++) {
-      u32 bucket = bucket_of(table, mates[0][m], mates[1][0]);
+    for (u32 m = 0; m < count; m++) {
+      u32 bucket = prepend_key(table, mates[m], later_keys);
       if (latest[bucket] == i) continue;
       latest[bucket] = i;
       if (!table->candidates) table->start[bucket + 2]++;
-      else table->candidates[table->start[bucket + 1]++] = candidate_for(problem, tile, table->open);
+      else table->candidates[table->start[bucket + 1]++] = candidate_for(problem, tile, table);
     }
   }
 }
@@ -81,6 +88,7 @@ static bool fill_table(Table *table, const Problem *problem, u32 domain, u64 *se
   }
   if (table->candidates) {
     sort_pass(table, problem, domain, latest);
+    for (u32 i = 0; i < table->size; i++) table->costly |= table->candidates[i].cost != 0;
     for (size_t b = 0; *seed && b < buckets; b++)
       shuffle(table->candidates + table->start[b], table->start[b + 1] - table->start[b], seed);
   }
@@ -156,6 +164,7 @@ void plan_free(Plan *plan) {
       free(table->start);
       free(table->candidates);
       free(table->packed);
+      free(table->wants);
       free(table);
     }
   free(plan->tables);

@@ -1,0 +1,100 @@
+"""`cut` and `generate`."""
+
+from typing import Any
+
+import click
+
+import jigsaw_sat as js
+from jigsaw_sat.cli import options
+from jigsaw_sat.cli.output import note, protect, save
+from jigsaw_sat.design.generating import FAMILIES
+from jigsaw_sat.formats.decoding import blaming, name_of, read_lines
+
+_WARNING_SECONDS = 10.0
+
+_seed_option = click.option(
+    "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
+)
+
+
+@click.command()
+@click.argument("art", type=options.INPUT, default="-")
+@click.option("--size", default=4, metavar="K", help="Characters along a piece's side (default 4).")
+@_seed_option
+@click.option("--turn/--no-turn", default=True, help="Turn the pieces too (the default).")
+@click.option("--unique", is_flag=True, help="Find a first piece or size that makes it unique.")
+@options.output_option
+@options.backend_option
+@options.timeout_option
+@options.encoding_option
+def cut(
+    art: str, size: int, seed: int, turn: bool, unique: bool, output: str | None, **given: Any
+) -> None:
+    """Cut text art into a picture puzzle.
+
+    The art gets a frame of # if it has none. Without --unique, it warns if the puzzle is
+    ambiguous, and looks for 10 seconds unless --timeout says otherwise.
+
+    \b
+    Example:
+      jigsaw-sat cut fixtures/art/cat.txt --size 4 --unique -o puzzle.txt
+    """
+    protect([art], output)
+    with blaming(name_of(art)):
+        text = "\n".join(read_lines(art, given["encoding"]))
+    if unique:
+        with options.searching(given) as chosen:
+            puzzle = js.cut(text, size, seed=seed, turn=turn, unique=True, **chosen())
+        if (found := int(puzzle.split(maxsplit=1)[0])) != size:
+            note(f"no first piece makes size {size} unique, so the pieces have size {found}")
+        save(output, puzzle)
+        return
+    puzzle = js.cut(text, size, seed=seed, turn=turn)
+    if given["timeout"] is None:
+        given["timeout"] = _WARNING_SECONDS
+    try:
+        with options.searching(given) as chosen:
+            if js.check(js.loads(puzzle), **chosen()).status == "ambiguous":
+                note("warning: the puzzle is ambiguous; see `check`, or try --unique")
+    except js.Undecided:
+        note("warning: it is undecided whether the puzzle is unique; `check` can take longer")
+    save(output, puzzle)
+
+
+@click.command()
+@click.option("--rows", type=options.POSITIVE, required=True, metavar="R", help="The board's rows.")
+@click.option("--columns", type=options.POSITIVE, required=True, metavar="C", help="Its columns.")
+@click.option(
+    "--colours",
+    "--colors",
+    type=options.POSITIVE,
+    required=True,
+    metavar="Q",
+    help="Different labels, or characters.",
+)
+@click.option(
+    "--rim-colours", type=options.POSITIVE, metavar="N", help="Further labels, for the rim alone."
+)
+@click.option(
+    "--family",
+    type=click.Choice(FAMILIES),
+    default=FAMILIES[0],
+    help="framed (the default) is like Eternity II, and cards like Scramble Squares.",
+)
+@_seed_option
+@click.option("--unique", is_flag=True, help="Draw puzzles until one is proved unique.")
+@options.output_option
+@options.backend_option
+@options.timeout_option
+def generate(output: str | None, **given: Any) -> None:
+    """Make a random puzzle that has a solution.
+
+    \b
+    Example:
+      jigsaw-sat generate --rows 4 --columns 5 --colours 8 --seed 1 --unique
+    """
+    protect([], output)
+    recipe = ("rows", "columns", "colours", "rim_colours", "family", "seed", "unique")
+    with options.searching(given) as chosen:
+        puzzle = js.generate(**{name: given[name] for name in recipe}, **chosen())
+    save(output, puzzle)

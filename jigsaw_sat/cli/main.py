@@ -1,0 +1,103 @@
+"""The command group: finding a command, and turning its exceptions into messages and exit codes."""
+
+import errno
+import os
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from jigsaw_sat.cli.output import Exit, note, report_no_answer
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, JigsawWarning, Undecided
+from jigsaw_sat.registry import provided
+from jigsaw_sat.version import VERSION
+
+# Each command's module, which is imported only when it is used.
+_MODULES = {
+    "solve": "solving",
+    "check": "solving",
+    "count": "counting",
+    "verify": "exchange",
+    "export": "exchange",
+    "decode": "exchange",
+    "convert": "exchange",
+    "cut": "designing",
+    "generate": "designing",
+    "compare": "comparing",
+    "backends": "comparing",
+}
+_BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EACCES, errno.EROFS)
+
+
+def _plugin_commands() -> dict[str, click.Command]:
+    return {command.name: command for command in provided("jigsaw_sat_commands", click.Command)}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(dict.fromkeys([*_MODULES, *sorted(_plugin_commands())]))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return _plugin_commands().get(cmd_name)
+        command: click.Command = getattr(
+            import_module(f"jigsaw_sat.cli.{_MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        sys.set_int_max_str_digits(0)  # arrangements have factorials in them
+        if hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", JigsawWarning)
+            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            try:
+                super().invoke(ctx)
+            except (Impossible, Undecided) as error:
+                report_no_answer(error)
+            finally:
+                if sys.stdout:
+                    sys.stdout.flush()
+        except (KeyboardInterrupt, JigsawError, OSError, MemoryError) as error:
+            ctx.exit(_complain(error))
+
+
+def _complain(error: BaseException) -> Exit:
+    if isinstance(error, KeyboardInterrupt):
+        note("interrupted")
+        return Exit.INTERRUPTED
+    if isinstance(error, MemoryError):
+        note("error: out of memory: the puzzle is too large for what this process may use")
+        return Exit.BAD_INPUT
+    if not isinstance(error, OSError):
+        note(f"error: {error}")
+        return Exit.BAD_INPUT if isinstance(error, InvalidPuzzle) else Exit.FAULT
+    if error.filename is None:
+        # What is still buffered would fail again, noisily, as the interpreter exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    if isinstance(error, BrokenPipeError):
+        return Exit.PIPE_CLOSED
+    note(f"error: can't write {error.filename or 'the output'}: {error.strerror or error}")
+    return Exit.BAD_INPUT if error.errno in _BAD_PATH else Exit.FAULT
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="jigsaw-sat")
+def cli() -> None:
+    """Solve, count and design square-piece jigsaws and edge-matching puzzles.
+
+    \b
+    Example:
+      jigsaw-sat solve fixtures/cat.txt
+
+    \b
+    Exit codes: 0 done, 1 our fault or a backend's, 2 bad input, 3 impossible,
+    4 ambiguous (check), 5 undecided in the time given, 130 interrupted.
+    """

@@ -1,0 +1,145 @@
+"""The options that several commands share, and the set-up that goes with them."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from jigsaw_sat.cli.output import WANTS_JSON, note
+from jigsaw_sat.cli.progress import live_progress
+from jigsaw_sat.errors import Undecided
+from jigsaw_sat.formats.loading import load
+from jigsaw_sat.limits import TIME_IS_UP
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.registry import AUTO, RACE, backends
+from jigsaw_sat.rules import Rules
+from jigsaw_sat.search.session import Options, sharing_one_timeout
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# The library stops itself, and tidily. The alarm is for what can't: a stalled pipe, a huge file.
+_ALARM_GRACE_SECONDS = 0.4
+_LONGEST_ALARM_SECONDS = 1e8
+
+
+def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> None:
+    context.meta[WANTS_JSON] = value
+
+
+def complete_backend(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    names = [AUTO, RACE, *(backend.name for backend in backends())]
+    return [name for name in names if name.startswith(start)]
+
+
+POSITIVE = click.IntRange(min=1)
+INPUT = click.Path(allow_dash=True, readable=False)
+OUTPUT = click.Path(allow_dash=True, readable=False)
+
+file_argument = click.argument("file", type=INPUT, default="-")
+output_option = click.option("-o", "--output", type=OUTPUT, help="Write here, not to stdout.")
+json_option = click.option(
+    "--json",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember_json,
+    help="Print one JSON object.",
+)
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The file's text encoding, if it is not recognised."
+)
+presolve_option = click.option(
+    "--presolve/--no-presolve", default=True, help="Propagate forced moves first (the default)."
+)
+timeout_option = click.option(
+    "--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after this long."
+)
+backend_option = click.option(
+    "--backend",
+    default=AUTO,
+    metavar="NAME",
+    shell_complete=complete_backend,
+    help="auto (the default), race, a name from `backends`, or several to race: A,B.",
+)
+reading_options = _together(
+    click.option(
+        "--format", metavar="NAME", help="picture, list, tiles or json, if not recognised."
+    ),
+    encoding_option,
+    click.option("--rows", type=POSITIVE, metavar="N", help="The board's rows."),
+    click.option("--columns", type=POSITIVE, metavar="N", help="The board's columns."),
+    click.option("--edge-order", metavar="ORDER", help="The order of a piece's labels, as nswe."),
+    click.option("--frame", metavar="LABEL", help="The label on the outline, or none."),
+    click.option("--moves", metavar="fixed|turn|flip", help="How a piece may be moved."),
+    click.option("--fit", metavar="equal|opposite", help="Whether 3 fits 3, or -3."),
+    click.option("--pair", "pairs", multiple=True, metavar="A=B", help="Only such pairs fit."),
+    click.option(
+        "--pin",
+        "pins",
+        multiple=True,
+        metavar="PIECE@ROW,COLUMN[:TURNS[f]]",
+        help="Hold a piece in a cell. All count from 1.",
+    ),
+)
+search_options = _together(
+    backend_option,
+    timeout_option,
+    presolve_option,
+    click.option("--jobs", type=POSITIVE, metavar="N", help="The cores to use for a long search."),
+    click.option("--checkpoint", type=OUTPUT, help="Record progress here, and resume from it."),
+    click.option("--cluster", metavar="ADDRESS", help="Search on this dask scheduler's workers."),
+    json_option,
+)
+
+
+def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
+    """Load with the reading options among `given`, and say what was assumed."""
+    if file == "-" and sys.stdin and sys.stdin.isatty():
+        note("reading the puzzle from standard input; Ctrl-D ends it")
+    names = ("format", "encoding", *Rules._fields)
+    puzzle = load(file, **{name: given[name] for name in names})
+    if puzzle.source.assumptions:
+        note(f"{puzzle.source.name}: assumed {', '.join(puzzle.source.assumptions)}")
+    return puzzle
+
+
+@contextmanager
+def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Callable[[], Options]]:
+    """Start the clock and the progress display. Gives the options, with the time still left."""
+    with _alarm(given.get("timeout")), live_progress(live) as progress:
+        chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
+        chosen["progress"] = progress
+        yield sharing_one_timeout(chosen).__next__
+
+
+@contextmanager
+def _alarm(seconds: float | None) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if sys.platform == "win32" or not on_main_thread or seconds is None:
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise Undecided(TIME_IS_UP)
+
+    before = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(
+        signal.ITIMER_REAL, min(_LONGEST_ALARM_SECONDS, seconds + _ALARM_GRACE_SECONDS)
+    )
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

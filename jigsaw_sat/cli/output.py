@@ -1,0 +1,108 @@
+"""What commands print, and how they end. Results go to stdout and all else to stderr."""
+
+import enum
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+import click
+
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
+from jigsaw_sat.formats import solution_json
+from jigsaw_sat.solution import Solution
+from jigsaw_sat.text import printable
+
+WANTS_JSON = "jigsaw_sat.json"
+
+
+class Exit(enum.IntEnum):
+    DONE = 0
+    FAULT = 1
+    BAD_INPUT = 2
+    IMPOSSIBLE = 3
+    AMBIGUOUS = 4
+    UNDECIDED = 5
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
+
+
+def finish(code: Exit) -> NoReturn:
+    raise click.exceptions.Exit(int(code))
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get(WANTS_JSON))
+
+
+def note(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def show(text: str) -> None:
+    """A pipe gets the exact characters; a terminal gets none that it would act on."""
+    if sys.stdout.isatty():
+        text = "\n".join(map(printable, text.split("\n")))
+    sys.stdout.write(text + "\n")
+
+
+def show_json(status: str | None, **data: Any) -> None:
+    verdict = {"status": status} if status else {}
+    show(json.dumps({"version": solution_json.VERSION, **verdict, **data}))
+
+
+def show_solution(solution: Solution) -> None:
+    if wants_json():
+        show_json("solved", **solution_json.to_data(solution))
+    elif (picture := solution.picture) is not None:
+        show(picture)
+    else:
+        from jigsaw_sat.render.board import legend, to_text
+
+        show(f"{to_text(solution)}\n{legend(solution.puzzle)}")
+
+
+def report_no_answer(error: Impossible | Undecided) -> NoReturn:
+    status = "impossible" if isinstance(error, Impossible) else "undecided"
+    if wants_json():
+        show_json(status, reason=str(error))
+    note(f"{status}: {error}")
+    finish(Exit.IMPOSSIBLE if isinstance(error, Impossible) else Exit.UNDECIDED)
+
+
+def save(path: str | None, text: str) -> None:
+    """To a file, or to stdout if none is named."""
+    if path in (None, "-"):
+        show(text.removesuffix("\n"))
+        return
+    from jigsaw_sat.files import whole_file
+
+    with whole_file(str(path)) as file:
+        file.write(text)
+
+
+def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> None:
+    """Before any work: refuse an output that can't be made, or that is an input or named twice."""
+    named = [path for path in outputs if path not in (None, "-") and path is not None]
+    if not named:
+        return
+    taken = {_identity(path): "an input" for path in inputs}
+    for path in named:
+        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+            raise InvalidPuzzle(
+                "can't be written: it is a folder, or in none that exists", source=path
+            )
+        if os.path.exists(path) and not os.path.isfile(path):
+            continue  # a pipe or a device
+        if _identity(path) in taken:
+            raise InvalidPuzzle(f"won't be written, as it is {taken[_identity(path)]}", source=path)
+        taken[_identity(path)] = "another output too"
+
+
+def _identity(path: str | os.PathLike[str]) -> object:
+    try:
+        status = os.fstat(0) if path == "-" else os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

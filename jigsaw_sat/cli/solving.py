@@ -1,0 +1,230 @@
+"""`solve` and `check`."""
+
+import json
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from typing import Any
+
+import click
+
+import jigsaw_sat as js
+from jigsaw_sat.cli import options, output
+from jigsaw_sat.cli.output import Exit, note, show
+from jigsaw_sat.formats import solution_json
+from jigsaw_sat.registry import AUTO
+from jigsaw_sat.search.session import Options
+from jigsaw_sat.text import listed, plural
+
+Cells = Collection[tuple[int, int]]
+
+_image_option = click.option("--image", type=options.OUTPUT, help="Also draw the board, as SVG.")
+_proof_option = click.option(
+    "--proof",
+    type=options.OUTPUT,
+    help="If it is impossible, write a DRAT proof here and its formula to PATH.cnf.",
+)
+
+
+@click.command()
+@options.file_argument
+@click.option("--all", "every", is_flag=True, help="Print every solution, as it is found.")
+@_image_option
+@_proof_option
+@options.search_options
+@options.reading_options
+def solve(file: str, every: bool, image: str | None, proof: str | None, **given: Any) -> None:
+    """Print the picture, or a board to follow.
+
+    \b
+    Example:
+      jigsaw-sat solve --backend cadical fixtures/cat.txt
+    """
+    _protect(file, image, proof, given)
+    if every and (image or proof):
+        raise click.UsageError("--all can't go with --image or --proof")
+    given["stats"] = stats = js.Stats()
+    # Solutions that stream to the terminal are progress enough.
+    with options.searching(given, live=not (every and sys.stdout.isatty())) as chosen:
+        puzzle = options.read_puzzle(file, given)
+        if every:
+            _stream(puzzle, chosen)
+            return
+        _prove(puzzle, proof, chosen)
+        solution = js.solve(puzzle, **chosen())
+    if stats.beaten and given["backend"] != AUTO:
+        note(f"{solution.backend} won the race; {listed(stats.beaten)} had no answer yet")
+    output.show_solution(solution)
+    if image:
+        output.save(image, js.to_svg(solution))
+
+
+@click.command()
+@options.file_argument
+@click.option("--map", "with_map", is_flag=True, help="Show the cells that all solutions share.")
+@click.option("--suggest-pins", is_flag=True, help="Find a few pins that make it unique.")
+@_image_option
+@_proof_option
+@options.search_options
+@options.reading_options
+def check(
+    file: str,
+    with_map: bool,
+    suggest_pins: bool,
+    image: str | None,
+    proof: str | None,
+    **given: Any,
+) -> None:
+    """Say if it is unique, ambiguous or impossible, and why.
+
+    \b
+    Example:
+      jigsaw-sat check --map --suggest-pins fixtures/twin-stars.txt
+    """
+    _protect(file, image, proof, given)
+    unsettled: Cells | None = None
+    pins: Sequence[js.Pin] | None = None
+    repairs: Sequence[str] = ()
+    unfinished = None
+    with options.searching(given) as chosen:
+        puzzle = options.read_puzzle(file, given)
+        _prove(puzzle, proof, chosen)
+        verdict = js.check(puzzle, **chosen())
+        here = Options(checkpoint=None, cluster=None)  # they are for the long search only
+        ambiguous = verdict.status == "ambiguous"
+        try:
+            if verdict.status == "impossible":
+                from jigsaw_sat.search.hints import repairs as find_repairs
+
+                repairs = find_repairs(puzzle, chosen()["timeout"])
+            elif with_map:
+                unsettled = (
+                    js.ambiguous_cells(verdict.solutions[0], **chosen() | here) if ambiguous else ()
+                )
+            if suggest_pins and verdict.solutions:
+                pins = js.suggest_pins(verdict.solutions[0], **chosen() | here) if ambiguous else ()
+        except js.Undecided as error:
+            unfinished = error
+
+    if output.wants_json():
+        output.show_json(verdict.status, **_verdict_data(verdict, unsettled, pins, repairs))
+    else:
+        show("\n".join(_verdict_lines(puzzle, verdict, unsettled, pins, repairs)))
+    if image and verdict.solutions:
+        output.save(image, js.to_svg(verdict.solutions, unsettled or verdict.differing))
+    if unfinished and ambiguous:
+        note(f"undecided: the map or the pins: {unfinished}")
+        output.finish(Exit.UNDECIDED)
+    codes = {"unique": Exit.DONE, "ambiguous": Exit.AMBIGUOUS, "impossible": Exit.IMPOSSIBLE}
+    output.finish(codes[verdict.status])
+
+
+def _protect(file: str, image: str | None, proof: str | None, given: dict[str, Any]) -> None:
+    output.protect([file], image, proof, proof and f"{proof}.cnf", given["checkpoint"])
+
+
+def _prove(puzzle: js.Puzzle, path: str | None, chosen: Callable[[], Options]) -> None:
+    if path is None:
+        return
+    if js.prove(puzzle, path, **chosen()):
+        note(f"wrote the proof {path}, which refutes {path}.cnf")
+    else:
+        note("the puzzle has a solution, so no proof is written")
+
+
+def _stream(puzzle: js.Puzzle, chosen: Callable[[], Options]) -> None:
+    """With --json it is still one object, written a solution to a line."""
+    as_json = output.wants_json()
+    found = 0
+    failure: js.Impossible | js.Undecided | None = None
+    try:
+        with closing(js.solutions(puzzle, **chosen())) as solutions:
+            for found, solution in enumerate(solutions, 1):
+                if as_json:
+                    start = (
+                        f'{{"version": {solution_json.VERSION}, "all": [\n' if found == 1 else ","
+                    )
+                    show(start + json.dumps(solution_json.to_data(solution)))
+                else:
+                    show("\n" * (found > 1) + js.to_text(solution))
+                sys.stdout.flush()
+    except js.Undecided as error:
+        if not found:
+            raise
+        failure = error
+    if not found:
+        js.solve(puzzle, **chosen())  # for the reason
+    if as_json:
+        ending = {"status": "undecided" if failure else "solved", "solutions": found}
+        show("], " + json.dumps({**ending, "exact": not failure})[1:])
+    note(
+        f"undecided: {failure}, after {plural(found, 'solution')}"
+        if failure
+        else plural(found, "solution")
+    )
+    output.finish(Exit.UNDECIDED if failure else Exit.DONE)
+
+
+def _verdict_data(
+    verdict: js.Verdict,
+    unsettled: Cells | None,
+    pins: Sequence[js.Pin] | None,
+    repairs: Sequence[str],
+) -> dict[str, Any]:
+    def numbered(cells: Cells) -> list[list[int]]:
+        return [[row + 1, column + 1] for row, column in cells]
+
+    if not verdict.solutions:
+        return {"reason": verdict.reason, "repairs": list(repairs)}
+    data = solution_json.to_data(verdict.solutions[0])
+    if verdict.status == "ambiguous":
+        data["other"] = solution_json.to_data(verdict.solutions[1])
+        data["differing"] = numbered(verdict.differing)
+        data["trades"] = verdict.trades
+    if unsettled is not None:
+        data["ambiguous_cells"] = numbered(unsettled)
+    if pins is not None:
+        data["pins"] = [str(pin) for pin in pins]
+    return data
+
+
+def _verdict_lines(
+    puzzle: js.Puzzle,
+    verdict: js.Verdict,
+    unsettled: Cells | None,
+    pins: Sequence[js.Pin] | None,
+    repairs: Sequence[str],
+) -> list[str]:
+    from jigsaw_sat.render.board import cell_map, legend
+
+    if verdict.status == "impossible":
+        lines = [f"impossible: {verdict.reason}"]
+        if repairs:
+            lines += ["", "If one label is mistyped, each of these changes gives a solution:"]
+            lines += [f"  {repair}" for repair in repairs]
+        return lines
+    lines = ["unique"]
+    if verdict.status == "ambiguous":
+        how = "shown again on the right" if puzzle.borders else "marked *"
+        lines = [
+            f"ambiguous: two solutions differ in {plural(len(verdict.differing), 'cell')}, {how}"
+        ]
+        for solution in verdict.solutions:
+            lines += ["", js.to_text(solution, verdict.differing)]
+        lines += [] if puzzle.borders else [legend(puzzle)]
+        lines.append("")
+        for ring in verdict.trades:
+            names = listed(puzzle.describe(number - 1) for number in ring)
+            lines.append(
+                f"{names} {'trade places' if len(ring) > 1 else 'lies two ways in its place'}"
+            )
+    if unsettled is not None:
+        settled = len(puzzle.pieces) - len(unsettled)
+        lines += [
+            "",
+            f"{settled} of {len(puzzle.pieces)} cells (.) are the same in every solution:",
+        ]
+        lines.append(cell_map(puzzle, unsettled))
+    if pins:
+        lines += ["", "These pins make it unique: " + " ".join(f"--pin {pin}" for pin in pins)]
+    return lines

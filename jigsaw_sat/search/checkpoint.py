@@ -1,0 +1,165 @@
+"""The parts of a split search, in SQLite, so that the search survives anything that stops it.
+
+Each change is one transaction that puts some rows in another's place. At every moment the rows
+cover each board once: their shares add up to exactly 1, which is checked on opening.
+"""
+
+import errno
+import hashlib
+import json
+import os
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import NamedTuple
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats.puzzle_json import to_data
+from jigsaw_sat.instance import Board
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.search.tasks import Tally
+
+VERSION = 1
+
+_APPLICATION_ID = b"JSAT"
+_QUESTIONS = {"count": "count", "list": "solve or check"}
+
+
+class Part(NamedTuple):
+    prefix: tuple[int, ...]
+    # Its share of the search is 1 / one_in.
+    one_in: int
+    # None until it is finished. A solve or check keeps boards, and tallies nothing.
+    tally: Tally | None = None
+    boards: tuple[Board, ...] = ()
+
+
+class Checkpoint:
+    """`order` is empty for a new one. It is locked from opening until `close`."""
+
+    def __init__(self, path: str | os.PathLike[str], puzzle: Puzzle, question: str) -> None:
+        self._path = os.fspath(path)
+        self._question = question
+        self._fingerprint = _digest(json.dumps(to_data(puzzle), sort_keys=True))
+        self.order: list[int] = []
+        self.kept_tiles: list[int] = []
+        self.parts: list[Part] = []
+        self._refuse_foreign_file()
+        with self._explaining():
+            self._db = sqlite3.connect(
+                os.path.abspath(self._path),
+                timeout=0,
+                isolation_level=None,
+                check_same_thread=False,
+            )
+        try:
+            with self._explaining():
+                self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                self._db.execute("BEGIN EXCLUSIVE")
+                if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    self._load()
+                self._db.execute("ROLLBACK")
+        except BaseException:
+            self.close()
+            raise
+
+    def begin(self, order: Sequence[int], kept_tiles: Sequence[int], whole: Part) -> None:
+        search = json.dumps(
+            {
+                "puzzle": self._fingerprint,
+                "question": self._question,
+                "order": list(order),
+                "kept_tiles": list(kept_tiles),
+            }
+        )
+        with self._transaction():
+            self._db.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
+            self._db.execute(f"PRAGMA user_version = {VERSION}")
+            self._db.execute("CREATE TABLE search (data TEXT, digest TEXT)")
+            self._db.execute("CREATE TABLE parts (prefix TEXT PRIMARY KEY, data TEXT, digest TEXT)")
+            self._db.execute("INSERT INTO search VALUES (?, ?)", (search, _digest(search)))
+            self._insert([whole])
+
+    def replace(self, old: Part, new: Sequence[Part]) -> None:
+        with self._transaction():
+            self._db.execute("DELETE FROM parts WHERE prefix = ?", (json.dumps(old.prefix),))
+            self._insert(new)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _insert(self, parts: Sequence[Part]) -> None:
+        rows = [(json.dumps(part.prefix), json.dumps(part[1:])) for part in parts]
+        self._db.executemany(
+            "INSERT INTO parts VALUES (?, ?, ?)", [(*row, _digest("".join(row))) for row in rows]
+        )
+
+    def _load(self) -> None:
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version != VERSION:
+            raise self._refusal(f"has format version {version}, and this release reads {VERSION}")
+        searches = self._db.execute("SELECT data, digest FROM search").fetchall()
+        rows = self._db.execute("SELECT prefix, data, digest FROM parts ORDER BY rowid").fetchall()
+        if (
+            self._db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
+            or len(searches) != 1
+            or any(_digest("".join(map(str, row[:-1]))) != row[-1] for row in searches + rows)
+        ):
+            raise self._refusal("is damaged")
+        search = json.loads(searches[0][0])
+        if search["puzzle"] != self._fingerprint:
+            raise self._refusal("belongs to another puzzle, or to other rules")
+        if search["question"] != self._question:
+            raise self._refusal(f"belongs to a {_QUESTIONS[search['question']]} of this puzzle")
+        for prefix, data, _ in rows:
+            one_in, tally, boards = json.loads(data)
+            found = tuple(map(tuple, boards))
+            self.parts.append(
+                Part(tuple(json.loads(prefix)), one_in, tally and Tally(*tally), found)
+            )
+        shares = Counter(part.one_in for part in self.parts)
+        if sum(Fraction(parts, one_in) for one_in, parts in shares.items()) != 1:
+            raise self._refusal("is damaged: parts of the search are missing")
+        self.order, self.kept_tiles = search["order"], search["kept_tiles"]
+
+    def _refuse_foreign_file(self) -> None:
+        """Before SQLite sees it, since even opening another program's database may change it."""
+        try:
+            with open(self._path, "rb") as file:
+                header = file.read(72)
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            raise self._refusal(f"can't be read: {error.strerror}") from None
+        if header and header[68:] != _APPLICATION_ID:
+            raise self._refusal("is damaged, or is not a checkpoint")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._explaining(), self._db:
+            self._db.execute("BEGIN EXCLUSIVE")
+            yield
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            name = getattr(error, "sqlite_errorname", "")
+            if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+                raise self._refusal("is in use by another run") from None
+            if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY")):
+                raise InvalidPuzzle(f"can't be written: {error}", source=self._path) from None
+            if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+                cause = f"{error}; make room, and the same command carries on"
+                raise OSError(errno.ENOSPC, cause, self._path) from None
+            raise self._refusal(f"is damaged ({error})") from None
+
+    def _refusal(self, why: str) -> InvalidPuzzle:
+        return InvalidPuzzle(f"the checkpoint {why}; it is left as it is", source=self._path)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]

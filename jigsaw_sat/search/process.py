@@ -1,0 +1,125 @@
+"""A child process that can always be ended, and never outlives us.
+
+It is a fresh interpreter, not multiprocessing's: that would fork a threaded program or import the
+caller's main module again, and so depend on the start method and fail in a notebook.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from typing import Any, NamedTuple
+
+from jigsaw_sat.errors import BackendError
+from jigsaw_sat.search.worker import FAILED, Service, read_message, write_message
+
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from jigsaw_sat.search.worker import main; main(int(sys.argv[1]))"
+)
+_MOST_UNREAD = 64
+
+
+class Message(NamedTuple):
+    sender: "Child"
+    kind: str
+    value: Any
+
+
+class Inbox:
+    """The messages of any number of children, in order of arrival."""
+
+    def __init__(self) -> None:
+        self.queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
+
+    def get(self, seconds: float | None = None) -> Message | None:
+        try:
+            message = self.queue.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        message.sender.room.release()
+        return message
+
+
+class Child:
+    def __init__(self, name: str, service: Service, inbox: Inbox) -> None:
+        self.name = name
+        self._inbox = inbox
+        # Holds back a child that lists boards faster than they are read.
+        self.room = threading.Semaphore(_MOST_UNREAD)
+        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        try:
+            self._outgoing.put(pickle.dumps(service))
+        except Exception as error:
+            raise BackendError(f"the backend {name} can't be sent to a worker: {error}") from error
+        self._ended = False
+        # Its temporary files go here, since a killed process can't remove them itself.
+        self._scratch = tempfile.TemporaryDirectory("", "jigsaw-sat-", ignore_cleanup_errors=True)
+        self._log = os.path.join(self._scratch.name, "stderr")
+        lifeline, self._lifeline = os.pipe()
+        posix = sys.platform != "win32"
+        with open(self._log, "wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(lifeline), *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env={**os.environ, "TMPDIR": self._scratch.name},
+                pass_fds=[lifeline] if posix else [],
+                process_group=0 if posix else None,
+            )
+        os.close(lifeline)
+        for pump in (self._write, self._read):
+            threading.Thread(target=pump, daemon=True).start()
+
+    def ask(self, request: object) -> None:
+        self._outgoing.put(pickle.dumps(request))
+
+    def let_run(self, running: bool) -> None:
+        """Pause or resume it, where the system can."""
+        if sys.platform != "win32" and not self._ended:
+            self._signal(signal.SIGCONT if running else signal.SIGSTOP)
+
+    def end(self) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        if sys.platform != "win32":
+            self._signal(signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        self._outgoing.put(None)
+        self.room.release(_MOST_UNREAD)
+        os.close(self._lifeline)
+        self._scratch.cleanup()
+
+    def _signal(self, number: int) -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, number)
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as pipe:  # _read reports a death
+            while (message := self._outgoing.get()) is not None:
+                write_message(pipe, message)
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while not self._ended and (message := read_message(pipe)):
+                self.room.acquire()
+                self._inbox.queue.put(Message(self, *pickle.loads(message)))
+        self._inbox.queue.put(Message(self, FAILED, BackendError(self._last_words())))
+
+    def _last_words(self) -> str:
+        code = self._process.wait()
+        how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+        lines = []
+        with contextlib.suppress(OSError), open(self._log, errors="replace") as log:
+            lines = log.read().strip().splitlines()
+        return ": ".join([f"the backend {self.name} crashed ({how})", *lines[-1:]])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.instance import Board, Instance
+from jigsaw_sat.limits import no_limit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +60,7 @@ class Run:
     """The line between the core and a backend during one search."""
 
     # Raises Undecided when the search must end. Let that pass.
-    poll: Callable[[], None] = lambda: None
+    poll: Callable[[], None] = no_limit
     stats: Stats = field(default_factory=Stats)
     # For one part of a split search: all the cells in order, and the tiles of the first few.
     order: Sequence[int] = ()

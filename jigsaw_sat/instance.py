@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from jigsaw_sat.geometry import EAST, NORTH, SOUTH, WEST, facing
+from jigsaw_sat.limits import no_limit
 
 # One tile for each cell, row by row.
 Board = tuple[int, ...]
@@ -81,7 +82,7 @@ class Instance:
         """Whether `other` may lie on that side of `tile`."""
         return self.colours[facing(side)][other] in self.mates[self.colours[side][tile]]
 
-    def accepts(self, board: Sequence[int], poll: Callable[[], None] = lambda: None) -> bool:
+    def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
         """Whether this is one of the instance's boards."""
         allowed = self._domain_sets
         if not (

@@ -22,6 +22,10 @@ def require_at_most(amount: int, limit: int, what: str, line: int | None = None)
         raise TooLarge(f"{what} is {amount:,}, and the limit is {limit:,}", line)
 
 
+def no_limit() -> None:
+    """The poll of work that nothing stops."""
+
+
 def countdown(seconds: float | None) -> Callable[[], None]:
     """A function that raises Undecided once so many seconds have passed."""
     began = time.monotonic()

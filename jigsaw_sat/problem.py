@@ -8,6 +8,7 @@ from jigsaw_sat.diagnosis import diagnose
 from jigsaw_sat.discovery import discover
 from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
 from jigsaw_sat.instance import Board, Instance
+from jigsaw_sat.limits import no_limit
 from jigsaw_sat.palette import Palette
 from jigsaw_sat.presolve import Contradiction, presolve
 from jigsaw_sat.puzzle import Puzzle
@@ -20,7 +21,7 @@ class Problem:
     """A compiled puzzle. `whole` has every board; `reduced` is what a backend should get."""
 
     def __init__(
-        self, puzzle: Puzzle, poll: Callable[[], None] = lambda: None, *, one_board: bool = False
+        self, puzzle: Puzzle, poll: Callable[[], None] = no_limit, *, one_board: bool = False
     ) -> None:
         """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
         self.puzzle = puzzle

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.limits import no_limit
 from jigsaw_sat.pieces import Label, label_text
 from jigsaw_sat.puzzle import Puzzle
 from jigsaw_sat.solution import Placement, Solution
@@ -10,7 +11,7 @@ from jigsaw_sat.solution import Placement, Solution
 
 def verify(puzzle: Puzzle, solution: Solution) -> None:
     """Raise WrongSolution, naming the first rule that the board breaks."""
-    verify_stoppably(puzzle, solution, lambda: None)
+    verify_stoppably(puzzle, solution, no_limit)
 
 
 def verify_stoppably(puzzle: Puzzle, solution: Solution, poll: Callable[[], None]) -> None:

@@ -4,15 +4,14 @@ These are here, and not taken from pysat.card, because they stream: a kind may h
 a hundred thousand cells, and its clauses should never be in memory twice.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isqrt
 
 Clause = list[int]
 
-_PAIRWISE_UP_TO = int(os.environ.get("PW", 6))
-AMO = os.environ.get("AMO", "product")
+# Direct clauses make hard boards about twice as fast to solve, so they are used while affordable.
+PAIRWISE_UP_TO = 70
 
 
 class Variables:
@@ -27,28 +26,9 @@ class Variables:
 
 
 def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
-    """Chen's product encoding: the literals lie on a grid, and at most one row and column is on."""
-    if len(literals) <= _PAIRWISE_UP_TO:
+    """Pairwise, or Chen's product encoding: on a grid, at most one row and one column is on."""
+    if len(literals) <= PAIRWISE_UP_TO:
         yield from ([-one, -other] for one, other in combinations(literals, 2))
-        return
-    if AMO == "seq":
-        s = variables.fresh(len(literals) - 1)
-        for i, l in enumerate(literals):
-            if i < len(s):
-                yield [-l, s[i]]
-            if i:
-                yield [-l, -s[i - 1]]
-                if i < len(s):
-                    yield [-s[i - 1], s[i]]
-        return
-    if AMO == "commander":
-        groups = [literals[i : i + 4] for i in range(0, len(literals), 4)]
-        cs = variables.fresh(len(groups))
-        for c, g in zip(cs, groups):
-            yield from at_most_one(g, variables)
-            yield from ([-l, c] for l in g)
-            yield [-c, *g]
-        yield from at_most_one(cs, variables)
         return
     columns = variables.fresh(isqrt(len(literals) - 1) + 1)
     rows = variables.fresh(-(-len(literals) // len(columns)))

@@ -5,20 +5,18 @@ hold[cell][kind]    the cell holds that kind, whichever way it lies
 seam[colour]        for each seam, the colour that its left or upper cell shows
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
-from jigsaw_sat.cnf.cardinality import Clause, Variables, exactly
+from jigsaw_sat.cnf.cardinality import PAIRWISE_UP_TO, Clause, Variables, exactly
 from jigsaw_sat.errors import TooLarge
 from jigsaw_sat.geometry import facing
 from jigsaw_sat.instance import Board, Instance
 from jigsaw_sat.limits import MAX_CLAUSES, usable_memory
 
-_CLAUSES_PER_PLACEMENT = 8
+_CLAUSES_PER_PLACEMENT = 9
 _BYTES_PER_CLAUSE = 200
-OPT = os.environ.get("OPT", "")
 
 
 class Encoding:
@@ -31,6 +29,7 @@ class Encoding:
             self._variables.fresh(len(instance.candidates(cell))) for cell in range(instance.cells)
         ]
         self.placements = self._variables.count
+        self._holds: list[dict[int, int]] = []
 
     @property
     def variables(self) -> int:
@@ -58,30 +57,13 @@ class Encoding:
     def clauses(self) -> Iterator[Clause]:
         """Every clause, made as it is asked for. An empty one means that no board exists."""
         self._variables.count = self.placements
-        holders: list[list[int]] = [[] for _ in self.instance.stock]
-        self._seams = defaultdict(list)
+        self._holds = [{} for _ in self._places]
         return chain(
-            chain.from_iterable(self._cell(cell, holders) for cell in range(self.instance.cells)),
-            self._stock(holders),
+            chain.from_iterable(map(self._cell, range(self.instance.cells))),
+            self._stock(),
             self._required(),
             chain.from_iterable(self._seam(*seam) for seam in self.instance.seams()),
-            self._colour_counts(),
         )
-
-    def _colour_counts(self):
-        if "colours" not in OPT:
-            return
-        inst = self.instance
-        edges = Counter()
-        seen = set()
-        for t, k in enumerate(inst.kind_of):
-            if k not in seen:
-                seen.add(k)
-                for s in range(4):
-                    edges[inst.colours[s][t]] += inst.stock[k]
-        for c, vs in self._seams.items():
-            if inst.mates[c] == (c,):
-                yield from exactly(edges[c] // 2, vs, self._variables)
 
     def _grouped(self, cell: int, group_of: Sequence[int]) -> dict[int, list[int]]:
         """The cell's placement variables, by their tile's kind or colour."""
@@ -90,24 +72,25 @@ class Encoding:
             groups[group_of[tile]].append(variable)
         return groups
 
-    def _cell(self, cell: int, holders: list[list[int]]) -> Iterator[Clause]:
+    def _cell(self, cell: int) -> Iterator[Clause]:
         """Placement: a cell holds exactly one kind. Orientation: in exactly one of its tiles."""
-        holds = []
+        holds = self._holds[cell]
         for kind, places in self._grouped(cell, self.instance.kind_of).items():
-            hold = places[0]
+            holds[kind] = hold = places[0] if len(places) == 1 else self._variables.fresh(1)[0]
             if len(places) > 1:
-                (hold,) = self._variables.fresh(1)
                 yield [-hold, *places]
                 yield from ([-place, hold] for place in places)
                 yield from ([-one, -other] for one, other in combinations(places, 2))
-            holds.append(hold)
-            holders[kind].append(hold)
-        yield from exactly(1, holds, self._variables)
+        yield from exactly(1, list(holds.values()), self._variables)
 
-    def _stock(self, holders: list[list[int]]) -> Iterator[Clause]:
+    def _stock(self) -> Iterator[Clause]:
         """Each kind is in exactly as many cells as it has copies."""
-        for copies, holds in zip(self.instance.stock, holders, strict=True):
-            yield from exactly(copies, holds, self._variables)
+        holders: list[list[int]] = [[] for _ in self.instance.stock]
+        for holds in self._holds:
+            for kind, hold in holds.items():
+                holders[kind].append(hold)
+        for copies, cells in zip(self.instance.stock, holders, strict=True):
+            yield from exactly(copies, cells, self._variables)
 
     def _required(self) -> Iterator[Clause]:
         """Some cell holds a required tile."""
@@ -122,21 +105,27 @@ class Encoding:
         far = self._grouped(neighbour, colours[facing(side)])
         possible = [colour for colour in near if any(mate in far for mate in mates[colour])]
         seam = dict(zip(possible, self._variables.fresh(len(possible)), strict=True))
-        for colour, places in near.items():
-            shown = [seam[colour]] if colour in seam else []
-            yield from ([-place, *shown] for place in places)
-        for colour, places in far.items():
-            fitting = [seam[mate] for mate in mates[colour] if mate in seam]
-            yield from ([-place, *fitting] for place in places)
+        shown = {colour: [seam[colour]] if colour in seam else [] for colour in near}
+        fitting = {colour: [seam[mate] for mate in mates[colour] if mate in seam] for colour in far}
+        yield from self._implied_colours(cell, side, shown)
+        yield from self._implied_colours(neighbour, facing(side), fitting)
         for colour, variable in seam.items():
-            self._seams[colour].append(variable)
             yield [-variable, *near[colour]]
             yield [-variable, *chain.from_iterable(far.get(mate, ()) for mate in mates[colour])]
-        if "seampair" in OPT:
-            yield list(seam.values())
-            yield from ([-a, -b] for a, b in combinations(seam.values(), 2))
-        else:
-            yield from exactly(1, list(seam.values()), self._variables)
+        yield from exactly(1, list(seam.values()), self._variables)
+
+    def _implied_colours(
+        self, cell: int, side: int, implied: dict[int, list[int]]
+    ) -> Iterator[Clause]:
+        """A tile implies a seam's colour. Redundantly, a kind implies one of its tiles' colours."""
+        colours, kind_of = self.instance.colours[side], self.instance.kind_of
+        of_kind: dict[int, list[int]] = defaultdict(list)
+        for tile, place in self.place(cell).items():
+            yield [-place, *implied[colours[tile]]]
+            of_kind[kind_of[tile]] += implied[colours[tile]]
+        for kind, hold in self._holds[cell].items():
+            if hold > self.placements:
+                yield [-hold, *dict.fromkeys(of_kind[kind])]
 
 
 def encode(instance: Instance) -> Encoding:
@@ -147,9 +136,14 @@ def encode(instance: Instance) -> Encoding:
 
 def encoding_memory(instance: Instance) -> int:
     """About how many bytes a solver needs for the CNF; TooLarge if that is past the limits."""
+    clauses = _CLAUSES_PER_PLACEMENT * instance.placements
+    for domain, cells in Counter(instance.domain_of).items():
+        tiles = instance.domains[domain]
+        if len(tiles) <= 8 * PAIRWISE_UP_TO:
+            kinds = len({instance.kind_of[tile] for tile in tiles})
+            clauses += cells * kinds**2 if kinds <= PAIRWISE_UP_TO else 0
     twins = sum(min(copies, instance.cells - copies) for copies in instance.stock if copies > 1)
-    counters = 2 * twins * min(instance.cells, instance.placements // len(instance.stock))
-    clauses = _CLAUSES_PER_PLACEMENT * instance.placements + counters
+    clauses += 2 * twins * min(instance.cells, instance.placements // len(instance.stock))
     memory = clauses * _BYTES_PER_CLAUSE
     if clauses > 1e6 and (clauses > MAX_CLAUSES or memory > usable_memory() // 2):
         raise TooLarge(

@@ -10,7 +10,7 @@ from jigsaw_sat.render.board import Cells, face_span
 from jigsaw_sat.solution import Solution, joined_faces
 from jigsaw_sat.text import printable, width
 
-_CELL, _TAB, _MARGIN = 120, 11, 20
+_CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22
 _INK, _FRAME, _PAPER = "#1b1b1f", "#41444b", "#ffffff"
 # Okabe and Ito's hues, lightened so that dark text stays legible on them.
@@ -116,7 +116,7 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[str]:
                 elif shape is Shape.INWARD:
                     blanks.append(_knob(edge_x, edge_y, -dx, -dy, _PAPER))
                 if not isinstance(label, Edge):
-                    reach = 32 if puzzle.fit.name == "opposite" else 40
+                    reach = 39 if puzzle.fit.name == "opposite" else 46
                     words.append(_label(x + dx * reach, y + dy * reach, dx, label, fill))
             words += _badge(x, y, placed.number, placed.turns, placed.flipped)
     wide, high = puzzle.columns * _CELL, puzzle.rows * _CELL
@@ -148,14 +148,14 @@ def _label(x: int, y: int, dx: int, label: Label, fill: str) -> str:
     more = f' fill="{_PAPER}"' if fill == _FRAME else ""
     if dx and columns > 2:  # along the edge, where there is room
         more += f' transform="rotate({90 * dx} {x} {y})"'
-    return _text(x, y, text, min(16, round(100 / columns, 1)), more)
+    return _text(x, y, text, min(16, round(110 / columns, 1)), more)
 
 
 def _badge(x: int, y: int, number: int, turns: int, flipped: bool) -> list[str]:
     """The piece's number, with a pointer to where its top edge now lies: hollow if flipped."""
     return [
         f'<path d="M{x - 6} {y - 15}l6 -8l6 8z" transform="rotate({90 * turns} {x} {y})" '
-        f'fill="{_PAPER if flipped else _INK}" stroke="{_INK}"/>',
+        f'fill="{_PAPER if flipped else _INK}" stroke="{_INK if flipped else _PAPER}"/>',
         f'<circle cx="{x}" cy="{y}" r="16" fill="{_PAPER}" stroke="{_INK}"/>',
         _text(x, y, str(number), min(14, 40 / len(str(number))), ' font-weight="bold"'),
     ]

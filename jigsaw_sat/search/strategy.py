@@ -4,9 +4,11 @@ The leading backend gets a short trial, which is all that most puzzles need. If 
 own forecast decides: a search within reach is split over the cores, and any other is raced.
 """
 
+import math
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from jigsaw_sat.backend import Backend
@@ -25,8 +27,10 @@ _TRIAL_SECONDS = 0.15
 _TRIAL_SECONDS_PER_TILE = 5e-6
 # A search expected to be shorter than this is not worth starting workers for.
 _SHORT_SECONDS = 1.0
-# Up to these forecasts, all cores go to one backend. Past them another method may do better.
-_REACH_TO_FIND, _REACH_TO_COUNT = 300.0, 1e7
+# Up to this forecast, all cores go to one backend. Past it another method may do better.
+_WITHIN_REACH_SECONDS = 300.0
+# A longer count is raced for this share of its forecast, and split if no rival is ahead by then.
+_CONTEST_SHARE, _LONGEST_CONTEST_SECONDS = 0.02, 600.0
 # A backend that needs more memory may be slow to stop, so it gets a process that can be killed.
 _IN_PROCESS_BYTES = 64 * 2**20
 
@@ -100,50 +104,73 @@ class _TrialOver(Undecided):
     pass
 
 
-def _lead_first(session: Session, task: Task, lead: Backend, rivals: Sequence[Backend]) -> Results:
-    counting = isinstance(task, Counting)
-    patience = _TRIAL_SECONDS + _TRIAL_SECONDS_PER_TILE * task.instance.tiles
-    began = time.monotonic()
-    given = 0
-    splitting = False
+class _Trial:
+    """Watches the leading backend, and raises _TrialOver when another way would be better."""
 
-    def should_split(status: Status) -> bool:
-        if status.indivisible or session.cores < 2:
-            return False
-        if not counting and not (isinstance(task, Listing) and task.enough):
-            return False
-        if rivals or not (counting or session.jobs):
-            reach = _REACH_TO_COUNT if counting else _REACH_TO_FIND
-            return session.is_auto and (status.expected_seconds or reach) < reach
-        return True
+    def __init__(self, session: Session, task: Task, has_rivals: bool) -> None:
+        self._session = session
+        self._has_rivals = has_rivals
+        self._counting = isinstance(task, Counting)
+        # Listing everything is a stream, and a proof is one solver's work.
+        divisible = self._counting or (isinstance(task, Listing) and task.enough is not None)
+        wanted = self._counting or session.is_auto or session.jobs is not None
+        self._may_split = divisible and wanted and session.cores > 1
+        self._patience = _TRIAL_SECONDS + _TRIAL_SECONDS_PER_TILE * task.instance.tiles
+        self._began = time.monotonic()
+        self._forecast = math.inf
+        self._best_rival = 0
+        self.results = 0
+        self.then_split = False
 
-    def watch(status: Status) -> None:
-        nonlocal splitting
-        elapsed, expected = time.monotonic() - began, status.expected_seconds
-        if expected is None:
-            allowed = 5 * patience  # it may still be working out its forecast
-        elif expected < _SHORT_SECONDS:
-            allowed = patience + 3 * expected
+    def watch_alone(self, status: Status) -> None:
+        forecast = status.expected_seconds
+        if forecast is None:
+            allowed = 5 * self._patience  # it may still be working out its forecast
+        elif forecast < _SHORT_SECONDS:
+            allowed = self._patience + 3 * forecast
         else:
-            allowed = 0 if counting and expected < _REACH_TO_COUNT else patience
-        if elapsed > allowed and given < WINNING_BOARDS and not status.indivisible:
-            splitting = should_split(status)
-            if splitting or rivals:
-                raise _TrialOver
+            allowed = 0 if self._counting and forecast < _WITHIN_REACH_SECONDS else self._patience
+        elapsed = time.monotonic() - self._began
+        if elapsed <= allowed or self.results >= WINNING_BOARDS or status.indivisible:
+            return
+        self._forecast = math.inf if forecast is None else forecast
+        # One board in a vast tree is found by luck, not by dividing the tree among a few cores.
+        unrivalled = not self._has_rivals and (self._counting or forecast is None)
+        self.then_split = self._may_split and (unrivalled or self._forecast < _WITHIN_REACH_SECONDS)
+        if self.then_split or self._has_rivals:
+            raise _TrialOver
 
+    def watch_race(self, status: Status) -> None:
+        if not (self._counting and self._may_split and self._forecast < math.inf):
+            return
+        if status.expected_seconds is None:
+            self._best_rival = max(self._best_rival, status.tally.solutions)
+            return
+        contest = min(_CONTEST_SHARE * self._forecast, _LONGEST_CONTEST_SECONDS)
+        if time.monotonic() - self._began > contest and status.tally.solutions >= self._best_rival:
+            self.then_split = True
+            raise _TrialOver
+
+
+def _lead_first(session: Session, task: Task, lead: Backend, rivals: Sequence[Backend]) -> Results:
+    trial = _Trial(session, task, bool(rivals))
     try:
-        for result in alone(session, lead, task, watch):
-            given += 1
+        for result in alone(session, lead, task, trial.watch_alone):
+            trial.results += 1
             yield result
         return
     except _TrialOver:
         field = [lead, *rivals[: max(1, session.cores - 1)]]
     except BackendError as error:
-        if not rivals or given >= WINNING_BOARDS:
+        if not rivals or trial.results >= WINNING_BOARDS:
             raise
         warnings.warn(f"{error}; the others go on without it", JigsawWarning, stacklevel=2)
         field = list(rivals[: max(2, session.cores)])
-    yield from _split(session, lead, task, None) if splitting else _race(session, field, task)
+    if not trial.then_split:
+        with suppress(_TrialOver):
+            yield from _race(session, field, task, trial.watch_race)
+    if trial.then_split:
+        yield from _split(session, lead, task, None)
 
 
 # Processes and all that goes with them are imported only for the few puzzles that need them.

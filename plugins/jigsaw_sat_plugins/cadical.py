@@ -1,8 +1,7 @@
 """CaDiCaL, through python-sat."""
 
-from typing import Any
-
 from dataclasses import replace
+from typing import Any
 
 from jigsaw_sat.plugin import Backend, hookimpl
 from jigsaw_sat_plugins.pysat_adapter import PySatBackend
@@ -16,10 +15,8 @@ class Cadical(PySatBackend):
     abilities = replace(PySatBackend.abilities, prove=True)
 
     def configure(self, solver: Any) -> None:
-        import json
-        import os
-
-        solver.configure(json.loads(os.environ.get("CAD", "{}")))
+        # Nearly every variable is false, and eliminating the redundant ones undoes their use.
+        solver.configure({"phase": 0, "elim": 0, "stabilizeonly": 1})
 
 
 @hookimpl

@@ -1,0 +1,5 @@
+from jigsaw_sat.testing import BackendContract
+
+
+class TestFewest(BackendContract):
+    backend = "fewest"

@@ -1,0 +1,145 @@
+"""The contract that every backend must keep, as pytest tests that a plugin can inherit:
+
+class TestMine(BackendContract):
+    backend = "mine"
+"""
+
+import itertools
+import pickle
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pytest
+
+from jigsaw_sat.backend import Backend, Run
+from jigsaw_sat.errors import Impossible, Undecided
+from jigsaw_sat.instance import Board, Instance
+from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.registry import find_backend
+from jigsaw_sat.search.solving import solve
+
+__all__ = ["BackendContract"]
+
+_SEEDS = range(40)
+
+
+class BackendContract:
+    """Set `backend` to a registered name or to a Backend. Tests of abilities that it lacks skip."""
+
+    backend: str | Backend
+
+    @pytest.fixture
+    def subject(self) -> Backend:
+        return find_backend(self.backend) if isinstance(self.backend, str) else self.backend
+
+    def test_finds_a_board_just_when_there_is_one(self, subject: Backend) -> None:
+        for instance, boards in _cases():
+            found = next(iter(subject.boards(instance, Run())), None)
+            assert (None if found is None else tuple(found)) in (boards or [None])
+
+    def test_lists_each_board_once(self, subject: Backend) -> None:
+        _needs(subject, "enumerate")
+        for instance, boards in _cases():
+            assert sorted(map(tuple, subject.boards(instance, Run()))) == boards
+
+    def test_counts(self, subject: Backend) -> None:
+        _needs(subject, "count")
+        for instance, boards in _cases():
+            assert subject.count(instance, Run()) == len(boards)
+            assert min(2, len(boards)) <= subject.count(instance, Run(limit=2)) <= len(boards)
+
+    def test_honours_assumptions_in_one_part_after_another(self, subject: Backend) -> None:
+        _needs(subject, "assume")
+        for instance, boards in _cases():
+            order = subject.split_order(instance, Run())
+            assert sorted(order) == list(range(instance.cells))
+            cache = Run().cache
+            for tile in [*range(instance.tiles), 0]:  # a part may be searched twice
+                run = Run(order=order, prefix=[tile], cache=cache)
+                part = [board for board in boards if board[order[0]] == tile]
+                assert sorted(map(tuple, subject.boards(instance, run))) == part
+
+    def test_stops_when_told(self, subject: Backend) -> None:
+        _needs(subject, "stop")
+
+        def poll() -> None:
+            raise Undecided("stop")
+
+        with pytest.raises(Undecided):
+            list(subject.boards(_pigeonhole(), Run(poll)))
+
+    def test_proves_just_what_is_impossible(self, subject: Backend) -> None:
+        _needs(subject, "prove")
+        for instance, boards in _cases():
+            assert (subject.prove(instance, Run()) is None) == bool(boards)
+
+    def test_estimates(self, subject: Backend) -> None:
+        _needs(subject, "estimate")
+        instance, boards = max(_cases(), key=lambda case: len(case[1]))
+        samples = list(itertools.islice(subject.estimate(instance, Run()), 3))
+        assert sum(sample.boards for sample in samples) / 3 == pytest.approx(len(boards), rel=0.5)
+
+    def test_can_be_sent_to_a_worker(self, subject: Backend) -> None:
+        assert pickle.loads(pickle.dumps(subject)).name == subject.name
+        puzzle = Puzzle.from_labels([[0, 1, 0, 0], [0, 2, 0, 1], [0, 0, 0, 2]])
+        assert solve(puzzle, backend=subject, timeout=60).grid[0][1].number == 2
+
+    def test_exhausts_a_puzzle_that_no_count_refutes(self, subject: Backend) -> None:
+        puzzle = Puzzle.from_labels([[1, 1, 1, 1]] * 2 + [[2, 2, 2, 2]] * 2, edge_order="nesw")
+        with pytest.raises(Impossible, match="exhausted"):
+            solve(puzzle, backend=subject, presolve=False)
+
+
+def _needs(backend: Backend, ability: str) -> None:
+    if not getattr(backend.abilities, ability):
+        pytest.skip(f"{backend.name} does not claim {ability}")
+
+
+def _cases() -> Iterator[tuple[Instance, list[Board]]]:
+    """Small instances, each with its boards as found by trying every filling."""
+    for seed in _SEEDS:
+        instance = _random_instance(random.Random(seed))
+        fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
+        yield instance, [board for board in fillings if instance.accepts(board)]
+
+
+def _random_instance(rng: random.Random) -> Instance:
+    rows, columns = rng.choice([(1, 1), (1, 3), (3, 1), (2, 2), (2, 2), (2, 3)])
+    cells, colours = rows * columns, rng.randint(2, 3)
+    labels = [rng.randrange(cells) for _ in range(cells)]
+    stock = [labels.count(label) for label in sorted(set(labels))]
+    kind_of = [kind for kind in range(len(stock)) for _ in range(rng.randint(1, 3))]
+    pairs = {(colour, colour) for colour in range(colours)}
+    if rng.random() < 0.5:  # a relation that need not be transitive
+        pairs = {pair for pair in itertools.product(range(colours), repeat=2) if rng.random() < 0.5}
+    tiles = range(len(kind_of))
+    instance = Instance(
+        rows=rows,
+        columns=columns,
+        colours=tuple([rng.randrange(colours) for _ in tiles] for _ in range(4)),
+        mates=[
+            tuple(b for b in range(colours) if (a, b) in pairs or (b, a) in pairs)
+            for a in range(colours)
+        ],
+        kind_of=kind_of,
+        stock=stock,
+        domains=tuple(tuple(sorted(rng.sample(tiles, min(len(tiles), 5)))) for _ in range(cells)),
+        domain_of=range(cells),
+    )
+    return replace(instance, required=frozenset([0])) if rng.random() < 0.3 else instance
+
+
+def _pigeonhole() -> Instance:
+    """It has no board, and plain search takes for ever to see that."""
+    kinds = range(36)
+    return Instance(
+        rows=6,
+        columns=6,
+        colours=([0] * len(kinds),) * 4,
+        mates=[(0,)],
+        kind_of=kinds,
+        stock=[1] * len(kinds),
+        domains=(tuple(kinds[1:]),),
+        domain_of=[0] * len(kinds),
+    )

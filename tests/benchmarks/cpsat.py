@@ -1,0 +1,42 @@
+"""The OR-Tools CP-SAT baseline: a table for each cell, and all-different, on one worker.
+
+usage: cpsat.py SECONDS < puzzle.json    (a piece list whose equal labels fit)
+"""
+
+import json
+import sys
+
+from ortools.sat.python import cp_model
+
+
+def solve(puzzle, seconds):
+    rows, columns = puzzle["rows"], puzzle["columns"]
+    numbers = {}
+    pieces = [[numbers.setdefault(e, len(numbers)) for e in p["edges"]] for p in puzzle["pieces"]]
+    frame = numbers.get(puzzle["frame"])
+    turns = range(1 if puzzle["moves"] == "fixed" else 4)
+    model = cp_model.CpModel()
+    seams = {}
+    holders = []
+    for y in range(1, 2 * rows, 2):
+        for x in range(1, 2 * columns, 2):
+            around = [(y - 1, x), (y, x + 1), (y + 1, x), (y, x - 1)]
+            outside = [a in (0, 2 * rows) or b in (0, 2 * columns) for a, b in around]
+            for seam in around:
+                if seam not in seams:
+                    seams[seam] = model.new_int_var(0, len(numbers) - 1, "")
+            lies = {(n, *edges[t:], *edges[:t]) for n, edges in enumerate(pieces) for t in turns}
+            table = [
+                lie for lie in lies if frame is None or [e == frame for e in lie[1:]] == outside
+            ]
+            holders.append(model.new_int_var(0, len(pieces) - 1, ""))
+            model.add_allowed_assignments([holders[-1], *map(seams.get, around)], sorted(table))
+    model.add_all_different(holders)
+    solver = cp_model.CpSolver()
+    solver.parameters.num_workers = 1
+    solver.parameters.max_time_in_seconds = seconds
+    return solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if solve(json.load(sys.stdin), float(sys.argv[1])) else 5)

@@ -1,0 +1,184 @@
+import json
+import os
+import pty
+import resource
+import shutil
+import subprocess
+
+import pytest
+
+from jigsaw_sat.cli.main import cli
+from tests.support import (
+    COMMAND,
+    FIXTURES,
+    hopeless_text,
+    needs_linux,
+    planted_text,
+    run,
+    run_json,
+    spawn,
+)
+
+MANY = "1 2 1 2\n1 1 2 2\n1 1 1 2\n2 2 2 1\n" * 4
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "code", "status"),
+    [
+        ("solve", "cat.txt", 0, "solved"),
+        ("solve", "twin-stars.txt", 0, "solved"),
+        ("solve", "bent-key.txt", 3, "impossible"),
+        ("check", "cat.txt", 0, "unique"),
+        ("check", "twin-stars.txt", 4, "ambiguous"),
+        ("check", "bent-key.txt", 3, "impossible"),
+        ("count", "twin-stars.txt", 0, "counted"),
+        ("count", "bent-key.txt", 3, "impossible"),
+    ],
+)
+def test_exit_codes_and_statuses(command, name, code, status):
+    assert run(command, FIXTURES / name).exit_code == code
+    result = run(command, FIXTURES / name, "--json")
+    assert (result.exit_code, json.loads(result.stdout)["status"]) == (code, status)
+    result = run(command, FIXTURES / name, "--json", "--timeout", 0)
+    assert (result.exit_code, json.loads(result.stdout)["status"]) == (5, "undecided")
+
+
+def test_all_streams_each_solution():
+    file = FIXTURES / "twin-stars.txt"
+    pictures = run("solve", "--all", file).stdout.strip().split("\n\n")
+    found = run_json("solve", "--all", file)
+    assert len(set(pictures)) == found["solutions"] == 2
+    assert {"\n".join(solution["picture"]) for solution in found["all"]} == set(pictures)
+    assert run("solve", "--all", FIXTURES / "bent-key.txt").exit_code == 3
+    cut_off = run_json("solve", "--all", "--timeout", 1, input=MANY)
+    assert (cut_off["status"], cut_off["exact"]) == ("undecided", False)
+
+
+def test_suggested_pins_can_be_pasted_back():
+    file = FIXTURES / "twin-stars.txt"
+    output = run("check", "--map", "--suggest-pins", file).stdout
+    assert "\n. . . . .\n. ? . ? .\n. . . . .\n" in output
+    assert run("check", file, *output.rpartition(": ")[2].split()).stdout == "unique\n"
+
+
+@pytest.mark.parametrize("command", cli.list_commands(None))
+def test_help_has_an_example(command):
+    assert f"jigsaw-sat {command}" in run(command, "--help").stdout.partition("Example:")[2]
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("so", "solve"), ("br", "bricks"), ("solve --backend ca", "cadical")]
+)
+def test_shell_completion(typed, offered):
+    asking = {"COMP_WORDS": f"jigsaw-sat {typed}", "COMP_CWORD": str(len(typed.split()))}
+    env = os.environ | asking | {"_JIGSAW_SAT_COMPLETE": "bash_complete"}
+    assert subprocess.check_output(COMMAND, env=env, text=True) == f"plain,{offered}\n"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["export", "in", "-o", "in"],
+        ["export", "in", "-o", "link"],
+        ["convert", "in", "-o", "./in"],
+        ["solve", "in", "--image", "in"],
+        ["solve", "in.cnf", "--proof", "in"],
+        ["check", "in", "--image", "x", "--proof", "x"],
+        ["count", "in", "--checkpoint", "in"],
+        ["cut", "in", "-o", "in"],
+        ["compare", "in", "--csv", "in"],
+        ["export", "in", "-o", "no/such/folder"],
+    ],
+)
+def test_no_output_overwrites_an_input(arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("in", "in.cnf"):
+        shutil.copy(FIXTURES / "key.txt", name)
+    os.symlink("in", "link")
+    assert run(*arguments).exit_code == 2
+    assert {file.read_bytes() for file in tmp_path.iterdir()} == {
+        (FIXTURES / "key.txt").read_bytes()
+    }
+
+
+def test_nor_the_file_behind_standard_input(write):
+    file = write("in", (FIXTURES / "key.txt").read_text())
+    with open(file) as stdin, spawn("export", "-o", file, stdin=stdin) as process:
+        assert "as it is an input" in process.stderr.read()
+
+
+def limited(which, amount):
+    return lambda: resource.setrlimit(which, (amount, amount))
+
+
+def test_a_file_that_can_not_be_finished_leaves_the_old_one(write, tmp_path):
+    old = write("out.cnf", "old")
+    room = limited(resource.RLIMIT_FSIZE, 1000)
+    with spawn("export", FIXTURES / "cat.txt", "-o", old, preexec_fn=room) as process:
+        assert process.stderr.read() == f"error: can't write {old}: File too large\n"
+    assert (process.returncode, old.read_text(), list(tmp_path.iterdir())) == (1, "old", [old])
+
+
+@needs_linux
+def test_a_full_disk_under_stdout():
+    with (
+        open("/dev/full", "w") as full,
+        spawn("solve", FIXTURES / "cat.txt", stdout=full) as process,
+    ):
+        assert process.stderr.read() == "error: can't write the output: No space left on device\n"
+    assert process.returncode == 1
+
+
+def test_a_closed_pipe_ends_quietly(write):
+    with spawn("solve", "--all", write("many", MANY)) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read().count("\n") == 1  # what was assumed
+    assert process.returncode == 141
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("text", "flags", "words"),
+    [
+        ("3 4000000\n2000 2000\n4001 4001\n###\n", [], "cut short"),
+        ("1000 40\n8 5\n7993 4996\n" + "\n" * 40_000, [], "out of memory"),
+        ("2000 2000\n0 0 1 1\n", [], "the size line promises"),
+        (planted_text(20, 40, 10), ["--backend", "glucose"], "--backend native"),
+    ],
+    ids=range(4),
+)
+def test_under_a_memory_cap(text, flags, words, write):
+    cap = limited(resource.RLIMIT_AS, 200 * 2**20)
+    with spawn("solve", write("big", text), *flags, preexec_fn=cap) as process:
+        assert words in process.stderr.read().splitlines()[-1]
+    assert process.returncode == 2
+
+
+def test_messages_carry_no_terminal_escapes(write):
+    result = run("solve", write("a\x1b[2Jb", "1 2 \x1b]0;x\x07\n"))
+    assert (result.exit_code, "\x1b" in result.stderr, result.stderr.count("\\x1b")) == (
+        2,
+        False,
+        2,
+    )
+
+
+def test_any_locale_gets_the_picture():
+    env = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
+    printed = subprocess.check_output([*COMMAND, "solve", FIXTURES / "cafe.txt"], env=env)
+    assert printed == (FIXTURES / "art" / "cafe.txt").read_bytes()
+
+
+def test_progress_shows_on_a_terminal_and_not_in_a_pipe(write):
+    command = ["solve", write("hard", hopeless_text()), "--backend", "native", "--timeout", 2]
+    ours, theirs = pty.openpty()
+    env = os.environ | {"TERM": "xterm"}
+    with spawn(*command, stderr=theirs, env=env), spawn(*command) as piped:
+        os.close(theirs)
+        shown = b""
+        while b"undecided" not in shown:
+            shown += os.read(ours, 4096)
+        assert len(piped.stderr.readlines()) == 2  # what was assumed, and the verdict
+    os.close(ours)
+    assert b" s | native" in shown

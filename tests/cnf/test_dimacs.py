@@ -1,0 +1,137 @@
+"""The round trip through real outside solvers, and proofs through an outside checker."""
+
+import re
+import subprocess
+
+import dratify
+import pytest
+
+import jigsaw_sat as js
+from tests.support import FIXTURES, expected, needs_program, planted_text, run
+
+SOLVERS = {
+    "cadical": "cadical --strict -q {cnf} > {model}",
+    "minisat": "minisat {cnf} {model}",
+    "cryptominisat5": "cryptominisat5 {cnf} > {model}",
+}
+each_solver = pytest.mark.parametrize(
+    "solver", [pytest.param(s, marks=needs_program(s)) for s in SOLVERS]
+)
+
+
+def solve_outside(solver, puzzle, tmp_path, *flags):
+    cnf, model = tmp_path / "puzzle.cnf", tmp_path / "model"
+    assert run("export", puzzle, "-o", cnf, *flags).exit_code == 0
+    command = SOLVERS[solver].format(cnf=cnf.name, model=model.name)
+    assert subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True).returncode in (
+        10,
+        20,
+    )
+    return cnf, model
+
+
+@each_solver
+@pytest.mark.parametrize("flags", [[], ["--no-presolve"]])
+@pytest.mark.parametrize("name", ["cat.txt", "cafe.txt", "meadow.txt"])
+def test_round_trip(solver, name, flags, tmp_path):
+    cnf, model = solve_outside(solver, FIXTURES / name, tmp_path, *flags)
+    assert run("decode", cnf, model).stdout.splitlines() == expected(name)["picture"]
+
+
+@each_solver
+def test_an_impossible_puzzle(solver, tmp_path):
+    assert run("decode", *solve_outside(solver, FIXTURES / "bent-key.txt", tmp_path)).exit_code == 3
+
+
+@each_solver
+@pytest.mark.parametrize("name", ["garden-cards.csv", "twin-stars.txt", "keys-and-locks.json"])
+def test_the_external_backend_counts(solver, name):
+    counts = js.count(js.load(FIXTURES / name), backend=f"external:{solver}", jobs=1)
+    assert counts.boards == expected(name)["boards"]
+
+
+def test_the_file_is_strict_dimacs_whatever_the_labels():
+    text = run("export", input='"a\x1b0",é,p cnf,c ind 1\n').stdout
+    comments, _, formula = text.partition("\np cnf ")
+    assert text.isascii()
+    assert all(
+        re.fullmatch("c (jigsaw-sat|puzzle|piece|place|p show) [ -~]+", line)
+        for line in comments.split("\n")
+    )
+    header, *clauses = formula.splitlines()
+    variables, count = map(int, header.split())
+    assert len(clauses) == count
+    assert all(re.fullmatch("(-?[1-9][0-9]* )+0", clause) for clause in clauses)
+    assert max(abs(int(word)) for clause in clauses for word in clause.split()) <= variables
+
+
+@needs_program("minisat")
+@pytest.mark.parametrize(
+    ("change", "code", "words"),
+    [
+        (lambda model: model.replace("\n", "\r\n").encode("utf-16"), 0, "#######"),
+        (lambda model: model.replace("SAT\n", "c hello\ns SATISFIABLE\nv "), 0, "#######"),
+        (
+            lambda model: model.replace("\n-1 ", "\n+ ").replace("\n1 ", "\n-1 ").replace("+", "1"),
+            2,
+            "does not satisfy the clause on line",
+        ),
+        (lambda model: "SAT\n0\n", 2, "does not satisfy"),
+        (lambda model: model[:30], 2, "cut short"),
+        (lambda model: model.replace(" 0\n", " 1 -1 0\n"), 2, "both true and false"),
+        (lambda model: model.replace(" 0\n", " 99999 0\n"), 2, "has variable 99999"),
+        (lambda model: "SATISFIABLE\n", 2, "printed no model"),
+        (lambda model: "s SATISFIABLE\nv 1 x 0\n", 2, "line 2"),
+        (lambda model: "", 2, "not a solver's answer"),
+        (lambda model: "INDET\n", 5, "undecided"),
+        (lambda model: "s UNKNOWN\n", 5, "undecided"),
+    ],
+)
+def test_answers_good_and_bad(change, code, words, tmp_path):
+    cnf, model = solve_outside("minisat", FIXTURES / "key.txt", tmp_path, "--no-presolve")
+    result = run("decode", cnf, input=change(model.read_text()))
+    assert (result.exit_code, words in result.output) == (code, True)
+
+
+@needs_program("minisat")
+@pytest.mark.parametrize(
+    ("change", "code", "words"),
+    [
+        (lambda cnf: cnf.replace("\n", "\r\n").encode("utf-16"), 0, "#######"),
+        (lambda cnf: cnf[: cnf.rindex("\n", 0, -1)], 2, "cut short"),
+        (lambda cnf: cnf[cnf.index("p cnf") :], 2, "only `export` writes one"),
+        (lambda cnf: cnf.replace("sat cnf 1", "sat cnf 2"), 2, "format version 2"),
+        (lambda cnf: re.sub("c place .*\n", "", cnf), 2, "has been altered"),
+    ],
+)
+def test_formulas_good_and_bad(change, code, words, tmp_path):
+    cnf, model = solve_outside("minisat", FIXTURES / "key.txt", tmp_path)
+    result = run("decode", "-", model, input=change(cnf.read_text()))
+    assert (result.exit_code, words in result.output) == (code, True)
+
+
+@pytest.mark.parametrize("backend", ["cadical", "glucose", "auto"])
+@pytest.mark.parametrize("name", ["mistyped.txt", "bent-key.txt"])
+def test_an_outside_checker_accepts_the_proof(backend, name, tmp_path):
+    proof = tmp_path / "proof.drat"
+    assert run("check", FIXTURES / name, "--proof", proof, "--backend", backend).exit_code == 3
+    formula = dratify.parse_dimacs((tmp_path / "proof.drat.cnf").read_text())
+    assert dratify.check_proof(formula, proof.read_text()).ok
+    if name == "mistyped.txt":  # it takes a real proof
+        assert not dratify.check_proof(formula, "0\n").ok
+
+
+def test_no_proof_of_what_is_possible_or_from_a_backend_that_has_none(tmp_path):
+    result = run("solve", FIXTURES / "key.txt", "--proof", tmp_path / "p")
+    assert (result.exit_code, list(tmp_path.iterdir())) == (0, [])
+    result = run(
+        "solve", FIXTURES / "bent-key.txt", "--proof", tmp_path / "p", "--backend", "native"
+    )
+    assert (result.exit_code, "cadical and glucose can" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("command", [["export"], ["solve", "--backend", "cadical"]])
+def test_a_cnf_too_large_is_refused_with_its_size_and_a_way_out(command):
+    result = run(*command, input=planted_text(60, 160, 40))
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert re.search("about [0-9,]+ clauses .* --backend native", result.stderr)

@@ -1,0 +1,51 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("jigsaw_sat.testing", "tests.support")
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Makes a file in the test's folder."""
+
+    def make(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return make
+
+
+@pytest.fixture
+def faulty():
+    """Registers the faulty backends in this process."""
+    from jigsaw_sat.plugin import plugin_manager
+    from tests import faulty as module
+
+    plugin_manager().register(module)
+    yield
+    plugin_manager().unregister(module)
+
+
+@pytest.fixture
+def with_plugins(tmp_path):
+    """Makes the environment of a process that finds these entry points installed."""
+
+    def make(**entry_points):
+        metadata = tmp_path / "site" / "extra-1.0.dist-info"
+        metadata.mkdir(parents=True)
+        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1.0\n")
+        lines = [f"{name} = {module}\n" for name, module in entry_points.items()]
+        (metadata / "entry_points.txt").write_text("[jigsaw_sat]\n" + "".join(lines))
+        here = Path(__file__).parent
+        return {**os.environ, "PYTHONPATH": os.pathsep.join([str(metadata.parent), str(here)])}
+
+    return make

@@ -1,0 +1,71 @@
+"""Backends that go wrong on purpose. Installed as a plugin, it offers them all."""
+
+import ctypes
+import os
+import signal
+import time
+
+from jigsaw_sat.plugin import Abilities, Backend, hookimpl
+
+
+class Crash(Backend):
+    name = "crash"
+
+    def boards(self, instance, run):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Raise(Backend):
+    name = "raise"
+    abilities = Abilities(stop=True)
+
+    def boards(self, instance, run):
+        raise RuntimeError("no luck \x1b[31m")
+
+
+class Hang(Backend):
+    """It claims that it can be stopped, and then sleeps in C with the GIL held."""
+
+    name = "hang"
+    abilities = Abilities(stop=True)
+
+    def boards(self, instance, run):
+        while True:
+            ctypes.PyDLL(None).sleep(1000)
+
+
+class Wrong(Backend):
+    name = "wrong"
+
+    def boards(self, instance, run):
+        print("chatter")
+        yield (0,) * instance.cells
+
+
+class Denier(Backend):
+    name = "denier"
+
+    def boards(self, instance, run):
+        return iter(())
+
+
+class Slow(Backend):
+    """Right, but only after the faulty ones have had their say."""
+
+    name = "slow"
+
+    def boards(self, instance, run):
+        from jigsaw_sat_plugins.native import twin
+
+        time.sleep(0.5)
+        return twin.boards(instance, run)
+
+
+class Single(Slow):
+    name = "single"
+    abilities = Abilities(enumerate=False)
+
+
+@hookimpl
+def jigsaw_sat_backends():
+    return [Crash(), Raise(), Hang(), Wrong(), Denier(), Slow(), Single()]

@@ -1,0 +1,101 @@
+import json
+
+import pytest
+
+import jigsaw_sat as js
+from jigsaw_sat.formats import decoding
+from jigsaw_sat.plugin import Format, hookimpl, plugin_manager
+from tests.support import FIXTURES, fixture
+
+TILES = (FIXTURES / "tiles-3x3.txt").read_text()
+PUZZLE = {"version": 1, "rows": 1, "columns": 1, "pieces": [{"edges": [1, 2, "a", "b"]}]}
+
+
+def test_the_picture_of_tiles_drops_their_borders():
+    text = "Tile 7:\n#a..\n.12b\n.34c\n..dd\n\nTile 8:\n.efg\nb56h\nc78i\ndjkl\n"
+    assert js.solve(js.loads(text, moves="fixed")).picture == "1256\n3478"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TILES.replace("Tile", "TILE"),
+        TILES.replace("\n\n", "\n"),
+        TILES.replace("\n", " \n\n"),
+        "Day 20\n" + TILES,
+    ],
+)
+def test_ways_to_write_the_same_tiles(text):
+    assert js.dumps(js.loads(text)) == js.dumps(js.loads(TILES))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (TILES[:-4], "line 107: the tiles are 10 characters wide, but this line has 7"),
+        (TILES[:-11], "line 97: tile '[0-9]+' has 9 lines, and needs 10"),
+        (TILES + "\n" + TILES, "line 109: there is already a tile"),
+        ("Tile 1:\n", "3 or more"),
+        ("frame: 0\n" + TILES, "--frame does not apply to tiles"),
+    ],
+)
+def test_bad_tiles(text, cause):
+    with pytest.raises(js.InvalidPuzzle, match=cause):
+        js.loads(text)
+
+
+def test_the_least_json_puzzle():
+    assert js.loads(json.dumps(PUZZLE)).pieces[0].edges == ("1", "2", "a", "b")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"version": 2}, "format version 2, and this release reads up to 1"),
+        ({"version": None}, "version must be a whole number, but is missing"),
+        ({"rows": True}, "rows must be a whole number"),
+        ({"rows": 2}, "take 2 pieces, but there are 1"),
+        ({"move": "fixed"}, "unknown key 'move'"),
+        ({"pieces": [{"edges": [1]}]}, "piece 1 has 1 edges, not 4"),
+        ({"pieces": [{"face": ["ab", "c"]}], "borders": "shared"}, "piece 1 is not a square"),
+        ({"fit": "equal", "pairs": [[1, 2]]}, "fit must be pairs"),
+    ],
+)
+def test_bad_json_puzzles(change, cause):
+    with pytest.raises(js.InvalidPuzzle, match=cause):
+        js.loads(json.dumps(PUZZLE | change))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{\n"rows": 1,\n}', "line [23]: this is not valid JSON"),
+        ('{"rows": 1, "rows": 2}', "given twice"),
+        ('{"pieces": ' + "[" * 100_000, "nesting is 100,001, and the limit is 16"),
+        ('{"version": ' + "9" * 100_000 + "}", "version must be a whole number"),
+    ],
+    ids=range(4),
+)
+def test_bad_json(text, cause):
+    with pytest.raises(js.InvalidPuzzle, match=cause):
+        js.loads(text)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with open(tmp_path / "huge", "wb") as file:
+        file.truncate(decoding.MAX_FILE_BYTES + 1)
+    with pytest.raises(js.TooLarge, match="huge: the file is larger than the limit of 256 MiB"):
+        js.load(tmp_path / "huge")
+
+
+def test_a_plugin_can_add_a_format():
+    class Plugin:
+        @hookimpl
+        def jigsaw_sat_formats(self):
+            return [Format("cat", lambda lines: lines[0] == "meow", lambda *_: fixture("cat.txt"))]
+
+    plugin_manager().register(Plugin(), "cat")
+    try:
+        assert js.loads("meow").columns == js.loads("purr", format="cat").columns == 7
+    finally:
+        plugin_manager().unregister(name="cat")

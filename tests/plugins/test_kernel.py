@@ -1,0 +1,124 @@
+"""Each engine of the kernel, in each order, against the Python twin."""
+
+import math
+import random
+import threading
+from dataclasses import replace
+
+import pytest
+
+import jigsaw_sat as js
+from jigsaw_sat.plugin import Instance, Run
+from jigsaw_sat.problem import Problem
+from jigsaw_sat_plugins.native import orders, twin
+from tests.support import hopeless_text, solved_case
+
+compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
+
+PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
+PATTERNS += [orders.frame_first, orders.frame_last]
+
+
+def instance_of(text, presolve=False):
+    problem = Problem(js.loads(text))
+    return problem.reduced(problem.symmetry, True) if presolve else problem.whole
+
+
+def search_of(instance, order, seed=0):
+    return compiled.Search(compiled.Problem(instance, Run()), order, seed)
+
+
+def finish(search, slices=50):
+    boards = []
+    while not search.exhausted:
+        boards.append(search.advance(Run(), slices))
+    return sorted(filter(None, boards))
+
+
+def assert_engines_agree(instance, order, boards, rng):
+    search = search_of(instance, order, rng.randrange(3))
+    depth = rng.randint(0, min(3, instance.cells)) if boards else 0
+    prefix = [rng.choice(boards)[cell] for cell in order[:depth]]
+    for start in ([], prefix):
+        part = [b for b in boards if [b[cell] for cell in order[: len(start)]] == start]
+        for batched in {False, search.can_batch}:
+            assert finish(search.start(start, batched=batched)) == part
+            for merge_bytes in (0, 1, 2**20) if batched else (0,):
+                search.start(start, batched=batched, counting=True, merge_bytes=merge_bytes)
+                assert (finish(search), search.boards) == ([], len(part))
+
+
+@pytest.mark.parametrize("seed", range(240))
+def test_small_puzzles_in_any_order(seed):
+    rng = random.Random(seed)
+    instance = instance_of(solved_case(seed)[0].text)
+    boards = sorted(twin.boards(instance, Run()))
+    assert len(boards) == len(solved_case(seed)[2])
+    assert_engines_agree(instance, rng.sample(range(instance.cells), instance.cells), boards, rng)
+    order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, rng.randrange(8))
+    assert_engines_agree(instance, order, boards, rng)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_trees_wider_than_a_batch(seed):
+    rng = random.Random(seed)
+    text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)
+    instance = instance_of(text, presolve=True)
+    order = orders.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
+    assert_engines_agree(instance, order, sorted(twin.boards(instance, Run())), rng)
+
+
+@pytest.mark.parametrize("extra", [200, 3000])
+@pytest.mark.parametrize("seed", range(40))
+def test_many_colours_take_the_hashed_tables(seed, extra):
+    instance = instance_of(solved_case(seed)[0].text)
+    boards = sorted(twin.boards(instance, Run()))
+    padded = replace(instance, mates=[*instance.mates, *[()] * extra])
+    assert_engines_agree(padded, range(instance.cells), boards, random.Random(seed))
+
+
+def test_a_merged_count_beyond_64_bits():
+    pair = Instance(7, 10, ([0, 0],) * 4, [(0,)], [0, 1], [35, 35], ((0, 1),), [0] * 70)
+    search = search_of(pair, range(70)).start(batched=True, counting=True, merge_bytes=2**26)
+    finish(search)
+    assert search.boards == math.comb(70, 35) > 2**64
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+def test_each_order_has_each_cell_once(pattern):
+    for rows, columns in [(1, 1), (1, 5), (5, 1), (2, 2), (2, 5), (5, 3), (6, 6)]:
+        for view in orders.VIEWS:
+            assert sorted(orders.laid(pattern, rows, columns, view)) == list(range(rows * columns))
+
+
+def test_sampling_is_exact_when_nothing_is_dropped_and_close_when_much_is():
+    instance = instance_of(js.generate(5, 5, 3, rim_colours=2, seed=1), presolve=True)
+    search = search_of(instance, range(25)).start(batched=True, counting=True)
+    finish(search, 100_000)
+    exact = search.sample(2**22, 0)
+    assert (sum(exact), exact[-1]) == (search.placements, search.boards)
+    assert max(exact) > 10_000
+    samples = [sum(search.sample(300, seed)) for seed in range(100)]
+    assert sum(samples) / 100 == pytest.approx(search.placements, rel=0.05)
+
+
+def test_it_releases_the_gil_and_refuses_a_second_thread():
+    instance = instance_of(hopeless_text())
+    search = search_of(instance, range(instance.cells)).start(counting=True)
+    stop = threading.Event()
+
+    def work():
+        while not stop.is_set():
+            search.advance(Run(), 2_000_000)
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    try:
+        # This thread can only meet the search at work if the other has let go of the GIL.
+        with pytest.raises(ValueError, match="in use by another thread"):
+            for _ in range(5_000):
+                stop.wait(0.001)
+                search.start(counting=True)
+    finally:
+        stop.set()
+        thread.join()

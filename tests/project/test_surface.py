@@ -1,0 +1,107 @@
+"""The public surface. Programs rely on every line of surface.txt: add lines, and remove none."""
+
+import dataclasses
+import enum
+import inspect
+from pathlib import Path
+
+import click
+
+import jigsaw_sat as js
+from jigsaw_sat import hookspecs, plugin, testing
+from jigsaw_sat.cli.main import cli
+from jigsaw_sat.cli.output import Exit
+from jigsaw_sat.rules import RuleArguments
+from jigsaw_sat.search.session import Options
+from jigsaw_sat_plugins import bricks
+from tests.support import FIXTURES, run_json
+
+CAT, STARS, BENT = (FIXTURES / name for name in ("cat.txt", "twin-stars.txt", "bent-key.txt"))
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    plain = (
+        p.replace(
+            annotation=p.empty, default=p.default.__name__ if callable(p.default) else p.default
+        )
+        for p in parameters
+    )
+    return str(inspect.Signature(list(plain)))
+
+
+def members(name, thing):
+    if inspect.isfunction(thing):
+        yield name + signature(thing)
+        return
+    yield name
+    if not (inspect.isclass(thing) and thing.__module__.startswith("jigsaw_sat")):
+        return
+    if issubclass(thing, enum.Enum):
+        yield from (f"{name}.{member}" for member in thing.__members__)
+        return
+    fields = (
+        [field.name for field in dataclasses.fields(thing)]
+        if dataclasses.is_dataclass(thing)
+        else []
+    )
+    for member in dict.fromkeys([*getattr(thing, "_fields", fields), *vars(thing)]):
+        value = getattr(thing, member, None)
+        if not member.startswith(("_", "test_", "subject")):
+            is_method = (
+                inspect.isfunction(value) or inspect.ismethod(value)
+            ) and member not in fields
+            yield f"{name}.{member}{signature(value) if is_method else ''}"
+
+
+def keys(value, path):
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{path}.{key}"
+            yield from keys(inner, f"{path}.{key}")
+    elif isinstance(value, list) and value:
+        yield from keys(value[0], path)
+
+
+def surface():
+    for module in (js, plugin, testing, bricks):
+        for name in module.__all__:
+            yield from members(f"{module.__name__}.{name}", getattr(module, name))
+    yield from (f"option {name}" for name in Options.__annotations__)
+    yield from (f"rule {name}" for name in RuleArguments.__annotations__)
+    yield from (f"hook {name}" for name in vars(hookspecs) if name.startswith("jigsaw_sat_"))
+    yield from (f"exit {code.value} {code.name}" for code in Exit)
+    for name in cli.list_commands(None):
+        for parameter in cli.get_command(None, name).params:
+            flags = parameter.opts + parameter.secondary_opts
+            is_option = isinstance(parameter, click.Option)
+            yield from (
+                f"jigsaw-sat {name} {flag if is_option else flag.upper()}" for flag in flags
+            )
+    for command, *arguments in [
+        ("solve", CAT),
+        ("solve", BENT),
+        ("solve", CAT, "--all"),
+        ("check", STARS, "--map", "--suggest-pins"),
+        ("check", BENT),
+        ("count", CAT),
+        ("count", BENT, "--estimate"),
+        (
+            "verify",
+            FIXTURES / "garden-cards.csv",
+            Path(__file__).parents[1] / "stored/cards-1.solution.json",
+        ),
+        ("compare", CAT, "--backend", "native"),
+        ("backends",),
+        ("bricks", FIXTURES / "bricks" / "wall.txt"),
+    ]:
+        yield from keys(run_json(command, *arguments), f"json {command} ")
+
+
+def test_the_surface_is_the_pinned_one():
+    pinned = Path(__file__).with_name("surface.txt").read_text().splitlines()
+    assert sorted(set(surface())) == sorted(pinned)
+
+
+def test_dir_shows_the_lazy_names():
+    assert set(js.__all__) <= set(dir(js))

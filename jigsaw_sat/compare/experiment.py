@@ -3,16 +3,17 @@
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from jigsaw_sat.backend import Stats
-from jigsaw_sat.errors import Impossible, TooLarge, Undecided
+from jigsaw_sat.backend import Backend, Stats
+from jigsaw_sat.errors import Impossible, JigsawError, TooLarge, Undecided
 from jigsaw_sat.limits import peak_memory
 from jigsaw_sat.puzzle import Puzzle, Source
-from jigsaw_sat.registry import AUTO, RACE
+from jigsaw_sat.registry import AUTO, RACE, find_backend
 from jigsaw_sat.search.counting import count
 from jigsaw_sat.search.process import Child, Inbox
 from jigsaw_sat.search.serving import STATUS, Send
@@ -79,7 +80,8 @@ def run_experiment(
     for done, (name, task, shuffle, repeat, backend) in enumerate(runs):
         puzzle = shuffled(puzzles[name], f"{design.seed}/{shuffle}") if shuffle else puzzles[name]
         blank = Record(name, task, backend, shuffle, repeat)
-        trial = _Trial(blank, puzzle, design.presolve)
+        chosen = backend if backend in (AUTO, RACE) else find_backend(backend)
+        trial = _Trial(blank, chosen, puzzle, design.presolve)
         progress = Progress(0, (f"{backend} on {name}",), 0, done / len(runs), None)
         yield _isolated(trial, design.timeout, partial(announce, progress))
 
@@ -100,15 +102,15 @@ class _Trial:
     """The child's service. It reports as it goes, because a run that is too slow is killed."""
 
     blank: Record
+    backend: str | Backend
     puzzle: Puzzle
     presolve: bool
 
     def __call__(self, request: None, send: Send) -> Record:
-        backend = self.blank.backend
-        options = Options(backend=backend, presolve=self.presolve)
-        if backend not in (AUTO, RACE):
-            options["jobs"] = 1
-        solve(Puzzle.from_labels([[0, 0, 0, 0]]), **options)  # imports are not the search
+        jobs = 1 if isinstance(self.backend, Backend) else None
+        options = Options(backend=self.backend, presolve=self.presolve, jobs=jobs)
+        with suppress(JigsawError):  # imports are not the search, so get them done
+            solve(Puzzle.from_labels([[0, 0, 0, 0]], edge_order="nesw"), **options)
         options["stats"] = stats = Stats()
         began = time.perf_counter()
 

@@ -45,7 +45,8 @@ def cut(
         if first is not None:
             return cutting.text(first)
     named = listed(sorted(sizes), last="or")
-    raise Impossible(f"no first piece makes this picture unique with pieces of size {named}")
+    padding = ", and other sizes would pad it" if _fits_as_it_is(grid, size) else ""
+    raise Impossible(f"no first piece makes this picture unique at size {named}{padding}")
 
 
 def _grid(art: str) -> Face:

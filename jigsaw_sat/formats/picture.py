@@ -7,6 +7,7 @@ from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.fits import BorderFit
+from jigsaw_sat.geometry import outline_length
 from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, MAX_PIECES, require_at_most
 from jigsaw_sat.pieces import Face, Piece, piece_with_face
 from jigsaw_sat.puzzle import Puzzle, Source
@@ -39,10 +40,10 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     if any(map(str.strip, lines[: header[0]])):
         assumptions.append(f"a title before line {header[0] + 1}")
     if missing > 0 or (starts[-1] + size == len(lines) and len(characters(lines[-1])) < size):
-        if not _edges_pair_up(pieces):
+        if not _edges_add_up(pieces, outline_length(rows, columns)):
             raise _cut_short(lines, header[2] + 1, size, count)
         if missing > 0:
-            assumptions.append(f"{plural(missing, 'blank line')} at the end, to finish the piece")
+            assumptions.append(f"{plural(missing, 'blank line')} at the end, which editors drop")
     return picture_puzzle(pieces, rows, columns, rules, Source(assumptions=tuple(assumptions)))
 
 
@@ -118,7 +119,7 @@ def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> ra
     end = len(lines)
     while end > first and not lines[end - 1].strip():
         end -= 1
-    if len(lines) - first < (count - 1) * size + 1:
+    if 2 * (len(lines) - first) < count * size:  # too much to be blank lines that were dropped
         raise _cut_short(lines, first, size, count)
     for lead, gap in ((0, 0), (0, 1), (1, 1), (1, 0)):
         starts = range(first + lead, first + lead + count * (size + gap), size + gap)
@@ -147,9 +148,9 @@ def _read_piece(lines: Sequence[str], start: int, size: int) -> Piece:
     return piece_with_face(tuple(face), line=start + 1)
 
 
-def _edges_pair_up(pieces: Sequence[Piece]) -> bool:
+def _edges_add_up(pieces: Sequence[Piece], outline: int) -> bool:
     edges = Counter(edge for piece in pieces for edge in piece.edges)
-    return all(
+    return edges[(FRAME,) * len(pieces[0].edges[0])] >= outline and all(
         count % 2 == 0 if edge == edge[::-1] else count == edges[edge[::-1]]
         for edge, count in edges.items()
     )

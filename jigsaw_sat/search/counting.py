@@ -46,6 +46,8 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
         if limit is not None and not exact and task.is_uniform:
             tally = task.times(limit)  # the same answer however far a backend overshot
     except Undecided as error:
+        if problem is None and session.seconds_left:
+            raise  # it came from the caller's `match`
         tally, exact, reason = session.tally, False, str(error)
     if exact and not tally.solutions:
         reason = with_order_hint(EXHAUSTED, puzzle, session)

@@ -156,7 +156,7 @@ def test_under_a_memory_cap(text, flags, words, write):
 
 
 def test_messages_carry_no_terminal_escapes(write):
-    result = run("solve", write("a\x1b[2Jb", "1 2 \x1b]0;x\x07\n"))
+    result = run("solve", write("a\x1b[2Jb", "1 2 \x1b[31m\n"))
     assert (result.exit_code, "\x1b" in result.stderr, result.stderr.count("\\x1b")) == (
         2,
         False,

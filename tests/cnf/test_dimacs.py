@@ -111,13 +111,17 @@ def test_formulas_good_and_bad(change, code, words, tmp_path):
 
 
 @pytest.mark.parametrize("backend", ["cadical", "glucose", "auto"])
-@pytest.mark.parametrize("name", ["mistyped.txt", "bent-key.txt"])
-def test_an_outside_checker_accepts_the_proof(backend, name, tmp_path):
+@pytest.mark.parametrize("name", ["mistyped.txt", "bent-key.txt", None])
+def test_an_outside_checker_accepts_the_proof(backend, name, write, tmp_path):
     proof = tmp_path / "proof.drat"
-    assert run("check", FIXTURES / name, "--proof", proof, "--backend", backend).exit_code == 3
+    cards = (
+        "fit: opposite\n" + "1 2 -1 3\n1 -2 3 3\n2 2 -3 1\n" * 2 + "1 1 1 2\n3 3 2 2\n-1 2 3 1\n"
+    )
+    file = FIXTURES / name if name else write("cards.txt", cards)
+    assert run("solve", file, "--proof", proof, "--backend", backend).exit_code == 3
     formula = dratify.parse_dimacs((tmp_path / "proof.drat.cnf").read_text())
     assert dratify.check_proof(formula, proof.read_text()).ok
-    if name == "mistyped.txt":  # it takes a real proof
+    if not name:  # this one takes more than unit propagation
         assert not dratify.check_proof(formula, "0\n").ok
 
 

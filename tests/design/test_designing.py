@@ -48,17 +48,20 @@ def test_cut_warns_of_ambiguity_and_unique_mends_it():
     art = FIXTURES / "art" / "twin-stars.txt"
     assert "ambiguous" in run("cut", art).stderr
     assert run("cut", FIXTURES / "art" / "cat.txt").stderr == ""
-    result = run("cut", art, "--unique")
-    assert js.check(js.loads(result.stdout)).solutions[0].picture + "\n" == art.read_text()
-    assert js.check(js.loads(result.stdout)).status == "unique"
+    inside = "".join(line[1:-1] + "\n" for line in art.read_text().splitlines()[1:-1])
+    result = run("cut", "--unique", input=inside)
+    assert "the pieces have size 5" in result.stderr
+    assert js.count(js.loads(result.stdout), backend="cadical").solutions == 1
 
 
 def test_another_first_piece_may_be_enough():
-    # Only the middle piece can lie two ways, so it must be the one that is given upright.
-    rows = ["##########", "#abcdefgh#", "#ijklmnop#", "#qr+--+st#", "#uv|* |wx#", "#yz|  |AB#"]
-    art = "\n".join([*rows, "#CD+--+EF#", "#GHIJKLMN#", "#OPQRSTUV#", "##########"])
-    assert js.check(js.loads(js.cut(art, 4))).status == "ambiguous"
-    assert js.cut(art, 4, unique=True).splitlines()[:7:4] == ["4 9", "|* |"]
+    # With the blank piece first, nothing says which way up the picture is.
+    rows = ["##########", "#abcdefgh#", "#ijklmnop#", "#qr    st#", "#uv    wx#", "#yz    AB#"]
+    art = "\n".join([*rows, "#CD    EF#", "#GHIJKLMN#", "#OPQRSTUV#", "##########"])
+    seed = next(n for n in range(99) if js.cut(art, 4, seed=n).splitlines()[3:7] == ["    "] * 4)
+    assert js.check(js.loads(js.cut(art, 4, seed=seed))).status == "ambiguous"
+    mended = js.cut(art, 4, seed=seed, unique=True)
+    assert (mended[:4], js.check(js.loads(mended)).status) == ("4 9\n", "unique")
 
 
 def test_cut_says_when_nothing_makes_it_unique():
@@ -66,4 +69,4 @@ def test_cut_says_when_nothing_makes_it_unique():
         "cut", "--unique", input="#############\n#a #b #c #d #\n#  #  #  #  #\n#############"
     )
     assert (result.exit_code, result.stdout) == (3, "")
-    assert "no first piece makes this picture unique with pieces of size 2 or 4" in result.stderr
+    assert "no first piece makes this picture unique at size 2 or 4" in result.stderr

@@ -23,7 +23,8 @@ def signature(function):
     parameters = inspect.signature(function).parameters.values()
     plain = (
         p.replace(
-            annotation=p.empty, default=p.default.__name__ if callable(p.default) else p.default
+            annotation=p.empty,
+            default=p.default.__name__ if inspect.isfunction(p.default) else p.default,
         )
         for p in parameters
     )

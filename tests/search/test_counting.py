@@ -33,7 +33,7 @@ def test_solutions_are_lazy_and_distinct(backend):
 
 
 def test_listing_agrees_with_counting_past_the_boards_that_are_remembered():
-    puzzle = js.loads("1 1 1 2\n1 2 1 2\n1 1 2 2\n" * 2, rows=2, moves="flip")
+    puzzle = js.loads("1 1 1 2\n1 2 1 2\n1 1 2 2\n2 2 2 1\n" * 2, rows=2, moves="flip")
     assert sum(1 for _ in js.solutions(puzzle)) == js.count(puzzle).solutions > 256
 
 

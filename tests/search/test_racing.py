@@ -112,7 +112,8 @@ def test_an_easy_puzzle_starts_no_process_and_builds_no_cnf():
 @needs_kernel
 def test_auto_takes_what_only_one_kind_of_backend_can():
     banner = (Path(__file__).parents[1] / "benchmarks" / "banner.txt").read_text()
-    assert js.solve(js.loads(js.cut(banner, 4)), timeout=200).rows == 8
+    assert js.solve(js.loads(js.cut(banner, 4)), timeout=200).columns == 16
+    assert js.solve(fixture("night-sky.txt"), timeout=200).backend == "cadical"
     assert js.solve(js.loads(planted_text(16, 32, 8)), timeout=200).backend == "native"
 
 

@@ -68,10 +68,8 @@ def test_each_question_with_a_checkpoint(backend, tmp_path):
         verdict = js.check(fixture("framed-4x5.txt"), checkpoint=tmp_path / "b", **options)
         assert verdict.status == "unique"
     assert js.check(js.loads(text), checkpoint=tmp_path / "c", **options).status == "ambiguous"
-    assert (
-        js.solve(fixture("framed-4x5.txt"), checkpoint=tmp_path / "b").grid
-        == verdict.solutions[0].grid
-    )
+    again = js.solve(fixture("framed-4x5.txt"), checkpoint=tmp_path / "b")
+    assert js.to_text(again) == js.to_text(verdict.solutions[0])
 
 
 def test_a_limit_leaves_no_part_half_counted(tmp_path):

@@ -5,14 +5,19 @@ exchange. Every solution keeps at least one of its boards. If the anchor is a si
 every move changes, it keeps exactly one, and boards need not be listed to be counted.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice, product
 
 from jigsaw_sat.catalogue import Catalogue
 from jigsaw_sat.geometry import MOVES, compose, in_rows, moved_grid
 from jigsaw_sat.instance import Board, Instance
+
+# Smaller boards are quick from any corner, and on larger ones choosing would take too long.
+_WORTH_CHOOSING = range(36, 2000)
+_BLOCK, _MOST_STATES = 3, 4000
 
 
 class Symmetry:
@@ -62,6 +67,14 @@ class Symmetry:
         if len(self.moves) == 1:
             return 0
         at_corner = dict.fromkeys(self._kind_of[tile] for tile in instance.candidates(0))
+        if (
+            instance.frame is not None
+            and instance.cells in _WORTH_CHOOSING
+            and self._rows == self._columns
+        ):
+            fully = [kind for kind in at_corner if self.breaks_fully(kind)]
+            if len(fully) > 1:
+                return min(fully, key=_corner_blocks(instance).__getitem__)
         kinds = range(len(self._stock))
         for kind in chain(at_corner, kinds):
             if self.breaks_fully(kind):
@@ -113,3 +126,31 @@ class Symmetry:
     def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
         grid = in_rows(range(self._rows * self._columns), self._columns)
         return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]
+
+
+def _corner_blocks(instance: Instance) -> Counter[int]:
+    """For each kind in the first cell, the ways to fill a small square there, stock aside.
+
+    The search from the corner piece with the fewest is about a quarter smaller than the average.
+    """
+    north, east, south, west = instance.colours
+    mates, kind_of = instance.mates, instance.kind_of
+    # (first kind, the colours shown downwards, the colour shown to the right): ways
+    states = Counter((kind_of[t], (south[t],), east[t]) for t in instance.candidates(0))
+    for row, column in list(product(range(_BLOCK), repeat=2))[1:]:
+        if len(states) > _MOST_STATES:
+            break
+        showing = defaultdict(list)
+        for tile in instance.candidates(row * instance.columns + column):
+            showing[north[tile] if row else None, west[tile] if column else None].append(tile)
+        earlier, states = states, Counter()
+        for (kind, below, right), ways in earlier.items():
+            above = mates[below[column]] if row else [None]
+            for wanted in islice(product(above, mates[right] if column else [None]), 16):
+                for tile in showing.get(wanted, ()):
+                    shown = (*below[:column], south[tile], *below[column + 1 :])
+                    states[kind, shown, east[tile] if column + 1 < _BLOCK else 0] += ways
+    totals: Counter[int] = Counter()
+    for (kind, _, _), ways in states.items():
+        totals[kind] += ways
+    return totals

@@ -25,11 +25,12 @@ _OVERRUN, _LEAST_SECONDS, _MOST_SECONDS = 16, 5.0, 120.0
 
 
 def split_search(
-    session: Session, backend: Backend, task: Task, checkpoint: Checkpoint | None
+    session: Session, job: Job, checkpoint: Checkpoint | None
 ) -> Iterator[tuple[str, Any]]:
     """The task's results: boards as their parts end, or one Tally."""
+    backend, task = job.backend, job.task
     session.running = (backend.name,)
-    run = Run(session.poll)
+    run = Run(session.poll, cache=job.run.cache)  # a trial may have worked out the order already
     order = list(backend.split_order(task.instance, run))
     expected = run.expected_seconds or math.inf
     if checkpoint and checkpoint.order:

@@ -41,20 +41,16 @@ def run(session: Session, task: Task, checkpoint: "Checkpoint | None" = None) ->
     if checkpoint or session.cluster:
         if len(backends) > 1 and not session.is_auto:
             raise InvalidPuzzle("--checkpoint and --cluster take one backend, not a race")
-        yield from _split(session, backends[0], task, checkpoint)
+        yield from _split(session, Job(backends[0], task), checkpoint)
     elif len(backends) > 1 and not session.is_auto:
         yield from _race(session, backends, task)
     else:
         yield from _lead_first(session, task, backends[0], backends[1:])
 
 
-def alone(
-    session: Session,
-    backend: Backend,
-    task: Task,
-    watch: Callable[[Status], None] = lambda status: None,
-) -> Results:
+def _alone(session: Session, job: Job, watch: Callable[[Status], None]) -> Results:
     """One backend: in this process if it can be trusted to stop in time, else in a child."""
+    backend, task = job.backend, job.task
     trusted = session.timeout is None or (session.is_auto and not backend.abilities.cnf)
     if (
         not (trusted and backend.abilities.stop)
@@ -62,7 +58,6 @@ def alone(
     ):
         yield from _race(session, [backend], task, watch)
         return
-    job = Job(backend, task)
     latest = job.status()
 
     def note(status: Status) -> None:
@@ -153,9 +148,9 @@ class _Trial:
 
 
 def _lead_first(session: Session, task: Task, lead: Backend, rivals: Sequence[Backend]) -> Results:
-    trial = _Trial(session, task, bool(rivals))
+    job, trial = Job(lead, task), _Trial(session, task, bool(rivals))
     try:
-        for result in alone(session, lead, task, trial.watch_alone):
+        for result in _alone(session, job, trial.watch_alone):
             trial.results += 1
             yield result
         return
@@ -170,7 +165,7 @@ def _lead_first(session: Session, task: Task, lead: Backend, rivals: Sequence[Ba
         with suppress(_TrialOver):
             yield from _race(session, field, task, trial.watch_race)
     if trial.then_split:
-        yield from _split(session, lead, task, None)
+        yield from _split(session, job, None)
 
 
 # Processes and all that goes with them are imported only for the few puzzles that need them.
@@ -180,9 +175,7 @@ def _race(session: Session, backends: Sequence[Backend], task: Task, *watch: Any
     return race(session, backends, task, *watch)
 
 
-def _split(
-    session: Session, backend: Backend, task: Task, checkpoint: "Checkpoint | None"
-) -> Iterator[Any]:
+def _split(session: Session, job: Job, checkpoint: "Checkpoint | None") -> Iterator[Any]:
     from jigsaw_sat.search.splitting import split_search
 
-    return split_search(session, backend, task, checkpoint)
+    return split_search(session, job, checkpoint)

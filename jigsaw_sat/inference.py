@@ -1,7 +1,7 @@
 """Settling, from the pieces' own evidence, the rules that a piece list leaves unsaid."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -57,6 +57,8 @@ def infer(pieces: Sequence[Piece], rules: Rules) -> Inferred:
     fit = _fit(pieces, rules, [label for label in counts if label != frame])
     if not (rules.fit or rules.pairs):
         assumptions.append(f"fit {fit.name}")
+    if not rules.pairs and (alike := _alike_but_for_case(counts)):
+        assumptions.append(f"{listed(map(quoted, alike))} do not fit (--pair can say they do)")
     return Inferred(pieces, rows, columns, frame, fit, order, assumptions)
 
 
@@ -112,6 +114,15 @@ def _order_by_corners(pieces: Sequence[Piece], frame: str | None) -> str:
     if corners & {(0, 2), (1, 3)} and not corners & {(0, 1), (2, 3)}:
         return "nswe"
     return CLOCKWISE
+
+
+def _alike_but_for_case(labels: Iterable[str]) -> tuple[str, ...]:
+    """Two such labels may be a slip, or meant as the two halves of one."""
+    spelling: dict[str, str] = {}
+    for label in labels:
+        if spelling.setdefault(label.casefold(), label) != label:
+            return spelling[label.casefold()], label
+    return ()
 
 
 def _fit(pieces: Sequence[Piece], rules: Rules, labels: Sequence[str]) -> Fit:

@@ -51,11 +51,22 @@ def loads(
     """As `load`, from a file's contents."""
     stated = parse_rules(**rules)
     lines, assumptions = decode(text, encoding)
+    _blank_out_fence(lines)
     if not any(map(str.strip, lines)):
         raise InvalidPuzzle("the file is empty", 1)
     puzzle = _format(format, lines).read(lines, stated)
     source = puzzle.source._replace(assumptions=assumptions + puzzle.source.assumptions)
     return replace(puzzle, source=source)
+
+
+def _blank_out_fence(lines: list[str]) -> None:
+    """A puzzle pasted from a chat or a README may still be inside its code fence."""
+    first, last = (
+        next((index for index in indices if lines[index].strip()), 0)
+        for indices in (range(len(lines)), reversed(range(len(lines))))
+    )
+    if first < last and lines[first].startswith("```") and lines[last].strip() == "```":
+        lines[first] = lines[last] = ""
 
 
 def _format(name: str | None, lines: Sequence[str]) -> Format:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.list_lines import Row, scan
+from jigsaw_sat.geometry import SIDE_NAMES
 from jigsaw_sat.inference import board_size
 from jigsaw_sat.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.pieces import Piece
@@ -128,6 +129,9 @@ def _header(row: Row) -> _Header | None:
     words = [re.sub(r"[\s_-]*(edge|side|colou?r|label)[\s_-]*", "", f.lower()) for f in row.fields]
     sides = [place for place, word in enumerate(words) if word in _SIDE_WORDS]
     order = "".join(_SIDE_WORDS[words[place]] for place in sides)
+    if len(set(order)) == 3 and min(len(words[place]) for place in sides) > 1 and len(words) < 7:
+        (missing,) = (name for name, s in zip(SIDE_NAMES, "nesw", strict=True) if s not in order)
+        raise InvalidPuzzle(f"this header row has no column for the {missing} side", row.line)
     if sorted(order) != sorted("nesw"):
         return None
     names = (n for n, word in enumerate(words) if re.split(r"[\W_]", word)[0] in _NAME_WORDS)

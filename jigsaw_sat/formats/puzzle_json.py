@@ -80,8 +80,9 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    start = "".join(line[:200] for line in lines[:50])
-    return re.match(r'\s*(\{\s*(?:"[^"]*"\s*:|\}|$)|\[\s*[\[{]{2})', start) is not None
+    """Also JSON that is broken or is no puzzle, which then gets an error about that."""
+    start = "\n".join(line[:200] for line in lines[:20])
+    return re.search(r'^ *\{\s*(?:"[^"]*"\s*:|\}|\Z)|\A\s*\[\s*[\[{]', start, re.M) is not None
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:

@@ -24,6 +24,7 @@ def edges(text, **rules):
     [
         lines(),
         "2\n" + lines(),
+        "```text\n" + lines() + "```\n",
         "2 2\n" + lines("{}\t{}\t\t{}\t{}"),
         "2x2\n" + lines("{};{};{};{};"),
         "2,2,,\n" + lines("{}, {}, {}, {}") + ",,,\n",
@@ -113,6 +114,10 @@ def test_lines_that_read_two_ways():
         js.loads("c a b d\n" + three, rows=1)
 
 
+def test_labels_that_differ_only_in_case_are_pointed_out():
+    assert "'Red' and 'red' do not fit" in run("solve", input="Red red a a\n").stderr
+
+
 def test_names_and_halves():
     puzzle = js.loads("ID,Top,Right,Bottom,Left\nred one,a/x,big b/x,a/y,big b/y\n")
     assert (puzzle.pieces[0].name, puzzle.pieces[0].edges[1]) == ("red one", "big b/x")
@@ -131,6 +136,7 @@ def test_names_and_halves():
         (lines() + "1,,2,3\n", "line 5: a piece has 4 labels, but this line has 3"),
         (lines("7 {} {} {} {}"), "line 1: a piece has 4 labels, but this line has 5"),
         ("ID,N,E,S,W\n1,2,3,4\n", "line 2: expected 5 fields, but found 4"),
+        ("ID,Top,Right,Bottom\n" + lines(), "line 1: this header row has no column for the left"),
         ("3 2\n" + lines(), "line 1: the size line promises 3 columns and 2 rows, so 6 pieces"),
         ("999999999 999999999\n" + lines(), "line 1: the size line promises"),
         ("1111\n" * 6, "give --rows or --columns"),

@@ -70,11 +70,12 @@ def test_bad_json_puzzles(change, cause):
     ("text", "cause"),
     [
         ('{\n"rows": 1,\n}', "line [23]: this is not valid JSON"),
+        ('// mine\n{\n"rows": 1}', "line 1: this is not valid JSON"),
         ('{"rows": 1, "rows": 2}', "given twice"),
         ('{"pieces": ' + "[" * 100_000, "nesting is 100,001, and the limit is 16"),
         ('{"version": ' + "9" * 100_000 + "}", "version must be a whole number"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_bad_json(text, cause):
     with pytest.raises(js.InvalidPuzzle, match=cause):

@@ -136,6 +136,7 @@ def _corner_blocks(instance: Instance) -> Counter[int]:
     north, east, south, west = instance.colours
     mates, kind_of = instance.mates, instance.kind_of
     # (first kind, the colours shown downwards, the colour shown to the right): ways
+    states: Counter[tuple[int, tuple[int, ...], int]]
     states = Counter((kind_of[t], (south[t],), east[t]) for t in instance.candidates(0))
     for row, column in list(product(range(_BLOCK), repeat=2))[1:]:
         if len(states) > _MOST_STATES:

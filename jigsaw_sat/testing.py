@@ -36,7 +36,7 @@ class BackendContract:
     def test_finds_a_board_just_when_there_is_one(self, subject: Backend) -> None:
         for instance, boards in _cases():
             found = next(iter(subject.boards(instance, Run())), None)
-            assert (None if found is None else tuple(found)) in (boards or [None])
+            assert not boards if found is None else tuple(found) in boards
 
     def test_lists_each_board_once(self, subject: Backend) -> None:
         _needs(subject, "enumerate")
@@ -112,7 +112,7 @@ def _random_instance(rng: random.Random) -> Instance:
     kind_of = [kind for kind in range(len(stock)) for _ in range(rng.randint(1, 3))]
     pairs = {(colour, colour) for colour in range(colours)}
     if rng.random() < 0.5:  # a relation that need not be transitive
-        pairs = {pair for pair in itertools.product(range(colours), repeat=2) if rng.random() < 0.5}
+        pairs = {(a, b) for a in range(colours) for b in range(colours) if rng.random() < 0.5}
     tiles = range(len(kind_of))
     instance = Instance(
         rows=rows,

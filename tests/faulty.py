@@ -38,7 +38,7 @@ class Wrong(Backend):
     name = "wrong"
 
     def boards(self, instance, run):
-        print("chatter")
+        os.write(1, b"chatter")
         yield (0,) * instance.cells
 
 

@@ -21,7 +21,37 @@ import jigsaw_sat as js
 from tests.support import FIXTURES, fixture, run, run_json
 
 WORDS = [
-    *"0 -1 1 2 9999999999 1e999 null true [] {} [ ] { } : , ; # c v s p \" ' \\ / = @ x".split()
+    *[
+        "0",
+        "-1",
+        "1",
+        "2",
+        "9999999999",
+        "1e999",
+        "null",
+        "true",
+        "[]",
+        "{}",
+        "[",
+        "]",
+        "{",
+        "}",
+        ":",
+        ",",
+        ";",
+        "#",
+        "c",
+        "v",
+        "s",
+        "p",
+        '"',
+        "'",
+        "\\",
+        "/",
+        "=",
+        "@",
+        "x",
+    ]
 ]
 WORDS += [
     "\n",

@@ -11,7 +11,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = [
     "pytest",
-    "-q",
     "-s",
     "-n0",
     "tests/plugins/test_kernel.py",

@@ -123,5 +123,5 @@ def long_count_text():
     return planted_text(6, 4, 3)
 
 
-# rowscan.c, which tells twins apart and leaves out the board's turns, finds the arrangements over 4.
+# rowscan.c, which tells twins apart and leaves out turns, finds a quarter of the arrangements.
 LONG_COUNT = (7143, 28572, 1828608)

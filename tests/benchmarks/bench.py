@@ -37,9 +37,8 @@ def exhaustive():
             5, ([rowscan(), "count", 600], file), ([OURS, "count", "--jobs", 1, file],)
         )
         assert f"solutions={ours.output.split()[1]} " in base.output
-        print(
-            f"{file.name} {ours.seconds:.2f} s, rowscan {base.seconds:.2f} s: {base.seconds / ours.seconds:.1f}x faster"
-        )
+        times = f"{ours.seconds:.2f} s, rowscan {base.seconds:.2f} s"
+        print(f"{file.name} {times}: {base.seconds / ours.seconds:.1f}x faster")
 
 
 def many_solutions():
@@ -92,9 +91,8 @@ def scale():
     loading = timed([sys.executable, "-c", f"import jigsaw_sat; jigsaw_sat.load({str(million)!r})"])
     solving = timed([OURS, "solve", "--json", "--timeout", 300, million])
     for name, ours in (("load", loading), ("solve", solving)):
-        print(
-            f"{name} 1,000,000 pieces: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB, done: {ours.finished}"
-        )
+        assert ours.finished
+        print(f"{name} 1,000,000 pieces: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB")
 
 
 def against_cpsat(puzzle, backend):

@@ -59,7 +59,8 @@ def test_ways_to_write_the_same_pieces(text):
 
 def test_what_was_assumed_is_one_line_on_stderr():
     assert run("solve", input=lines("{0} {2} {3} {1}")).stderr == (
-        "<stdin>: assumed 2 rows and 2 columns, frame 0, edge order nswe, moves turn, fit opposite\n"
+        "<stdin>: assumed 2 rows and 2 columns, frame 0, "
+        "edge order nswe, moves turn, fit opposite\n"
     )
     stated = "frame: 0\nmoves: turn\nfit: opposite\nN E S W\n2\n"
     assert run("solve", input=stated + lines()).stderr == ""

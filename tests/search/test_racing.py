@@ -101,9 +101,10 @@ def test_the_time_limit_holds_before_the_search():
 def test_an_easy_puzzle_starts_no_process_and_builds_no_cnf():
     code = f"""if True:
         import sys, jigsaw_sat as js
-        sys.addaudithook(lambda event, _: event in ("subprocess.Popen", "os.fork") and print(event))
+        sys.addaudithook(lambda name, _: name in ("subprocess.Popen", "os.fork") and print(name))
         puzzle, stats = js.load({str(FIXTURES / "cat.txt")!r}), js.Stats()
-        js.solve(puzzle, timeout=60, stats=stats), js.count(puzzle, jobs=2, stats=stats)
+        js.solve(puzzle, timeout=60, stats=stats)
+        js.count(puzzle, jobs=2, stats=stats)
         print(stats.clauses, {{"pysat", "rich", "click"}} & set(sys.modules))
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0 set()\n"

@@ -77,9 +77,9 @@ class OppositeFit(PairFit):
     name = "opposite"
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
-        pairs: list[tuple[Label, Label]] = [("0", "0")]
         halves: dict[str, list[str]] = {}
         counts = Counter(label for piece in pieces for label in piece.edges)
+        pairs: list[tuple[Label, Label]] = [] if "-0" in counts else [("0", "0")]
         for label, _ in counts.most_common():
             if "/" in label:
                 halves.setdefault(label.rpartition("/")[0], []).append(label)

@@ -1,7 +1,8 @@
 """Settling, from the pieces' own evidence, the rules that a piece list leaves unsaid."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,6 +29,9 @@ def infer(pieces: Sequence[Piece], rules: Rules) -> Inferred:
     counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
     assumptions = []
     frame = None if rules.frame == NO_FRAME else rules.frame or "0"
+    if frame == "0" and counts["-0"] and _minus_zero_is_frame(len(pieces), counts, rules):
+        pieces = [_relabelled(p, ["0" if e == "-0" else e for e in p.edges]) for p in pieces]
+        counts["0"] += counts.pop("-0")
     rows, columns = board_size(len(pieces), rules, counts[frame])
     if not (rules.rows or rules.columns):
         assumptions.append(f"{plural(rows, 'row')} and {plural(columns, 'column')}")
@@ -57,15 +61,16 @@ def infer(pieces: Sequence[Piece], rules: Rules) -> Inferred:
     fit = _fit(pieces, rules, [label for label in counts if label != frame])
     if not (rules.fit or rules.pairs):
         assumptions.append(f"fit {fit.name}")
-    if not rules.pairs and (alike := _alike_but_for_case(counts)):
-        assumptions.append(f"{listed(map(quoted, alike))} do not fit (--pair can say they do)")
+    if not rules.pairs and (alike := _look_alikes(counts, fit)):
+        advice = "for two halves, write a/head and a/tail, or give --pair"
+        assumptions.append(f"{listed(map(quoted, alike))} do not fit ({advice})")
     return Inferred(pieces, rows, columns, frame, fit, order, assumptions)
 
 
 def board_size(pieces: int, rules: Rules, outline: int) -> tuple[int, int]:
     """Rows and columns: as stated, else by the number of outline edges, else a square."""
     if not pieces:
-        raise InvalidPuzzle("there are no pieces")
+        raise InvalidPuzzle("there are no pieces (a line that starts with # is a comment)")
     if side := rules.rows or rules.columns:
         if pieces % side and not (rules.rows and rules.columns):
             lines = plural(side, "row" if rules.rows else "column")
@@ -98,10 +103,16 @@ def reordered(pieces: Sequence[Piece], written: str, wanted: str) -> Sequence[Pi
     if written == wanted:
         return pieces
     places = [written.index(side) for side in wanted]
-    return [
-        Piece([piece.edges[place] for place in places], name=piece.name, line=piece.line)
-        for piece in pieces
-    ]
+    return [_relabelled(piece, [piece.edges[place] for place in places]) for piece in pieces]
+
+
+def _relabelled(piece: Piece, edges: Sequence[str]) -> Piece:
+    return Piece(edges, name=piece.name, line=piece.line)
+
+
+def _minus_zero_is_frame(pieces: int, counts: Counter[str], rules: Rules) -> bool:
+    """Negating every label makes some of the frame -0. Otherwise -0 is the other half of 0."""
+    return bool(rules.frame or rectangle_with_outline(pieces, counts["0"] + counts["-0"]))
 
 
 def _order_by_corners(pieces: Sequence[Piece], frame: str | None) -> str:
@@ -116,12 +127,17 @@ def _order_by_corners(pieces: Sequence[Piece], frame: str | None) -> str:
     return CLOCKWISE
 
 
-def _alike_but_for_case(labels: Iterable[str]) -> tuple[str, ...]:
-    """Two such labels may be a slip, or meant as the two halves of one."""
-    spelling: dict[str, str] = {}
-    for label in labels:
-        if spelling.setdefault(label.casefold(), label) != label:
-            return spelling[label.casefold()], label
+def _look_alikes(labels: Collection[str], fit: Fit) -> tuple[str, ...]:
+    """Two labels that may be a slip, or meant as halves: `A` and `a`, or `b+` and `b-`."""
+    stems = {label: label.casefold() for label in labels}
+    if fit.name == "equal" and len(stems) < 1000:
+        parts = [re.fullmatch(r"(.+?)([+-]|[ _.:-]\w+|[^\W\d])", x) for x in labels if x != "0"]
+        if all(parts) and len({part[2] for part in parts if part}) == 2:
+            stems = {part[0]: part[1] for part in parts if part}
+    first_with: dict[str, str] = {}
+    for label, stem in stems.items():
+        if first_with.setdefault(stem, label) != label:
+            return first_with[stem], label
     return ()
 
 

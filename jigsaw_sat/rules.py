@@ -71,8 +71,7 @@ def clean_label(label: object) -> str:
         text = unicodedata.normalize("NFC", text).translate(_PLAIN)
     text = text.strip()
     if number := _WHOLE_NUMBER.fullmatch(text):
-        digits = number[2].lstrip("0")
-        return number[1].strip("+") + digits if digits else "0"
+        return number[1].strip("+") + (number[2].lstrip("0") or "0")
     return text[1:] if text.startswith("+") and len(text) > 1 else text
 
 

@@ -12,6 +12,7 @@ import click
 from jigsaw_sat.cli.output import Exit, note, report_no_answer
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, JigsawWarning, Undecided
 from jigsaw_sat.registry import provided
+from jigsaw_sat.text import listed
 from jigsaw_sat.version import VERSION
 
 # Each command's module, which is imported only when it is used.
@@ -46,6 +47,13 @@ class _Commands(click.Group):
             import_module(f"jigsaw_sat.cli.{_MODULES[cmd_name]}"), cmd_name
         )
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if self.get_command(ctx, args[0]) is None and not ctx.resilient_parsing:
+            ctx.fail(
+                f"there is no command {args[0]!r}; there are {listed(self.list_commands(ctx), 50)}"
+            )
+        return super().resolve_command(ctx, args)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         sys.set_int_max_str_digits(0)  # arrangements have factorials in them

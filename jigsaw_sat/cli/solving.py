@@ -120,6 +120,8 @@ def check(
 
 
 def _protect(file: str, image: str | None, proof: str | None, given: dict[str, Any]) -> None:
+    if image and image.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".pdf", ".webp")):
+        raise click.BadParameter("it draws SVG, so name it .svg", param_hint="--image")
     output.protect([file], image, proof, proof and f"{proof}.cnf", given["checkpoint"])
 
 

@@ -54,7 +54,7 @@ def read_solver_output(lines: Iterable[str]) -> SolverAnswer:
     if satisfiable and not has_model:
         raise InvalidPuzzle(
             "the solver says satisfiable but printed no model "
-            "(minisat writes it to a file named after the CNF)"
+            "(for minisat, run `minisat CNF MODEL` and decode the file MODEL)"
         )
     if satisfiable and not ended:
         raise InvalidPuzzle("the model is cut short: it does not end with 0")

@@ -20,6 +20,10 @@ _RULE_NAMES = {
 }
 _RULE = re.compile(r'"?-{0,2}([A-Za-z][A-Za-z _-]{1,12}?)"?\s*[:=](.*)')
 _NOT_PLAIN = re.compile(r"""[,;|#:="'“”‘’(\[{\t]""")
+# The line under a Markdown table's headings; and a table whose first heading is `#`.
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*---)[|: -]+")
+_HASH_HEADING = re.compile(r'^\|? ?"?#"? *(?=[,;|\t] *"?(?:top|north|up|left|west|[ntw])\b)', re.I)
+_NAMED = re.compile(r'([^,;|\t"]{1,30}:) +(.*)')
 _QUOTES = "\"'“”‘’"
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
@@ -40,10 +44,16 @@ def scan(lines: Sequence[str]) -> tuple[Rules, list[Row]]:
         line = line.strip(" ")
         fields = line.split()
         if _NOT_PLAIN.search(line):
+            if _TABLE_RULE.fullmatch(line):
+                continue
+            line = _HASH_HEADING.sub("ID", line)
             line = re.split(r'^\s*"?#|\s#', line, maxsplit=1)[0]
             if _take_rule(line.strip(), number, stated):
                 continue
-            fields = _fields(line, number)
+            named = _NAMED.fullmatch(line)
+            fields = [named[1], *_fields(named[2], number)] if named else []
+            if len(fields) != 5:
+                fields = _fields(line, number)
         if any(fields):
             rows.append(Row(number, fields, line[:2] in ("c", "c ", "C ")))
     return parse_rules(**stated), rows
@@ -87,6 +97,8 @@ def _fields(line: str, number: int) -> list[str]:
     import csv
 
     bare = line.strip().rstrip(",")
+    if bare[:1] == bare[-1:] == "|" and bare.count("|") > 4:
+        line = bare[1:-1]
     if bare[:1] in _BRACKETS and bare[-1] == _BRACKETS[bare[0]]:
         line = bare[1:-1]
     delimiter = max("\t;,| ", key=lambda mark: (mark != " " and mark in line, line.count(mark)))
@@ -95,7 +107,7 @@ def _fields(line: str, number: int) -> list[str]:
     except csv.Error as error:
         raise InvalidPuzzle(f"the line can't be split into fields: {error}", number) from None
     fields = [_unquoted(field.strip()) for field in fields]
-    if sum(map(bool, fields)) < 4:  # delimiters are mixed, or the whole row is in one cell
+    if len(fields) < 4 or not any(fields[1:]):  # mixed delimiters, or a whole row in one cell
         words = [_unquoted(word) for word in re.split(r"[\s,;|]+", " ".join(fields)) if word]
         if len(words) > sum(map(bool, fields)):
             return words

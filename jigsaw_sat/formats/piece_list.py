@@ -33,6 +33,7 @@ _SIDE_WORDS = {
 _NAME_WORDS = ("id", "name", "piece", "card", "tile", "no", "nr", "number")
 _SIZE = re.compile(r"([0-9]{1,18})(?:\s*[ xX×]\s*([0-9]{1,18}))?")
 _MOST_PREAMBLE_LINES = 30
+_LOOK_AHEAD = 2000
 
 
 class _Header(NamedTuple):
@@ -54,7 +55,9 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     in_file, rows = scan(lines)
     require_at_most(len(rows) - _MOST_PREAMBLE_LINES, MAX_PIECES, "the number of pieces")
     rules = rules.over(in_file)
-    readings = [found for kept in _without_comments(rows) for found in _readings(kept)]
+    readings = [
+        found for kept in _without_comments(rows) for found in _readings(kept, bool(rules.pairs))
+    ]
     reading = readings[0] if len(readings) == 1 else _the_one_that_fits(readings, rules)
     pieces = _pieces(reading)
     assumptions = [f"line {line} is a title" for line in reading.titles]
@@ -72,7 +75,12 @@ def _labels(row: Row) -> Sequence[str]:
 
 
 def _vocabulary(rows: Sequence[Row]) -> set[str]:
-    return {label for row in rows[:10_000] for label in _labels(row)}
+    return set(map(_stem, {label for row in rows for label in _labels(row)}))
+
+
+def _stem(label: str) -> str:
+    """What a label has in common with its mate."""
+    return clean_label(label).lstrip("-").partition("/")[0]
 
 
 def _without_comments(rows: list[Row]) -> Iterator[list[Row]]:
@@ -82,20 +90,20 @@ def _without_comments(rows: list[Row]) -> Iterator[list[Row]]:
     if not doubtful:
         yield plain
         return
-    known = _vocabulary(plain) | {"c", "C"}
+    known = _vocabulary(plain[:_LOOK_AHEAD]) | {"c", "C"}
     uses = Counter(label for row in doubtful for label in row.fields)
     likely = [row for row in doubtful if sum(f in known or uses[f] > 1 for f in row.fields) > 2]
     for kept in dict.fromkeys(frozenset(r.line for r in some) for some in (likely, doubtful, [])):
         yield [row for row in rows if not row.like_comment or row.line in kept]
 
 
-def _readings(rows: Sequence[Row]) -> Iterator[_Reading]:
+def _readings(rows: Sequence[Row], paired: bool) -> Iterator[_Reading]:
     """One for each row at which the pieces could begin. There is always at least one."""
     found = _Reading(rows)
     last_header = max((n for n, row in enumerate(rows[:10]) if _is_plain_header(row)), default=0)
     for start, row in enumerate(rows[:_MOST_PREAMBLE_LINES]):
-        labels, below = _labels(row), _vocabulary(rows[start + 1 : start + 2000])
-        familiar = sum(label in below for label in labels)
+        labels, below = _labels(row), _vocabulary(rows[start + 1 : start + _LOOK_AHEAD])
+        familiar = sum(_stem(label) in below for label in labels)
         could_be_piece = len(labels) == 4 and start >= last_header
         here = found._replace(body=rows[start:])
         if not found.header and (header := _header(row)):
@@ -104,6 +112,10 @@ def _readings(rows: Sequence[Row]) -> Iterator[_Reading]:
         elif not found.size and _size(row):
             found = found._replace(size=row)
         elif not found.header and (start < last_header or _is_title(row, familiar)):
+            # Four different words that no piece has: as a piece, it would hide a missing one.
+            could_be_piece &= (
+                paired or bool(familiar) or len(set(labels)) < 4 or not 5 <= len(rows) < _LOOK_AHEAD
+            )
             found = found._replace(titles=(*found.titles, row.line))
         else:
             yield here
@@ -195,7 +207,7 @@ def _pieces(reading: _Reading) -> list[Piece]:
                 fields = _labels(row)  # lined up with extra tabs
             if len(fields) <= header.sides[-1] or any(fields[header.width :]):
                 cause = f"expected {header.width} fields, but found {len(fields)}"
-                raise InvalidPuzzle(f"{cause}: {quoted(' '.join(fields))}", row.line)
+                raise InvalidPuzzle(f"{cause}: {quoted(', '.join(fields))}", row.line)
             if header.name is not None and header.name < len(fields):
                 name = fields[header.name].rstrip(":") or None
             labels: Sequence[str] = [fields[place] for place in header.sides if fields[place]]
@@ -203,7 +215,9 @@ def _pieces(reading: _Reading) -> list[Piece]:
             labels = _labels(row)
         if len(labels) != 4:
             cause = f"a piece has 4 labels, but this line has {len(labels)}"
-            raise InvalidPuzzle(f"{cause}: {quoted(' '.join(fields))}", row.line)
+            if len(labels) == 5:
+                cause += " (to name pieces, add the header row ID,Top,Right,Bottom,Left)"
+            raise InvalidPuzzle(f"{cause}: {quoted(', '.join(fields))}", row.line)
         pieces.append(Piece(map(clean, labels), name=name, line=row.line))
     return pieces
 
@@ -212,7 +226,8 @@ def _numbered(body: Sequence[Row]) -> _Header | None:
     """The header that rows lack, if each begins with its own number."""
     start = 0 if body and body[0].fields[0].rstrip(":.)") == "0" else 1
     counted = all(
-        len(_labels(row)) == 5 and row.fields[0].rstrip(":.)") == str(number)
+        len(_labels(row)) == 5
+        and (row.fields[0].rstrip(".)") == str(number) or row.fields[0][-1:] == ":")
         for number, row in enumerate(body, start)
     )
     return _Header(0, 5, "", [1, 2, 3, 4], 0) if counted and len(body) > 1 else None

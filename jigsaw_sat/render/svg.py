@@ -164,7 +164,7 @@ def _badge(x: int, y: int, number: int, turns: int, flipped: bool) -> list[str]:
 def _shape(puzzle: Puzzle, label: Label) -> Shape:
     if isinstance(label, Edge):
         return label.shape
-    if puzzle.fit.name != "opposite" or label == "0" or puzzle.is_frame(label):
+    if puzzle.fit.name != "opposite" or puzzle.fit.fits(label, label) or puzzle.is_frame(label):
         return Shape.FLAT
     is_second = any(str(label) < str(mate) for mate in puzzle.fit.mates(label))
     return Shape.INWARD if is_second or str(label).startswith("-") else Shape.OUTWARD

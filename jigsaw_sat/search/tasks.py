@@ -113,6 +113,14 @@ def _checked_boards(backend: Backend, instance: Instance, run: Run) -> Iterator[
             raise Undecided(f"{backend.name} finds one board, and can't look for another")
 
 
+def _located(error: BaseException) -> str:
+    """For a plugin's author: a traceback does not survive the way back from a worker."""
+    import traceback
+
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{error!r}, at {frame.filename}, line {frame.lineno}"
+
+
 class Job:
     """One backend on one task. It keeps the backend's cache from one part to the next."""
 
@@ -141,5 +149,5 @@ class Job:
         except (Undecided, TooLarge):
             raise
         except (Exception, SystemExit) as error:
-            cause = str(error) if isinstance(error, JigsawError) else repr(error)
+            cause = str(error) if isinstance(error, JigsawError) else _located(error)
             raise BackendError(f"the backend {backend.name} failed: {cause}") from error

@@ -46,6 +46,10 @@ def edges(text, **rules):
         "Title: 4 tiles\n=====\n" + lines(),
         lines("{n}: {} {} {} {}"),
         "N E S W\n" + lines(),
+        lines("Card {n}: {}, {}, {}, {}"),
+        "#,Top,Bottom,Right,Left\n" + lines("{n},{0},{2},{1},{3}"),
+        "| # | N | E | S | W |\n|---|:-:|---|---|---|\n" + lines("| {n} | {} | {} | {} | {} |"),
+        lines().replace("0 0", "0 -0"),
         "Puzzle 1,,,,\n,,,,\nid,TOP,Right,bottom,LEFT\n" + lines("{n},{},{},{},{}"),
         "Left;Top;Bottom;Right;Notes\n" + lines("{3};{0};{2};{1};a b"),
         '"","North edge","East edge","South edge","West edge"\n' + lines("{n},{},{},{},{}"),
@@ -115,8 +119,17 @@ def test_lines_that_read_two_ways():
         js.loads("c a b d\n" + three, rows=1)
 
 
-def test_labels_that_differ_only_in_case_are_pointed_out():
-    assert "'Red' and 'red' do not fit" in run("solve", input="Red red a a\n").stderr
+@pytest.mark.parametrize(
+    ("one", "other"), [("Red", "red"), ("b+", "b-"), ("bee head", "bee tail"), ("BH", "BT")]
+)
+def test_labels_that_look_like_halves_are_pointed_out(one, other):
+    result = run("solve", input=f"{one},{other},{one},{other}\n")
+    assert f"'{one}' and '{other}' do not fit" in result.stderr
+
+
+def test_minus_zero_is_the_other_half_of_zero_where_there_is_no_frame():
+    fit = js.loads("+0 -0 +1 -1", frame="none").fit
+    assert (fit.fits("0", "-0"), fit.fits("0", "0")) == (True, False)
 
 
 def test_names_and_halves():
@@ -138,6 +151,11 @@ def test_names_and_halves():
         (lines("7 {} {} {} {}"), "line 1: a piece has 4 labels, but this line has 5"),
         ("ID,N,E,S,W\n1,2,3,4\n", "line 2: expected 5 fields, but found 4"),
         ("ID,Top,Right,Bottom\n" + lines(), "line 1: this header row has no column for the left"),
+        ("My Scramble Squares set\n" + "a/x b/y b/x a/y\n" * 8, "look for a missing piece"),
+        (
+            "N,E,S,W\nred head,red tail,red head,\n",
+            "line 2: a piece has 4 labels, but this line has 3",
+        ),
         ("3 2\n" + lines(), "line 1: the size line promises 3 columns and 2 rows, so 6 pieces"),
         ("999999999 999999999\n" + lines(), "line 1: the size line promises"),
         ("1111\n" * 6, "give --rows or --columns"),

@@ -133,7 +133,8 @@ def test_it_works_under_spawn_and_from_a_script_with_no_main_guard(write):
     pooled = write(
         "pooled.py",
         f"import multiprocessing, jigsaw_sat as js\ndef work(): return {solving}\n"
-        "if __name__ == '__main__': print(multiprocessing.get_context('spawn').Pool(1).apply(work))",
+        "if __name__ == '__main__':\n"
+        "    print(multiprocessing.get_context('spawn').Pool(1).apply(work))",
     )
     for script in (unguarded, pooled):
         assert subprocess.check_output([sys.executable, script], text=True) == "3\n"

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 # Controls, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -41,6 +42,25 @@ def quoted(text: str, most: int = 40) -> str:
 
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def digits(number: int) -> str:
+    """As `str`, which is quadratic on Python 3.11: a factorial may have a million digits."""
+    if number.bit_length() < 10_000:
+        return str(number)
+    import decimal
+
+    def converted(part: int) -> decimal.Decimal:
+        if (half := part.bit_length() // 2) < 2_000:
+            return decimal.Decimal(part)
+        return converted(part >> half) * power(half) + converted(part & (1 << half) - 1)
+
+    @cache
+    def power(exponent: int) -> decimal.Decimal:
+        return decimal.Decimal(2) ** exponent
+
+    with decimal.localcontext(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX):
+        return str(converted(number))
 
 
 def duration(seconds: float) -> str:

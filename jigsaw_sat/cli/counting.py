@@ -8,7 +8,7 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note, show
-from jigsaw_sat.text import duration
+from jigsaw_sat.text import digits, duration
 
 
 @click.command()
@@ -46,10 +46,12 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
         )
         note(f"{status}: {counts.reason}")
     if output.wants_json():
-        output.show_json(status, **asdict(counts))
+        # json would convert a huge number slowly, so it is put in afterwards.
+        text = output.json_text(status, **asdict(counts) | {"arrangements": None})
+        show(text.replace('"arrangements": null', f'"arrangements": {digits(counts.arrangements)}'))
     else:
         for name in ("solutions", "boards", "arrangements"):
-            show(f"{name}: {'' if counts.exact else 'at least '}{getattr(counts, name)}")
+            show(f"{name}: {'' if counts.exact else 'at least '}{digits(getattr(counts, name))}")
     output.finish(code)
 
 

@@ -48,6 +48,16 @@ POSITIVE = click.IntRange(min=1)
 INPUT = click.Path(allow_dash=True, readable=False)
 OUTPUT = click.Path(allow_dash=True, readable=False)
 
+
+class _RealFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if value in ("-", ""):
+            self.fail("it must be a file's name", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+OUTPUT_FILE = _RealFile(readable=False)
+
 file_argument = click.argument("file", type=INPUT, default="-")
 output_option = click.option("-o", "--output", type=OUTPUT, help="Write here, not to stdout.")
 json_option = click.option(
@@ -98,7 +108,9 @@ search_options = _together(
     timeout_option,
     presolve_option,
     click.option("--jobs", type=POSITIVE, metavar="N", help="The cores to use for a long search."),
-    click.option("--checkpoint", type=OUTPUT, help="Record progress here, and resume from it."),
+    click.option(
+        "--checkpoint", type=OUTPUT_FILE, help="Record progress here, and resume from it."
+    ),
     click.option("--cluster", metavar="ADDRESS", help="Search on this dask scheduler's workers."),
     json_option,
 )

@@ -47,9 +47,13 @@ def show(text: str) -> None:
     sys.stdout.write(text + "\n")
 
 
-def show_json(status: str | None, **data: Any) -> None:
+def json_text(status: str | None, **data: Any) -> str:
     verdict = {"status": status} if status else {}
-    show(json.dumps({"version": solution_json.VERSION, **verdict, **data}))
+    return json.dumps({"version": solution_json.VERSION, **verdict, **data})
+
+
+def show_json(status: str | None, **data: Any) -> None:
+    show(json_text(status, **data))
 
 
 def show_solution(solution: Solution) -> None:

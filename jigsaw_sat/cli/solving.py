@@ -21,7 +21,7 @@ Cells = Collection[tuple[int, int]]
 _image_option = click.option("--image", type=options.OUTPUT, help="Also draw the board, as SVG.")
 _proof_option = click.option(
     "--proof",
-    type=options.OUTPUT,
+    type=options.OUTPUT_FILE,
     help="If it is impossible, write a DRAT proof here and its formula to PATH.cnf.",
 )
 

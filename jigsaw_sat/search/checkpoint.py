@@ -11,7 +11,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ VERSION = 1
 
 _APPLICATION_ID = b"JSAT"
 _QUESTIONS = {"count": "count", "list": "solve or check"}
+
+# Closing any other handle on a file would drop this process's lock, so these are never reopened.
+_open_here: dict[str, object] = {}
 
 
 class Part(NamedTuple):
@@ -46,24 +49,25 @@ class Checkpoint:
         self.order: list[int] = []
         self.kept_tiles: list[int] = []
         self.parts: list[Part] = []
-        self._refuse_foreign_file()
-        with self._explaining():
+        self._real_path = os.path.realpath(path)
+        if _open_here.setdefault(self._real_path, self) is not self:
+            raise self._refusal("is in use by another run")
+        with ExitStack() as opening, self._explaining():
+            opening.callback(_open_here.pop, self._real_path)
+            self._refuse_foreign_file()
             self._db = sqlite3.connect(
-                os.path.abspath(self._path),
+                self._real_path,
                 timeout=0,
                 isolation_level=None,
                 check_same_thread=False,
             )
-        try:
-            with self._explaining():
-                self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
-                self._db.execute("BEGIN EXCLUSIVE")
-                if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    self._load()
-                self._db.execute("ROLLBACK")
-        except BaseException:
-            self.close()
-            raise
+            opening.callback(self._db.close)
+            self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
+            self._db.execute("BEGIN EXCLUSIVE")
+            if self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                self._load()
+            self._db.execute("ROLLBACK")
+            self._closing = opening.pop_all()
 
     def begin(self, order: Sequence[int], kept_tiles: Sequence[int], whole: Part) -> None:
         search = json.dumps(
@@ -88,7 +92,7 @@ class Checkpoint:
             self._insert(new)
 
     def close(self) -> None:
-        self._db.close()
+        self._closing.close()
 
     def _insert(self, parts: Sequence[Part]) -> None:
         rows = [(json.dumps(part.prefix), json.dumps(part[1:])) for part in parts]

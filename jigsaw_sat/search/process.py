@@ -58,24 +58,34 @@ class Child:
         except Exception as error:
             raise BackendError(f"the backend {name} can't be sent to a worker: {error}") from error
         self._ended = False
-        # Its temporary files go here, since a killed process can't remove them itself.
-        self._scratch = tempfile.TemporaryDirectory("", "jigsaw-sat-", ignore_cleanup_errors=True)
-        self._log = os.path.join(self._scratch.name, "stderr")
-        lifeline, self._lifeline = os.pipe()
+        try:
+            self._start()
+        except OSError as error:
+            raise BackendError(f"a worker for {name} can't be started: {error}") from error
+        for pump in (self._write, self._read):
+            threading.Thread(target=pump, daemon=True).start()
+
+    def _start(self) -> None:
         posix = sys.platform != "win32"
-        with open(self._log, "wb") as log:
+        with contextlib.ExitStack() as kept, contextlib.ExitStack() as handed_over:
+            # Its temporary files go here, since a killed process can't remove them itself.
+            scratch = kept.enter_context(
+                tempfile.TemporaryDirectory(prefix="jigsaw-sat-", ignore_cleanup_errors=True)
+            )
+            lifeline, our_end = os.pipe()
+            kept.callback(os.close, our_end)
+            handed_over.callback(os.close, lifeline)
+            self._log = os.path.join(scratch, "stderr")
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _START, str(lifeline), *map(str, sys.path)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=log,
-                env={**os.environ, "TMPDIR": self._scratch.name},
+                stderr=handed_over.enter_context(open(self._log, "wb")),
+                env={**os.environ, "TMPDIR": scratch},
                 pass_fds=[lifeline] if posix else [],
                 process_group=0 if posix else None,
             )
-        os.close(lifeline)
-        for pump in (self._write, self._read):
-            threading.Thread(target=pump, daemon=True).start()
+            self._resources = kept.pop_all()
 
     def ask(self, request: object) -> None:
         self._outgoing.put(pickle.dumps(request))
@@ -95,8 +105,7 @@ class Child:
         self._process.wait()
         self._outgoing.put(None)
         self.room.release(_MOST_UNREAD)
-        os.close(self._lifeline)
-        self._scratch.cleanup()
+        self._resources.close()
 
     def _signal(self, number: int) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

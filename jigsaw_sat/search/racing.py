@@ -61,6 +61,8 @@ class _Race:
         while self.children and time.monotonic() < self._objections_end:
             self._take_turns()
             self._session.running = tuple(child.name for child in self.children)
+            if self._found_none and self._session.seconds_left < 0.1:
+                return
             self._session.poll()
             message = self._inbox.get(0.05)
             if message is None or message.sender not in self.children:

@@ -140,14 +140,25 @@ class Job:
     ) -> Iterator[Any]:
         """The task's results, for the boards whose first cells in `order` hold `prefix`."""
         backend, instance = self.backend, self.task.instance
-        self.run = run = Run(poll, order=order, prefix=prefix, cache=self.run.cache)
+        from_poll: list[Exception] = []
+
+        def noting_poll() -> None:
+            try:
+                poll()
+            except Exception as error:  # the caller's own, from a progress callback
+                from_poll.append(error)
+                raise
+
+        self.run = run = Run(noting_poll, order=order, prefix=prefix, cache=self.run.cache)
         if order and not backend.abilities.assume:
             instance = instance.narrowed({cell: [tile] for cell, tile in run.assumptions.items()})
-            self.run = run = Run(poll)
+            self.run = run = Run(noting_poll)
         try:
             yield from self.task.results(backend, instance, run)
         except (Undecided, TooLarge):
             raise
         except (Exception, SystemExit) as error:
+            if error in from_poll:
+                raise
             cause = str(error) if isinstance(error, JigsawError) else _located(error)
             raise BackendError(f"the backend {backend.name} failed: {cause}") from error

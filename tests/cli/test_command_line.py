@@ -85,6 +85,8 @@ def test_shell_completion(typed, offered):
         ["solve", "in.cnf", "--proof", "in"],
         ["check", "in", "--image", "x", "--proof", "x"],
         ["count", "in", "--checkpoint", "in"],
+        ["count", "in", "--checkpoint", "-"],
+        ["solve", "in", "--image", "out.png"],
         ["cut", "in", "-o", "in"],
         ["compare", "in", "--csv", "in"],
         ["export", "in", "-o", "no/such/folder"],

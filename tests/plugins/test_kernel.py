@@ -78,10 +78,10 @@ def test_many_colours_take_the_hashed_tables(seed, extra):
 
 
 def test_a_merged_count_beyond_64_bits():
-    pair = Instance(7, 10, ([0, 0],) * 4, [(0,)], [0, 1], [35, 35], ((0, 1),), [0] * 70)
-    search = search_of(pair, range(70)).start(batched=True, counting=True, merge_bytes=2**26)
-    finish(search)
-    assert search.boards == math.comb(70, 35) > 2**64
+    pair = Instance(7, 12, ([0, 0],) * 4, [(0,)], [0, 1], [42, 42], ((0, 1),), [0] * 84)
+    search = search_of(pair, range(84)).start(batched=True, counting=True, merge_bytes=2**26)
+    finish(search, 10_000)
+    assert search.boards == math.comb(84, 42) > 2**80
 
 
 @pytest.mark.parametrize("pattern", PATTERNS)

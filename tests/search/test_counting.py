@@ -1,4 +1,5 @@
 import itertools
+import math
 
 import pytest
 
@@ -42,8 +43,9 @@ def test_a_board_that_is_its_own_turn():
 
 
 def test_arrangements_of_thousands_of_digits_are_printed():
-    result = run("count", "--json", input="1111\n" * 2500)
-    assert (result.exit_code, len(result.stdout) > 8000) == (0, True)
+    assert (
+        run_json("count", input="1111\n" * 2500)["arrangements"] == math.factorial(2500) * 4**2500
+    )
 
 
 @needs_kernel

@@ -78,6 +78,22 @@ def test_a_hung_backend_can_not_hold_the_only_core():
     )
 
 
+def test_a_verdict_that_only_waits_for_objections_is_given_when_time_is_up(monkeypatch):
+    monkeypatch.setattr("jigsaw_sat.search.racing._OBJECTION_SECONDS", 600)
+    with pytest.raises(js.Impossible):
+        js.solve(
+            js.loads("N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2),
+            backend="native,hang",
+            presolve=False,
+            timeout=4,
+        )
+
+
+def test_an_exception_in_a_progress_callback_is_not_blamed_on_the_backend():
+    with pytest.raises(ZeroDivisionError):
+        js.solve(js.loads(hopeless_text()), backend="native", progress=lambda _: 1 / 0)
+
+
 def test_a_backend_that_finds_one_board_never_calls_it_unique():
     assert js.solve(fixture("cat.txt"), backend="single").picture == CAT
     with pytest.raises(js.Undecided, match="can't look for another"):
@@ -141,7 +157,7 @@ def test_it_works_under_spawn_and_from_a_script_with_no_main_guard(write):
 
 
 @needs_linux
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize(
     ("arguments", "children"),
     [
@@ -159,7 +175,7 @@ def test_no_child_outlives_its_parent(arguments, children, ending, write, with_p
         parent.send_signal(ending)
         _, errors = parent.communicate(timeout=60)
     wait_until(lambda: not living_processes().keys() & family)
-    if ending == signal.SIGINT:
+    if ending != signal.SIGKILL:
         assert (parent.returncode, errors.splitlines()[1:]) == (130, ["interrupted"])
         assert not list(tmp_path.glob("jigsaw-sat-*"))
 

@@ -178,6 +178,8 @@ def test_a_checkpoint_that_will_not_do_is_refused_and_left_alone(
 
 def test_a_checkpoint_in_use_is_refused(tmp_path):
     with closing(Checkpoint(tmp_path / "count.db", fixture("cat.txt"), "count")):
+        with pytest.raises(js.InvalidPuzzle, match="in use by another run"):
+            js.count(fixture("cat.txt"), checkpoint=tmp_path / "count.db")
         with spawn("count", FIXTURES / "cat.txt", "--checkpoint", tmp_path / "count.db") as second:
             assert "in use by another run" in second.stderr.read()
         assert second.returncode == 2

@@ -15,6 +15,15 @@ static inline u32 hash_of(const u8 *state, u32 size) {
   return (u32)next_random(&hash);
 }
 
+/* The index's slot for a state: the one that has its latest entry, or else an empty one. */
+static inline u32 *slot_for(const Pool *pool, u32 size, const u8 *state) {
+  const u32 mask = 2 * pool->capacity - 1;
+  u32 *index = pool->index, slot = hash_of(state, size) & mask;
+  while (index[slot] && memcmp(pool->states + (size_t)(index[slot] - 1) * size, state, size))
+    slot = (slot + 1) & mask;
+  return index + slot;
+}
+
 /* Makes room for `more` states. A pool that is not empty may take a third of the spare bytes,
  * which leaves some for the steps after it. */
 bool pool_reserve(Pool *pool, u32 size, u32 more, size_t *spare_bytes) {
@@ -36,29 +45,20 @@ bool pool_reserve(Pool *pool, u32 size, u32 more, size_t *spare_bytes) {
   extra = extra < *spare_bytes ? extra : *spare_bytes;
   *spare_bytes -= extra;
   pool->charged += extra;
-  for (u32 i = 0, mask = 2 * capacity - 1; i < pool->count; i++) {
-    u32 slot = hash_of(states + (size_t)i * size, size) & mask;
-    while (index[slot]) slot = (slot + 1) & mask;
-    index[slot] = i + 1;
-  }
+  for (u32 i = 0; i < pool->count; i++) *slot_for(pool, size, states + (size_t)i * size) = i + 1;
   return true;
 }
 
 void pool_add(Pool *pool, u32 size, const u8 *state, u64 weight) {
-  const u32 mask = 2 * pool->capacity - 1;
-  u32 slot = hash_of(state, size) & mask;
-  for (; pool->index[slot]; slot = (slot + 1) & mask) {
-    u32 i = pool->index[slot] - 1;
-    /* A weight that would overflow starts another entry instead. */
-    if (!memcmp(pool->states + (size_t)i * size, state, size) &&
-        pool->weights[i] <= UINT64_MAX - weight) {
-      pool->weights[i] += weight;
-      return;
-    }
+  u32 *slot = slot_for(pool, size, state);
+  if (*slot && pool->weights[*slot - 1] <= UINT64_MAX - weight) {
+    pool->weights[*slot - 1] += weight;
+    return;
   }
+  /* A new state, or one whose weight would overflow and so starts another entry. */
   memcpy(pool->states + (size_t)pool->count * size, state, size);
   pool->weights[pool->count] = weight;
-  pool->index[slot] = ++pool->count;
+  *slot = ++pool->count;
 }
 
 void pool_release(Pool *pool, size_t *spare_bytes) {

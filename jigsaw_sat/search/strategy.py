@@ -111,6 +111,8 @@ class _Trial:
         wanted = self._counting or session.is_auto or session.jobs is not None
         self._may_split = divisible and wanted and session.cores > 1
         self._patience = _TRIAL_SECONDS + _TRIAL_SECONDS_PER_TILE * task.instance.tiles
+        # On one core, a race would only halve the speed of a search that is within reach.
+        self._left_alone_under = _SHORT_SECONDS if session.cores > 1 else _WITHIN_REACH_SECONDS
         self._began = time.monotonic()
         self._forecast = math.inf
         self._best_rival = 0
@@ -121,7 +123,7 @@ class _Trial:
         forecast = status.expected_seconds
         if forecast is None:
             allowed = 5 * self._patience  # it may still be working out its forecast
-        elif forecast < _SHORT_SECONDS:
+        elif forecast < self._left_alone_under:
             allowed = self._patience + 3 * forecast
         else:
             allowed = 0 if self._counting and forecast < _WITHIN_REACH_SECONDS else self._patience

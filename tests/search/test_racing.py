@@ -13,11 +13,13 @@ import jigsaw_sat as js
 from tests.support import (
     BACKENDS,
     FIXTURES,
+    LONG_COUNT,
     descendants,
     expected,
     fixture,
     hopeless_text,
     living_processes,
+    long_count_text,
     needs_kernel,
     needs_linux,
     needs_program,
@@ -124,6 +126,14 @@ def test_an_easy_puzzle_starts_no_process_and_builds_no_cnf():
         print(stats.clauses, {{"pysat", "rich", "click"}} & set(sys.modules))
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0 set()\n"
+
+
+@needs_kernel
+def test_a_count_within_reach_keeps_the_only_core_to_itself(monkeypatch):
+    monkeypatch.setattr("jigsaw_sat.search.strategy._SHORT_SECONDS", 0)
+    monkeypatch.setattr("jigsaw_sat.search.strategy._TRIAL_SECONDS", 60)
+    monkeypatch.setattr("jigsaw_sat.search.strategy._race", lambda *_: pytest.fail("it raced"))
+    assert three(js.count(js.loads(long_count_text()), jobs=1)) == LONG_COUNT
 
 
 @needs_kernel

@@ -123,6 +123,9 @@ def _surpluses(
         if start in half_of:
             continue
         poll()
+        if not flips and palette.label_mates[start] == [start]:  # the usual case, kept quick
+            yield _Surplus(inner[start] % 2, [start], [start])
+            continue
         half_of[start] = 0
         group, two_sided = [start], True
         for label in group:
@@ -163,7 +166,7 @@ def _describe_surplus(puzzle: Puzzle, inner: Counter[Label], found: _Surplus) ->
             side = SIDE_NAMES[puzzle.pieces[index].edges.index(label)]
             return f"the {side} edge of {puzzle.describe(index)} has no mate"
         return f"the label {name(labels)} on {where(labels)} has no mate"
-    if labels is mates:
+    if labels == mates:
         inside = " besides the outline" if any(map(puzzle.is_frame, labels)) else ""
         return (
             f"the label {name(labels)} is on {edges(labels)}{inside}, an odd number: "

@@ -27,10 +27,10 @@ def compose(first: int, then: int) -> int:
 
 
 def moved_grid(grid: Sequence[Sequence[T]], move: int) -> tuple[tuple[T, ...], ...]:
-    rows = tuple(tuple(row[::-1] if move & FLIPPED else row) for row in grid)
-    for _ in range(move % 4):
-        rows = tuple(zip(*rows[::-1], strict=True))
-    return rows
+    rows = [row[::-1] for row in grid] if move & FLIPPED else grid
+    if move & 2:
+        rows = [row[::-1] for row in rows[::-1]]
+    return tuple(zip(*rows[::-1], strict=True) if move & 1 else map(tuple, rows))
 
 
 def squares(grid: Sequence[Sequence[T]], size: int) -> list[tuple[tuple[T, ...], ...]]:

@@ -47,6 +47,8 @@ class _Presolve:
         self._supported: dict[tuple[int, int, int], int] = {}
         self._tiles_showing: dict[int, dict[int, list[int]]] = {}
         self._queue: list[tuple[int, int]] = []
+        # Cells with one tile that their neighbours have been matched to: no seam can change them.
+        self._settled = bytearray(instance.cells)
 
     def run(self) -> Instance:
         for cell, number in enumerate(self._state):
@@ -84,14 +86,17 @@ class _Presolve:
 
     def _match_neighbours(self) -> None:
         """The cells with the fewest candidates go first: they say the most, for the least work."""
-        state, supported = self._state, self._supported
+        state, supported, settled = self._state, self._supported, self._settled
         while self._queue and self._work_left > 0:
             size, cell = heapq.heappop(self._queue)
             source = state[cell]
             if size != len(self._sets[source]):
                 continue  # it has shrunk again, and that entry came first
             self._poll()
+            settled[cell] = size == 1
             for side, neighbour in self._instance.neighbours(cell):
+                if settled[neighbour]:
+                    continue
                 step = (source, side, state[neighbour])
                 if step not in supported:
                     supported[step] = self._keep_supported(*step)

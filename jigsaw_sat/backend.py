@@ -75,6 +75,8 @@ class Run:
     # can't tell), and whether splitting would waste more than it gains.
     expected_seconds: float | None = None
     indivisible: bool = False
+    # For `count` to set as it goes, if it can tell: how much of the whole search is done.
+    share: float | None = None
 
     @property
     def assumptions(self) -> dict[int, int]:

@@ -24,7 +24,7 @@ class Progress(NamedTuple):
     elapsed: float
     running: tuple[str, ...]
     solutions: int
-    # For a split search: how much of it is done, from 0 to 1, and the seconds left.
+    # Where it can be told: how much of the search is done, from 0 to 1, and the seconds left.
     share: float | None
     remaining: float | None
 
@@ -102,6 +102,9 @@ class Session:
     def observe(self, status: Status, earlier: Status | None = None) -> None:
         """Add what a run has done since its `earlier` status."""
         self.tally = max(self.tally, status.tally)
+        if status.share:
+            self.share = status.share
+            self.remaining = (time.monotonic() - self._began) * (1 - self.share) / self.share
         total, now, before = self.stats, status.stats, earlier.stats if earlier else Stats()
         total.encode_seconds += now.encode_seconds - before.encode_seconds
         total.conflicts += now.conflicts - before.conflicts

@@ -30,6 +30,7 @@ def split_search(
     """The task's results: boards as their parts end, or one Tally."""
     backend, task = job.backend, job.task
     session.running = (backend.name,)
+    session.share = session.remaining = None  # a trial's work is not kept
     run = Run(session.poll, cache=job.run.cache)  # a trial may have worked out the order already
     order = list(backend.split_order(task.instance, run))
     expected = run.expected_seconds or math.inf

@@ -28,6 +28,7 @@ class Status(NamedTuple):
     tally: Tally
     expected_seconds: float | None
     indivisible: bool
+    share: float | None
 
 
 @dataclass
@@ -130,10 +131,8 @@ class Job:
         self.run = Run()
 
     def status(self) -> Status:
-        run = self.run
-        return Status(
-            replace(run.stats), self.task.tally(run), run.expected_seconds, run.indivisible
-        )
+        run, tally = self.run, self.task.tally(self.run)
+        return Status(replace(run.stats), tally, run.expected_seconds, run.indivisible, run.share)
 
     def results(
         self, poll: Callable[[], None], order: Sequence[int] = (), prefix: Sequence[int] = ()

@@ -164,7 +164,7 @@ def automatic():
 def two_jobs():
     """A long count on one job and on two."""
     file = planted(7, 6, 4, 1)
-    one, two = medians(3, *(([OURS, "count", "--jobs", jobs, file],) for jobs in (1, 2)))
+    one, two = medians(5, *(([OURS, "count", "--jobs", jobs, file],) for jobs in (1, 2)))
     assert one.output == two.output
     print(f"{one.seconds:.1f} s and {two.seconds:.1f} s: {one.seconds / two.seconds:.2f}x faster")
 

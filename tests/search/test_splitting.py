@@ -26,6 +26,7 @@ from tests.support import (
     fixture,
     long_count_text,
     needs_kernel,
+    planted_text,
     run,
     run_json,
     solved_case,
@@ -97,10 +98,26 @@ def test_a_long_count_splits_itself_and_reports_its_share(monkeypatch):
     assert (
         three(js.count(js.loads(long_count_text()), jobs=2, progress=reports.append)) == LONG_COUNT
     )
-    shares = [report.share for report in reports if report.remaining is not None]
+    shares = [r.share for r in reports if r.running == ("native x2",) and r.remaining is not None]
     assert shares == sorted(shares)
     assert 0 < shares[0] < shares[-1] <= 1
     assert reports[-1].running == ("native x2",)
+
+
+@needs_kernel
+def test_a_count_on_one_core_shows_its_share_too():
+    class Seen(Exception):
+        pass
+
+    def watch(report):
+        if report.share is not None:
+            assert report.running == ("native",)
+            assert 0 < report.share < 1
+            assert report.remaining > 0
+            raise Seen
+
+    with pytest.raises(Seen):
+        js.count(js.loads(planted_text(7, 6, 4)), backend="native", jobs=1, progress=watch)
 
 
 @needs_kernel

@@ -58,6 +58,8 @@ def count(planner: Planner, run: Run) -> int:
     while not search.exhausted and (run.limit is None or run.boards < run.limit):
         search.advance(run)
         run.boards = max(run.boards, search.boards)
+        if not (merging or run.order):
+            run.share = min(search.placements / plan.placements, 0.99)  # the plan is an estimate
     return run.boards
 
 

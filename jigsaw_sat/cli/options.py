@@ -22,7 +22,7 @@ from jigsaw_sat.search.session import Options, sharing_one_timeout
 F = TypeVar("F", bound=Callable[..., Any])
 
 # The library stops itself, and tidily. The alarm is for what can't: a stalled pipe, a huge file.
-_ALARM_GRACE_SECONDS = 0.4
+_ALARM_GRACE_SECONDS = 0.25
 _LONGEST_ALARM_SECONDS = 1e8
 
 

@@ -7,7 +7,7 @@ from jigsaw_sat.compare.judging import puzzle_files
 from tests.support import BACKENDS, FIXTURES, expected, fixture, needs_kernel, three
 
 # Each of these is beyond one kind of backend: that is what they are for.
-HARD = {"night-sky.txt", "framed-6x6.txt", "framed-12x12.txt"}
+HARD = {"harbour.txt", "night-sky.txt", "framed-6x6.txt", "framed-12x12.txt"}
 NAMES = [file.name for file in puzzle_files([str(FIXTURES)])]
 PICTURES = [name for name in NAMES if (FIXTURES / "art" / name).exists()]
 

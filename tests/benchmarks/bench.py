@@ -7,6 +7,7 @@ import platform
 import random
 import statistics
 import sys
+import time
 
 from harness import HERE, IMPORTS, OURS, NoCorpus, medians, planted, public, rowscan, saved, timed
 from jigsaws import Matcher, jigsaw
@@ -183,8 +184,29 @@ def match_calls():
             print(f"{shapes} tabs: {cost}")
 
 
+def estimates():
+    """`count --estimate` against the full count on one core."""
+    for file in public("lists/owen/pieces_0[67]x06.txt") + public("lists/owen/pieces_07x05.txt"):
+        puzzle, stats = js.load(file), js.Stats()
+        guess = js.estimate(puzzle)
+        began = time.perf_counter()
+        solutions = js.count(puzzle, jobs=1, stats=stats).solutions
+        seconds = time.perf_counter() - began
+        print(file.name)
+        for name, true in (
+            ("placements", stats.placements),
+            ("seconds", seconds),
+            ("solutions", solutions),
+        ):
+            print(
+                "  {}: {:.3g}, estimated {:.3g} ({:.3g} to {:.3g})".format(
+                    name, true, *getattr(guess, name)
+                )
+            )
+
+
 SECTIONS = [start_up, exhaustive, many_solutions, planted_easy, planted_hard, scale, hard_boards]
-SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls]
+SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 
 
 def main(names):

@@ -202,9 +202,8 @@ def kernel(rng):
             words(rng.choices([0, 0, rng.randrange(2)], k=tiles)),
             *rng.choices([0, 1, 3] * 9 + [-1, 4096, 2**31 - 1], k=5),
         )
-        search, can_batch = _kernel.search(
-            problem, words(rng.sample(range(cells), cells)), rng.randrange(2)
-        )
+        order = rng.choice([range(cells), rng.sample(range(cells), cells)])
+        search, can_batch = _kernel.search(problem, words(order), rng.randrange(2))
         for _ in range(3):
             batched, counting = can_batch and rng.random() < 0.7, rng.random() < 0.5
             merge = rng.choice([0, 1, 10**5]) * (batched and counting)

@@ -11,7 +11,7 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import Instance, Run
 from jigsaw_sat.problem import Problem
 from jigsaw_sat_plugins.native import orders, twin
-from tests.support import hopeless_text, solved_case
+from tests.support import hopeless_text, planted_text, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
@@ -66,6 +66,27 @@ def test_trees_wider_than_a_batch(seed):
     instance = instance_of(text, presolve=True)
     order = orders.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
     assert_engines_agree(instance, order, sorted(twin.boards(instance, Run())), rng)
+
+
+@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize(
+    ("family", "side", "colours"),
+    [("framed", 5, 6), ("cards", 3, 4), ("tetravex", 4, 6), ("framed", 8, 36), ("framed", 10, 80)],
+)
+def test_looking_along_a_run_drops_no_board(family, side, colours, seed):
+    instance = instance_of(js.generate(side, side + seed % 2, colours, family=family, seed=seed))
+    order = orders.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
+    assert_engines_agree(instance, order, sorted(twin.boards(instance, Run())), random.Random(seed))
+
+
+def test_looking_along_a_run_drops_placements():
+    instance = instance_of(planted_text(12, 26, 7))
+    search = search_of(instance, orders.laid(orders.square, 12, 12))
+    placements = []
+    for batched in (False, True):
+        assert len(finish(search.start(batched=batched), 100_000)) == 4
+        placements.append(search.placements)
+    assert placements[1] < placements[0] / 2
 
 
 @pytest.mark.parametrize("extra", [200, 3000])

@@ -11,7 +11,7 @@ from jigsaw_sat_plugins.native import orders, twin
 from jigsaw_sat_plugins.native.compiled import Problem, Search
 
 # Close enough for choosing a strategy. Estimates that users see measure the speed instead.
-_PLACEMENTS_A_SECOND = 1.2e8
+_PLACEMENTS_A_SECOND = 8e7
 _BAND_DEPTHS = (1, 2, 3, 4, 6, 8, 12)
 # (orders kept, sample population): a round is played only if it costs little beside the search.
 _ROUNDS = ((6, 1_500), (3, 12_000))
@@ -21,6 +21,7 @@ class Plan(NamedTuple):
     search: Search
     placements: float  # infinite if unknown
     boards: float
+    depth: int = 1  # the steps that the sample lived for
 
     @property
     def seconds(self) -> float:
@@ -94,8 +95,9 @@ class Planner:
                 attempt(pattern, view)
         plans = sorted(tried.values(), key=lambda plan: plan.placements)
         for kept, population in _ROUNDS:
-            if plans[0].placements > 20 * kept * population * self.instance.cells:
-                population = min(population, 1_000_000 // self.instance.cells)
+            depth = max(plan.depth for plan in plans[:kept])
+            if plans[0].placements > 20 * kept * population * depth:
+                population = min(population, 1_000_000 // depth)
                 plans = [self._measured(plan.search, population, run) for plan in plans[:kept]]
                 plans.sort(key=lambda plan: plan.placements)
         return plans[0]
@@ -105,4 +107,4 @@ class Planner:
         if not search.can_batch:
             return Plan(search, math.inf, 0)
         sizes = search.sample(population, population)
-        return Plan(search, sum(sizes), sizes[-1])
+        return Plan(search, sum(sizes), sizes[-1], max(1, sum(map(bool, sizes))))

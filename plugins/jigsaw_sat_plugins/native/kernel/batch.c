@@ -62,9 +62,8 @@ static bool pack_table(const Packing *packing, Table *table) {
     table->packed[i] = packing->fields[table->candidates[i].kind];
     for (int side = 0, rank = 0; side < 4; side++) {
       const u32 colour = problem->colour[4 * table->candidates[i].tile + side];
-      const u32 *mates = problem->mate_start + colour;
       if (table->open >> side & 1) table->packed[i].shows[rank++] = (u8)colour;
-      table->wants[4 * i + side] = mates[0] < mates[1] ? (u8)problem->mates[mates[0]] : NO_COLOUR;
+      table->wants[4 * i + side] = (u8)only_mate(problem, colour); /* NONE becomes NO_COLOUR */
     }
   }
   return true;
@@ -81,7 +80,8 @@ Packing *packing_new(const Plan *plan) {
   u32 end = NONE;
   if (packing->fields && packing->slots) {
     if (problem->budgeted) memcpy(packing->root, &problem->budget, sizeof(u64));
-    end = lay_out_stock(packing, problem->budgeted ? sizeof(u64) : 0);
+    packing->ticket = problem->budgeted ? sizeof(u64) : 0;
+    end = lay_out_stock(packing, packing->ticket + (plan->has_runs ? sizeof(u32) : 0));
   }
   end = end < MAX_STATE ? lay_out_seams(packing, end) : NONE;
   for (u32 depth = 0; end != NONE && depth < problem->cells; depth++)
@@ -108,6 +108,12 @@ static inline u64 budget_of(const u8 *state) {
   return budget;
 }
 
+static inline u32 ticket_at(const u8 *bytes) {
+  u32 ticket;
+  memcpy(&ticket, bytes, sizeof ticket);
+  return ticket;
+}
+
 /* Keeps the pairs for which `wanted` holds, in order. It may use `state` and `index`. */
 #define KEEP(wanted)                           \
   do {                                         \
@@ -123,7 +129,7 @@ static inline u64 budget_of(const u8 *state) {
     found = kept;                              \
   } while (0)
 
-static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
+static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const u8 *states,
                            Pair *restrict pairs, size_t found) {
   const Problem *problem = packing->plan->problem;
   const Step step = packing->plan->steps[depth];
@@ -135,6 +141,11 @@ static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
     const u8 *wants = step.table->wants + side;
     if (problem->one_mate) KEEP(wants[4 * index] == state[slot]);
     else KEEP(colours_fit(problem, problem->colour[4 * candidates[index].tile + side], state[slot]));
+  }
+  if (sieve.sets) {
+    const size_t ticket = packing->ticket;
+    const size_t rank = rank_among(step.table->open, packing->plan->steps[depth + 1].link ^ 2);
+    KEEP(sieve.sets[ticket_at(state + ticket)] >> sieve.bit_of[packed[index].shows[rank]] & 1);
   }
   KEEP((state[packed[index].byte] & packed[index].mask) != 0);
   if (step.table->costly) KEEP(!((budget_of(state) - candidates[index].cost) & OVERDRAWN));
@@ -166,8 +177,8 @@ static inline size_t list_buckets(const int keys, const Table table, const u8 *c
 }
 
 /* Pairs the states from *next on with the candidates that they can take. Returns how many. */
-u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
-                Pair *pairs, u32 room) {
+u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
+                u32 count, Pair *pairs, u32 room) {
   const Table *table = packing->plan->steps[depth].table;
   const u16 *in = packing->slots[depth].in;
   const u8 *shown[4];
@@ -178,7 +189,7 @@ u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, 
   size_t found = table->keys > 2 ? list_buckets(4, *table, shown, size, &at, end, pairs, room)
                                  : list_buckets(2, *table, shown, size, &at, end, pairs, room);
   *next = (u32)(at / size);
-  return (u32)keep_allowed(packing, depth, states, pairs, found);
+  return (u32)keep_allowed(packing, depth, sieve, states, pairs, found);
 }
 
 static inline void place_sized(const u32 size, const Packed *packed, Slots slots, const u8 *states,

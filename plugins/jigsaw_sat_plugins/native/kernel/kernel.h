@@ -4,6 +4,7 @@
  *   dive.c    backtracking over one partial board: any size, any fit relation
  *   batch.c   partial boards packed in a few bytes, and one step taken for many at once
  *   sweep.c   backtracking over such batches, several times faster than a dive
+ *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
  *   merge.c   lets a counting sweep carry equal partial boards as one
  *   sample.c  estimates the size of the search tree
  *   module.c  the Python interface, and the only file that checks its input
@@ -63,7 +64,7 @@ typedef struct Table {
   u8 known, open;  /* sides, as bits, whose neighbour comes earlier or later */
   u8 unchecked;    /* known sides that the bucket alone does not guarantee */
   int keys, key_side[4]; /* the sides that choose the bucket */
-  u32 stride, mask, size, longest;
+  u32 stride, mask, size, longest, filled; /* `filled` counts the buckets that are not empty */
   u32 *start;
   Candidate *candidates;
   bool costly; /* some candidate draws on the budget */
@@ -77,6 +78,10 @@ typedef struct {
   u32 earlier[4]; /* the step of the neighbour on each known side */
   u32 due;        /* a kind that no later cell can take, or NONE */
   u32 forced;     /* the one tile allowed here, or NONE */
+  /* A run is a line of steps, each joined to the one before by its `link` side. */
+  bool leads;
+  u8 ahead;      /* the steps of its run that come after it */
+  u8 link, wall; /* its two known sides, unless it leads */
   Table *table;
 } Step;
 
@@ -84,6 +89,7 @@ typedef struct {
   const Problem *problem;
   Step *steps;
   Table **tables; /* a list for each domain */
+  bool has_runs;
 } Plan;
 
 typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
@@ -109,6 +115,11 @@ static inline bool colours_fit(const Problem *problem, u32 one, u32 other) {
   for (u32 i = problem->mate_start[one]; i < problem->mate_start[one + 1]; i++)
     if (problem->mates[i] == other) return true;
   return false;
+}
+
+static inline u32 only_mate(const Problem *problem, u32 colour) {
+  const u32 *range = problem->mate_start + colour;
+  return range[0] < range[1] ? problem->mates[range[0]] : NONE;
 }
 
 /* SplitMix64. */
@@ -140,8 +151,9 @@ typedef struct {
 
 typedef struct {
   const Plan *plan;
-  u32 size; /* of a state: a multiple of BLOCK */
-  u32 zero; /* a byte that is always 0 */
+  u32 size;   /* of a state: a multiple of BLOCK */
+  u32 zero;   /* a byte that is always 0 */
+  u32 ticket; /* with runs, four bytes: which state this one came from at the run's head */
   u8 root[MAX_STATE];
   Packed *fields; /* for each kind */
   Slots *slots;   /* for each step */
@@ -154,12 +166,25 @@ typedef u64 Pair;
 /* batch_match stops after `room` pairs, but may write this many. */
 #define PAIRS_FOR(table, room) ((size_t)(room) + (table)->longest + 4)
 
+/* By ticket, the colours that a step may show to the next, as bits. Without `sets`, any. */
+typedef struct {
+  const u64 *sets;
+  const u8 *bit_of;
+} Sieve;
+
 Packing *packing_new(const Plan *plan); /* NULL if the problem's states would not fit */
 void packing_free(Packing *packing);
-u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
-                Pair *pairs, u32 room);
+u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
+                u32 count, Pair *pairs, u32 room);
 void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
                  u32 count, u8 *children);
+
+/* outlook.c. Prepare each new batch: the sieves then hold for it and for its descendants. */
+typedef struct Outlook Outlook;
+Outlook *outlook_new(const Packing *packing);
+bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count);
+Sieve outlook_sieve(const Outlook *outlook, u32 depth);
+void outlook_free(Outlook *outlook);
 
 /* merge.c. States without repeats, each with the number of partial boards that it stands for. */
 typedef struct {

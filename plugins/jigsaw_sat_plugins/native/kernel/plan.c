@@ -81,6 +81,7 @@ static bool fill_table(Table *table, const Problem *problem, u32 domain, u64 *se
     u64 size = 0;
     for (size_t b = 2; b < buckets + 2; b++) {
       if (table->start[b] > table->longest) table->longest = table->start[b];
+      table->filled += table->start[b] > 0;
       table->start[b] = (u32)(size += table->start[b]);
     }
     table->size = (u32)size;
@@ -128,6 +129,31 @@ static bool mark_due_kinds(Plan *plan) {
   return true;
 }
 
+/* Looking ahead pays only where many pairs of sides fit no tile, and then buckets are short. */
+static bool joins_run(Step *step, u32 depth, u32 head) {
+  const Table *table = step->table;
+  if (count_sides(table->known) != 2 || table->size >= 2 * table->filled) return false;
+  int links = 0, walls = 0;
+  for (u8 side = 0; side < 4; side++) {
+    if (!(table->known >> side & 1)) continue;
+    if (step->earlier[side] == depth - 1) step->link = side, links++;
+    if (step->earlier[side] < head) step->wall = side, walls++;
+  }
+  return links && walls;
+}
+
+static void mark_runs(Plan *plan) {
+  enum { FEWEST_LINKS = 2, MOST_LINKS = 16 };
+  const u32 cells = plan->problem->cells;
+  for (u32 head = 0, end; plan->problem->one_mate && head < cells; head = end) {
+    for (end = head + 1; end < cells && end - head <= MOST_LINKS; end++)
+      if (!joins_run(plan->steps + end, end, head)) break;
+    if (end - head <= FEWEST_LINKS) continue;
+    plan->has_runs = plan->steps[head].leads = true;
+    for (u32 depth = head; depth < end; depth++) plan->steps[depth].ahead = (u8)(end - 1 - depth);
+  }
+}
+
 bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed) {
   const u32 cells = problem->cells, columns = problem->columns;
   plan->problem = problem;
@@ -154,6 +180,7 @@ bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed) 
     ok = step->table != NULL;
   }
   free(step_of);
+  if (ok) mark_runs(plan);
   return ok && mark_due_kinds(plan);
 }
 

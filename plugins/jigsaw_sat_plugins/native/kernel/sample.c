@@ -8,7 +8,7 @@ typedef struct {
   size_t count, capacity;
 } PairList;
 
-static bool match_all(const Packing *packing, u32 depth, const u8 *states, u32 count,
+static bool match_all(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 count,
                       PairList *list) {
   enum { ROOM = 1024 };
   const size_t most = PAIRS_FOR(packing->plan->steps[depth].table, ROOM);
@@ -20,7 +20,8 @@ static bool match_all(const Packing *packing, u32 depth, const u8 *states, u32 c
       list->pairs = grown;
       list->capacity = 2 * (list->count + most);
     }
-    list->count += batch_match(packing, depth, states, &next, count, list->pairs + list->count, ROOM);
+    Pair *pairs = list->pairs + list->count;
+    list->count += batch_match(packing, depth, sieve, states, &next, count, pairs, ROOM);
   }
   return true;
 }
@@ -40,11 +41,14 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
   u8 *memory = malloc(2 * bytes);
   PairList list = {NULL, 1, 0};
   double scale = 1;
-  bool ok = memory != NULL;
+  Outlook *outlook = outlook_new(packing);
+  bool ok = memory && outlook;
   if (ok) memcpy(memory, packing->root, packing->size);
   for (u32 depth = 0; ok && depth < packing->plan->problem->cells; depth++) {
-    const u8 *states = memory + depth % 2 * bytes;
-    ok = match_all(packing, depth, states, (u32)list.count, &list);
+    u8 *states = memory + depth % 2 * bytes;
+    ok = outlook_prepare(outlook, depth, states, (u32)list.count) &&
+         match_all(packing, depth, outlook_sieve(outlook, depth), states, (u32)list.count, &list);
+    if (!ok) break;
     sizes[depth] = list.count ? scale * (double)list.count : 0;
     if (list.count > population) {
       scale *= (double)list.count / population;
@@ -52,6 +56,7 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
     }
     batch_place(packing, depth, states, list.pairs, (u32)list.count, memory + (depth + 1) % 2 * bytes);
   }
+  outlook_free(outlook);
   free(list.pairs);
   free(memory);
   return ok;

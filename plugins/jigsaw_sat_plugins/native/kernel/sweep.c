@@ -12,7 +12,8 @@ typedef struct {
 
 struct Sweep {
   const Packing *packing;
-  Level *levels; /* levels[depth] has `depth` cells filled */
+  Outlook *outlook; /* not used when merging: tickets would keep equal states apart */
+  Level *levels;    /* levels[depth] has `depth` cells filled */
   u32 depth, room;
   bool merging;
   size_t spare_bytes;
@@ -27,6 +28,7 @@ Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
   u32 room = BATCH_BYTES / packing->size;
   *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
                    .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
+  if (plan->has_runs) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
   size_t most = 0;
   for (u32 depth = 0; depth < plan->problem->cells; depth++)
     if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
@@ -34,7 +36,8 @@ Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
   sweep->levels = calloc((size_t)plan->problem->cells + 1, sizeof *sweep->levels);
   sweep->pairs = malloc(most * sizeof *sweep->pairs);
   sweep->children = malloc(most * packing->size);
-  if (!sweep->levels || !sweep->pairs || !sweep->children ||
+  sweep->outlook = outlook_new(packing);
+  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->outlook ||
       !pool_reserve(&sweep->levels[0].pool, packing->size, 1, &sweep->spare_bytes)) {
     sweep_free(sweep);
     return NULL;
@@ -54,13 +57,13 @@ static bool step_plainly(Sweep *sweep, Progress *progress) {
     below->pool.states = malloc(most * packing->size);
     if (!below->pairs || !below->pool.states) return false;
   }
-  u32 count = batch_match(packing, depth, level->pool.states, &level->next, level->pool.count,
-                          below->pairs, sweep->room);
+  u32 count = batch_match(packing, depth, outlook_sieve(sweep->outlook, depth), level->pool.states,
+                          &level->next, level->pool.count, below->pairs, sweep->room);
   batch_place(packing, depth, level->pool.states, below->pairs, count, below->pool.states);
   below->pool.count = count;
   below->next = 0;
   progress->placements += count;
-  return true;
+  return outlook_prepare(sweep->outlook, depth + 1, below->pool.states, count);
 }
 
 /* Adds one batch of children to the next level. It goes there when this level is spent or
@@ -70,7 +73,7 @@ static bool step_merging(Sweep *sweep, Progress *progress) {
   const u32 depth = sweep->depth, size = packing->size;
   Level *level = sweep->levels + depth, *below = level + 1;
   u32 next = level->next;
-  u32 count = batch_match(packing, depth, level->pool.states, &next, level->pool.count,
+  u32 count = batch_match(packing, depth, (Sieve){0}, level->pool.states, &next, level->pool.count,
                           sweep->pairs, sweep->room);
   if (!pool_reserve(&below->pool, size, count, &sweep->spare_bytes)) {
     sweep->depth++;
@@ -131,6 +134,7 @@ void sweep_free(Sweep *sweep) {
     pool_release(&sweep->levels[depth].pool, &sweep->spare_bytes);
     free(sweep->levels[depth].pairs);
   }
+  outlook_free(sweep->outlook);
   free(sweep->levels);
   free(sweep->pairs);
   free(sweep->children);

@@ -215,9 +215,10 @@ class Catalogue:
             if not kind % 1024:
                 poll()
             piece, tiles = puzzle.pieces[index], self.tiles_of(kind)
-            if len(tiles) == len(self._moves) == 4:
-                a, b, c, d = map(colour_of, piece.edges)
-                flat.extend((a, b, c, d, d, a, b, c, c, d, a, b, b, c, d, a))
+            if len(tiles) == len(self._moves) > 1:
+                for unturned in self._moves[::4]:
+                    a, b, c, d = map(colour_of, puzzle.fit.shown(piece, unturned))
+                    flat.extend((a, b, c, d, d, a, b, c, c, d, a, b, b, c, d, a))
             else:
                 for tile in tiles:
                     flat.extend(map(colour_of, puzzle.fit.shown(piece, self.move_of[tile])))

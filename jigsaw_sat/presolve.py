@@ -53,6 +53,7 @@ class _Presolve:
     def run(self) -> Instance:
         for cell, number in enumerate(self._state):
             self._enqueue(cell, number)
+        self._count_kinds()  # first, as a corner piece held to one tile is the best start
         while self._work_left > 0:
             self._match_neighbours()
             self._count_kinds()

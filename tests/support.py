@@ -4,6 +4,7 @@ import csv
 import functools
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -57,6 +58,14 @@ def spawn(*arguments, **options):
     """The command line, in a process of its own."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen([*COMMAND, *map(str, arguments)], **pipes | options)
+
+
+def with_little_room(size):
+    """Options for `spawn` that cap a file's size. Python would cache bytecode cut to that size."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    }
 
 
 def fixture(name):

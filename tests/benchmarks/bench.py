@@ -24,7 +24,7 @@ def start_up():
     """Each public picture and tile set, over the time of importing the dependencies."""
     for file in public("picture/*.in") + public("tiles/*"):
         runs = [([OURS, "solve", "--backend", backend, file],) for backend in BACKENDS]
-        base, *ours = medians(7, (IMPORTS,), *runs)
+        base, *ours = medians(15, (IMPORTS,), *runs)
         ratios = (
             f"{b} {t.seconds / base.seconds:.2f}x" for b, t in zip(BACKENDS, ours, strict=True)
         )
@@ -74,9 +74,9 @@ def planted_easy():
 
 
 def planted_hard():
-    """The first solution within 8 s, for five seeds."""
+    """The first solution within 8 s, for ten seeds."""
     for recipe in [(10, 14, 4), (16, 28, 8), (30, 60, 15)]:
-        ours = [timed([OURS, "solve", "--timeout", 8, planted(*recipe, seed)]) for seed in SEEDS]
+        ours = [timed([OURS, "solve", "--timeout", 8, planted(*recipe, s)]) for s in range(1, 11)]
         print(
             recipe, *(f"{t.seconds:.1f} s" if t.finished and t.seconds <= 8 else "-" for t in ours)
         )

@@ -17,6 +17,7 @@ from tests.support import (
     run,
     run_json,
     spawn,
+    with_little_room,
 )
 
 MANY = "1 2 1 2\n1 1 2 2\n1 1 1 2\n2 2 2 1\n" * 4
@@ -109,14 +110,9 @@ def test_nor_the_file_behind_standard_input(write):
         assert "as it is an input" in process.stderr.read()
 
 
-def limited(which, amount):
-    return lambda: resource.setrlimit(which, (amount, amount))
-
-
 def test_a_file_that_can_not_be_finished_leaves_the_old_one(write, tmp_path):
     old = write("out.cnf", "old")
-    room = limited(resource.RLIMIT_FSIZE, 1000)
-    with spawn("export", FIXTURES / "cat.txt", "-o", old, preexec_fn=room) as process:
+    with spawn("export", FIXTURES / "cat.txt", "-o", old, **with_little_room(1000)) as process:
         assert process.stderr.read() == f"error: can't write {old}: File too large\n"
     assert (process.returncode, old.read_text(), list(tmp_path.iterdir())) == (1, "old", [old])
 
@@ -151,7 +147,10 @@ def test_a_closed_pipe_ends_quietly(write):
     ids=range(4),
 )
 def test_under_a_memory_cap(text, flags, words, write):
-    cap = limited(resource.RLIMIT_AS, 200 * 2**20)
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (200 * 2**20,) * 2)
+
     with spawn("solve", write("big", text), *flags, preexec_fn=cap) as process:
         assert words in process.stderr.read().splitlines()[-1]
     assert process.returncode == 2

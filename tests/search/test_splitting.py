@@ -1,7 +1,6 @@
 """Split searches and their checkpoints."""
 
 import random
-import resource
 import signal
 import sqlite3
 import time
@@ -33,6 +32,7 @@ from tests.support import (
     spawn,
     three,
     wait_until,
+    with_little_room,
 )
 
 
@@ -140,11 +140,7 @@ def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice(seed, writ
 def test_a_full_disk_is_an_error_and_the_search_carries_on(write, tmp_path):
     file = write("puzzle.txt", js.generate(5, 5, 4, seed=3))
     command = ["count", file, "--checkpoint", tmp_path / "count.db", "--jobs", 2]
-
-    def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-    with spawn(*command, preexec_fn=little_room) as process:
+    with spawn(*command, **with_little_room(20_000)) as process:
         out, errors = process.communicate()
     assert (process.returncode, out) == (1, "")
     assert "the same command carries on" in errors

@@ -47,7 +47,8 @@ def count(planner: Planner, run: Run) -> int:
     plan = planner.plan(run)
     density = plan.boards / plan.placements if plan.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
-    merging = density >= _MERGE_DENSITY and run.limit is None
+    least = _INDIVISIBLE_DENSITY if run.order else _MERGE_DENSITY  # a part has less to merge
+    merging = density >= least and run.limit is None
     run.indivisible = merging and density >= _INDIVISIBLE_DENSITY
     search = plan.search.start(
         run.prefix,

@@ -47,11 +47,15 @@ class Problem:
                 return f"{self.puzzle.describe(piece)} fits nowhere"
         return None
 
+    def broken(self, symmetry: Symmetry | None) -> Instance:
+        """The instance with this symmetry broken, and nothing else concluded."""
+        return symmetry.broken(self.whole) if symmetry else self.whole
+
     def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:
-        """The instance with this symmetry broken. It raises Impossible if that needs no search."""
+        """As `broken`, and presolved if asked. It raises Impossible if that needs no search."""
         if self.cheap_reason:
             raise Impossible(self.cheap_reason)
-        instance = symmetry.broken(self.whole) if symmetry else self.whole
+        instance = self.broken(symmetry)
         try:
             return presolve(instance, self._poll) if with_presolve else instance
         except Contradiction as found:

@@ -88,7 +88,7 @@ def save(path: str | None, text: str) -> None:
 
 def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> None:
     """Before any work: refuse an output that can't be made, or that is an input or named twice."""
-    named = [path for path in outputs if path not in (None, "-") and path is not None]
+    named = [path for path in outputs if path is not None and path != "-"]
     if not named:
         return
     taken = {_identity(path): "an input" for path in inputs}

@@ -14,6 +14,7 @@ from jigsaw_sat.cli.output import Exit, note, show
 from jigsaw_sat.formats import solution_json
 from jigsaw_sat.registry import AUTO
 from jigsaw_sat.search.session import Options
+from jigsaw_sat.search.solving import solve_all
 from jigsaw_sat.text import listed, plural
 
 Cells = Collection[tuple[int, int]]
@@ -138,9 +139,9 @@ def _stream(puzzle: js.Puzzle, chosen: Callable[[], Options]) -> None:
     """With --json it is still one object, written a solution to a line."""
     as_json = output.wants_json()
     found = 0
-    failure: js.Impossible | js.Undecided | None = None
+    failure: js.Undecided | None = None
     try:
-        with closing(js.solutions(puzzle, **chosen())) as solutions:
+        with closing(solve_all(puzzle, **chosen())) as solutions:
             for found, solution in enumerate(solutions, 1):
                 if as_json:
                     start = (
@@ -154,8 +155,6 @@ def _stream(puzzle: js.Puzzle, chosen: Callable[[], Options]) -> None:
         if not found:
             raise
         failure = error
-    if not found:
-        js.solve(puzzle, **chosen())  # for the reason
     if as_json:
         ending = {"status": "undecided" if failure else "solved", "solutions": found}
         show("], " + json.dumps({**ending, "exact": not failure})[1:])

@@ -47,7 +47,7 @@ def export(
     try:
         instance = problem.reduced(symmetry, presolve)
     except Impossible:  # let the outside solver find that out for itself
-        instance = symmetry.broken(problem.whole) if symmetry else problem.whole
+        instance = problem.broken(symmetry)
     if isinstance(file, str | os.PathLike):
         with whole_file(file) as opened:
             write_dimacs(problem, instance, opened, poll)

@@ -25,7 +25,7 @@ def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options])
         instance = session.reduce(problem, problem.symmetry)
     except Impossible:
         # A formula that holds only our own conclusion would prove nothing.
-        instance = problem.symmetry.broken(problem.whole)
+        instance = problem.broken(problem.symmetry)
     with closing(strategy.run(session, Proving(instance, problem.symmetry))) as results:
         _, lines = next(results)
     if lines is None:

@@ -4,6 +4,7 @@ import math
 import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.search import strategy
 from tests.support import BACKENDS, fixture, hopeless_text, needs_kernel, run, run_json, three
 
 MANY = js.generate(6, 6, 2, seed=1)
@@ -40,6 +41,14 @@ def test_listing_agrees_with_counting_past_the_boards_that_are_remembered():
 
 def test_a_board_that_is_its_own_turn():
     assert three(js.count(js.loads("0 1 1 0\n" * 4))) == (1, 1, 24)
+
+
+def test_listing_an_impossible_puzzle_searches_once(monkeypatch):
+    searches, search = [], strategy.run
+    monkeypatch.setattr(strategy, "run", lambda *given: searches.append(given) or search(*given))
+    result = run("solve", "--all", "--no-presolve", input="N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2)
+    assert (result.exit_code, result.stdout, len(searches)) == (3, "", 1)
+    assert "impossible: the search was exhausted" in result.stderr
 
 
 def test_arrangements_of_thousands_of_digits_are_printed():

@@ -5,7 +5,6 @@ cover each board once: their shares add up to exactly 1, which is checked on ope
 """
 
 import errno
-import hashlib
 import json
 import os
 import sqlite3
@@ -16,9 +15,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.puzzle_json import to_data
 from jigsaw_sat.instance import Board
 from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.search.fingerprint import digest, fingerprint
 from jigsaw_sat.search.tasks import Tally
 
 VERSION = 1
@@ -45,7 +44,7 @@ class Checkpoint:
     def __init__(self, path: str | os.PathLike[str], puzzle: Puzzle, question: str) -> None:
         self._path = os.fspath(path)
         self._question = question
-        self._fingerprint = _digest(json.dumps(to_data(puzzle), sort_keys=True))
+        self._fingerprint = fingerprint(puzzle)
         self.order: list[int] = []
         self.kept_tiles: list[int] = []
         self.parts: list[Part] = []
@@ -83,7 +82,7 @@ class Checkpoint:
             self._db.execute(f"PRAGMA user_version = {VERSION}")
             self._db.execute("CREATE TABLE search (data TEXT, digest TEXT)")
             self._db.execute("CREATE TABLE parts (prefix TEXT PRIMARY KEY, data TEXT, digest TEXT)")
-            self._db.execute("INSERT INTO search VALUES (?, ?)", (search, _digest(search)))
+            self._db.execute("INSERT INTO search VALUES (?, ?)", (search, digest(search)))
             self._insert([whole])
 
     def replace(self, old: Part, new: Sequence[Part]) -> None:
@@ -97,7 +96,7 @@ class Checkpoint:
     def _insert(self, parts: Sequence[Part]) -> None:
         rows = [(json.dumps(part.prefix), json.dumps(part[1:])) for part in parts]
         self._db.executemany(
-            "INSERT INTO parts VALUES (?, ?, ?)", [(*row, _digest("".join(row))) for row in rows]
+            "INSERT INTO parts VALUES (?, ?, ?)", [(*row, digest("".join(row))) for row in rows]
         )
 
     def _load(self) -> None:
@@ -109,7 +108,7 @@ class Checkpoint:
         if (
             self._db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]
             or len(searches) != 1
-            or any(_digest("".join(map(str, row[:-1]))) != row[-1] for row in searches + rows)
+            or any(digest("".join(map(str, row[:-1]))) != row[-1] for row in searches + rows)
         ):
             raise self._refusal("is damaged")
         search = json.loads(searches[0][0])
@@ -163,7 +162,3 @@ class Checkpoint:
 
     def _refusal(self, why: str) -> InvalidPuzzle:
         return InvalidPuzzle(f"the checkpoint {why}; it is left as it is", source=self._path)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]

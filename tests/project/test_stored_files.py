@@ -1,11 +1,17 @@
 """Files that released versions wrote. They are never regenerated: each must open for ever."""
 
+import runpy
 import shutil
+from dataclasses import dataclass
+
+import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.search.fingerprint import fingerprint
 from tests.support import ROOT, three
 
 STORED = ROOT / "tests" / "stored"
+PUZZLES = runpy.run_path(STORED / "checkpoints-1" / "puzzles.py")["PUZZLES"]
 
 
 def test_puzzle_and_solution_json_version_1():
@@ -26,3 +32,20 @@ def test_a_half_finished_checkpoint_of_version_1(tmp_path):
     assert three(js.count(puzzle, checkpoint=checkpoint)) == three(
         js.count(puzzle, backend="glucose", jobs=1)
     )
+
+
+@pytest.mark.parametrize("name", PUZZLES)
+def test_the_fingerprint_and_the_tile_numbers_of_each_kind_of_puzzle(name, tmp_path):
+    checkpoint = shutil.copy(STORED / "checkpoints-1" / f"{name}.checkpoint", tmp_path)
+    resumed = js.count(PUZZLES[name](), checkpoint=checkpoint, jobs=1)
+    assert three(resumed) == three(js.count(PUZZLES[name](), jobs=1))
+
+
+def test_a_rule_added_later_changes_a_fingerprint_only_where_it_is_set():
+    @dataclass(frozen=True, eq=False, kw_only=True)
+    class Later(js.Puzzle):
+        wraps: bool = False
+
+    puzzle = PUZZLES["pins"]()
+    assert fingerprint(Later(**vars(puzzle))) == fingerprint(puzzle)
+    assert fingerprint(Later(**vars(puzzle), wraps=True)) != fingerprint(puzzle)

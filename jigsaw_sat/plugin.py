@@ -1,13 +1,13 @@
 """All that a plugin may import, besides the names of `jigsaw_sat` itself."""
 
-from jigsaw_sat.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.cnf.encoding import Encoding, encode, encoding_memory
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
-from jigsaw_sat.formats.decoding import read_lines
-from jigsaw_sat.hookspecs import Format, hookimpl
-from jigsaw_sat.instance import Board, Instance
-from jigsaw_sat.registry import plugin_manager
-from jigsaw_sat.rules import Rules
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
+from jigsaw_sat.extension.hookspecs import Format, hookimpl
+from jigsaw_sat.extension.registry import plugin_manager
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.support.decoding import read_lines
 
 __all__ = [
     "Abilities",

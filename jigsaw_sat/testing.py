@@ -7,17 +7,19 @@ class TestMine(BackendContract):
 import itertools
 import pickle
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import dratify
 import pytest
 
-from jigsaw_sat.backend import Backend, Run
+from jigsaw_sat.cnf.encoding import encode
+from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import Impossible, Undecided
-from jigsaw_sat.instance import Board, Instance
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.registry import find_backend
-from jigsaw_sat.search.solving import solve
+from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.extension.registry import find_backend
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.solve import solve
 
 __all__ = ["BackendContract"]
 
@@ -36,10 +38,12 @@ class BackendContract:
     def test_finds_a_board_just_when_there_is_one(self, subject: Backend) -> None:
         for instance, boards in _cases():
             found = next(iter(subject.boards(instance, Run())), None)
-            assert not boards if found is None else tuple(found) in boards
+            assert found is None or tuple(found) in boards
+            assert found is not None or not (boards and subject.abilities.complete)
 
     def test_lists_each_board_once(self, subject: Backend) -> None:
         _needs(subject, "enumerate")
+        _needs(subject, "complete")
         for instance, boards in _cases():
             assert sorted(map(tuple, subject.boards(instance, Run()))) == boards
 
@@ -67,12 +71,14 @@ class BackendContract:
             raise Undecided("stop")
 
         with pytest.raises(Undecided):
-            list(subject.boards(_pigeonhole(), Run(poll)))
+            list(subject.boards(_pigeonhole(6), Run(poll)))
 
     def test_proves_just_what_is_impossible(self, subject: Backend) -> None:
         _needs(subject, "prove")
-        for instance, boards in _cases():
-            assert (subject.prove(instance, Run()) is None) == bool(boards)
+        for instance, boards in [*_cases(), (_pigeonhole(3), [])]:
+            proof = subject.prove(instance, Run())
+            assert (proof is None) == bool(boards)
+            assert proof is None or _refutes(proof, instance)
 
     def test_estimates(self, subject: Backend) -> None:
         _needs(subject, "estimate")
@@ -86,6 +92,7 @@ class BackendContract:
         assert solve(puzzle, backend=subject, timeout=60).grid[0][1].number == 2
 
     def test_exhausts_a_puzzle_that_no_count_refutes(self, subject: Backend) -> None:
+        _needs(subject, "complete")
         puzzle = Puzzle.from_labels([[1, 1, 1, 1]] * 2 + [[2, 2, 2, 2]] * 2, edge_order="nesw")
         with pytest.raises(Impossible, match="exhausted"):
             solve(puzzle, backend=subject, presolve=False)
@@ -94,6 +101,14 @@ class BackendContract:
 def _needs(backend: Backend, ability: str) -> None:
     if not getattr(backend.abilities, ability):
         pytest.skip(f"{backend.name} does not claim {ability}")
+
+
+def _refutes(proof: Sequence[str], instance: Instance) -> bool:
+    """By an outside checker. A line that is not DRAT makes it raise."""
+    encoding = encode(instance)
+    lines = [" ".join(map(str, [*clause, 0])) for clause in encoding.clauses()]
+    formula = dratify.parse_dimacs("\n".join([f"p cnf {encoding.variables} {len(lines)}", *lines]))
+    return dratify.check_proof(formula, "\n".join(proof)).ok
 
 
 def _cases() -> Iterator[tuple[Instance, list[Board]]]:
@@ -130,16 +145,17 @@ def _random_instance(rng: random.Random) -> Instance:
     return replace(instance, required=frozenset([0])) if rng.random() < 0.3 else instance
 
 
-def _pigeonhole() -> Instance:
-    """It has no board, and plain search takes for ever to see that."""
-    kinds = range(36)
+def _pigeonhole(side: int) -> Instance:
+    """It has no board, and once it is large, plain search takes for ever to see that."""
+    kinds = range(side**2)
     return Instance(
-        rows=6,
-        columns=6,
+        rows=side,
+        columns=side,
         colours=([0] * len(kinds),) * 4,
         mates=[(0,)],
         kind_of=kinds,
         stock=[1] * len(kinds),
-        domains=(tuple(kinds[1:]),),
-        domain_of=[0] * len(kinds),
+        # All cells but the last two share one kind too few.
+        domains=(tuple(kinds[:-3]), tuple(kinds)),
+        domain_of=[0] * (len(kinds) - 2) + [1, 1],
     )

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("jigsaw_sat.testing", "tests.support")
+pytest.register_assert_rewrite("jigsaw_sat.testing", "tests.helpers")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]

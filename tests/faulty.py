@@ -5,6 +5,7 @@ import os
 import signal
 import time
 
+from jigsaw_sat import Undecided
 from jigsaw_sat.plugin import Abilities, Backend, hookimpl
 
 
@@ -55,10 +56,10 @@ class Slow(Backend):
     name = "slow"
 
     def boards(self, instance, run):
-        from jigsaw_sat_plugins.native import twin
+        from jigsaw_sat_plugins.native import reference
 
         time.sleep(0.5)
-        return twin.boards(instance, run)
+        return reference.boards(instance, run)
 
 
 class Single(Slow):
@@ -66,6 +67,18 @@ class Single(Slow):
     abilities = Abilities(enumerate=False)
 
 
+class Quitter(Backend):
+    name = "quitter"
+
+    def boards(self, instance, run):
+        raise Undecided("quitter gave up")
+
+
+class Incomplete(Denier):
+    name = "incomplete"
+    abilities = Abilities(complete=False)
+
+
 @hookimpl
 def jigsaw_sat_backends():
-    return [Crash(), Raise(), Hang(), Wrong(), Denier(), Slow(), Single()]
+    return [Crash(), Raise(), Hang(), Wrong(), Denier(), Slow(), Single(), Quitter(), Incomplete()]

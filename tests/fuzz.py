@@ -18,7 +18,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
-from tests.support import FIXTURES, fixture, run, run_json
+from tests.helpers import FIXTURES, fixture, run, run_json
 
 WORDS = [
     *[
@@ -191,7 +191,7 @@ def kernel(rng):
     columns, rows, tiles, kinds, domains = (rng.randint(1, most) for most in (4, 4, 30, 12, 3))
     colours, cells = rng.choice([1, 2, 3, 90, 255, 256, 400]), rows * columns
     with contextlib.suppress(ValueError):
-        problem = _kernel.problem(
+        problem = _kernel.instance(
             rng.choice([columns] * 30 + [0, -1, 7]),
             words(rng.choices(range(min(colours, rng.choice([2, 400]))), k=4 * tiles)),
             words(rng.choices(range(kinds), k=tiles)),

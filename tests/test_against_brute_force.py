@@ -7,8 +7,8 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
+from tests.helpers import BACKENDS, solved_case, three
 from tests.oracle import small_picture
-from tests.support import BACKENDS, solved_case, three
 
 SEEDS = range(240)
 each_seed = pytest.mark.parametrize("seed", SEEDS)

@@ -4,7 +4,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.compare.judging import puzzle_files
-from tests.support import BACKENDS, FIXTURES, expected, fixture, needs_kernel, three
+from tests.helpers import BACKENDS, FIXTURES, expected, fixture, needs_kernel, three
 
 # Each of these is beyond one kind of backend: that is what they are for.
 HARD = {"harbour.txt", "night-sky.txt", "framed-6x6.txt", "framed-12x12.txt"}

@@ -1,8 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.native import HAS_KERNEL
@@ -25,6 +24,5 @@ def test_anything_is_read_or_refused(data, format):
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), min_size=4, max_size=4))
 def test_any_labels_survive_the_json_form(labels):
-    with contextlib.suppress(js.InvalidPuzzle):
-        puzzle = js.Puzzle.from_labels([labels], frame="none", fit="equal")
-        assert js.loads(js.dumps(puzzle)).pieces[0].edges == puzzle.pieces[0].edges
+    puzzle = js.Puzzle.from_labels([labels], frame="none", fit="equal")
+    assert js.loads(js.dumps(puzzle)).pieces[0].edges == puzzle.pieces[0].edges

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import jigsaw_sat as js
-from tests.support import BACKENDS, CORPUS, needs_corpus, needs_kernel, published, run, run_json
+from tests.helpers import BACKENDS, CORPUS, needs_corpus, needs_kernel, published, run, run_json
 
 pytestmark = needs_corpus
 

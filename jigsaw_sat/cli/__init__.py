@@ -1,1 +1,1 @@
-"""The command line. It parses, calls the library and prints; it holds no logic."""
+"""The commands. Each turns its flags into calls of the library, and words the results."""

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -11,9 +10,9 @@ import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note
 from jigsaw_sat.cli.progress import live_progress
-from jigsaw_sat.files import whole_file
-from jigsaw_sat.registry import AUTO, RACE, find_backend, plugin_failures, split_names
-from jigsaw_sat.text import printable
+from jigsaw_sat.extension.registry import AUTO, RACE, find_backend, plugin_failures, split_names
+from jigsaw_sat.support.files import whole_file
+from jigsaw_sat.support.text import printable
 
 
 @click.command()
@@ -112,7 +111,7 @@ def backends() -> None:
         {
             "name": backend.name,
             "version": backend.version(),
-            "abilities": [name for name, has in asdict(backend.abilities).items() if has],
+            "abilities": backend.abilities.claimed,
             "ready": backend.ready,
         }
         for backend in js.backends()

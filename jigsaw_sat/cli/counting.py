@@ -8,7 +8,7 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note, show
-from jigsaw_sat.text import digits, duration
+from jigsaw_sat.support.text import digits, duration
 
 
 @click.command()
@@ -30,12 +30,12 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
     output.protect([file], given["checkpoint"])
     if estimate:
         with options.searching(given) as chosen:
-            found = js.estimate(options.read_puzzle(file, given), **chosen())
+            found = js.estimate(options.read_puzzle(file, given), **chosen)
         _show_estimate(found)
         return
     try:
         with options.searching(given) as chosen:
-            counts = js.count(options.read_puzzle(file, given), limit=limit, **chosen())
+            counts = js.count(options.read_puzzle(file, given), limit=limit, **chosen)
     except js.Undecided as error:
         counts = js.Counts(0, 0, 0, exact=False, reason=str(error))
 

@@ -8,7 +8,7 @@ import jigsaw_sat as js
 from jigsaw_sat.cli import options
 from jigsaw_sat.cli.output import note, protect, save
 from jigsaw_sat.design.generating import FAMILIES
-from jigsaw_sat.formats.decoding import blaming, name_of, read_lines
+from jigsaw_sat.support.decoding import blaming, name_of, read_lines
 
 _WARNING_SECONDS = 10.0
 
@@ -26,6 +26,7 @@ _seed_option = click.option(
 @options.output_option
 @options.backend_option
 @options.timeout_option
+@options.verbose_option
 @options.encoding_option
 def cut(
     art: str, size: int, seed: int, turn: bool, unique: bool, output: str | None, **given: Any
@@ -44,7 +45,7 @@ def cut(
         text = "\n".join(read_lines(art, given["encoding"]))
     if unique:
         with options.searching(given) as chosen:
-            puzzle = js.cut(text, size, seed=seed, turn=turn, unique=True, **chosen())
+            puzzle = js.cut(text, size, turn=turn, unique=True, **chosen | {"seed": seed})
         if (found := int(puzzle.split(maxsplit=1)[0])) != size:
             note(f"no first piece makes size {size} unique, so the pieces have size {found}")
         save(output, puzzle)
@@ -54,7 +55,7 @@ def cut(
         given["timeout"] = _WARNING_SECONDS
     try:
         with options.searching(given) as chosen:
-            if js.check(js.loads(puzzle), **chosen()).status == "ambiguous":
+            if js.check(js.loads(puzzle), **chosen).status == "ambiguous":
                 note("warning: the puzzle is ambiguous; see `check`, or try --unique")
     except js.Undecided:
         note("warning: it is undecided whether the puzzle is unique; `check` can take longer")
@@ -86,6 +87,7 @@ def cut(
 @options.output_option
 @options.backend_option
 @options.timeout_option
+@options.verbose_option
 def generate(output: str | None, **given: Any) -> None:
     """Make a random puzzle that has a solution.
 
@@ -94,7 +96,7 @@ def generate(output: str | None, **given: Any) -> None:
       jigsaw-sat generate --rows 4 --columns 5 --colours 8 --seed 1 --unique
     """
     protect([], output)
-    recipe = ("rows", "columns", "colours", "rim_colours", "family", "seed", "unique")
+    recipe = ("rows", "columns", "colours", "rim_colours", "family", "unique")
     with options.searching(given) as chosen:
-        puzzle = js.generate(**{name: given[name] for name in recipe}, **chosen())
+        puzzle = js.generate(**{name: given[name] for name in recipe}, **chosen)
     save(output, puzzle)

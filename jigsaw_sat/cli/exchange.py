@@ -25,6 +25,7 @@ from jigsaw_sat.cli.output import (
 @click.option("--keep-symmetry", is_flag=True, help="Keep a model for each turn of a board.")
 @options.presolve_option
 @options.timeout_option
+@options.verbose_option
 @options.reading_options
 def export(file: str, output: str | None, keep_symmetry: bool, **given: Any) -> None:
     """Write the puzzle as DIMACS CNF, for any SAT solver.
@@ -34,13 +35,12 @@ def export(file: str, output: str | None, keep_symmetry: bool, **given: Any) -> 
       jigsaw-sat export fixtures/cat.txt -o cat.cnf
     """
     protect([file], output)
-    with options.searching(given) as chosen:
+    with options.searching(given):
         js.export(
             options.read_puzzle(file, given),
             output if output and output != "-" else sys.stdout,
             presolve=given["presolve"],
             keep_symmetry=keep_symmetry,
-            timeout=chosen()["timeout"],
         )
 
 

@@ -11,8 +11,8 @@ import click
 
 from jigsaw_sat.cli.output import Exit, note, report_no_answer
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, JigsawWarning, Undecided
-from jigsaw_sat.registry import provided
-from jigsaw_sat.text import listed
+from jigsaw_sat.extension.registry import provided
+from jigsaw_sat.support.text import listed
 from jigsaw_sat.version import VERSION
 
 # Each command's module, which is imported only when it is used.
@@ -62,7 +62,10 @@ class _Commands(click.Group):
         with warnings.catch_warnings():
             warnings.simplefilter("always", JigsawWarning)
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
-            return super().main(*args, **kwargs)
+            try:
+                return super().main(*args, **kwargs)
+            except OSError as error:  # from --help or --version
+                sys.exit(_complain(error))
 
     def invoke(self, ctx: click.Context) -> None:
         try:
@@ -71,8 +74,7 @@ class _Commands(click.Group):
             except (Impossible, Undecided) as error:
                 report_no_answer(error)
             finally:
-                if sys.stdout:
-                    sys.stdout.flush()
+                sys.stdout.flush()
         except (KeyboardInterrupt, JigsawError, OSError, MemoryError) as error:
             ctx.exit(_complain(error))
 
@@ -89,8 +91,9 @@ def _complain(error: BaseException) -> Exit:
         return Exit.BAD_INPUT if isinstance(error, InvalidPuzzle) else Exit.FAULT
     if error.filename is None:
         # What is still buffered would fail again, noisily, as the interpreter exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    if isinstance(error, BrokenPipeError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    closed_on_windows = (sys.platform, error.errno, error.filename) == ("win32", errno.EINVAL, None)
+    if isinstance(error, BrokenPipeError) or closed_on_windows:
         return Exit.PIPE_CLOSED
     note(f"error: can't write {error.filename or 'the output'}: {error.strerror or error}")
     return Exit.BAD_INPUT if error.errno in _BAD_PATH else Exit.FAULT

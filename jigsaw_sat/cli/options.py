@@ -1,8 +1,7 @@
 """The options that several commands share, and the set-up that goes with them."""
 
-import signal
+import logging
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -11,19 +10,15 @@ import click
 
 from jigsaw_sat.cli.output import WANTS_JSON, note
 from jigsaw_sat.cli.progress import live_progress
-from jigsaw_sat.errors import Undecided
+from jigsaw_sat.extension.registry import AUTO, RACE, backends
 from jigsaw_sat.formats.loading import load
-from jigsaw_sat.limits import TIME_IS_UP
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.registry import AUTO, RACE, backends
-from jigsaw_sat.rules import Rules
-from jigsaw_sat.search.session import Options, sharing_one_timeout
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.running.session import Options
+from jigsaw_sat.support.deadline import Deadline
+from jigsaw_sat.support.log import log
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-# The library stops itself, and tidily. The alarm is for what can't: a stalled pipe, a huge file.
-_ALARM_GRACE_SECONDS = 0.25
-_LONGEST_ALARM_SECONDS = 1e8
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -37,6 +32,17 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> None:
     context.meta[WANTS_JSON] = value
+
+
+def _show_log(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    class Notes(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            note(f"[{record.relativeCreated / 1000:7.3f}] {record.getMessage()}")
+
+    if wanted and not log.handlers:
+        log.addHandler(Notes())
+        log.setLevel(logging.INFO)
+        context.call_on_close(log.handlers.clear)
 
 
 def complete_backend(_: click.Context, __: click.Parameter, start: str) -> list[str]:
@@ -66,6 +72,14 @@ json_option = click.option(
     expose_value=False,
     callback=_remember_json,
     help="Print one JSON object.",
+)
+verbose_option = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_show_log,
+    help="Show each stage, its time, and each switch of strategy.",
 )
 encoding_option = click.option(
     "--encoding", metavar="NAME", help="The file's text encoding, if it is not recognised."
@@ -107,19 +121,22 @@ search_options = _together(
     backend_option,
     timeout_option,
     presolve_option,
+    click.option("--seed", default=0, metavar="N", help="Search in another order."),
     click.option("--jobs", type=POSITIVE, metavar="N", help="The cores to use for a long search."),
     click.option(
         "--checkpoint", type=OUTPUT_FILE, help="Record progress here, and resume from it."
     ),
     click.option("--cluster", metavar="ADDRESS", help="Search on this dask scheduler's workers."),
     json_option,
+    verbose_option,
 )
 
 
 def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
     """Load with the reading options among `given`, and say what was assumed."""
     if file == "-" and sys.stdin and sys.stdin.isatty():
-        note("reading the puzzle from standard input; Ctrl-D ends it")
+        end = "Ctrl-Z and Enter end" if sys.platform == "win32" else "Ctrl-D ends"
+        note(f"reading the puzzle from standard input; {end} it")
     names = ("format", "encoding", *Rules._fields)
     puzzle = load(file, **{name: given[name] for name in names})
     if puzzle.source.assumptions:
@@ -128,30 +145,9 @@ def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
 
 
 @contextmanager
-def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Callable[[], Options]]:
-    """Start the clock and the progress display. Gives the options, with the time still left."""
-    with _alarm(given.get("timeout")), live_progress(live) as progress:
+def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Options]:
+    """Start the clock and the progress display, and give the library's options among `given`."""
+    with Deadline(given.get("timeout")) as deadline, deadline.backstop():
         chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
-        chosen["progress"] = progress
-        yield sharing_one_timeout(chosen).__next__
-
-
-@contextmanager
-def _alarm(seconds: float | None) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    if sys.platform == "win32" or not on_main_thread or seconds is None:
-        yield
-        return
-
-    def ring(*_: object) -> None:
-        raise Undecided(TIME_IS_UP)
-
-    before = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(
-        signal.ITIMER_REAL, min(_LONGEST_ALARM_SECONDS, seconds + _ALARM_GRACE_SECONDS)
-    )
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)
+        with live_progress(live) as chosen["progress"]:
+            yield chosen

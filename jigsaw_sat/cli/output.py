@@ -11,8 +11,9 @@ import click
 
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.formats import solution_json
-from jigsaw_sat.solution import Solution
-from jigsaw_sat.text import printable
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.support.files import is_read_only, whole_file
+from jigsaw_sat.support.text import printable
 
 WANTS_JSON = "jigsaw_sat.json"
 
@@ -80,8 +81,6 @@ def save(path: str | None, text: str) -> None:
     if path in (None, "-"):
         show(text.removesuffix("\n"))
         return
-    from jigsaw_sat.files import whole_file
-
     with whole_file(str(path)) as file:
         file.write(text)
 
@@ -97,6 +96,8 @@ def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> N
             raise InvalidPuzzle(
                 "can't be written: it is a folder, or in none that exists", source=path
             )
+        if is_read_only(path):
+            raise InvalidPuzzle("won't be written, as it is read-only", source=path)
         if os.path.exists(path) and not os.path.isfile(path):
             continue  # a pipe or a device
         if _identity(path) in taken:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from jigsaw_sat.search.session import Progress
-from jigsaw_sat.text import duration, plural, printable
+from jigsaw_sat.running.session import Progress
+from jigsaw_sat.support.text import duration, plural, printable
 
 _QUIET_SECONDS = 0.5
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -11,11 +11,11 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note, show
+from jigsaw_sat.extension.registry import AUTO
 from jigsaw_sat.formats import solution_json
-from jigsaw_sat.registry import AUTO
-from jigsaw_sat.search.session import Options
-from jigsaw_sat.search.solving import solve_all
-from jigsaw_sat.text import listed, plural
+from jigsaw_sat.questions.solve import solve_all
+from jigsaw_sat.running.session import Options
+from jigsaw_sat.support.text import listed, plural
 
 Cells = Collection[tuple[int, int]]
 
@@ -52,12 +52,14 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
             _stream(puzzle, chosen)
             return
         _prove(puzzle, proof, chosen)
-        solution = js.solve(puzzle, **chosen())
+        solution = js.solve(puzzle, **chosen)
     if stats.beaten and given["backend"] != AUTO:
         note(f"{solution.backend} won the race; {listed(stats.beaten)} had no answer yet")
-    output.show_solution(solution)
-    if image:
-        output.save(image, js.to_svg(solution))
+    try:
+        output.show_solution(solution)
+    finally:  # if one output fails, the other still has the board
+        if image:
+            output.save(image, js.to_svg(solution))
 
 
 @click.command()
@@ -90,20 +92,20 @@ def check(
     with options.searching(given) as chosen:
         puzzle = options.read_puzzle(file, given)
         _prove(puzzle, proof, chosen)
-        verdict = js.check(puzzle, **chosen())
+        verdict = js.check(puzzle, **chosen)
         here = Options(checkpoint=None, cluster=None)  # they are for the long search only
         ambiguous = verdict.status == "ambiguous"
         try:
             if verdict.status == "impossible":
-                from jigsaw_sat.search.hints import repairs as find_repairs
+                from jigsaw_sat.questions.mistakes import repairs as find_repairs
 
-                repairs = find_repairs(puzzle, chosen()["timeout"])
+                repairs = find_repairs(puzzle)
             elif with_map:
                 unsettled = (
-                    js.ambiguous_cells(verdict.solutions[0], **chosen() | here) if ambiguous else ()
+                    js.ambiguous_cells(verdict.solutions[0], **chosen | here) if ambiguous else ()
                 )
             if suggest_pins and verdict.solutions:
-                pins = js.suggest_pins(verdict.solutions[0], **chosen() | here) if ambiguous else ()
+                pins = js.suggest_pins(verdict.solutions[0], **chosen | here) if ambiguous else ()
         except js.Undecided as error:
             unfinished = error
 
@@ -126,22 +128,22 @@ def _protect(file: str, image: str | None, proof: str | None, given: dict[str, A
     output.protect([file], image, proof, proof and f"{proof}.cnf", given["checkpoint"])
 
 
-def _prove(puzzle: js.Puzzle, path: str | None, chosen: Callable[[], Options]) -> None:
+def _prove(puzzle: js.Puzzle, path: str | None, chosen: Options) -> None:
     if path is None:
         return
-    if js.prove(puzzle, path, **chosen()):
+    if js.prove(puzzle, path, **chosen):
         note(f"wrote the proof {path}, which refutes {path}.cnf")
     else:
         note("the puzzle has a solution, so no proof is written")
 
 
-def _stream(puzzle: js.Puzzle, chosen: Callable[[], Options]) -> None:
+def _stream(puzzle: js.Puzzle, chosen: Options) -> None:
     """With --json it is still one object, written a solution to a line."""
     as_json = output.wants_json()
     found = 0
     failure: js.Undecided | None = None
     try:
-        with closing(solve_all(puzzle, **chosen())) as solutions:
+        with closing(solve_all(puzzle, **chosen)) as solutions:
             for found, solution in enumerate(solutions, 1):
                 if as_json:
                     start = (

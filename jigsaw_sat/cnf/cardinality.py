@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isqrt
 
-Clause = list[int]
+from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
 
-# Direct clauses make hard boards about twice as fast to solve, so they are used while affordable.
-PAIRWISE_UP_TO = 70
+Clause = list[int]
 
 
 class Variables:

@@ -3,26 +3,28 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import IO, Any
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import IO
 
 from jigsaw_sat.cnf.encoding import Encoding, encode
 from jigsaw_sat.cnf.solver_output import read_solver_output
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, TooLarge, Undecided
-from jigsaw_sat.files import whole_file
+from jigsaw_sat.extension.registry import advise_on
 from jigsaw_sat.formats import puzzle_json
-from jigsaw_sat.formats.decoding import Readable, blaming, name_of, read_lines, stream_lines
 from jigsaw_sat.formats.json_reading import parse_object, require_version
-from jigsaw_sat.geometry import FLIPPED
-from jigsaw_sat.instance import Instance
-from jigsaw_sat.limits import countdown
-from jigsaw_sat.pieces import Pin
-from jigsaw_sat.problem import Problem
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.registry import advise_on
-from jigsaw_sat.rules import Rules
-from jigsaw_sat.solution import Solution
-from jigsaw_sat.text import quoted
+from jigsaw_sat.model.pieces import Pin
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.support.deadline import Deadline, timed
+from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines, stream_lines
+from jigsaw_sat.support.files import whole_file
+from jigsaw_sat.support.geometry import FLIPPED
+from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.text import quoted
 
 VERSION = 1
 
@@ -41,47 +43,38 @@ def export(
     timeout: float | None = None,
 ) -> None:
     """Write the CNF. With `keep_symmetry`, its models on `c p show` are the boards, one to one."""
-    poll = countdown(timeout)
-    problem = Problem(puzzle, poll)
-    symmetry = None if keep_symmetry else problem.symmetry
-    try:
-        instance = problem.reduced(symmetry, presolve)
-    except Impossible:  # let the outside solver find that out for itself
-        instance = problem.broken(symmetry)
-    if isinstance(file, str | os.PathLike):
-        with whole_file(file) as opened:
-            write_dimacs(problem, instance, opened, poll)
-    else:
-        write_dimacs(problem, instance, file, poll)
+    with Deadline(timeout), ExitStack() as stack:
+        compiled = CompiledPuzzle(puzzle)
+        symmetry = None if keep_symmetry else compiled.symmetry
+        try:
+            instance = compiled.reduced(symmetry, presolve)
+        except Impossible:  # let the outside solver find that out for itself
+            instance = compiled.broken(symmetry)
+        if isinstance(file, str | os.PathLike):
+            file = stack.enter_context(whole_file(file))
+        with stage("encode"):
+            write_dimacs(compiled, instance, file)
 
 
-def write_dimacs(
-    problem: Problem, instance: Instance, file: IO[str], poll: Callable[[], None]
-) -> None:
+def write_dimacs(compiled: CompiledPuzzle, instance: Instance, file: IO[str]) -> None:
     """All comments come before the `p` line, as the strictest parsers want."""
     try:
         encoding = encode(instance)
     except TooLarge as error:
         raise advise_on(error) from None
 
-    def polled(items: Iterable[Any]) -> Iterator[Any]:
-        for number, item in enumerate(items):
-            if not number % 10_000:
-                poll()
-            yield item
-
     # The clauses are made twice, so that they are never all in memory.
-    clauses = sum(1 if clause else 2 for clause in polled(encoding.clauses()))
-    file.writelines(f"c {comment}\n" for comment in polled(_comments(problem, encoding)))
+    clauses = sum(1 if clause else 2 for clause in timed(encoding.clauses()))
+    file.writelines(f"c {comment}\n" for comment in timed(_comments(compiled, encoding)))
     file.write(f"p cnf {max(encoding.variables, 1)} {clauses}\n")
-    for clause in polled(encoding.clauses()):
+    for clause in timed(encoding.clauses()):
         # Not every parser takes an empty clause.
         file.write(" ".join(map(str, clause)) + " 0\n" if clause else "1 0\n-1 0\n")
 
 
-def _comments(problem: Problem, encoding: Encoding) -> Iterator[str]:
-    catalogue = problem.catalogue
-    data = puzzle_json.to_data(problem.puzzle)
+def _comments(compiled: CompiledPuzzle, encoding: Encoding) -> Iterator[str]:
+    catalogue = compiled.catalogue
+    data = puzzle_json.to_data(compiled.puzzle)
     pieces = data.pop("pieces")
     yield f"jigsaw-sat cnf {VERSION}"
     yield f"puzzle {json.dumps(data)}"
@@ -176,10 +169,10 @@ def _first_unsatisfied(
 
 
 def _solution(puzzle: Puzzle, chosen: Sequence[Pin]) -> Solution:
-    problem = Problem(puzzle)
-    tiles = problem.catalogue.tile_numbers()
+    compiled = CompiledPuzzle(puzzle)
+    tiles = compiled.catalogue.tile_numbers()
     in_order = sorted(chosen, key=lambda placed: (placed.row, placed.column))
     board = tuple(tiles.get((placed.piece - 1, placed.move or 0), -1) for placed in in_order)
-    if not problem.whole.accepts(board):
+    if not compiled.whole.accepts(board):
         raise InvalidPuzzle("the model is no board of the puzzle: the CNF has been altered")
-    return problem.solution(board, None)
+    return compiled.solution(board, None)

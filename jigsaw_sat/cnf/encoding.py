@@ -9,11 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
-from jigsaw_sat.cnf.cardinality import PAIRWISE_UP_TO, Clause, Variables, exactly
+from jigsaw_sat.cnf.cardinality import Clause, Variables, exactly
+from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import TooLarge
-from jigsaw_sat.geometry import facing
-from jigsaw_sat.instance import Board, Instance
-from jigsaw_sat.limits import MAX_CLAUSES, usable_memory
+from jigsaw_sat.support.geometry import facing
+from jigsaw_sat.support.limits import MAX_CLAUSES
+from jigsaw_sat.support.machine import usable_memory
+from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
 
 _CLAUSES_PER_PLACEMENT = 9
 _BYTES_PER_CLAUSE = 200

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.text import quoted
+from jigsaw_sat.support.text import quoted
 
 _VERDICTS = {
     "SAT": True,

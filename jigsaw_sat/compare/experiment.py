@@ -9,17 +9,18 @@ from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from jigsaw_sat.backend import Backend, Stats
 from jigsaw_sat.errors import Impossible, JigsawError, TooLarge, Undecided
-from jigsaw_sat.limits import peak_memory
-from jigsaw_sat.puzzle import Puzzle, Source
-from jigsaw_sat.registry import AUTO, RACE, find_backend
-from jigsaw_sat.search.counting import count
-from jigsaw_sat.search.process import Child, Inbox
-from jigsaw_sat.search.serving import STATUS, Send
-from jigsaw_sat.search.session import Options, Progress
-from jigsaw_sat.search.solving import solve
-from jigsaw_sat.search.worker import DONE, FAILED
+from jigsaw_sat.extension.backend import Backend, Stats
+from jigsaw_sat.extension.registry import AUTO, RACE, find_backend
+from jigsaw_sat.model.puzzle import Puzzle, Source
+from jigsaw_sat.questions.count import count
+from jigsaw_sat.questions.solve import solve
+from jigsaw_sat.running.session import Options, Progress
+from jigsaw_sat.running.workers.child import DONE, FAILED
+from jigsaw_sat.running.workers.process import Child, Inbox
+from jigsaw_sat.running.workers.services import STATUS, Send
+from jigsaw_sat.support.deadline import Deadline
+from jigsaw_sat.support.machine import peak_memory
 
 ANSWERED = ("solved", "counted", "impossible")
 COUNTS = ("solutions", "boards", "arrangements")
@@ -81,9 +82,9 @@ def run_experiment(
         puzzle = shuffled(puzzles[name], f"{design.seed}/{shuffle}") if shuffle else puzzles[name]
         blank = Record(name, task, backend, shuffle, repeat)
         chosen = backend if backend in (AUTO, RACE) else find_backend(backend)
-        trial = _Trial(blank, chosen, puzzle, design.presolve)
+        entry = _Entry(blank, chosen, puzzle, design.presolve)
         progress = Progress(0, (f"{backend} on {name}",), 0, done / len(runs), None)
-        yield _isolated(trial, design.timeout, partial(announce, progress))
+        yield _isolated(entry, design.timeout, partial(announce, progress))
 
 
 def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
@@ -98,7 +99,7 @@ def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
 
 
 @dataclass
-class _Trial:
+class _Entry:
     """The child's service. It reports as it goes, because a run that is too slow is killed."""
 
     blank: Record
@@ -144,27 +145,23 @@ class _Trial:
         return {"status": status, **{name: getattr(counts, name) for name in COUNTS}}
 
 
-def _isolated(trial: _Trial, timeout: float, announce: Callable[[], None]) -> Record:
+def _isolated(entry: _Entry, timeout: float, announce: Callable[[], None]) -> Record:
     inbox = Inbox()
-    child = Child(trial.blank.backend, trial, inbox)
-    try:
-        child.ask(None)
-        latest = None
-        deadline = time.monotonic() + _START_UP_SECONDS
-        while time.monotonic() < deadline:
-            announce()
-            if (message := inbox.get(0.05)) is None:
-                continue
-            if message.kind == FAILED:
-                return replace(latest or trial.blank, status="error", error=str(message.value))
-            if latest is None:
-                deadline = time.monotonic() + timeout
-            latest = message.value
-            if message.kind == DONE:
-                break
-        record: Record = latest or trial.blank
-        if record.status == "undecided" or record.seconds > timeout:
-            return replace(record, status="undecided", seconds=timeout)
-        return record
-    finally:
-        child.end()
+    child = Child(entry.blank.backend, entry, inbox)
+    latest = entry.blank
+    with suppress(Undecided), Deadline(_START_UP_SECONDS, announce) as deadline:
+        try:
+            child.ask(None)
+            for message in filter(None, inbox.messages()):
+                if message.kind == FAILED:
+                    return replace(latest, status="error", error=str(message.value))
+                if latest is entry.blank:  # the run's own clock has just started
+                    deadline.ends = time.monotonic() + timeout
+                latest = message.value
+                if message.kind == DONE:
+                    break
+        finally:
+            child.end()
+    if latest.status == "undecided" or latest.seconds > timeout:
+        return replace(latest, status="undecided", seconds=timeout)
+    return latest

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from jigsaw_sat.compare.experiment import ANSWERED, COUNTS, Record
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.decoding import blaming, read_lines
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object
+from jigsaw_sat.support.decoding import blaming, read_lines
 
 _EXPECTED = ".expected.json"
 _NOT_PUZZLES = (_EXPECTED, ".out", ".md", ".svg", ".png", ".cnf")

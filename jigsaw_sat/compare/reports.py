@@ -12,7 +12,7 @@ from typing import Any
 from jigsaw_sat.compare.experiment import ANSWERED, Design, Record
 from jigsaw_sat.compare.judging import grouped, scores, typical, winner
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.text import printable
+from jigsaw_sat.support.text import printable
 
 _PLOT_FORMATS = ("svg", "png", "pdf")
 

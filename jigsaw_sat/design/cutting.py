@@ -1,20 +1,21 @@
 """Cutting text art into a picture puzzle."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Unpack
 
 from jigsaw_sat.errors import Impossible, InvalidPuzzle
 from jigsaw_sat.formats import picture
-from jigsaw_sat.geometry import moved_grid, squares
-from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
-from jigsaw_sat.pieces import Face, piece_with_face
-from jigsaw_sat.puzzle import Source
-from jigsaw_sat.rules import Rules
-from jigsaw_sat.search.checking import check
-from jigsaw_sat.search.session import Options, sharing_one_timeout
-from jigsaw_sat.text import characters, listed
+from jigsaw_sat.model.pieces import Face, piece_with_face
+from jigsaw_sat.model.puzzle import Source
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.questions.check import check
+from jigsaw_sat.running.session import UnseededOptions
+from jigsaw_sat.support.deadline import Deadline
+from jigsaw_sat.support.geometry import moved_grid, squares
+from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.support.text import characters, listed
 
 
 def cut(
@@ -24,7 +25,7 @@ def cut(
     seed: int = 0,
     turn: bool = True,
     unique: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[UnseededOptions],
 ) -> str:
     """The text of a shuffled picture puzzle with pieces of `size` characters a side.
 
@@ -37,13 +38,12 @@ def cut(
     grid = _grid(art)
     if not unique:
         return _Cutting(grid, size, seed, turn).text(0)
-    remaining = sharing_one_timeout(options)
     sizes = _sizes_near(grid, size)
-    for tried in sizes:
-        cutting = _Cutting(grid, tried, seed, turn)
-        first = cutting.unique_first_piece(remaining)
-        if first is not None:
-            return cutting.text(first)
+    with Deadline(options.get("timeout")):
+        for tried in sizes:
+            cutting = _Cutting(grid, tried, seed, turn)
+            if (first := cutting.unique_first_piece(options)) is not None:
+                return cutting.text(first)
     named = listed(sorted(sizes), last="or")
     padding = ", and other sizes would pad it" if _fits_as_it_is(grid, size) else ""
     raise Impossible(f"no first piece makes this picture unique at size {named}{padding}")
@@ -103,14 +103,14 @@ class _Cutting:
     def text(self, first: int) -> str:
         return picture.write(self._dealt(first), self._rows, self._columns)
 
-    def unique_first_piece(self, remaining: Iterator[Options]) -> int | None:
+    def unique_first_piece(self, options: UnseededOptions) -> int | None:
         """Another solution rules out every first piece that lies upright in it too."""
         hopeful = {face: index for index, face in reversed(list(enumerate(self._faces)))}
         while hopeful:
             first = min(hopeful.values())
             pieces = [piece_with_face(face) for face in self._dealt(first)]
             puzzle = picture.picture_puzzle(pieces, self._rows, self._columns, Rules(), Source())
-            verdict = check(puzzle, **next(remaining))
+            verdict = check(puzzle, **options)
             if verdict.status == "unique":
                 return first
             shown = [

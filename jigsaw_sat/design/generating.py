@@ -10,11 +10,12 @@ from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
 from jigsaw_sat.formats.picture import FRAME
-from jigsaw_sat.geometry import MOVES, moved_grid, squares
-from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, require_at_most
-from jigsaw_sat.search.checking import check
-from jigsaw_sat.search.session import Options, sharing_one_timeout
-from jigsaw_sat.text import listed
+from jigsaw_sat.questions.check import check
+from jigsaw_sat.running.session import UnseededOptions
+from jigsaw_sat.support.deadline import Deadline
+from jigsaw_sat.support.geometry import MOVES, moved_grid, squares
+from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, require_at_most
+from jigsaw_sat.support.text import listed
 
 FAMILIES = ("framed", "cards", "tetravex", "tiles", "picture")
 
@@ -40,17 +41,17 @@ def generate(
     family: str = "framed",
     rim_colours: int | None = None,
     unique: bool = False,
-    **options: Unpack[Options],
+    **options: Unpack[UnseededOptions],
 ) -> str:
     """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised."""
     recipe = _Recipe(rows, columns, colours, rim_colours, family)
     _validate(recipe)
     rng = random.Random(seed)
-    remaining = sharing_one_timeout(options)
-    for _ in range(_ATTEMPTS):
-        text = (_with_faces if family in ("tiles", "picture") else _with_labels)(recipe, rng)
-        if not unique or check(loads(text), **next(remaining)).status == "unique":
-            return text
+    with Deadline(options.get("timeout")):
+        for _ in range(_ATTEMPTS):
+            text = (_with_faces if family in ("tiles", "picture") else _with_labels)(recipe, rng)
+            if not unique or check(loads(text), **options).status == "unique":
+                return text
     raise Undecided(f"none of {_ATTEMPTS} random puzzles was unique: allow more colours")
 
 

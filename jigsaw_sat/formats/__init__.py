@@ -1,1 +1,4 @@
-"""Readers, each from the lines of a file to a Puzzle, and the JSON forms."""
+"""Readers, each from a file to a Puzzle, and the JSON forms.
+
+To add a format, write a file with a `Format` and register it by the hook `jigsaw_sat_formats`.
+"""

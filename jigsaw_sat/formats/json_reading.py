@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.limits import MAX_JSON_DEPTH, require_at_most
-from jigsaw_sat.text import quoted
+from jigsaw_sat.support.limits import MAX_JSON_DEPTH, require_at_most
+from jigsaw_sat.support.text import quoted
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.rules import Rules, parse_rules
-from jigsaw_sat.text import listed, quoted
+from jigsaw_sat.model.rules import Rules, parse_rules
+from jigsaw_sat.support.text import listed, quoted
 
 _RULE_NAMES = {
     "rows": "rows",

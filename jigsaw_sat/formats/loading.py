@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Unpack
 
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.extension.hookspecs import Format, hookimpl
+from jigsaw_sat.extension.registry import provided
 from jigsaw_sat.formats import picture, piece_list, puzzle_json, tiles
-from jigsaw_sat.formats.decoding import Readable, blaming, decode, name_of, read_whole
-from jigsaw_sat.hookspecs import Format, hookimpl
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.registry import provided
-from jigsaw_sat.rules import RuleArguments, parse_rules
-from jigsaw_sat.text import listed, quoted
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import RuleArguments, parse_rules
+from jigsaw_sat.support.decoding import Readable, blaming, decode, name_of, read_whole
+from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.text import listed, quoted
 
 
 @hookimpl
@@ -36,7 +37,7 @@ def load(
     **rules: Unpack[RuleArguments],
 ) -> Puzzle:
     """Read a path, "-" or open file. The format is recognised, and `rules` override the file's."""
-    with blaming(name_of(file)):
+    with blaming(name_of(file)), stage("read"):
         puzzle = loads(read_whole(file), format=format, encoding=encoding, **rules)
     return replace(puzzle, source=puzzle.source._replace(name=name_of(file)))
 
@@ -54,7 +55,11 @@ def loads(
     _blank_out_fence(lines)
     if not any(map(str.strip, lines)):
         raise InvalidPuzzle("the file is empty", 1)
-    puzzle = _format(format, lines).read(lines, stated)
+    try:
+        puzzle = _format(format, lines).read(lines, stated)
+    except InvalidPuzzle as error:
+        error.cause += "".join(f" (assumed {assumption})" for assumption in assumptions)
+        raise
     source = puzzle.source._replace(assumptions=assumptions + puzzle.source.assumptions)
     return replace(puzzle, source=source)
 

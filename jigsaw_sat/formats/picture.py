@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.fits import BorderFit
-from jigsaw_sat.geometry import outline_length
-from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, MAX_PIECES, require_at_most
-from jigsaw_sat.pieces import Face, Piece, piece_with_face
-from jigsaw_sat.puzzle import Puzzle, Source
-from jigsaw_sat.rules import Rules
-from jigsaw_sat.text import characters, plural, quoted
+from jigsaw_sat.model.fits import BorderFit
+from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
+from jigsaw_sat.model.puzzle import Puzzle, Source
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.support.geometry import outline_length
+from jigsaw_sat.support.limits import (
+    MAX_PICTURE_CHARACTERS,
+    MAX_PIECE_SIZE,
+    MAX_PIECES,
+    require_at_most,
+)
+from jigsaw_sat.support.text import characters, plural, quoted
 
 FRAME = "#"
 

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.list_lines import Row, scan
-from jigsaw_sat.geometry import SIDE_NAMES
-from jigsaw_sat.inference import board_size
-from jigsaw_sat.limits import MAX_PIECES, require_at_most
-from jigsaw_sat.pieces import Piece
-from jigsaw_sat.puzzle import Puzzle, piece_list
-from jigsaw_sat.rules import Rules, clean_label, parse_rules
-from jigsaw_sat.text import characters, plural, quoted
+from jigsaw_sat.model.inference import board_size
+from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.puzzle import Puzzle, piece_list
+from jigsaw_sat.model.rules import Rules, clean_label, parse_rules
+from jigsaw_sat.support.geometry import SIDE_NAMES
+from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
+from jigsaw_sat.support.text import characters, plural, quoted
 
 _SIDE_WORDS = {
     word: side

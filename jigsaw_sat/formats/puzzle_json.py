@@ -5,15 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from jigsaw_sat.discovery import discover
+from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
-from jigsaw_sat.limits import MAX_PIECE_SIZE, no_limit, require_at_most
-from jigsaw_sat.pieces import Face, Label, Piece, Shape, piece_with_face
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.rules import NO_FRAME, Rules, parse_rules
-from jigsaw_sat.text import characters, listed, quoted
+from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
+from jigsaw_sat.model.pieces import Face, Label, Piece, Shape, piece_with_face
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import NO_FRAME, Rules, parse_rules
+from jigsaw_sat.support.limits import MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.support.text import characters, listed, quoted
 
 VERSION = 1
 
@@ -47,7 +47,7 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
     names: dict[Label, str] = {}
     pairs = fit.pairs if type(fit) is PairFit else ()
     if isinstance(fit, MatchFit):
-        discover(puzzle, no_limit)
+        discover(puzzle)
         edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
         names = {edge: f"{edge.shape.value}{n}" for n, edge in enumerate(edges, 1)}
         names |= {edge: "flat" for edge in edges if edge.shape is Shape.FLAT}

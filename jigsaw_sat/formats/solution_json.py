@@ -3,10 +3,10 @@
 from typing import Any
 
 from jigsaw_sat.errors import WrongSolution
-from jigsaw_sat.formats.decoding import Readable, blaming, name_of, read_lines
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.solution import Placement, Solution
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Placement, Solution
+from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines
 
 VERSION = 1
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.fits import BorderFit
 from jigsaw_sat.formats.list_lines import scan
-from jigsaw_sat.inference import board_size
-from jigsaw_sat.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
-from jigsaw_sat.pieces import Face, Piece, piece_with_face
-from jigsaw_sat.puzzle import Puzzle, Source
-from jigsaw_sat.rules import Rules
-from jigsaw_sat.text import characters, plural, quoted
+from jigsaw_sat.model.fits import BorderFit
+from jigsaw_sat.model.inference import board_size
+from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
+from jigsaw_sat.model.puzzle import Puzzle, Source
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.support.text import characters, plural, quoted
 
 _HEADING = re.compile(r"tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)", re.IGNORECASE)
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from jigsaw_sat.pieces import label_text
-from jigsaw_sat.puzzle import Puzzle
-from jigsaw_sat.solution import Placement, Solution, joined_faces
-from jigsaw_sat.text import printable, width
+from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Placement, Solution, joined_faces
+from jigsaw_sat.support.text import printable, width
 
 Cells = Collection[tuple[int, int]]
 

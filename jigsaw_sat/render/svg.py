@@ -4,11 +4,11 @@ import colorsys
 from collections.abc import Hashable, Iterator, Sequence
 from html import escape
 
-from jigsaw_sat.pieces import Edge, Label, Shape, label_text
-from jigsaw_sat.puzzle import Puzzle
+from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render.board import Cells, face_span
-from jigsaw_sat.solution import Solution, joined_faces
-from jigsaw_sat.text import printable, width
+from jigsaw_sat.support.text import printable, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22

@@ -34,8 +34,11 @@ class External(Backend):
     def with_option(self, option: str) -> Backend:
         import shutil
 
+        lexer = shlex.shlex(option, posix=True)
+        lexer.whitespace_split, lexer.commenters = True, ""
+        lexer.escape = "" if os.name == "nt" else "\\"  # there, a backslash separates folders
         try:
-            words = shlex.split(option, posix=os.name == "posix")
+            words = list(lexer)
         except ValueError as error:
             raise InvalidPuzzle(f"the solver's command can't be read: {error}") from None
         if not words:
@@ -97,12 +100,15 @@ class External(Backend):
         if any("{out}" in word for word in self.command):
             with open(out, errors="replace") as file:
                 output = file.read()
+        cause = (done.stderr.strip().splitlines() or ["no message"])[-1]
         try:
-            if done.returncode not in (0, 10, 20):
-                raise InvalidPuzzle((done.stderr.strip().splitlines() or ["no message"])[-1])
-            return read_solver_output(output.splitlines())
+            answer = read_solver_output(output.splitlines())
+            # A solver that gives up ends with a code of its own choice, such as 15.
+            if answer.satisfiable is None or done.returncode in (0, 10, 20):
+                return answer
         except InvalidPuzzle as error:
-            raise BackendError(f"{self.command[0]} ended with {done.returncode}: {error}") from None
+            cause = cause if done.returncode not in (0, 10, 20) else str(error)
+        raise BackendError(f"{self.command[0]} ended with {done.returncode}: {cause}")
 
 
 @hookimpl

@@ -1,5 +1,6 @@
 """Any incremental solver of python-sat as a backend: `pysat:NAME`, glucose and cadical."""
 
+import random
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -39,7 +40,8 @@ SOLVERS = [
     "minisat22",
     "minisatep",
 ]
-_SLICE_SECONDS = 0.1
+# About a tenth of a second. Slices go by work and not by the clock, so that a run can be repeated.
+_SLICE_PROPAGATIONS = 600_000
 
 
 class PySatBackend(Backend):
@@ -103,7 +105,7 @@ class _Formula:
             run.stats.variables = self._variables = self.encoding.variables
         run.stats.encode_seconds += time.monotonic() - began
         self._budget = 200
-        self._conflicts = 0
+        self._conflicts = self._propagations = 0
 
     def boards(self, run: Run) -> Iterator[Board]:
         fixed = [self.encoding.place(cell).get(tile, 0) for cell, tile in run.assumptions.items()]
@@ -115,26 +117,39 @@ class _Formula:
         if run.order:
             self._variables += 1
             guard = [self._variables]
-        while self.solve(guard + fixed, run):
+        hunch = self._hunch(run.seed) if run.seed else []
+        while (hunch and self._slice([*guard, *fixed, hunch.pop()], run)) or self.solve(
+            guard + fixed, run
+        ):
             board = self.encoding.board(self.solver.get_model())
             yield board
             self.solver.add_clause([-literal for literal in guard + self.encoding.literals(board)])
 
     def solve(self, assumptions: list[int], run: Run) -> bool:
         """In slices of conflicts, because CaDiCaL can't be interrupted."""
-        while not self._contradicted:
-            run.poll()
-            began = time.monotonic()
-            self.solver.conf_budget(self._budget)
-            verdict = self._solve_off_main_thread(assumptions)
-            conflicts = self.solver.accum_stats().get("conflicts", 0)
-            run.stats.conflicts += conflicts - self._conflicts
-            self._conflicts = conflicts
-            if verdict is not None:
-                return verdict
-            speed_up = _SLICE_SECONDS / max(time.monotonic() - began, _SLICE_SECONDS / 2)
-            self._budget = max(100, int(self._budget * speed_up))
-        return False
+        while (verdict := self._slice(assumptions, run)) is None:
+            pass
+        return verdict
+
+    def _slice(self, assumptions: list[int], run: Run) -> bool | None:
+        run.poll()
+        if self._contradicted:
+            return False
+        self.solver.conf_budget(self._budget)
+        verdict = self._solve_off_main_thread(assumptions)
+        totals = self.solver.accum_stats()
+        run.stats.conflicts += totals["conflicts"] - self._conflicts
+        work = max(totals["propagations"] - self._propagations, _SLICE_PROPAGATIONS // 2)
+        self._conflicts, self._propagations = totals["conflicts"], totals["propagations"]
+        if verdict is None:
+            self._budget = max(100, self._budget * _SLICE_PROPAGATIONS // work)
+        return verdict
+
+    def _hunch(self, seed: int) -> list[int]:
+        """A random placement to try for one slice. Not every solver has a seed of its own."""
+        rng = random.Random(seed)
+        places = list(self.encoding.place(rng.randrange(self.encoding.instance.cells)).values())
+        return rng.sample(places, min(len(places), 1))
 
     def _solve_off_main_thread(self, assumptions: list[int]) -> bool | None:
         """On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver."""

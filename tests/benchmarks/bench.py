@@ -14,7 +14,7 @@ from jigsaws import Matcher, jigsaw
 
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import shuffled
-from jigsaw_sat.limits import usable_cores
+from jigsaw_sat.support.machine import usable_cores
 
 BACKENDS = ("auto", "native", "cadical", "glucose")
 SEEDS = range(1, 6)

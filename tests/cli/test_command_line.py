@@ -2,13 +2,15 @@ import json
 import os
 import pty
 import resource
+import shlex
 import shutil
 import subprocess
 
 import pytest
 
+import jigsaw_sat as js
 from jigsaw_sat.cli.main import cli
-from tests.support import (
+from tests.helpers import (
     COMMAND,
     FIXTURES,
     hopeless_text,
@@ -183,3 +185,36 @@ def test_progress_shows_on_a_terminal_and_not_in_a_pipe(write):
         assert len(piped.stderr.readlines()) == 2  # what was assumed, and the verdict
     os.close(ours)
     assert b" s | native" in shown
+
+
+@needs_linux
+@pytest.mark.parametrize("redirection", ["2>&-", "2>/dev/full"])
+def test_the_board_survives_a_broken_stderr(redirection):
+    def shell(*arguments):
+        command = f"{shlex.join([*COMMAND, *map(str, arguments)])} {redirection}"
+        return subprocess.run(command, shell=True, stdout=subprocess.PIPE, text=True)
+
+    done = shell("solve", FIXTURES / "framed-4x5.txt")
+    assert (done.returncode, done.stdout) == (0, run("solve", FIXTURES / "framed-4x5.txt").stdout)
+    assert shell("solve", "--no-such-flag").returncode == 2
+
+
+@needs_linux
+@pytest.mark.parametrize("redirection", [">&-", ">/dev/full"])
+@pytest.mark.parametrize("helping", [False, True])
+def test_a_broken_stdout_is_one_line_and_spares_the_image(redirection, helping, tmp_path):
+    words = ["solve", str(FIXTURES / "cat.txt"), "--image", "cat.svg", *["--help"] * helping]
+    command = f"{shlex.join(COMMAND + words)} {redirection}"
+    done = subprocess.run(command, shell=True, stderr=subprocess.PIPE, text=True, cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert done.stderr.startswith("error: can't write the output")
+    assert (tmp_path / "cat.svg").exists() != helping
+
+
+def test_a_read_only_file_is_not_replaced(write):
+    old = write("old.cnf", "old")
+    old.chmod(0o444)
+    result = run("export", FIXTURES / "key.txt", "-o", old)
+    with pytest.raises(PermissionError):
+        js.export(js.load(FIXTURES / "key.txt"), old)
+    assert (result.exit_code, "read-only" in result.stderr, old.read_text()) == (2, True, "old")

@@ -7,7 +7,7 @@ import dratify
 import pytest
 
 import jigsaw_sat as js
-from tests.support import FIXTURES, expected, needs_program, planted_text, run
+from tests.helpers import FIXTURES, expected, needs_program, planted_text, run
 
 SOLVERS = {
     "cadical": "cadical --strict -q {cnf} > {model}",

@@ -8,7 +8,7 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import Record, shuffled
 from jigsaw_sat.compare.judging import scores
-from tests.support import FIXTURES, fixture, hopeless_text, run, run_json, three
+from tests.helpers import FIXTURES, fixture, hopeless_text, run, run_json, three
 
 
 def test_a_whole_experiment(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.design.generating import FAMILIES
-from tests.support import FIXTURES, run
+from tests.helpers import FIXTURES, run
 
 
 @pytest.mark.parametrize("family", FAMILIES)

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 import jigsaw_sat as js
-from tests.support import FIXTURES, expected, run
+from tests.helpers import FIXTURES, expected, run
 
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -98,7 +98,7 @@ def test_bad_files(write, lines, line, cause):
     assert cause in result.stderr
 
 
-def test_damaged_utf8_is_not_read_as_another_encoding():
+def test_damaged_utf8_is_refused_and_the_guessed_encoding_is_named():
     data = (FIXTURES / "cafe.txt").read_bytes().replace("♥".encode(), b"\xe2\x99", 1)
-    with pytest.raises(js.InvalidPuzzle, match=r"line \d+: this is not valid utf-8"):
+    with pytest.raises(js.InvalidPuzzle, match=r"line \d+: .*(not valid|encoding) cp1252"):
         js.loads(data)

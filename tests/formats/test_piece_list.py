@@ -1,7 +1,7 @@
 import pytest
 
 import jigsaw_sat as js
-from tests.support import run
+from tests.helpers import run
 
 PIECES = [
     ("0", "1", "2", "0"),

@@ -3,9 +3,9 @@ import json
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.formats import decoding
 from jigsaw_sat.plugin import Format, hookimpl, plugin_manager
-from tests.support import FIXTURES, fixture
+from jigsaw_sat.support import decoding
+from tests.helpers import FIXTURES, fixture
 
 TILES = (FIXTURES / "tiles-3x3.txt").read_text()
 PUZZLE = {"version": 1, "rows": 1, "columns": 1, "pieces": [{"edges": [1, 2, "a", "b"]}]}

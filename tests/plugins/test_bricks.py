@@ -4,7 +4,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.bricks import drop_bricks
-from tests.support import FIXTURES, run
+from tests.helpers import FIXTURES, run
 
 
 def one_at_a_time(board, counts):

@@ -3,10 +3,11 @@
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.registry import find_backend
+from jigsaw_sat.extension.registry import find_backend
 from jigsaw_sat.testing import BackendContract
+from jigsaw_sat_plugins.cadical import Cadical
 from jigsaw_sat_plugins.pysat_adapter import SOLVERS
-from tests.support import expected, fixture, needs_program, three
+from tests.helpers import expected, fixture, needs_program, three
 
 NAMES = [
     *(backend.name for backend in js.backends() if backend.ready),
@@ -27,3 +28,13 @@ def test_each_solver_of_python_sat_counts_right(solver):
     known = expected("garden-cards.csv")
     counts = js.count(fixture("garden-cards.csv"), backend=f"pysat:{solver}", jobs=1)
     assert three(counts) == (known["solutions"], known["boards"], known["arrangements"])
+
+
+@pytest.mark.parametrize("lines", [["banana"], ["0"], []])
+def test_the_contract_refuses_a_proof_that_proves_nothing(lines):
+    class Bluffer(Cadical):
+        def prove(self, instance, run):
+            return None if super().prove(instance, run) is None else lines
+
+    with pytest.raises((AssertionError, ValueError)):
+        BackendContract().test_proves_just_what_is_impossible(Bluffer())

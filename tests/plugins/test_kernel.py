@@ -1,4 +1,4 @@
-"""Each engine of the kernel, in each order, against the Python twin."""
+"""Each engine of the kernel, in each order, against the Python reference."""
 
 import math
 import random
@@ -8,10 +8,10 @@ from dataclasses import replace
 import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
-from jigsaw_sat.problem import Problem
-from jigsaw_sat_plugins.native import orders, twin
-from tests.support import hopeless_text, planted_text, solved_case
+from jigsaw_sat_plugins.native import orders, reference
+from tests.helpers import hopeless_text, planted_text, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
@@ -20,12 +20,12 @@ PATTERNS += [orders.frame_first, orders.frame_last]
 
 
 def instance_of(text, presolve=False):
-    problem = Problem(js.loads(text))
+    problem = CompiledPuzzle(js.loads(text))
     return problem.reduced(problem.symmetry, True) if presolve else problem.whole
 
 
 def search_of(instance, order, seed=0):
-    return compiled.Search(compiled.Problem(instance, Run()), order, seed)
+    return compiled.Search(compiled.KernelInstance(instance, Run()), order, seed)
 
 
 def finish(search, slices=50):
@@ -52,7 +52,7 @@ def assert_engines_agree(instance, order, boards, rng):
 def test_small_puzzles_in_any_order(seed):
     rng = random.Random(seed)
     instance = instance_of(solved_case(seed)[0].text)
-    boards = sorted(twin.boards(instance, Run()))
+    boards = sorted(reference.boards(instance, Run()))
     assert len(boards) == len(solved_case(seed)[2])
     assert_engines_agree(instance, rng.sample(range(instance.cells), instance.cells), boards, rng)
     order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, rng.randrange(8))
@@ -65,7 +65,7 @@ def test_trees_wider_than_a_batch(seed):
     text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)
     instance = instance_of(text, presolve=True)
     order = orders.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
-    assert_engines_agree(instance, order, sorted(twin.boards(instance, Run())), rng)
+    assert_engines_agree(instance, order, sorted(reference.boards(instance, Run())), rng)
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -73,13 +73,15 @@ def test_trees_wider_than_a_batch(seed):
     ("family", "side", "colours"),
     [("framed", 5, 6), ("cards", 3, 4), ("tetravex", 4, 6), ("framed", 8, 36), ("framed", 10, 80)],
 )
-def test_looking_along_a_run_drops_no_board(family, side, colours, seed):
+def test_looking_along_a_line_drops_no_board(family, side, colours, seed):
     instance = instance_of(js.generate(side, side + seed % 2, colours, family=family, seed=seed))
     order = orders.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
-    assert_engines_agree(instance, order, sorted(twin.boards(instance, Run())), random.Random(seed))
+    assert_engines_agree(
+        instance, order, sorted(reference.boards(instance, Run())), random.Random(seed)
+    )
 
 
-def test_looking_along_a_run_drops_placements():
+def test_looking_along_a_line_drops_placements():
     instance = instance_of(planted_text(12, 26, 7))
     search = search_of(instance, orders.laid(orders.square, 12, 12))
     placements = []
@@ -93,7 +95,7 @@ def test_looking_along_a_run_drops_placements():
 @pytest.mark.parametrize("seed", range(40))
 def test_many_colours_take_the_hashed_tables(seed, extra):
     instance = instance_of(solved_case(seed)[0].text)
-    boards = sorted(twin.boards(instance, Run()))
+    boards = sorted(reference.boards(instance, Run()))
     padded = replace(instance, mates=[*instance.mates, *[()] * extra])
     assert_engines_agree(padded, range(instance.cells), boards, random.Random(seed))
 

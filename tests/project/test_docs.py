@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from jigsaw_sat.cli.main import cli
-from tests.support import FIXTURES, ROOT, needs_kernel
+from tests.helpers import FIXTURES, ROOT, needs_kernel
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from tests.support import FIXTURES, ROOT, expected
+from tests.helpers import FIXTURES, ROOT, expected
 
 
 @pytest.mark.parametrize("compiler", [True, False])

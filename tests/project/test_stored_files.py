@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.search.fingerprint import fingerprint
-from tests.support import ROOT, three
+from jigsaw_sat.running.fingerprint import fingerprint
+from tests.helpers import ROOT, three
 
 STORED = ROOT / "tests" / "stored"
 PUZZLES = runpy.run_path(STORED / "checkpoints-1" / "puzzles.py")["PUZZLES"]

@@ -8,13 +8,14 @@ from pathlib import Path
 import click
 
 import jigsaw_sat as js
-from jigsaw_sat import hookspecs, plugin, testing
+from jigsaw_sat import plugin, testing
 from jigsaw_sat.cli.main import cli
 from jigsaw_sat.cli.output import Exit
-from jigsaw_sat.rules import RuleArguments
-from jigsaw_sat.search.session import Options
+from jigsaw_sat.extension import hookspecs
+from jigsaw_sat.model.rules import RuleArguments
+from jigsaw_sat.running.session import Options
 from jigsaw_sat_plugins import bricks
-from tests.support import FIXTURES, run_json
+from tests.helpers import FIXTURES, run_json
 
 CAT, STARS, BENT = (FIXTURES / name for name in ("cat.txt", "twin-stars.txt", "bent-key.txt"))
 
@@ -101,7 +102,42 @@ def surface():
 
 def test_the_surface_is_the_pinned_one():
     pinned = Path(__file__).with_name("surface.txt").read_text().splitlines()
-    assert sorted(set(surface())) == sorted(pinned)
+    now = set(surface())
+    assert now - set(pinned) == set()
+    assert [old for old in set(pinned) - now if not any(extends(new, old) for new in now)] == []
+
+
+def extends(new, old):
+    """Whether every call of the old signature is one of the new, with the same meaning."""
+    if "(" not in old or not new.startswith(old[: old.index("(") + 1]):
+        return False
+    before, after = (
+        inspect.signature(eval(f"lambda {line[line.index('(') + 1 : -1]}: 0")).parameters
+        for line in (old, new)
+    )
+    positional = [name for name, p in before.items() if p.kind == p.POSITIONAL_OR_KEYWORD]
+    return (
+        list(after)[: len(positional)] == positional
+        and all(p.default is not p.empty for name, p in after.items() if name not in before)
+        and all(
+            name in after
+            and after[name].kind == p.kind
+            and p.default in (p.empty, after[name].default)
+            for name, p in before.items()
+        )
+    )
+
+
+def test_a_signature_may_only_gain_optional_arguments():
+    assert extends("f(a, b=1, *, c=2, d=None)", "f(a, b, *, c=2)")
+    for new in (
+        "f(a, b, *, c=3)",
+        "f(b, a, *, c=2)",
+        "f(a, b)",
+        "f(a, b, e, *, c=2)",
+        "g(a, b, *, c=2)",
+    ):
+        assert not extends(new, "f(a, b, *, c=2)")
 
 
 def test_dir_shows_the_lazy_names():

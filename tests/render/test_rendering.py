@@ -5,7 +5,7 @@ import pytest
 from wcwidth import wcswidth
 
 import jigsaw_sat as js
-from tests.support import FIXTURES, expected, fixture, run
+from tests.helpers import FIXTURES, expected, fixture, run
 
 NASTY = ["<b>&amp;", "]]>\x1b[0m", '"日本"', "[red]\ufffe"]
 

@@ -1,11 +1,11 @@
-"""A backtracker: on the compiled kernel where one was built, else on its Python twin."""
+"""A backtracker: on the compiled kernel where one was built, else on its Python reference."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from jigsaw_sat import InvalidPuzzle, __version__
 from jigsaw_sat.plugin import Abilities, Backend, Board, Instance, Run, Sample, hookimpl
-from jigsaw_sat_plugins.native import twin
+from jigsaw_sat_plugins.native import reference
 
 if TYPE_CHECKING:
     from jigsaw_sat_plugins.native.planner import Planner
@@ -18,27 +18,29 @@ except ImportError:
     HAS_KERNEL = False
 
 
-class PythonTwin(Backend):
+class Reference(Backend):
     name = "native"
     priority = 30
     abilities = Abilities(stop=True, estimate=True)
 
     def version(self) -> str:
-        return f"{__version__}, Python twin" + ("" if HAS_KERNEL else " (no kernel was compiled)")
+        return f"{__version__}, Python reference" + (
+            "" if HAS_KERNEL else " (no kernel was compiled)"
+        )
 
     def with_option(self, option: str) -> Backend:
         if option != "python":
-            raise InvalidPuzzle("the only option of native is native:python, its Python twin")
-        return PythonTwin().variant(option)
+            raise InvalidPuzzle("the only option of native is native:python, its Python reference")
+        return Reference().variant(option)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
-        return twin.boards(instance, run)
+        return reference.boards(instance, run)
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
-        return twin.samples(instance, run)
+        return reference.samples(instance, run)
 
 
-class Native(PythonTwin):
+class Native(Reference):
     abilities = Abilities(count=True, stop=True, estimate=True, assume=True)
 
     def version(self) -> str:
@@ -58,7 +60,7 @@ class Native(PythonTwin):
         return _planner(instance, run).samples(run)
 
     def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
-        return _planner(instance, run).plan(run).search.order
+        return _planner(instance, run).best_order(run).search.order
 
 
 def _planner(instance: Instance, run: Run) -> "Planner":
@@ -72,4 +74,4 @@ def _planner(instance: Instance, run: Run) -> "Planner":
 
 @hookimpl
 def jigsaw_sat_backends() -> list[Backend]:
-    return [Native() if HAS_KERNEL else PythonTwin()]
+    return [Native() if HAS_KERNEL else Reference()]

@@ -1,6 +1,6 @@
 """The compiled kernel. Every array is the bytes of native unsigned 32-bit words."""
 
-def problem(
+def instance(
     columns: int,
     colours: bytes,  # four for each tile
     kind_of: bytes,
@@ -18,7 +18,7 @@ def problem(
     spare_corner_pieces: int,
     /,
 ) -> object: ...
-def search(problem: object, order: bytes, seed: int, /) -> tuple[object, bool]:
+def search(instance: object, order: bytes, seed: int, /) -> tuple[object, bool]:
     """A search in this order of cells, and whether it can run in batches."""
 
 def start(

@@ -6,9 +6,7 @@ from itertools import accumulate, chain
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import _kernel
-
-# The placements between two looks at the clock: a few milliseconds' worth.
-SLICE = 300_000
+from jigsaw_sat_plugins.native.tuning import SLICE
 
 
 def _words(numbers: Iterable[int]) -> bytes:
@@ -19,7 +17,7 @@ def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
     return _words(accumulate(map(len, lists), initial=0)), _words(chain.from_iterable(lists))
 
 
-class Problem:
+class KernelInstance:
     """An Instance, copied into the kernel."""
 
     def __init__(self, instance: Instance, run: Run) -> None:
@@ -28,7 +26,7 @@ class Problem:
         for side, shown in enumerate(instance.colours):
             colours[side::4] = array("I", shown)
         run.poll()
-        self.handle = _kernel.problem(
+        self.handle = _kernel.instance(
             instance.columns,
             colours.tobytes(),
             _words(instance.kind_of),
@@ -69,9 +67,9 @@ class Problem:
 class Search:
     """One order of the cells. A seed other than 0 shuffles the order of the candidates."""
 
-    def __init__(self, problem: Problem, order: Sequence[int], seed: int = 0) -> None:
+    def __init__(self, loaded: KernelInstance, order: Sequence[int], seed: int = 0) -> None:
         self.order = order
-        self._handle, self.can_batch = _kernel.search(problem.handle, _words(order), seed)
+        self._handle, self.can_batch = _kernel.search(loaded.handle, _words(order), seed)
         self.exhausted = False
         self.placements = self.boards = 0
 

@@ -7,10 +7,10 @@ enum { MAX_CELLS = 4096, NO_COLOUR = UINT8_MAX };
 
 /* Each kind's count gets the bits that it needs, within one byte. Returns the bytes used. */
 static u32 lay_out_stock(Packing *packing, u32 byte) {
-  const Problem *problem = packing->plan->problem;
+  const Instance *instance = packing->plan->instance;
   u32 bit = 0;
-  for (u32 kind = 0; kind < problem->kinds; kind++) {
-    u32 copies = problem->stock[kind], width = 1;
+  for (u32 kind = 0; kind < instance->kinds; kind++) {
+    u32 copies = instance->stock[kind], width = 1;
     if (copies > UINT8_MAX) return NONE;
     while (copies >> width) width++;
     if (bit + width > 8) byte++, bit = 0;
@@ -35,7 +35,7 @@ static u32 lay_out_seams(Packing *packing, u32 zero) {
   packing->zero = zero;
   u16 unused[MAX_STATE];
   u32 spare = 0, end = zero + 1;
-  for (u32 depth = 0; depth < plan->problem->cells; depth++) {
+  for (u32 depth = 0; depth < plan->instance->cells; depth++) {
     const Step *step = plan->steps + depth;
     Slots *slots = packing->slots + depth;
     u32 before = spare, opened = rank_among(step->table->open, 4);
@@ -54,37 +54,37 @@ static u32 lay_out_seams(Packing *packing, u32 zero) {
 }
 
 static bool pack_table(const Packing *packing, Table *table) {
-  const Problem *problem = packing->plan->problem;
+  const Instance *instance = packing->plan->instance;
   table->packed = malloc(((size_t)table->size + 1) * sizeof *table->packed);
   table->wants = calloc((size_t)table->size + 1, 4);
   if (!table->packed || !table->wants) return false;
   for (u32 i = 0; i < table->size; i++) {
     table->packed[i] = packing->fields[table->candidates[i].kind];
     for (int side = 0, rank = 0; side < 4; side++) {
-      const u32 colour = problem->colour[4 * table->candidates[i].tile + side];
+      const u32 colour = instance->colour[4 * table->candidates[i].tile + side];
       if (table->open >> side & 1) table->packed[i].shows[rank++] = (u8)colour;
-      table->wants[4 * i + side] = (u8)only_mate(problem, colour); /* NONE becomes NO_COLOUR */
+      table->wants[4 * i + side] = (u8)only_mate(instance, colour); /* NONE becomes NO_COLOUR */
     }
   }
   return true;
 }
 
 Packing *packing_new(const Plan *plan) {
-  const Problem *problem = plan->problem;
-  if (problem->colours > NO_COLOUR || problem->cells > MAX_CELLS) return NULL;
+  const Instance *instance = plan->instance;
+  if (instance->colours > NO_COLOUR || instance->cells > MAX_CELLS) return NULL;
   Packing *packing = calloc(1, sizeof *packing);
   if (!packing) return NULL;
   packing->plan = plan;
-  packing->fields = malloc(problem->kinds * sizeof *packing->fields);
-  packing->slots = malloc(problem->cells * sizeof *packing->slots);
+  packing->fields = malloc(instance->kinds * sizeof *packing->fields);
+  packing->slots = malloc(instance->cells * sizeof *packing->slots);
   u32 end = NONE;
   if (packing->fields && packing->slots) {
-    if (problem->budgeted) memcpy(packing->root, &problem->budget, sizeof(u64));
-    packing->ticket = problem->budgeted ? sizeof(u64) : 0;
-    end = lay_out_stock(packing, packing->ticket + (plan->has_runs ? sizeof(u32) : 0));
+    if (instance->budgeted) memcpy(packing->root, &instance->budget, sizeof(u64));
+    packing->ticket = instance->budgeted ? sizeof(u64) : 0;
+    end = lay_out_stock(packing, packing->ticket + (plan->has_lines ? sizeof(u32) : 0));
   }
   end = end < MAX_STATE ? lay_out_seams(packing, end) : NONE;
-  for (u32 depth = 0; end != NONE && depth < problem->cells; depth++)
+  for (u32 depth = 0; end != NONE && depth < instance->cells; depth++)
     if (!plan->steps[depth].table->packed && !pack_table(packing, plan->steps[depth].table))
       end = NONE;
   if (end == NONE) {
@@ -131,7 +131,7 @@ static inline u32 ticket_at(const u8 *bytes) {
 
 static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const u8 *states,
                            Pair *restrict pairs, size_t found) {
-  const Problem *problem = packing->plan->problem;
+  const Instance *instance = packing->plan->instance;
   const Step step = packing->plan->steps[depth];
   const Candidate *candidates = step.table->candidates;
   const Packed *packed = step.table->packed;
@@ -139,8 +139,8 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
     if (!(step.table->unchecked >> side & 1)) continue;
     const size_t slot = packing->slots[depth].in[side];
     const u8 *wants = step.table->wants + side;
-    if (problem->one_mate) KEEP(wants[4 * index] == state[slot]);
-    else KEEP(colours_fit(problem, problem->colour[4 * candidates[index].tile + side], state[slot]));
+    if (instance->one_mate) KEEP(wants[4 * index] == state[slot]);
+    else KEEP(colours_fit(instance, instance->colour[4 * candidates[index].tile + side], state[slot]));
   }
   if (sieve.sets) {
     const size_t ticket = packing->ticket;

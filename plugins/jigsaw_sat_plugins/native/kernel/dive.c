@@ -30,33 +30,33 @@ static inline void enter(Dive *dive, u32 depth) {
 }
 
 static inline bool allowed(const Dive *dive, const Step *step, const Candidate *candidate) {
-  const Problem *problem = dive->plan->problem;
+  const Instance *instance = dive->plan->instance;
   if (!dive->stock[candidate->kind] || (dive->budget - candidate->cost) & OVERDRAWN) return false;
   if (step->forced != NONE && step->forced != candidate->tile) return false;
   if (step->due != NONE && dive->stock[step->due] != (candidate->kind == step->due)) return false;
-  const u32 *colours = problem->colour + 4 * candidate->tile;
+  const u32 *colours = instance->colour + 4 * candidate->tile;
   for (int side = 0, sides = step->table->unchecked; sides; side++, sides >>= 1)
-    if (sides & 1 && !colours_fit(problem, colours[side], shown_to(dive, step, side))) return false;
+    if (sides & 1 && !colours_fit(instance, colours[side], shown_to(dive, step, side))) return false;
   return true;
 }
 
 Dive *dive_new(const Plan *plan) {
-  const Problem *problem = plan->problem;
+  const Instance *instance = plan->instance;
   Dive *dive = malloc(sizeof *dive);
   if (!dive) return NULL;
-  *dive = (Dive){plan, calloc(problem->cells, sizeof(Frame)), malloc(problem->kinds * sizeof(u32)),
-                 problem->budget, 0};
+  *dive = (Dive){plan, calloc(instance->cells, sizeof(Frame)), malloc(instance->kinds * sizeof(u32)),
+                 instance->budget, 0};
   if (!dive->frames || !dive->stock) {
     dive_free(dive);
     return NULL;
   }
-  memcpy(dive->stock, problem->stock, problem->kinds * sizeof(u32));
+  memcpy(dive->stock, instance->stock, instance->kinds * sizeof(u32));
   enter(dive, 0);
   return dive;
 }
 
 Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
-  const Problem *problem = dive->plan->problem;
+  const Instance *instance = dive->plan->instance;
   const Step *steps = dive->plan->steps;
   /* A bucket may hold thousands of used-up tiles, so rejections also bring the pause nearer. */
   u64 rejections = until > progress->placements ? 8 * (until - progress->placements) : 0;
@@ -75,16 +75,16 @@ Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
       continue;
     }
     progress->placements++;
-    if (dive->depth + 1 < problem->cells) {
+    if (dive->depth + 1 < instance->cells) {
       dive->stock[candidate->kind]--;
       dive->budget -= candidate->cost;
-      frame->colours = problem->colour + 4 * candidate->tile;
+      frame->colours = instance->colour + 4 * candidate->tile;
       enter(dive, ++dive->depth);
       continue;
     }
     tally(progress, 1);
     if (progress->counting) continue;
-    for (u32 depth = 0; depth < problem->cells; depth++)
+    for (u32 depth = 0; depth < instance->cells; depth++)
       progress->board[steps[depth].cell] = dive->frames[depth].next[-1].tile;
     return FOUND;
   }

@@ -1,4 +1,5 @@
-/* The search kernel. It fills the cells in a fixed order, which the caller chooses.
+/* The search kernel. It fills the cells in a fixed order, which the caller chooses. Filling one cell
+ * is a step, and the steps of one order are a plan. Tiles, kinds and colours are the Instance's.
  *
  *   plan.c    an order's steps, and the tables that give each step its candidates
  *   dive.c    backtracking over one partial board: any size, any fit relation
@@ -17,6 +18,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _MSC_VER /* it knows `restrict` only under /std:c11 */
+#define restrict __restrict
+#endif
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -45,7 +50,7 @@ typedef struct {
   u64 budget;
   bool budgeted;
   bool one_mate; /* no colour has two mates */
-} Problem;
+} Instance;
 
 typedef struct {
   u32 tile, kind;
@@ -78,18 +83,18 @@ typedef struct {
   u32 earlier[4]; /* the step of the neighbour on each known side */
   u32 due;        /* a kind that no later cell can take, or NONE */
   u32 forced;     /* the one tile allowed here, or NONE */
-  /* A run is a line of steps, each joined to the one before by its `link` side. */
+  /* A line is a row of steps, each joined to the one before by its `link` side. */
   bool leads;
-  u8 ahead;      /* the steps of its run that come after it */
+  u8 ahead;      /* the steps of its line that come after it */
   u8 link, wall; /* its two known sides, unless it leads */
   Table *table;
 } Step;
 
 typedef struct {
-  const Problem *problem;
+  const Instance *instance;
   Step *steps;
   Table **tables; /* a list for each domain */
-  bool has_runs;
+  bool has_lines;
 } Plan;
 
 typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
@@ -111,15 +116,15 @@ static inline u32 prepend_key(const Table *table, u32 colour, u32 later_keys) {
   return (colour + later_keys * table->stride) & table->mask;
 }
 
-static inline bool colours_fit(const Problem *problem, u32 one, u32 other) {
-  for (u32 i = problem->mate_start[one]; i < problem->mate_start[one + 1]; i++)
-    if (problem->mates[i] == other) return true;
+static inline bool colours_fit(const Instance *instance, u32 one, u32 other) {
+  for (u32 i = instance->mate_start[one]; i < instance->mate_start[one + 1]; i++)
+    if (instance->mates[i] == other) return true;
   return false;
 }
 
-static inline u32 only_mate(const Problem *problem, u32 colour) {
-  const u32 *range = problem->mate_start + colour;
-  return range[0] < range[1] ? problem->mates[range[0]] : NONE;
+static inline u32 only_mate(const Instance *instance, u32 colour) {
+  const u32 *range = instance->mate_start + colour;
+  return range[0] < range[1] ? instance->mates[range[0]] : NONE;
 }
 
 /* SplitMix64. */
@@ -131,7 +136,7 @@ static inline u64 next_random(u64 *state) {
 }
 
 /* plan.c. A seed other than 0 shuffles each bucket. */
-bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed);
+bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed);
 void plan_free(Plan *plan);
 
 /* dive.c */
@@ -153,7 +158,7 @@ typedef struct {
   const Plan *plan;
   u32 size;   /* of a state: a multiple of BLOCK */
   u32 zero;   /* a byte that is always 0 */
-  u32 ticket; /* with runs, four bytes: which state this one came from at the run's head */
+  u32 ticket; /* with lines, four bytes: which state this one came from at the line's head */
   u8 root[MAX_STATE];
   Packed *fields; /* for each kind */
   Slots *slots;   /* for each step */
@@ -172,7 +177,7 @@ typedef struct {
   const u8 *bit_of;
 } Sieve;
 
-Packing *packing_new(const Plan *plan); /* NULL if the problem's states would not fit */
+Packing *packing_new(const Plan *plan); /* NULL if the instance's states would not fit */
 void packing_free(Packing *packing);
 u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
                 u32 count, Pair *pairs, u32 room);
@@ -193,11 +198,11 @@ typedef struct {
   u32 *index;
   u32 count, capacity;
   size_t charged; /* against the spare bytes */
-} Pool;
+} StateSet;
 
-bool pool_reserve(Pool *pool, u32 size, u32 more, size_t *spare_bytes);
-void pool_add(Pool *pool, u32 size, const u8 *state, u64 weight);
-void pool_release(Pool *pool, size_t *spare_bytes);
+bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes);
+void set_add(StateSet *set, u32 size, const u8 *state, u64 weight);
+void set_release(StateSet *set, size_t *spare_bytes);
 
 /* sweep.c. With `merge_bytes`, it counts and keeps that much memory for merging. */
 typedef struct Sweep Sweep;

@@ -16,55 +16,55 @@ static inline u32 hash_of(const u8 *state, u32 size) {
 }
 
 /* The index's slot for a state: the one that has its latest entry, or else an empty one. */
-static inline u32 *slot_for(const Pool *pool, u32 size, const u8 *state) {
-  const u32 mask = 2 * pool->capacity - 1;
-  u32 *index = pool->index, slot = hash_of(state, size) & mask;
-  while (index[slot] && memcmp(pool->states + (size_t)(index[slot] - 1) * size, state, size))
+static inline u32 *slot_for(const StateSet *set, u32 size, const u8 *state) {
+  const u32 mask = 2 * set->capacity - 1;
+  u32 *index = set->index, slot = hash_of(state, size) & mask;
+  while (index[slot] && memcmp(set->states + (size_t)(index[slot] - 1) * size, state, size))
     slot = (slot + 1) & mask;
   return index + slot;
 }
 
-/* Makes room for `more` states. A pool that is not empty may take a third of the spare bytes,
+/* Makes room for `more` states. A set that is not empty may take a third of the spare bytes,
  * which leaves some for the steps after it. */
-bool pool_reserve(Pool *pool, u32 size, u32 more, size_t *spare_bytes) {
-  if (pool->count + more <= pool->capacity) return true;
-  u32 capacity = pool->capacity ? pool->capacity : 1;
-  while (capacity < pool->count + more) capacity *= 2;
-  size_t extra = bytes_for(capacity - pool->capacity, size);
-  if (pool->count && (extra > *spare_bytes / 3 || (u64)capacity * size >= NONE / 2)) return false;
+bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes) {
+  if (set->count + more <= set->capacity) return true;
+  u32 capacity = set->capacity ? set->capacity : 1;
+  while (capacity < set->count + more) capacity *= 2;
+  size_t extra = bytes_for(capacity - set->capacity, size);
+  if (set->count && (extra > *spare_bytes / 3 || (u64)capacity * size >= NONE / 2)) return false;
 
-  u8 *states = realloc(pool->states, (size_t)capacity * size);
-  if (states) pool->states = states;
-  u64 *weights = realloc(pool->weights, capacity * sizeof *weights);
-  if (weights) pool->weights = weights;
+  u8 *states = realloc(set->states, (size_t)capacity * size);
+  if (states) set->states = states;
+  u64 *weights = realloc(set->weights, capacity * sizeof *weights);
+  if (weights) set->weights = weights;
   u32 *index = states && weights ? calloc(2 * (size_t)capacity, sizeof *index) : NULL;
   if (!index) return false;
-  free(pool->index);
-  pool->index = index;
-  pool->capacity = capacity;
+  free(set->index);
+  set->index = index;
+  set->capacity = capacity;
   extra = extra < *spare_bytes ? extra : *spare_bytes;
   *spare_bytes -= extra;
-  pool->charged += extra;
-  for (u32 i = 0; i < pool->count; i++) *slot_for(pool, size, states + (size_t)i * size) = i + 1;
+  set->charged += extra;
+  for (u32 i = 0; i < set->count; i++) *slot_for(set, size, states + (size_t)i * size) = i + 1;
   return true;
 }
 
-void pool_add(Pool *pool, u32 size, const u8 *state, u64 weight) {
-  u32 *slot = slot_for(pool, size, state);
-  if (*slot && pool->weights[*slot - 1] <= UINT64_MAX - weight) {
-    pool->weights[*slot - 1] += weight;
+void set_add(StateSet *set, u32 size, const u8 *state, u64 weight) {
+  u32 *slot = slot_for(set, size, state);
+  if (*slot && set->weights[*slot - 1] <= UINT64_MAX - weight) {
+    set->weights[*slot - 1] += weight;
     return;
   }
   /* A new state, or one whose weight would overflow and so starts another entry. */
-  memcpy(pool->states + (size_t)pool->count * size, state, size);
-  pool->weights[pool->count] = weight;
-  *slot = ++pool->count;
+  memcpy(set->states + (size_t)set->count * size, state, size);
+  set->weights[set->count] = weight;
+  *slot = ++set->count;
 }
 
-void pool_release(Pool *pool, size_t *spare_bytes) {
-  *spare_bytes += pool->charged;
-  free(pool->states);
-  free(pool->weights);
-  free(pool->index);
-  *pool = (Pool){0};
+void set_release(StateSet *set, size_t *spare_bytes) {
+  *spare_bytes += set->charged;
+  free(set->states);
+  free(set->weights);
+  free(set->index);
+  *set = (StateSet){0};
 }

@@ -9,7 +9,7 @@
 enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22 };
 
 typedef struct {
-  PyObject *owner; /* the capsule of the problem */
+  PyObject *owner; /* the capsule of the instance */
   Plan plan;
   Packing *packing;
   Dive *dive;
@@ -52,17 +52,17 @@ static u32 longest_list(const u32 *starts, u32 lists) {
   return longest;
 }
 
-static void problem_free(Problem *p) {
+static void instance_free(Instance *p) {
   void *parts[] = {p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
                    p->domain_tiles, p->domain_of, p->spends_spare, p};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
 }
 
-static void problem_destroy(PyObject *capsule) {
-  problem_free(PyCapsule_GetPointer(capsule, "problem"));
+static void instance_destroy(PyObject *capsule) {
+  instance_free(PyCapsule_GetPointer(capsule, "instance"));
 }
 
-static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
   int columns, copies, frame, seams, rim, corners;
   PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
       *spends_spare;
@@ -70,7 +70,7 @@ static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
                         &mates, &domain_start, &domain_tiles, &domain_of, &spends_spare,
                         &copies, &frame, &seams, &rim, &corners))
     return NULL;
-  Problem *p = calloc(1, sizeof *p);
+  Instance *p = calloc(1, sizeof *p);
   if (!p) return PyErr_NoMemory();
   p->columns = (u32)columns;
   p->cells = word_count(domain_of);
@@ -91,9 +91,9 @@ static PyObject *problem_new(PyObject *Py_UNUSED(module), PyObject *args) {
             (p->spends_spare = words(spends_spare, p->tiles, 2)) &&
             longest_list(p->domain_start, p->domains) <= MAX_WORDS / 8 &&
             longest_list(p->mate_start, p->colours) != NONE;
-  PyObject *capsule = ok ? PyCapsule_New(p, "problem", problem_destroy) : NULL;
+  PyObject *capsule = ok ? PyCapsule_New(p, "instance", instance_destroy) : NULL;
   if (!capsule) {
-    problem_free(p);
+    instance_free(p);
     return refuse("the arrays describe no board");
   }
   p->one_mate = longest_list(p->mate_start, p->colours) <= 1;
@@ -129,16 +129,16 @@ static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
   PyObject *owner, *cells;
   unsigned long long seed;
   if (!PyArg_ParseTuple(args, "OSK", &owner, &cells, &seed)) return NULL;
-  const Problem *problem = PyCapsule_GetPointer(owner, "problem");
-  u32 *order = problem ? words(cells, problem->cells, problem->cells) : NULL;
+  const Instance *instance = PyCapsule_GetPointer(owner, "instance");
+  u32 *order = instance ? words(cells, instance->cells, instance->cells) : NULL;
   if (!order) return NULL;
   Search *search = calloc(1, sizeof *search);
-  u32 *visits = calloc(problem->cells, sizeof *visits);
+  u32 *visits = calloc(instance->cells, sizeof *visits);
   bool ok = search && visits, repeats = false;
-  for (u32 i = 0; ok && i < problem->cells; i++) repeats |= visits[order[i]]++ > 0;
+  for (u32 i = 0; ok && i < instance->cells; i++) repeats |= visits[order[i]]++ > 0;
   if (ok && !repeats) {
     Py_BEGIN_ALLOW_THREADS;
-    ok = plan_build(&search->plan, problem, order, seed);
+    ok = plan_build(&search->plan, instance, order, seed);
     if (ok) search->packing = packing_new(&search->plan);
     Py_END_ALLOW_THREADS;
   }
@@ -165,15 +165,15 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   if (!PyArg_ParseTuple(args, "O&Sppn", idle_search, &search, &tiles, &batched, &counting,
                         &merge_bytes))
     return NULL;
-  const Problem *problem = search->plan.problem;
+  const Instance *instance = search->plan.instance;
   const u32 fixed = word_count(tiles);
-  if (fixed > problem->cells) return refuse("the prefix is longer than the board");
+  if (fixed > instance->cells) return refuse("the prefix is longer than the board");
   if (batched && !search->packing) return refuse("this board can't be searched in batches");
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
-  u32 *prefix = words(tiles, fixed, problem->tiles);
+  u32 *prefix = words(tiles, fixed, instance->tiles);
   if (!prefix) return NULL;
-  for (u32 depth = 0; depth < problem->cells; depth++)
+  for (u32 depth = 0; depth < instance->cells; depth++)
     search->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
   free(prefix);
   search_stop(search);
@@ -203,7 +203,7 @@ static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
   }
   return Py_BuildValue("Oy#KKK", outcome == EXHAUSTED ? Py_True : Py_False,
                        outcome == FOUND ? (const char *)progress->board : NULL,
-                       (Py_ssize_t)(search->plan.problem->cells * sizeof(u32)),
+                       (Py_ssize_t)(search->plan.instance->cells * sizeof(u32)),
                        (unsigned long long)progress->placements,
                        (unsigned long long)progress->boards[0],
                        (unsigned long long)progress->boards[1]);
@@ -216,7 +216,7 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   if (!PyArg_ParseTuple(args, "O&iK", idle_search, &search, &population, &seed)) return NULL;
   if (!search->packing) return refuse("this board can't be searched in batches");
   if (population < 1 || population > MAX_POPULATION) return refuse("the population is out of range");
-  const size_t bytes = search->plan.problem->cells * sizeof(double);
+  const size_t bytes = search->plan.instance->cells * sizeof(double);
   double *sizes = malloc(bytes);
   bool ok = sizes != NULL;
   search->busy = true;
@@ -230,7 +230,7 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyMethodDef methods[] = {
-    {"problem", problem_new, METH_VARARGS, NULL},
+    {"instance", instance_new, METH_VARARGS, NULL},
     {"search", search_new, METH_VARARGS, NULL},
     {"start", search_start, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},

@@ -1,5 +1,5 @@
-/* Along a run, each cell has one neighbour in the run and a wall that was placed before it. Where
- * few tiles fit two given sides, most starts of a run die a few cells on. So work back from its end
+/* Forward checking. Along a line, each cell has one neighbour in the line and a wall that was placed before it. Where
+ * few tiles fit two given sides, most starts of a line die a few cells on. So work back from its end
  * first, with the stock left aside, to the set of colours at each link from which the end can be
  * reached. A set is 64 bits. Rare colours may share the last bit, which only lets more through. */
 #include "kernel.h"
@@ -8,7 +8,7 @@ typedef struct {
   u64 *sets;    /* [link * states + ticket] */
   u32 capacity; /* in states */
   u64 *ends;    /* by the last wall's colour: what the last link may show */
-} Run;
+} Line;
 
 struct Outlook {
   const Packing *packing;
@@ -17,18 +17,18 @@ struct Outlook {
   /* For a link, wall and onward side, [(wall's colour * slices + slice) * 256 + byte]:
    * the colours at the link that lead to one of that byte's colours. */
   u64 *back[4][4][4];
-  Run *runs;     /* by the depth of their heads */
+  Line *lines;     /* by the depth of their heads */
   Sieve *sieves; /* by depth */
 };
 
-static void number_colours(Outlook *outlook, const Problem *problem) {
+static void number_colours(Outlook *outlook, const Instance *instance) {
   u32 edges[UINT8_MAX] = {0};
-  for (size_t i = 0; i < 4 * (size_t)problem->tiles; i++) edges[problem->colour[i]]++;
+  for (size_t i = 0; i < 4 * (size_t)instance->tiles; i++) edges[instance->colour[i]]++;
   /* A few colours more than 32 are not worth twice the work. */
-  const u32 last = problem->colours <= 40 ? 31 : 63;
-  for (u32 colour = 0; colour < problem->colours; colour++) {
+  const u32 last = instance->colours <= 40 ? 31 : 63;
+  for (u32 colour = 0; colour < instance->colours; colour++) {
     u32 rank = 0;
-    for (u32 other = 0; other < problem->colours; other++)
+    for (u32 other = 0; other < instance->colours; other++)
       rank += edges[other] > edges[colour] || (edges[other] == edges[colour] && other < colour);
     outlook->bit_of[colour] = (u8)(rank < last ? rank : last);
   }
@@ -36,59 +36,59 @@ static void number_colours(Outlook *outlook, const Problem *problem) {
 }
 
 Outlook *outlook_new(const Packing *packing) {
-  const Problem *problem = packing->plan->problem;
+  const Instance *instance = packing->plan->instance;
   Outlook *outlook = calloc(1, sizeof *outlook);
   if (!outlook) return NULL;
   outlook->packing = packing;
-  outlook->runs = calloc(problem->cells, sizeof *outlook->runs);
-  outlook->sieves = calloc(problem->cells, sizeof *outlook->sieves);
-  if (!outlook->runs || !outlook->sieves) {
+  outlook->lines = calloc(instance->cells, sizeof *outlook->lines);
+  outlook->sieves = calloc(instance->cells, sizeof *outlook->sieves);
+  if (!outlook->lines || !outlook->sieves) {
     outlook_free(outlook);
     return NULL;
   }
-  number_colours(outlook, problem);
+  number_colours(outlook, instance);
   return outlook;
 }
 
 /* Notes in sets[stride * wall's colour] what the link must show for this tile to lie at the step. */
 static void note_tile(const Outlook *outlook, const Step *step, u32 tile, u64 *sets, u32 stride) {
-  const Problem *problem = outlook->packing->plan->problem;
-  const u32 link = only_mate(problem, problem->colour[4 * tile + step->link]);
-  const u32 wall = only_mate(problem, problem->colour[4 * tile + step->wall]);
+  const Instance *instance = outlook->packing->plan->instance;
+  const u32 link = only_mate(instance, instance->colour[4 * tile + step->link]);
+  const u32 wall = only_mate(instance, instance->colour[4 * tile + step->wall]);
   if (link != NONE && wall != NONE) sets[wall * stride] |= (u64)1 << outlook->bit_of[link];
 }
 
 static const u64 *back_table(Outlook *outlook, const Step *step) {
-  const Problem *problem = outlook->packing->plan->problem;
+  const Instance *instance = outlook->packing->plan->instance;
   const int onward = step[1].link ^ 2;
   u64 **kept = &outlook->back[step->link][step->wall][onward];
   if (*kept) return *kept;
   const u32 stride = 256 * outlook->slices;
-  u64 *back = *kept = calloc(problem->colours * stride, sizeof *back);
+  u64 *back = *kept = calloc(instance->colours * stride, sizeof *back);
   if (!back) return NULL;
-  for (u32 tile = 0; tile < problem->tiles; tile++) {
-    const u32 bit = outlook->bit_of[problem->colour[4 * tile + onward]];
+  for (u32 tile = 0; tile < instance->tiles; tile++) {
+    const u32 bit = outlook->bit_of[instance->colour[4 * tile + onward]];
     note_tile(outlook, step, tile, back + 256 * (bit / 8) + (1 << bit % 8), stride);
   }
-  for (u64 *row = back; row < back + problem->colours * stride; row += 256)
+  for (u64 *row = back; row < back + instance->colours * stride; row += 256)
     for (u32 high = 2; high < 256; high *= 2)
       for (u32 low = 1; low < high; low++) row[high + low] = row[high] | row[low];
   return back;
 }
 
-static bool make_room(const Outlook *outlook, Run *run, const Step *head, u32 states) {
-  if (!run->ends) {
+static bool make_room(const Outlook *outlook, Line *line, const Step *head, u32 states) {
+  if (!line->ends) {
     const Step *last = head + head->ahead;
-    run->ends = calloc(outlook->packing->plan->problem->colours, sizeof *run->ends);
-    for (u32 i = 0; run->ends && i < last->table->size; i++)
-      note_tile(outlook, last, last->table->candidates[i].tile, run->ends, 1);
+    line->ends = calloc(outlook->packing->plan->instance->colours, sizeof *line->ends);
+    for (u32 i = 0; line->ends && i < last->table->size; i++)
+      note_tile(outlook, last, last->table->candidates[i].tile, line->ends, 1);
   }
-  if (states > run->capacity) {
-    free(run->sets);
-    run->sets = malloc((size_t)states * head->ahead * sizeof *run->sets);
-    run->capacity = run->sets ? states : 0;
+  if (states > line->capacity) {
+    free(line->sets);
+    line->sets = malloc((size_t)states * head->ahead * sizeof *line->sets);
+    line->capacity = line->sets ? states : 0;
   }
-  return run->ends && run->sets;
+  return line->ends && line->sets;
 }
 
 static inline void step_back(const u32 slices, const u64 *back, const u8 *wall, size_t size,
@@ -105,18 +105,18 @@ static inline void step_back(const u32 slices, const u64 *back, const u8 *wall, 
 bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count) {
   const Packing *packing = outlook->packing;
   const Step *head = packing->plan->steps + depth;
-  if (!count || depth == packing->plan->problem->cells || !head->leads) return true;
-  Run *run = outlook->runs + depth;
-  if (!make_room(outlook, run, head, count)) return false;
+  if (!count || depth == packing->plan->instance->cells || !head->leads) return true;
+  Line *line = outlook->lines + depth;
+  if (!make_room(outlook, line, head, count)) return false;
   const size_t size = packing->size;
   for (u32 i = 0; i < count; i++) memcpy(states + i * size + packing->ticket, &i, sizeof i);
   for (u32 link = head->ahead; link-- > 0;) {
     const Step *step = head + link + 1;
     const u8 *wall = states + packing->slots[depth + link + 1].in[step->wall];
-    u64 *sets = run->sets + (size_t)link * count;
+    u64 *sets = line->sets + (size_t)link * count;
     outlook->sieves[depth + link] = (Sieve){sets, outlook->bit_of};
     if (!step->ahead) {
-      for (u32 i = 0; i < count; i++) sets[i] = run->ends[wall[i * size]];
+      for (u32 i = 0; i < count; i++) sets[i] = line->ends[wall[i * size]];
       continue;
     }
     const u64 *back = back_table(outlook, step), *later = sets + count;
@@ -131,12 +131,12 @@ Sieve outlook_sieve(const Outlook *outlook, u32 depth) { return outlook->sieves[
 
 void outlook_free(Outlook *outlook) {
   if (!outlook) return;
-  for (u32 depth = 0; outlook->runs && depth < outlook->packing->plan->problem->cells; depth++) {
-    free(outlook->runs[depth].sets);
-    free(outlook->runs[depth].ends);
+  for (u32 depth = 0; outlook->lines && depth < outlook->packing->plan->instance->cells; depth++) {
+    free(outlook->lines[depth].sets);
+    free(outlook->lines[depth].ends);
   }
   for (int sides = 0; sides < 64; sides++) free(outlook->back[sides / 16][sides / 4 % 4][sides % 4]);
-  free(outlook->runs);
+  free(outlook->lines);
   free(outlook->sieves);
   free(outlook);
 }

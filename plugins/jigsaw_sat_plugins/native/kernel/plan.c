@@ -8,48 +8,48 @@ static int count_sides(unsigned sides) {
 
 /* Index by as many sides as keep the table small. If two sides are already too many, hash them,
  * and check them afterwards. A colour with several mates is filed under each, so it gets one key. */
-static void choose_buckets(Table *table, const Problem *problem, u32 tiles) {
-  const u64 small = 8 * (u64)tiles + (problem->cells <= 1024 ? 8192 : 1);
+static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
+  const u64 small = 8 * (u64)tiles + (instance->cells <= 1024 ? 8192 : 1);
   u64 direct = 1;
-  for (int side = 0; side < 4 && (problem->one_mate || !table->keys); side++) {
+  for (int side = 0; side < 4 && (instance->one_mate || !table->keys); side++) {
     if (!(table->known >> side & 1)) continue;
-    if (table->keys >= 2 && (direct > small || direct * problem->colours > small)) break;
+    if (table->keys >= 2 && (direct > small || direct * instance->colours > small)) break;
     table->key_side[table->keys++] = side;
-    direct *= problem->colours;
+    direct *= instance->colours;
   }
   const bool exact = direct <= small;
   u64 buckets = 1;
   while (buckets < (exact ? direct : 2 * (u64)tiles)) buckets *= 2;
   table->mask = (u32)(buckets - 1);
-  table->stride = exact ? problem->colours : 0x9e3779b1u;
+  table->stride = exact ? instance->colours : 0x9e3779b1u;
   table->unchecked = table->known;
   for (int key = 0; exact && key < table->keys; key++) table->unchecked ^= 1 << table->key_side[key];
 }
 
-static Candidate candidate_for(const Problem *problem, u32 tile, const Table *table) {
+static Candidate candidate_for(const Instance *instance, u32 tile, const Table *table) {
   unsigned framed = 0;
   for (int side = 0; side < 4; side++)
-    framed |= (problem->colour[4 * tile + side] == problem->frame) << side;
+    framed |= (instance->colour[4 * tile + side] == instance->frame) << side;
   const int neighbours = count_sides(table->known | table->open);
   const bool corner_piece = framed & (framed >> 1 | framed << 3);
   u64 cost = BUDGET(count_sides(framed & table->open), framed && neighbours == 4,
-                    corner_piece && neighbours > 2, problem->spends_spare[tile]);
-  return (Candidate){tile, problem->kind_of[tile], cost};
+                    corner_piece && neighbours > 2, instance->spends_spare[tile]);
+  return (Candidate){tile, instance->kind_of[tile], cost};
 }
 
 /* One pass of a counting sort: it counts while `candidates` is NULL, and then it fills.
  * `latest` keeps a tile from entering a bucket twice when two of its mates share one. */
-static void sort_pass(Table *table, const Problem *problem, u32 domain, u32 *latest) {
+static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *latest) {
   static const u32 nothing = 0;
   memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
-  for (u32 i = problem->domain_start[domain]; i < problem->domain_start[domain + 1]; i++) {
-    u32 tile = problem->domain_tiles[i];
+  for (u32 i = instance->domain_start[domain]; i < instance->domain_start[domain + 1]; i++) {
+    u32 tile = instance->domain_tiles[i];
     const u32 *mates = &nothing;
     u32 count = 1, later_keys = 0;
     for (int key = table->keys; count && key-- > 0;) {
-      const u32 *range = problem->mate_start + problem->colour[4 * tile + table->key_side[key]];
+      const u32 *range = instance->mate_start + instance->colour[4 * tile + table->key_side[key]];
       later_keys = prepend_key(table, *mates, later_keys);
-      mates = problem->mates + range[0];
+      mates = instance->mates + range[0];
       count = range[1] - range[0];
     }
     for (u32 m = 0; m < count; m++) {
@@ -57,7 +57,7 @@ static void sort_pass(Table *table, const Problem *problem, u32 domain, u32 *lat
       if (latest[bucket] == i) continue;
       latest[bucket] = i;
       if (!table->candidates) table->start[bucket + 2]++;
-      else table->candidates[table->start[bucket + 1]++] = candidate_for(problem, tile, table);
+      else table->candidates[table->start[bucket + 1]++] = candidate_for(instance, tile, table);
     }
   }
 }
@@ -71,13 +71,13 @@ static void shuffle(Candidate *candidates, u32 count, u64 *seed) {
   }
 }
 
-static bool fill_table(Table *table, const Problem *problem, u32 domain, u64 *seed) {
-  choose_buckets(table, problem, problem->domain_start[domain + 1] - problem->domain_start[domain]);
+static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *seed) {
+  choose_buckets(table, instance, instance->domain_start[domain + 1] - instance->domain_start[domain]);
   size_t buckets = (size_t)table->mask + 1;
   u32 *latest = malloc(buckets * sizeof *latest);
   table->start = calloc(buckets + 2, sizeof *table->start);
   if (latest && table->start) {
-    sort_pass(table, problem, domain, latest);
+    sort_pass(table, instance, domain, latest);
     u64 size = 0;
     for (size_t b = 2; b < buckets + 2; b++) {
       if (table->start[b] > table->longest) table->longest = table->start[b];
@@ -88,7 +88,7 @@ static bool fill_table(Table *table, const Problem *problem, u32 domain, u64 *se
     if (size < NONE / 2) table->candidates = malloc((size + 1) * sizeof *table->candidates);
   }
   if (table->candidates) {
-    sort_pass(table, problem, domain, latest);
+    sort_pass(table, instance, domain, latest);
     for (u32 i = 0; i < table->size; i++) table->costly |= table->candidates[i].cost != 0;
     for (size_t b = 0; *seed && b < buckets; b++)
       shuffle(table->candidates + table->start[b], table->start[b + 1] - table->start[b], seed);
@@ -104,23 +104,23 @@ static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
   if (!table) return NULL;
   *table = (Table){.known = known, .open = open, .next = plan->tables[domain]};
   plan->tables[domain] = table;
-  return fill_table(table, plan->problem, domain, seed) ? table : NULL;
+  return fill_table(table, plan->instance, domain, seed) ? table : NULL;
 }
 
-/* Where a step is the last chance of just one kind, that kind must run out there.
+/* Where a step is the last chance of just one kind, that kind must line out there.
  * This is what makes a corner piece held to two corners halve the search. */
 static bool mark_due_kinds(Plan *plan) {
-  const Problem *problem = plan->problem;
-  bool *seen = calloc((size_t)problem->kinds + problem->domains, sizeof *seen);
+  const Instance *instance = plan->instance;
+  bool *seen = calloc((size_t)instance->kinds + instance->domains, sizeof *seen);
   if (!seen) return false;
-  bool *seen_domain = seen + problem->kinds;
-  for (u32 depth = problem->cells; depth-- > 0;) {
+  bool *seen_domain = seen + instance->kinds;
+  for (u32 depth = instance->cells; depth-- > 0;) {
     Step *step = plan->steps + depth;
-    u32 domain = problem->domain_of[step->cell], expiring = 0;
+    u32 domain = instance->domain_of[step->cell], expiring = 0;
     if (seen_domain[domain]) continue;
     seen_domain[domain] = true;
-    for (u32 i = problem->domain_start[domain]; i < problem->domain_start[domain + 1]; i++) {
-      u32 kind = problem->kind_of[problem->domain_tiles[i]];
+    for (u32 i = instance->domain_start[domain]; i < instance->domain_start[domain + 1]; i++) {
+      u32 kind = instance->kind_of[instance->domain_tiles[i]];
       if (!seen[kind]) step->due = expiring++ ? NONE : kind;
       seen[kind] = true;
     }
@@ -130,7 +130,7 @@ static bool mark_due_kinds(Plan *plan) {
 }
 
 /* Looking ahead pays only where many pairs of sides fit no tile, and then buckets are short. */
-static bool joins_run(Step *step, u32 depth, u32 head) {
+static bool joins_line(Step *step, u32 depth, u32 head) {
   const Table *table = step->table;
   if (count_sides(table->known) != 2 || table->size >= 2 * table->filled) return false;
   int links = 0, walls = 0;
@@ -142,23 +142,23 @@ static bool joins_run(Step *step, u32 depth, u32 head) {
   return links && walls;
 }
 
-static void mark_runs(Plan *plan) {
+static void mark_lines(Plan *plan) {
   enum { FEWEST_LINKS = 2, MOST_LINKS = 16 };
-  const u32 cells = plan->problem->cells;
-  for (u32 head = 0, end; plan->problem->one_mate && head < cells; head = end) {
+  const u32 cells = plan->instance->cells;
+  for (u32 head = 0, end; plan->instance->one_mate && head < cells; head = end) {
     for (end = head + 1; end < cells && end - head <= MOST_LINKS; end++)
-      if (!joins_run(plan->steps + end, end, head)) break;
+      if (!joins_line(plan->steps + end, end, head)) break;
     if (end - head <= FEWEST_LINKS) continue;
-    plan->has_runs = plan->steps[head].leads = true;
+    plan->has_lines = plan->steps[head].leads = true;
     for (u32 depth = head; depth < end; depth++) plan->steps[depth].ahead = (u8)(end - 1 - depth);
   }
 }
 
-bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed) {
-  const u32 cells = problem->cells, columns = problem->columns;
-  plan->problem = problem;
+bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed) {
+  const u32 cells = instance->cells, columns = instance->columns;
+  plan->instance = instance;
   plan->steps = malloc(cells * sizeof *plan->steps);
-  plan->tables = calloc(problem->domains, sizeof *plan->tables);
+  plan->tables = calloc(instance->domains, sizeof *plan->tables);
   u32 *step_of = malloc(cells * sizeof *step_of);
   bool ok = plan->steps && plan->tables && step_of;
   for (u32 depth = 0; ok && depth < cells; depth++) step_of[order[depth]] = depth;
@@ -176,16 +176,16 @@ bool plan_build(Plan *plan, const Problem *problem, const u32 *order, u64 seed) 
       if (step->earlier[side] < depth) known |= 1 << side;
       else open |= 1 << side;
     }
-    step->table = table_for(plan, problem->domain_of[cell], known, open, &seed);
+    step->table = table_for(plan, instance->domain_of[cell], known, open, &seed);
     ok = step->table != NULL;
   }
   free(step_of);
-  if (ok) mark_runs(plan);
+  if (ok) mark_lines(plan);
   return ok && mark_due_kinds(plan);
 }
 
 void plan_free(Plan *plan) {
-  for (u32 domain = 0; plan->tables && domain < plan->problem->domains; domain++)
+  for (u32 domain = 0; plan->tables && domain < plan->instance->domains; domain++)
     for (Table *table = plan->tables[domain], *next; table; table = next) {
       next = table->next;
       free(table->start);

@@ -44,7 +44,7 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
   Outlook *outlook = outlook_new(packing);
   bool ok = memory && outlook;
   if (ok) memcpy(memory, packing->root, packing->size);
-  for (u32 depth = 0; ok && depth < packing->plan->problem->cells; depth++) {
+  for (u32 depth = 0; ok && depth < packing->plan->instance->cells; depth++) {
     u8 *states = memory + depth % 2 * bytes;
     ok = outlook_prepare(outlook, depth, states, (u32)list.count) &&
          match_all(packing, depth, outlook_sieve(outlook, depth), states, (u32)list.count, &list);

@@ -5,7 +5,7 @@
 enum { BATCH_BYTES = 24 * 1024, LEAST_ROOM = 256 };
 
 typedef struct {
-  Pool pool;   /* without merging, only its states and count are used */
+  StateSet set;   /* without merging, only its states and count are used */
   u32 next;    /* the first state not yet taken further */
   Pair *pairs; /* how each state came from the level before */
 } Level;
@@ -17,7 +17,7 @@ struct Sweep {
   u32 depth, room;
   bool merging;
   size_t spare_bytes;
-  Pair *pairs; /* when merging: one batch on its way into a pool */
+  Pair *pairs; /* when merging: one batch on its way into a set */
   u8 *children;
 };
 
@@ -28,21 +28,21 @@ Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
   u32 room = BATCH_BYTES / packing->size;
   *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
                    .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
-  if (plan->has_runs) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
+  if (plan->has_lines) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
   size_t most = 0;
-  for (u32 depth = 0; depth < plan->problem->cells; depth++)
+  for (u32 depth = 0; depth < plan->instance->cells; depth++)
     if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
       most = PAIRS_FOR(plan->steps[depth].table, sweep->room);
-  sweep->levels = calloc((size_t)plan->problem->cells + 1, sizeof *sweep->levels);
+  sweep->levels = calloc((size_t)plan->instance->cells + 1, sizeof *sweep->levels);
   sweep->pairs = malloc(most * sizeof *sweep->pairs);
   sweep->children = malloc(most * packing->size);
   sweep->outlook = outlook_new(packing);
   if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->outlook ||
-      !pool_reserve(&sweep->levels[0].pool, packing->size, 1, &sweep->spare_bytes)) {
+      !set_reserve(&sweep->levels[0].set, packing->size, 1, &sweep->spare_bytes)) {
     sweep_free(sweep);
     return NULL;
   }
-  pool_add(&sweep->levels[0].pool, packing->size, packing->root, 1);
+  set_add(&sweep->levels[0].set, packing->size, packing->root, 1);
   return sweep;
 }
 
@@ -54,16 +54,16 @@ static bool step_plainly(Sweep *sweep, Progress *progress) {
   if (!below->pairs) {
     size_t most = PAIRS_FOR(packing->plan->steps[depth].table, sweep->room);
     below->pairs = malloc(most * sizeof *below->pairs);
-    below->pool.states = malloc(most * packing->size);
-    if (!below->pairs || !below->pool.states) return false;
+    below->set.states = malloc(most * packing->size);
+    if (!below->pairs || !below->set.states) return false;
   }
-  u32 count = batch_match(packing, depth, outlook_sieve(sweep->outlook, depth), level->pool.states,
-                          &level->next, level->pool.count, below->pairs, sweep->room);
-  batch_place(packing, depth, level->pool.states, below->pairs, count, below->pool.states);
-  below->pool.count = count;
+  u32 count = batch_match(packing, depth, outlook_sieve(sweep->outlook, depth), level->set.states,
+                          &level->next, level->set.count, below->pairs, sweep->room);
+  batch_place(packing, depth, level->set.states, below->pairs, count, below->set.states);
+  below->set.count = count;
   below->next = 0;
   progress->placements += count;
-  return outlook_prepare(sweep->outlook, depth + 1, below->pool.states, count);
+  return outlook_prepare(sweep->outlook, depth + 1, below->set.states, count);
 }
 
 /* Adds one batch of children to the next level. It goes there when this level is spent or
@@ -73,22 +73,22 @@ static bool step_merging(Sweep *sweep, Progress *progress) {
   const u32 depth = sweep->depth, size = packing->size;
   Level *level = sweep->levels + depth, *below = level + 1;
   u32 next = level->next;
-  u32 count = batch_match(packing, depth, (Sieve){0}, level->pool.states, &next, level->pool.count,
+  u32 count = batch_match(packing, depth, (Sieve){0}, level->set.states, &next, level->set.count,
                           sweep->pairs, sweep->room);
-  if (!pool_reserve(&below->pool, size, count, &sweep->spare_bytes)) {
+  if (!set_reserve(&below->set, size, count, &sweep->spare_bytes)) {
     sweep->depth++;
-    return below->pool.count > 0;
+    return below->set.count > 0;
   }
-  batch_place(packing, depth, level->pool.states, sweep->pairs, count, sweep->children);
+  batch_place(packing, depth, level->set.states, sweep->pairs, count, sweep->children);
   for (u32 i = 0; i < count; i++) {
     u8 *child = sweep->children + (size_t)i * size;
     for (int seam = 0; seam < 4; seam++) child[packing->slots[depth].closed[seam]] = 0;
-    pool_add(&below->pool, size, child, level->pool.weights[PARENT(sweep->pairs[i]) / size]);
+    set_add(&below->set, size, child, level->set.weights[PARENT(sweep->pairs[i]) / size]);
   }
   progress->placements += count;
   level->next = next;
-  if (next == level->pool.count) {
-    pool_release(&level->pool, &sweep->spare_bytes);
+  if (next == level->set.count) {
+    set_release(&level->set, &sweep->spare_bytes);
     level->next = 0;
     sweep->depth++;
   }
@@ -97,7 +97,7 @@ static bool step_merging(Sweep *sweep, Progress *progress) {
 
 static void trace_board(const Sweep *sweep, u32 state, u32 *board) {
   const Plan *plan = sweep->packing->plan;
-  for (u32 depth = plan->problem->cells; depth-- > 0;) {
+  for (u32 depth = plan->instance->cells; depth-- > 0;) {
     const Pair pair = sweep->levels[depth + 1].pairs[state];
     board[plan->steps[depth].cell] = plan->steps[depth].table->candidates[CANDIDATE(pair)].tile;
     state = PARENT(pair) / sweep->packing->size;
@@ -105,19 +105,19 @@ static void trace_board(const Sweep *sweep, u32 state, u32 *board) {
 }
 
 Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until) {
-  const u32 cells = sweep->packing->plan->problem->cells;
+  const u32 cells = sweep->packing->plan->instance->cells;
   while (progress->placements < until) {
     Level *level = sweep->levels + sweep->depth;
-    if (level->next == level->pool.count) {
+    if (level->next == level->set.count) {
       if (!sweep->depth) return EXHAUSTED;
       if (sweep->merging) {
-        pool_release(&level->pool, &sweep->spare_bytes);
+        set_release(&level->set, &sweep->spare_bytes);
         level->next = 0;
       }
       sweep->depth--;
     } else if (sweep->depth == cells) {
       const u32 state = level->next++;
-      tally(progress, sweep->merging ? level->pool.weights[state] : 1);
+      tally(progress, sweep->merging ? level->set.weights[state] : 1);
       if (progress->counting) continue;
       trace_board(sweep, state, progress->board);
       return FOUND;
@@ -130,8 +130,8 @@ Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until) {
 
 void sweep_free(Sweep *sweep) {
   if (!sweep) return;
-  for (u32 depth = 0; sweep->levels && depth <= sweep->packing->plan->problem->cells; depth++) {
-    pool_release(&sweep->levels[depth].pool, &sweep->spare_bytes);
+  for (u32 depth = 0; sweep->levels && depth <= sweep->packing->plan->instance->cells; depth++) {
+    set_release(&sweep->levels[depth].set, &sweep->spare_bytes);
     free(sweep->levels[depth].pairs);
   }
   outlook_free(sweep->outlook);

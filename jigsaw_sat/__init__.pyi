@@ -1,0 +1,36 @@
+from .cnf.dimacs import decode as decode, export as export
+from .design.cutting import cut as cut
+from .design.generating import generate as generate
+from .errors import (
+    BackendError as BackendError,
+    Impossible as Impossible,
+    InvalidPuzzle as InvalidPuzzle,
+    JigsawError as JigsawError,
+    JigsawWarning as JigsawWarning,
+    TooLarge as TooLarge,
+    Undecided as Undecided,
+    WrongSolution as WrongSolution,
+)
+from .extension.backend import Stats as Stats
+from .extension.registry import backends as backends
+from .formats.loading import load as load, loads as loads
+from .formats.puzzle_json import dumps as dumps
+from .formats.solution_json import load_solution as load_solution
+from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Shape
+from .model.puzzle import Puzzle as Puzzle
+from .model.solution import Placement as Placement, Solution as Solution
+from .model.verifier import verify as verify
+from .questions.check import (
+    Verdict as Verdict,
+    ambiguous_cells as ambiguous_cells,
+    check as check,
+    suggest_pins as suggest_pins,
+)
+from .questions.count import Counts as Counts, count as count
+from .questions.estimate import Estimate as Estimate, estimate as estimate
+from .questions.prove import prove as prove
+from .questions.solve import solutions as solutions, solve as solve
+from .render.board import to_text as to_text
+from .render.svg import to_svg as to_svg
+from .running.session import Progress as Progress
+from .version import __version__ as __version__

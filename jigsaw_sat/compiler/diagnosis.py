@@ -1,0 +1,203 @@
+"""Cheap proofs that a puzzle is impossible, worded so that its owner can find the mistake."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import product
+from typing import NamedTuple
+
+from jigsaw_sat.compiler.palette import Palette
+from jigsaw_sat.model.pieces import Edge, Label, Pin, label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.geometry import EAST, MOVES, SIDE_NAMES, SIDES, SOUTH, facing, outline_sides
+from jigsaw_sat.support.text import listed, plural
+
+
+def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
+    """The reason, if a count shows that no board exists. None proves nothing."""
+    check_time()
+    if reason := _clashing_pins(puzzle, palette) or _short_frame(puzzle, palette):
+        return reason
+    check_time()
+    if reason := _unpaired_labels(puzzle, palette):
+        return reason
+    check_time()
+    return _broken_rim(puzzle, palette)
+
+
+def _clashing_pins(puzzle: Puzzle, palette: Palette) -> str | None:
+    by_cell: dict[tuple[int, int], Pin] = {}
+    by_piece: dict[int, Pin] = {}
+    for pin in puzzle.pins:
+        for other in (by_cell.get((pin.row, pin.column)), by_piece.get(pin.piece)):
+            if other and (other[:3] != pin[:3] or len({other.move, pin.move} - {None}) > 1):
+                what = "piece" if other.piece == pin.piece else "cell"
+                return f"the pins {other} and {pin} clash: they hold the same {what}"
+        if pin.piece not in by_piece or pin.move is not None:
+            by_cell[pin.row, pin.column] = by_piece[pin.piece] = pin
+
+    lies = {pin: _pinned_edges(puzzle, pin) for pin in by_cell.values()}
+    for pin, ways in lies.items():
+        if not ways:
+            return f"the pin {pin} can't hold: {puzzle.describe(pin.piece - 1)} can't lie so there"
+    for (row, column), pin in by_cell.items():
+        for side, cell in ((EAST, (row, column + 1)), (SOUTH, (row + 1, column))):
+            other = by_cell.get(cell)
+            if other and not any(
+                theirs[facing(side)] in palette.label_mates[mine[side]]
+                for mine, theirs in product(lies[pin], lies[other])
+            ):
+                return f"the pins {pin} and {other} clash: the pieces touch and do not fit"
+    return None
+
+
+def _pinned_edges(puzzle: Puzzle, pin: Pin) -> list[tuple[Label, ...]]:
+    outline = outline_sides(puzzle.rows, puzzle.columns, pin.row - 1, pin.column - 1)
+    framed = [side for side in SIDES if outline >> side & 1 and puzzle.frame is not None]
+    moves = MOVES["fixed" if puzzle.upright and pin.piece == 1 else puzzle.moves]
+    piece = puzzle.pieces[pin.piece - 1]
+    ways = (puzzle.fit.shown(piece, move) for move in moves if pin.move in (None, move))
+    return [edges for edges in ways if all(puzzle.is_frame(edges[side]) for side in framed)]
+
+
+def _frame_pieces(puzzle: Puzzle, palette: Palette) -> Iterator[tuple[int, list[bool]]]:
+    """Each piece that has a frame edge, with which of its sides are."""
+    frame = {label for label in palette.counts if puzzle.is_frame(label)}
+    for index, piece in enumerate(puzzle.pieces):
+        if not frame.isdisjoint(piece.edges):
+            yield index, [label in frame for label in piece.edges]
+
+
+def _short_frame(puzzle: Puzzle, palette: Palette) -> str | None:
+    rows, columns = puzzle.rows, puzzle.columns
+    if puzzle.frame is None:
+        return None
+    framed = dict(_frame_pieces(puzzle, palette))
+    if min(rows, columns) >= 2:
+        corners = [i for i, on in framed.items() if any(on[s] and on[s - 1] for s in SIDES)]
+        if len(corners) < 4:
+            which = f": {listed(map(puzzle.describe, corners))}" if corners else ""
+            return f"the board needs 4 corner pieces and has {len(corners)}{which}"
+    rim = rows * columns - max(rows - 2, 0) * max(columns - 2, 0)
+    if len(framed) < rim:
+        return f"the board needs {rim} pieces with a frame edge and has {len(framed)}"
+    if palette.frame_edges < palette.outline:
+        return f"the outline needs {palette.outline} frame edges and has {palette.frame_edges}"
+    return None
+
+
+class _Surplus(NamedTuple):
+    """Edges that can't all be paired: `size` of those with these labels are left over."""
+
+    size: int
+    labels: Collection[Label]
+    mates: Collection[Label]
+
+
+def _unpaired_labels(puzzle: Puzzle, palette: Palette) -> str | None:
+    inner = palette.counts.copy()
+    if puzzle.frame is not None:
+        for label in filter(puzzle.is_frame, palette.counts):
+            inner[label] = palette.frame_edges - palette.outline
+    surpluses = [found for found in _surpluses(puzzle, palette, inner) if found.size]
+    left_over = sum(found.size for found in surpluses)
+    if left_over <= (palette.outline if puzzle.frame is None else 0):
+        return None
+    surpluses.sort(key=lambda found: (bool(found.mates), sum(map(inner.__getitem__, found.labels))))
+    faults = [_describe_surplus(puzzle, inner, found) for found in surpluses[:4]]
+    if len(surpluses) > 4:
+        faults.append(f"and {plural(len(surpluses) - 4, 'more label')} can't be paired")
+    if puzzle.frame is None:
+        lead = f"{left_over} edges can't be paired, and the outline takes only {palette.outline}"
+        return f"{lead}: {'; '.join(faults)}"
+    typo = ". One mistyped label would explain this" if left_over == 2 else ""
+    return "; ".join(faults) + typo
+
+
+def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Iterator[_Surplus]:
+    """Labels joined by fitting must be even in number, and equal in number if two-sided."""
+    flips = puzzle.moves == "flip"
+    half_of: dict[Label, int] = {}
+    for start in palette.label_mates:
+        if start in half_of:
+            continue
+        check_time()
+        if not flips and palette.label_mates[start] == [start]:  # the usual case, kept quick
+            yield _Surplus(inner[start] % 2, [start], [start])
+            continue
+        half_of[start] = 0
+        group, two_sided = [start], True
+        for label in group:
+            links = [(mate, 1 - half_of[label]) for mate in palette.label_mates[label]]
+            if flips:
+                links.append((puzzle.fit.mirrored(label), half_of[label]))
+            for other, half in links:
+                if other not in half_of:
+                    half_of[other] = half
+                    group.append(other)
+                two_sided &= half_of[other] == half
+        halves = [[label for label in group if half_of[label] == half] for half in (0, 1)]
+        first, second = (sum(inner[label] for label in half) for half in halves)
+        if two_sided:
+            yield _Surplus(abs(first - second), *(halves if first > second else halves[::-1]))
+        else:
+            yield _Surplus((first + second) % 2, group, group)
+
+
+def _describe_surplus(puzzle: Puzzle, inner: Counter[Label], found: _Surplus) -> str:
+    def where(labels: Collection[Label]) -> str:
+        wanted = set(labels)
+        holders = [i for i, piece in enumerate(puzzle.pieces) if not wanted.isdisjoint(piece.edges)]
+        return listed(map(puzzle.describe, holders[:8])) + (", ..." if len(holders) > 8 else "")
+
+    def name(labels: Collection[Label]) -> str:
+        names = dict.fromkeys(f"'{label_text(label)}'" for label in labels if inner[label])
+        return listed(names, most=3, last="or")
+
+    def edges(labels: Collection[Label]) -> str:
+        return plural(sum(inner[label] for label in labels), "edge")
+
+    labels, mates = found.labels, found.mates
+    if not mates:
+        label = next(iter(labels))
+        if isinstance(label, Edge):
+            index = next(i for i, piece in enumerate(puzzle.pieces) if label in piece.edges)
+            side = SIDE_NAMES[puzzle.pieces[index].edges.index(label)]
+            return f"the {side} edge of {puzzle.describe(index)} has no mate"
+        return f"the label {name(labels)} on {where(labels)} has no mate"
+    if labels == mates:
+        inside = " besides the outline" if any(map(puzzle.is_frame, labels)) else ""
+        return (
+            f"the label {name(labels)} is on {edges(labels)}{inside}, an odd number: "
+            f"see {where(labels)}"
+        )
+    return (
+        f"the label {name(labels)} is on {edges(labels)} but its mate {name(mates)} "
+        f"on {edges(mates)}: see {where(labels)}"
+    )
+
+
+def _broken_rim(puzzle: Puzzle, palette: Palette) -> str | None:
+    """Going round the rim, each edge that points ahead needs a mate that points back."""
+    exact = puzzle.frame is not None and palette.frame_edges == palette.outline
+    if not exact or min(puzzle.rows, puzzle.columns) < 2:
+        return None
+    ahead: Counter[Label] = Counter()
+    back: Counter[Label] = Counter()
+    for index, on_frame in _frame_pieces(puzzle, palette):
+        if on_frame[0] & on_frame[2] or on_frame[1] & on_frame[3]:
+            return f"{puzzle.describe(index)} fits nowhere: it has the frame on opposite sides"
+        for side, label in enumerate(puzzle.pieces[index].edges):
+            if not on_frame[side]:
+                ahead[label] += on_frame[side - 1]
+                back[label] += on_frame[(side + 1) % 4]
+    if puzzle.moves == "flip":
+        return None
+    for label, count in ahead.items():
+        mates = sum(back[mate] for mate in palette.label_mates[label])
+        if count > mates:
+            return (
+                f"the frame pieces make no ring: '{label_text(label)}' points clockwise on "
+                f"{count} of them, and its mate points back on {mates}"
+            )
+    return None

@@ -1,0 +1,103 @@
+"""Asking a caller's `match` for no more of the fit relation than the question needs."""
+
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+
+from jigsaw_sat.model.fits import MatchFit
+from jigsaw_sat.model.pieces import Edge, Shape
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support.deadline import check_time, timed
+from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST
+
+Edges = tuple[Edge, ...]
+
+
+def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
+    """Fill the memory of a `match` puzzle: with one board's seams if that will do, else whole."""
+    fit = puzzle.fit
+    if not isinstance(fit, MatchFit):
+        return
+    if one_board and not puzzle.pins and _GreedyBoard(puzzle, fit).grow():
+        return
+    buckets: dict[Hashable, list[Edge]] = defaultdict(list)
+    edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
+    for edge in edges:
+        check_time()
+        buckets[fit.bucket(edge)].append(edge)
+
+    for edge in edges:
+        if edge.shape is Shape.OUTWARD:
+            fit.settle(edge, timed(buckets[fit.mate_bucket(edge)], 1))
+
+
+class _GreedyBoard:
+    """Fills the board row by row with the first piece that fits, and never takes one back.
+
+    Only pieces whose shapes and keys suit both neighbours are asked about. With random shapes
+    that is one turn of each unused piece, and the mate comes half way: N^2/4 calls in all.
+    """
+
+    def __init__(self, puzzle: Puzzle, fit: MatchFit) -> None:
+        self._puzzle = puzzle
+        self._fit = fit
+        self._unused: dict[Hashable, dict[tuple[int, int], Edges]] = defaultdict(dict)
+        # Shuffled, so that no order of the caller's list is the worst case.
+        indices = list(range(len(puzzle.pieces)))
+        random.Random(0).shuffle(indices)
+        for index in indices:
+            check_time()
+            for start, edges in self._turns(index):
+                self._unused[self._group(edges)][index, start] = edges
+
+    def grow(self) -> bool:
+        """Whether a whole board was found. It may lie on its side."""
+        rows, columns = self._puzzle.rows, self._puzzle.columns
+        above: list[Edges] = []
+        while not above or above[-1][EAST].shape is not Shape.FLAT:
+            ends = [end for end in (True, False) if not end or len(above) + 1 in (rows, columns)]
+            left = above[-1][EAST] if above else None
+            placed = self._place(None, left, ends, rows == 1)
+            if placed is None:
+                return False
+            above.append(placed)
+        width = len(above)
+        height = rows * columns // width
+        for row in range(1, height):
+            for column in range(width):
+                left = above[column - 1][EAST] if column else None
+                placed = self._place(
+                    above[column][SOUTH], left, [column == width - 1], row == height - 1
+                )
+                if placed is None:
+                    return False
+                above[column] = placed
+        return above[0][SOUTH].shape is Shape.FLAT
+
+    def _place(
+        self, top: Edge | None, left: Edge | None, ends_row: list[bool], last_row: bool
+    ) -> Edges | None:
+        fit = self._fit
+        needs = [(Shape.FLAT, None) if e is None else fit.mate_bucket(e) for e in (top, left)]
+        for last_column in ends_row:
+            for (index, _), edges in self._unused[*needs, last_column, last_row].items():
+                check_time()
+                if (left is None or fit.fits(left, edges[WEST])) and (
+                    top is None or fit.fits(top, edges[NORTH])
+                ):
+                    for start, turned in self._turns(index):
+                        del self._unused[self._group(turned)][index, start]
+                    return edges
+        return None
+
+    def _turns(self, index: int) -> Iterator[tuple[int, Edges]]:
+        edges = self._puzzle.pieces[index].edges
+        return ((start, edges[start:] + edges[:start]) for start in range(4))
+
+    def _group(self, edges: Edges) -> Hashable:
+        return (
+            self._fit.bucket(edges[NORTH]),
+            self._fit.bucket(edges[WEST]),
+            edges[EAST].shape is Shape.FLAT,
+            edges[SOUTH].shape is Shape.FLAT,
+        )

@@ -1,0 +1,122 @@
+"""The Instance: a puzzle in small integers, which is all that a backend sees."""
+
+from array import array
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from jigsaw_sat.support.deadline import no_limit
+from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST, facing
+
+# One tile for each cell, row by row.
+Board = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Instance:
+    """Put a candidate tile in every cell, so that all seams fit and the stock is used up.
+
+    Identical pieces are one *kind*, and each distinct orientation of a kind is a *tile*.
+    Sides are 0 to 3, clockwise from the top. Cells are numbered row by row from 0.
+    """
+
+    rows: int
+    columns: int
+    # colours[side][tile]
+    colours: tuple[Sequence[int], ...]
+    # mates[colour]: the colours that may face it, ascending. The relation is symmetric.
+    mates: Sequence[tuple[int, ...]]
+    kind_of: Sequence[int]
+    # stock[kind]: how many cells hold that kind.
+    stock: Sequence[int]
+    # Cells share candidate lists, so that a large board needs no cells x tiles memory.
+    domains: tuple[tuple[int, ...], ...]
+    domain_of: Sequence[int]
+    # If not empty, tiles of one kind of which at least one must be on the board.
+    required: frozenset[int] = frozenset()
+    # The outline's colour, if there is one. The candidates already enforce it.
+    frame: int | None = None
+
+    @property
+    def features(self) -> frozenset[str]:
+        """What it uses beyond the plain model. A backend gets it only if it claims them all."""
+        return frozenset()
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def tiles(self) -> int:
+        return len(self.kind_of)
+
+    def candidates(self, cell: int) -> tuple[int, ...]:
+        """The tiles that may lie in the cell, ascending."""
+        return self.domains[self.domain_of[cell]]
+
+    @cached_property
+    def placements(self) -> int:
+        """The number of (cell, candidate) pairs."""
+        return sum(len(self.domains[d]) * cells for d, cells in Counter(self.domain_of).items())
+
+    def neighbours(self, cell: int) -> list[tuple[int, int]]:
+        """(side, the cell on that side) for each side that is not on the outline."""
+        columns = self.columns
+        row, column = divmod(cell, columns)
+        found = []
+        if row:
+            found.append((NORTH, cell - columns))
+        if column < columns - 1:
+            found.append((EAST, cell + 1))
+        if row < self.rows - 1:
+            found.append((SOUTH, cell + columns))
+        if column:
+            found.append((WEST, cell - 1))
+        return found
+
+    def seams(self) -> Iterator[tuple[int, int, int]]:
+        """(cell, side, neighbour) for each inner seam, from its left or upper cell."""
+        for cell in range(self.cells):
+            if (cell + 1) % self.columns:
+                yield cell, EAST, cell + 1
+            if cell + self.columns < self.cells:
+                yield cell, SOUTH, cell + self.columns
+
+    def fits(self, tile: int, side: int, other: int) -> bool:
+        """Whether `other` may lie on that side of `tile`."""
+        return self.colours[facing(side)][other] in self.mates[self.colours[side][tile]]
+
+    def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
+        """Whether this is one of the instance's boards."""
+        allowed = self._domain_sets
+        if not (
+            len(board) == self.cells
+            and all(tile in allowed[d] for tile, d in zip(board, self.domain_of, strict=True))
+            and Counter(map(self.kind_of.__getitem__, board)) == self._full_stock
+            and not (self.required and self.required.isdisjoint(board))
+        ):
+            return False
+        for cell, side, neighbour in self.seams():
+            if cell % 65536 == 65535:
+                poll()
+            if not self.fits(board[cell], side, board[neighbour]):
+                return False
+        return True
+
+    def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":
+        """The instance with each of these cells held to those of its candidates that are given."""
+        domains = list(self.domains)
+        domain_of = array("I", self.domain_of)
+        for cell, tiles in choices.items():
+            domain_of[cell] = len(domains)
+            domains.append(tuple(sorted(set(tiles).intersection(self.candidates(cell)))))
+        return replace(self, domains=tuple(domains), domain_of=domain_of)
+
+    @cached_property
+    def _domain_sets(self) -> list[frozenset[int]]:
+        return [frozenset(domain) for domain in self.domains]
+
+    @cached_property
+    def _full_stock(self) -> Counter[int]:
+        return Counter(dict(enumerate(self.stock)))

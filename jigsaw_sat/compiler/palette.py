@@ -1,0 +1,79 @@
+"""From a puzzle's labels to an Instance's colours.
+
+A label may be a word, a row of characters or the caller's own object. A backend needs only to know
+what fits what, so each label becomes a small number, its colour, with a list of the colours that
+fit it, its mates.
+"""
+
+from collections import Counter
+from collections.abc import Hashable
+from itertools import chain
+
+from jigsaw_sat.model.pieces import Label
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.geometry import outline_length
+
+NO_MATE = 0
+_SEVERAL_PIECES = -1
+
+
+class Palette:
+    """Labels with the same mates are one colour, so most relations leave each colour one mate."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self._puzzle = puzzle
+        self.counts = Counter(chain.from_iterable(piece.edges for piece in timed(puzzle.pieces)))
+        self.outline = outline_length(puzzle.rows, puzzle.columns)
+        self.frame_edges = sum(n for label, n in self.counts.items() if puzzle.is_frame(label))
+        # The labels on other pieces that each label may touch.
+        self.label_mates = self._find_mates()
+
+        numbers: dict[Hashable, int] = {(False, frozenset()): NO_MATE}
+        self.colour_of: dict[Label, int] = {}
+        for label, mates in timed(self.label_mates.items()):
+            likeness = (puzzle.is_frame(label), frozenset(mates))
+            self.colour_of[label] = numbers.setdefault(likeness, len(numbers))
+        self.mates: list[tuple[int, ...]] = [()] * len(numbers)
+        label_of = {colour: label for label, colour in self.colour_of.items()}
+        for colour, label in timed(label_of.items()):
+            self.mates[colour] = tuple(sorted({self.colour_of[m] for m in self.label_mates[label]}))
+        self.frame = self._frame_colour()
+
+    def _find_mates(self) -> dict[Label, list[Label]]:
+        puzzle = self._puzzle
+        owners: dict[Label, int] = {}
+        for index, piece in timed(enumerate(puzzle.pieces)):
+            labels = piece.edges
+            if puzzle.moves == "flip":
+                labels += tuple(map(puzzle.fit.mirrored, labels))
+            for label in labels:
+                if owners.setdefault(label, index) != index:
+                    owners[label] = _SEVERAL_PIECES
+        found = {}
+        for label, owner in timed(owners.items()):
+            found[label] = [
+                mate
+                for mate in puzzle.fit.mates(label)
+                if mate in owners and (owner == _SEVERAL_PIECES or owners[mate] != owner)
+            ]
+        frame = puzzle.frame
+        if frame in found:
+            if self.frame_edges <= self.outline:  # none is left over for the inside
+                for mate in found[frame]:
+                    found[mate] = [label for label in found[mate] if label != frame]
+                found[frame] = []
+            elif frame not in found[frame]:
+                found[frame].append(frame)
+        return found
+
+    def _frame_colour(self) -> int | None:
+        if self._puzzle.frame is not None:
+            framing = (c for label, c in self.colour_of.items() if self._puzzle.is_frame(label))
+            if (colour := next(framing, None)) is None:
+                colour = len(self.mates)
+                self.mates.append(())
+            return colour
+        # Edges without a mate can only lie on the outline. If they fill it, they are a frame.
+        lonely = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
+        return NO_MATE if lonely == self.outline else None

@@ -1,0 +1,160 @@
+"""Symmetry breaking: searching for only one of the boards that are turns of one another.
+
+A finished square board can be turned as a whole, so each solution would be found four times. To
+avoid that, we choose one kind, the anchor, and forbid all but one of its four turns. Every solution
+can be turned so that the anchor lies that way, so none is lost. Oblong boards and flipped pieces
+work alike, with two or eight moves of the board in place of four.
+
+If the anchor is a single piece that every move changes, each solution keeps exactly one board, and
+a count need not look at the boards at all. The symmetry is then called free. Otherwise a solution
+may keep several boards, and the least of them stands for it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import chain, islice, product
+
+from jigsaw_sat.compiler.catalogue import Catalogue
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.geometry import MOVES, compose, in_rows, moved_grid
+from jigsaw_sat.support.tuning import ANCHOR_BLOCK
+
+
+class Symmetry:
+    """It keeps numbers only, and none of the caller's pieces, so it can be sent to a worker."""
+
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        instance: Instance,
+        keep: Sequence[int] = (),
+    ) -> None:
+        """`keep` chooses the anchor, by tiles of it that must stay."""
+        puzzle = catalogue.puzzle
+        oriented = puzzle.upright or puzzle.pins
+        square = puzzle.rows == puzzle.columns
+        moves = MOVES["fixed" if oriented else puzzle.moves]
+        self.moves = [move for move in moves if square or move % 2 == 0]
+        self._rows, self._columns = puzzle.rows, puzzle.columns
+        self._kind_of, self._move_of = catalogue.kind_of, catalogue.move_of
+        self._first_tile, self._offsets = catalogue.first_tile, catalogue.offsets
+        self._stock = catalogue.stock
+        self.anchor = self._kind_of[keep[0]] if keep else self._best_anchor(instance)
+
+        # Prefer tiles for the two corners of one short side: a search meets both early.
+        other_corner = (puzzle.rows - 1) * puzzle.columns
+        if puzzle.rows > puzzle.columns:
+            other_corner = puzzle.columns - 1
+        tiles = catalogue.tiles_of(self.anchor)
+        early = (t for cell in (0, other_corner) for t in tiles if t in instance.candidates(cell))
+        kept: set[int] = set()
+        for tile in chain(keep, early, tiles):
+            if kept.isdisjoint(self._moved_tile(tile, move) for move in self.moves):
+                kept.add(tile)
+        self.kept = frozenset(kept)
+        self._dropped = frozenset(tiles) - kept
+        self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
+
+    def breaks_fully(self, kind: int) -> bool:
+        """Whether, as the anchor, this kind leaves each solution exactly one board."""
+        tiles = range(self._first_tile[kind], self._first_tile[kind + 1])
+        return self._stock[kind] == 1 and all(
+            self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
+        )
+
+    def _best_anchor(self, instance: Instance) -> int:
+        """A kind that breaks the symmetry fully, and at a corner, where searches begin."""
+        if len(self.moves) == 1:
+            return 0
+        at_corner = dict.fromkeys(self._kind_of[tile] for tile in instance.candidates(0))
+        if (
+            instance.frame is not None
+            and instance.cells in tuning.ANCHOR_CHOICE_CELLS
+            and self._rows == self._columns
+        ):
+            fully = [kind for kind in at_corner if self.breaks_fully(kind)]
+            if len(fully) > 1:
+                return min(fully, key=_corner_blocks(instance).__getitem__)
+        kinds = range(len(self._stock))
+        for kind in chain(at_corner, kinds):
+            if self.breaks_fully(kind):
+                return kind
+        return min(
+            at_corner or kinds, key=lambda k: (len(set(self._offsets[k])) == 1, self._stock[k])
+        )
+
+    def broken(self, instance: Instance) -> Instance:
+        if not self._dropped:
+            return instance
+        if self._stock[self.anchor] > 1:
+            return replace(instance, required=self.kept)
+        dropped = self._dropped
+        domains = tuple(tuple([t for t in tiles if t not in dropped]) for tiles in instance.domains)
+        return replace(instance, domains=domains)
+
+    def images(self, board: Board) -> Iterator[Board]:
+        """The board after each of the board's moves, itself first."""
+        yield board
+        for move, cells in self._cell_sources:
+            yield tuple([self._moved_tile(board[cell], move) for cell in cells])
+
+    def boards_stood_for(self, board: Board) -> int:
+        """The boards of this one's solution, or 0 if another board stands for it."""
+        if self.is_free:
+            return len(self.moves)
+        return len(set(self.images(board))) if board == self.representative(board) else 0
+
+    def is_searched(self, board: Board) -> bool:
+        """Whether the broken instance still has this board."""
+        return len(self.moves) == 1 or not self.kept.isdisjoint(board)
+
+    def representative(self, board: Board) -> Board:
+        """The board that stands for this one's solution."""
+        if self.is_free:
+            return board
+        return min(image for image in self.images(board) if self.is_searched(image))
+
+    def aligned(self, board: Board, to: Board) -> Board:
+        """The image of `board` that agrees with `to` in the most cells."""
+        return max(self.images(board), key=lambda image: sum(map(int.__eq__, image, to)))
+
+    def _moved_tile(self, tile: int, move: int) -> int:
+        kind = self._kind_of[tile]
+        return self._first_tile[kind] + self._offsets[kind][compose(self._move_of[tile], move)]
+
+    @cached_property
+    def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
+        grid = in_rows(range(self._rows * self._columns), self._columns)
+        return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]
+
+
+def _corner_blocks(instance: Instance) -> Counter[int]:
+    """For each kind in the first cell, the ways to fill a small square there, stock aside.
+
+    The search from the corner piece with the fewest is about a quarter smaller than the average.
+    """
+    north, east, south, west = instance.colours
+    mates, kind_of = instance.mates, instance.kind_of
+    # (first kind, the colours shown downwards, the colour shown to the right): ways
+    states: Counter[tuple[int, tuple[int, ...], int]]
+    states = Counter((kind_of[t], (south[t],), east[t]) for t in instance.candidates(0))
+    for row, column in list(product(range(ANCHOR_BLOCK), repeat=2))[1:]:
+        if len(states) > tuning.ANCHOR_STATES:
+            break
+        showing = defaultdict(list)
+        for tile in instance.candidates(row * instance.columns + column):
+            showing[north[tile] if row else None, west[tile] if column else None].append(tile)
+        earlier, states = states, Counter()
+        for (kind, below, right), ways in earlier.items():
+            above = mates[below[column]] if row else [None]
+            for wanted in islice(product(above, mates[right] if column else [None]), 16):
+                for tile in showing.get(wanted, ()):
+                    shown = (*below[:column], south[tile], *below[column + 1 :])
+                    states[kind, shown, east[tile] if column + 1 < ANCHOR_BLOCK else 0] += ways
+    totals: Counter[int] = Counter()
+    for (kind, _, _), ways in states.items():
+        totals[kind] += ways
+    return totals

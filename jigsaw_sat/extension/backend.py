@@ -1,0 +1,144 @@
+"""What a backend is, and what it is handed."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.support.deadline import no_limit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
+    """What a backend can do. The core reads this, and never a backend's name."""
+
+    # `boards` goes on to yield every board. Without it, only the first is asked for.
+    enumerate: bool = True
+    # It has a `count` that is faster than listing.
+    count: bool = False
+    # It calls `run.poll()` several times a second. Without it, it runs in a process of its own.
+    stop: bool = False
+    # It has a `prove`.
+    prove: bool = False
+    # It has an `estimate`.
+    estimate: bool = False
+    # It honours `run.assumptions`. Without it, it is given a narrowed instance instead.
+    assume: bool = False
+    # It builds a CNF, so it is no way out for a puzzle whose CNF is too large.
+    cnf: bool = False
+    # When it ends, there is no other board. A local search, say, can't promise that.
+    complete: bool = True
+    # The features of an Instance that it understands. It is handed no Instance with any other.
+    features: frozenset[str] = frozenset()
+
+    @property
+    def claimed(self) -> list[str]:
+        """The names of all that it can do."""
+        return [name for name, value in vars(self).items() if value is True] + sorted(self.features)
+
+
+@dataclass
+class Stats:
+    """What a piece of work cost. A backend fills in the fields that apply to it."""
+
+    presolve_seconds: float = 0.0
+    encode_seconds: float = 0.0
+    variables: int = 0
+    clauses: int = 0
+    conflicts: int = 0
+    placements: int = 0
+    peak_memory: int = 0
+    presolved: bool = False  # presolve alone gave the answer
+    beaten: tuple[str, ...] = ()  # the backends that were still running when a race was won
+
+
+class Sample(NamedTuple):
+    """One unbiased guess at a full search. `resolution` is what one sampled board would add."""
+
+    placements: float
+    seconds: float
+    boards: float
+    resolution: float
+
+
+@dataclass
+class Run:
+    """What the core tells a backend about one search, and what the backend reports back."""
+
+    # Raises Undecided when the search must end. Let that pass.
+    poll: Callable[[], None] = no_limit
+    stats: Stats = field(default_factory=Stats)
+    # For one part of a split search: all the cells in order, and the tiles of the first few.
+    order: Sequence[int] = ()
+    prefix: Sequence[int] = ()
+    # Kept between the parts of one instance, for a loaded solver or built tables.
+    cache: dict[str, Any] = field(default_factory=dict)
+    # A count may end once it has this many boards.
+    limit: int | None = None
+    # For `count` to set as it goes: the lower bound that is reported if it is stopped.
+    boards: int = 0
+    # For a backend to set if it knows: the time of the whole search on one core (infinite if it
+    # can't tell), and whether splitting would waste more than it gains.
+    expected_seconds: float | None = None
+    indivisible: bool = False
+    # For `count` to set as it goes, if it can tell: how much of the whole search is done.
+    share: float | None = None
+    # The source of all its random choices. The same seed must give the same boards.
+    seed: int = 0
+
+    @property
+    def assumptions(self) -> dict[int, int]:
+        """The tile that each of some cells must hold."""
+        return dict(zip(self.order, self.prefix, strict=False))
+
+
+class Backend(ABC):
+    """A way to search an Instance. It must pickle, and keep no state between calls."""
+
+    name: str
+    abilities = Abilities()
+    # `auto` tries higher priorities first.
+    priority = 0
+    # False while it waits for an option, as in NAME:OPTION. Races and comparisons leave it out.
+    ready = True
+
+    @abstractmethod
+    def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
+        """Yield each board once. Ending says that there is no other; else raise Undecided."""
+
+    def count(self, instance: Instance, run: Run) -> int:
+        """The number of boards, or any number of them from `run.limit` up."""
+        raise NotImplementedError
+
+    def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
+        """The lines of a DRAT refutation of `encode(instance)`, or None if it has a board."""
+        raise NotImplementedError
+
+    def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
+        """Independent samples of a full search, without end, each in a fraction of a second."""
+        raise NotImplementedError
+
+    def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
+        """All the cells, in the order in which a split search should fix them."""
+        return range(instance.cells)
+
+    def memory(self, instance: Instance) -> int:
+        """Roughly how many bytes it needs to start. It may raise TooLarge."""
+        return 0
+
+    def version(self) -> str:
+        """For `jigsaw-sat backends`."""
+        return ""
+
+    def with_option(self, option: str) -> "Backend":
+        """The backend that NAME:OPTION stands for."""
+        raise InvalidPuzzle(f"the backend {self.name} takes no option")
+
+    def variant(self, option: str) -> Self:
+        """A ready copy named NAME:OPTION, for `with_option` to adjust and return."""
+        other = copy.copy(self)
+        other.name, other.ready = f"{self.name}:{option}", True
+        return other

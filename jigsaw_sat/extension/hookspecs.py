@@ -1,0 +1,45 @@
+"""The three hooks. A plugin is a module in the entry-point group `jigsaw_sat` that has some."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import pluggy
+
+from jigsaw_sat.extension.backend import Backend
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import Rules
+
+if TYPE_CHECKING:
+    import click
+
+PROJECT = "jigsaw_sat"
+hookspec = pluggy.HookspecMarker(PROJECT)
+hookimpl = pluggy.HookimplMarker(PROJECT)
+
+
+class Format(NamedTuple):
+    """A reader. It is given a file's decoded lines, without their ends."""
+
+    name: str
+    recognises: Callable[[Sequence[str]], bool]
+    read: Callable[[Sequence[str], Rules], Puzzle]
+    # Higher priorities are asked first whether they recognise a file.
+    priority: int = 0
+
+
+@hookspec
+def jigsaw_sat_backends() -> Iterable[Backend]:
+    """The plugin's backends. Import what is slow only when one is used."""
+    raise NotImplementedError
+
+
+@hookspec
+def jigsaw_sat_formats() -> Iterable[Format]:
+    """The plugin's puzzle formats."""
+    raise NotImplementedError
+
+
+@hookspec
+def jigsaw_sat_commands() -> "Iterable[click.Command]":
+    """The plugin's subcommands of `jigsaw-sat`."""
+    raise NotImplementedError

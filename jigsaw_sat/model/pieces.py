@@ -1,0 +1,103 @@
+"""What a puzzle is made of: edges, pieces and pins."""
+
+import enum
+import re
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.support.geometry import FLIPPED
+from jigsaw_sat.support.text import printable, quoted
+
+# A word from a piece list, a face's border read clockwise, or an Edge.
+Label = Hashable
+# A square of characters, row by row.
+Face = tuple[tuple[str, ...], ...]
+
+
+class Shape(enum.Enum):
+    FLAT = "flat"
+    INWARD = "inward"
+    OUTWARD = "outward"
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Edge:
+    """One side of a jigsaw piece. `data` is the caller's, for their `match` to read."""
+
+    shape: Shape
+    data: Any = None
+
+
+@dataclass(frozen=True, eq=False, slots=True, init=False)
+class Piece:
+    """Four edges, clockwise from the top. `data` is the caller's; `line` is its place in a file."""
+
+    edges: tuple[Any, ...]
+    data: Any
+    name: str | None
+    face: Face | None
+    line: int | None
+
+    def __init__(
+        self,
+        edges: Iterable[Label],
+        data: Any = None,
+        *,
+        name: str | None = None,
+        face: Face | None = None,
+        line: int | None = None,
+    ) -> None:
+        sides = tuple(edges)
+        if len(sides) != 4:
+            raise InvalidPuzzle(f"a piece needs 4 edges, and this one has {len(sides)}", line)
+        assign = object.__setattr__
+        assign(self, "edges", sides)
+        assign(self, "data", data)
+        assign(self, "name", name)
+        assign(self, "face", face)
+        assign(self, "line", line)
+
+
+def piece_with_face(face: Face, name: str | None = None, line: int | None = None) -> Piece:
+    """A piece whose edges are the borders of its face."""
+    right = tuple(row[-1] for row in face)
+    left = tuple(row[0] for row in reversed(face))
+    return Piece((face[0], right, face[-1][::-1], left), name=name, face=face, line=line)
+
+
+def label_text(label: Label) -> str:
+    if isinstance(label, Edge):
+        return label.shape.value
+    return printable("".join(label) if isinstance(label, tuple) else str(label))
+
+
+class Pin(NamedTuple):
+    """A piece held at a cell, all counted from 1. With `turns` None it may lie any way."""
+
+    piece: int
+    row: int
+    column: int
+    turns: int | None = None
+    flipped: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read `PIECE@ROW,COLUMN[:TURNS[f]]`."""
+        number = r"\s*([0-9]{1,9})\s*"
+        found = re.fullmatch(rf"{number}@{number},{number}(?::\s*([0-3])\s*([fF])?\s*)?", text)
+        if not found:
+            raise InvalidPuzzle(
+                f"the pin {quoted(text)} is not PIECE@ROW,COLUMN[:TURNS[f]] with TURNS from 0 to 3"
+            )
+        piece, row, column, turns, flipped = found.groups()
+        return cls(int(piece), int(row), int(column), int(turns) if turns else None, bool(flipped))
+
+    @property
+    def move(self) -> int | None:
+        return None if self.turns is None else self.turns + FLIPPED * self.flipped
+
+    def __str__(self) -> str:
+        lie = "" if self.turns is None else f":{self.turns}{'f' * self.flipped}"
+        return f"{self.piece}@{self.row},{self.column}{lie}"

@@ -1,0 +1,176 @@
+"""Whether a puzzle is unique, where it is not, and which pins would make it so."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Literal, Unpack
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.instance import Board
+from jigsaw_sat.compiler.symmetry import Symmetry
+from jigsaw_sat.errors import Impossible
+from jigsaw_sat.model.pieces import Pin
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.questions.listing import Listing, first_boards
+from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.running import driver
+from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.support import tuning
+
+# (row, column), from 0.
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Literal["unique", "ambiguous", "impossible"]
+    # None, the one, or two: the second turned as a whole to agree best with the first.
+    solutions: tuple[Solution, ...] = ()
+    differing: tuple[Cell, ...] = ()
+    # Rings of piece numbers: each gives its place to the next. One alone only turns.
+    trades: tuple[tuple[int, ...], ...] = ()
+    reason: str | None = None
+
+
+def check(puzzle: Puzzle, **options: Unpack[Options]) -> Verdict:
+    """Search until a second solution turns up, or none can. Raises Undecided."""
+    session = Session(**options)
+    with session.deadline:
+        return _verdict(puzzle, session)
+
+
+def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
+    compiled = CompiledPuzzle(puzzle)
+    try:
+        found = first_boards(session, compiled, 2)
+    except Impossible as error:
+        return Verdict("impossible", reason=with_order_hint(error.reason, puzzle))
+    backend, board = found[0]
+    first = compiled.solution(board, backend)
+    if len(found) == 1:
+        return Verdict("unique", (first,))
+    backend, other = found[1][0], compiled.symmetry.aligned(found[1][1], board)
+    placements = enumerate(chain(*first.grid))
+    same = {cell: placed for cell, placed in placements if board[cell] == other[cell]}
+    second = compiled.solution(other, backend, same)
+    differing = _as_cells(puzzle, _differences(board, other))
+    return Verdict("ambiguous", (first, second), differing, _trades(first, second, differing))
+
+
+def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cell, ...]:
+    """The cells in which some solution differs from this one. Raises Undecided.
+
+    If the whole board may turn, solutions are compared with one piece lying the same way in all:
+    a piece that seldom moves. It takes at most one search for each cell.
+    """
+    session = Session(**options)
+    session.require_unsplit("mapping the ambiguous cells")
+    with session.deadline:
+        return _ambiguous_cells(solution, session)
+
+
+def _ambiguous_cells(solution: Solution, session: Session) -> tuple[Cell, ...]:
+    compiled = CompiledPuzzle(solution.puzzle)
+    board, symmetry = compiled.catalogue.board(solution), compiled.symmetry
+    others = [
+        symmetry.aligned(found, board)
+        for _, found in first_boards(session, compiled, tuning.SAMPLED_SOLUTIONS)
+    ]
+    moves = Counter(chain.from_iterable(_differences(board, other) for other in others))
+    if len(others) < tuning.SAMPLED_SOLUTIONS:
+        return _as_cells(compiled.puzzle, sorted(moves))
+
+    kind_of = compiled.whole.kind_of
+    holdable = [cell for cell, tile in enumerate(board) if symmetry.breaks_fully(kind_of[tile])]
+    if not holdable and len(symmetry.moves) > 1:  # no piece tells the board's turns apart
+        instance = session.reduce(compiled, symmetry)
+        with closing(driver.results(session, Listing(instance, symmetry))) as everything:
+            for _, found in everything:
+                moves.update(_differences(board, symmetry.aligned(found, board)))
+                if len(moves) == len(board):
+                    break
+        return _as_cells(compiled.puzzle, sorted(moves))
+
+    if len(symmetry.moves) > 1:
+        held = min(holdable, key=lambda cell: (moves[cell], len(compiled.whole.neighbours(cell))))
+        symmetry = Symmetry(compiled.catalogue, compiled.whole, [board[held]])
+    kept = (image for other in others for image in symmetry.images(other))
+    known = [image for image in kept if symmetry.is_searched(image)]
+    return _as_cells(compiled.puzzle, _unsettled(session, compiled, symmetry, board, known))
+
+
+def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, ...]:
+    """Pins that leave only this solution, none of them needless. Raises Undecided."""
+    session = Session(**options)
+    session.require_unsplit("suggesting pins")
+    puzzle = solution.puzzle
+    placements = list(chain(*solution.grid))
+
+    def pin(cell: int) -> Pin:
+        placed, (row, column) = placements[cell], divmod(cell, puzzle.columns)
+        return Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)
+
+    def rivals(cells: Sequence[int], enough: int) -> list[list[int]]:
+        """For some other solutions under these pins, the cells that would rule each out."""
+        compiled = CompiledPuzzle(replace(puzzle, pins=(*puzzle.pins, *map(pin, cells))))
+        board = compiled.catalogue.board(solution)
+        others = (
+            compiled.symmetry.aligned(b, board) for _, b in first_boards(session, compiled, enough)
+        )
+        return [cells for other in others if (cells := _differences(board, other))]
+
+    pinned: list[int] = []
+    with session.deadline:
+        while found := rivals(pinned, tuning.SAMPLED_SOLUTIONS):
+            pinned.append(Counter(chain(*found)).most_common(1)[0][0])
+        for cell in pinned[:-1]:
+            fewer = [other for other in pinned if other != cell]
+            if not rivals(fewer, 2):
+                pinned = fewer
+    return tuple(map(pin, sorted(pinned)))
+
+
+def _unsettled(
+    session: Session,
+    compiled: CompiledPuzzle,
+    symmetry: Symmetry,
+    board: Board,
+    known: Sequence[Board],
+) -> list[int]:
+    """Ask of each cell not yet seen to differ: is there a board with another tile there?"""
+    instance = session.reduce(compiled, symmetry)
+    differing = {cell for other in known for cell in _differences(board, other)}
+    for cell, tile in enumerate(board):
+        others = set(instance.candidates(cell)) - {tile}
+        if cell in differing or not others:
+            continue
+        task = Listing(instance.narrowed({cell: others}), symmetry, 1)
+        if found := list(driver.results(session, task)):
+            differing.update(_differences(board, found[0][1]))
+        else:  # settled, which makes each later search easier
+            instance = instance.narrowed({cell: [tile]})
+    return sorted(differing)
+
+
+def _differences(one: Board, other: Board) -> list[int]:
+    return [cell for cell, tile in enumerate(one) if tile != other[cell]]
+
+
+def _as_cells(puzzle: Puzzle, cells: Sequence[int]) -> tuple[Cell, ...]:
+    return tuple(divmod(cell, puzzle.columns) for cell in cells)
+
+
+def _trades(
+    first: Solution, second: Solution, cells: Sequence[Cell]
+) -> tuple[tuple[int, ...], ...]:
+    successor = {first.grid[r][c].number: second.grid[r][c].number for r, c in cells}
+
+    def ring(number: int) -> Iterator[int]:
+        while number in successor:
+            yield number
+            number = successor.pop(number)
+
+    return tuple(filter(None, (tuple(ring(number)) for number in sorted(successor))))

@@ -1,0 +1,148 @@
+"""The three counts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import Any, NamedTuple, Unpack
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
+from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.listing import EXHAUSTED
+from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.running import driver
+from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.task import Task, checked_boards
+from jigsaw_sat.support.text import digits
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Lower bounds, unless `exact`. `reason` says why there are none, or why time ran out."""
+
+    solutions: int
+    boards: int
+    arrangements: int
+    exact: bool
+    backend: str | None = None
+    reason: str | None = None
+
+    def __repr__(self) -> str:
+        """Python refuses to print a number of thousands of digits, which arrangements may have."""
+        shown = (f"{k}={digits(v) if type(v) is int else repr(v)}" for k, v in vars(self).items())
+        return f"Counts({', '.join(shown)})"
+
+
+def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options]) -> Counts:
+    """Count up to `limit` solutions. Running out of time gives lower bounds, not an exception."""
+    if limit is not None and limit < 1:
+        raise InvalidPuzzle(f"the limit must be 1 or more, not {limit}")
+    session = Session(**options)
+    with session.deadline:
+        try:
+            compiled = CompiledPuzzle(puzzle)
+        except Undecided as error:
+            if session.deadline.seconds_left:
+                raise  # it came from the caller's `match`
+            return Counts(0, 0, 0, False, None, str(error))
+        task = backend = reason = None
+        try:
+            with session.resuming(compiled, "count") as symmetry:
+                weighted = compiled.catalogue.upright_among_twins
+                task = Counting(session.reduce(compiled, symmetry), symmetry, limit, weighted)
+                backend = session.backends[0].name  # if dividing it leaves no part to search
+                backend = [backend, *(name for name, _ in driver.results(session, task))][-1]
+            if not task.total.solutions:
+                raise Impossible(EXHAUSTED)
+            tally, exact = task.total, not task.settled
+            if limit is not None and task.settled and task.is_uniform:
+                tally = task.times(limit)  # the same answer however far a backend overshot
+        except Impossible as error:
+            return Counts(0, 0, 0, True, backend, with_order_hint(error.reason, puzzle))
+        except Undecided as error:
+            tally, exact, backend, reason = task.known if task else Tally(), False, None, str(error)
+    each = compiled.catalogue.arrangements_per_board() if tally.weight else 0
+    return Counts(tally.solutions, tally.boards, tally.weight * each, exact, backend, reason)
+
+
+class Tally(NamedTuple):
+    solutions: int = 0
+    boards: int = 0
+    # Arrangements, in units of Catalogue.arrangements_per_board.
+    weight: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+@dataclass
+class Counting(Task):
+    """Each part gives one Tally, and the tallies add up."""
+
+    limit: int | None = None
+    # A board weighs as much as it has cells with tile 0.
+    weighted: bool = False
+    total: Tally = field(default=Tally(), init=False)  # of the parts that are finished
+    known: Tally = field(default=Tally(), init=False)  # the best lower bound
+    _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy
+
+    exhaustive = True
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether each board found adds the same, so that none need be looked at."""
+        return self.symmetry.is_free and not self.weighted
+
+    def times(self, solutions: int) -> Tally:
+        """The tally of so many solutions, where the count is uniform."""
+        boards = solutions * len(self.symmetry.moves)
+        return Tally(solutions, boards, boards)
+
+    def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Tally]:
+        if self.is_uniform and backend.abilities.count:
+            run.limit = self.limit
+            run.boards = backend.count(instance, run)
+        else:
+            for board in checked_boards(backend, instance, run):
+                if boards := self.symmetry.boards_stood_for(board):
+                    found = Tally(1, boards, board.count(0) if self.weighted else boards)
+                    self._listed = self._listed.plus(found)
+                    if self._listed.solutions == self.limit:
+                        break
+        yield self.interim(run)
+
+    def interim(self, run: Run) -> Tally:
+        if self.total.solutions:  # it has been given as a result
+            return Tally()
+        return self._listed if self._listed.solutions else self.times(run.boards * self.is_uniform)
+
+    def note(self, interim: Tally) -> None:
+        self.known = max(self.known, self.total.plus(interim))
+
+    def merge(self, result: Tally) -> bool:
+        self.total = self.total.plus(result)
+        self.known = max(self.known, self.total)
+        return True
+
+    @property
+    def settled(self) -> bool:
+        return self.limit is not None and self.total.solutions >= self.limit
+
+    @property
+    def divisible(self) -> bool:
+        return True
+
+    @property
+    def progress(self) -> dict[str, Any]:
+        return {"solutions": self.known.solutions}
+
+    def suits(self, backend: Backend) -> bool:
+        return backend.abilities.enumerate and backend.abilities.complete
+
+    def to_record(self, results: Sequence[Tally]) -> list[Any]:
+        return [reduce(Tally.plus, results, Tally()), []]
+
+    def from_record(self, record: Sequence[Any]) -> list[Tally]:
+        return [Tally(*record[0])]

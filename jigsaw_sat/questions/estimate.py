@@ -1,0 +1,74 @@
+"""What a full count would cost and find, from a few seconds of sampling."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Unpack
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.errors import Impossible, Undecided
+from jigsaw_sat.extension.backend import Run, Sample
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+
+
+class Range(NamedTuple):
+    """An estimate, and the bounds of about 95% confidence."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    placements: Range
+    seconds: Range  # on one core
+    solutions: Range
+    backend: str
+
+
+def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]) -> Estimate:
+    """Sample the search tree for about `seconds`. Raises Undecided if time runs out too soon."""
+    session = Session(**options)
+    session.require_unsplit("an estimate")
+    session.keep_backends_that("estimate", "estimate a search")
+    backend = session.backends[0]
+    samples: list[Sample] = []
+    with session.deadline as deadline:
+        compiled = CompiledPuzzle(puzzle)
+        try:
+            instance = session.reduce(compiled, compiled.symmetry)
+        except Impossible:
+            return Estimate(Range(0, 0, 0), Range(0, 0, 0), Range(0, 0, 0), backend.name)
+        deadline.running, until = (backend.name,), deadline.elapsed + seconds
+        try:
+            for sample in backend.estimate(instance, Run(check_time, session.stats)):
+                samples.append(sample)
+                is_last = not sample.resolution or deadline.elapsed > until  # exact, or the time
+                if is_last and len(samples) >= tuning.FEWEST_SAMPLES:
+                    break
+        except Undecided:
+            if len(samples) < tuning.FEWEST_SAMPLES:
+                raise
+
+    placements, took, boards, resolution = (_mean(column) for column in zip(*samples, strict=True))
+    if not boards.value:  # by the rule of three
+        boards = Range(0, 0, 3 * resolution.value / len(samples))
+    if not compiled.symmetry.is_free:  # one solution may have been sampled as several boards
+        boards = boards._replace(low=boards.low / len(compiled.symmetry.moves))
+    took = Range(took.value, took.low / tuning.SPEED_ERROR, took.high * tuning.SPEED_ERROR)
+    return Estimate(placements, took, boards, backend.name)
+
+
+def _mean(values: Sequence[float]) -> Range:
+    """The bounds are a factor either way, as rare large samples skew these means."""
+    mean = sum(values) / len(values)
+    if not 0 < mean < math.inf:
+        return Range(mean, mean, mean)
+    variance = sum((value / mean - 1) ** 2 for value in values) / (len(values) - 1)
+    students_t = 2 + 4 / (len(values) - 1)
+    factor = math.exp(students_t * math.sqrt(variance / len(values)))
+    return Range(mean, mean / factor, mean * factor)

@@ -1,0 +1,73 @@
+"""The task that finds one board for each solution, which `solve` and `check` share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.errors import Impossible
+from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.running import driver
+from jigsaw_sat.running.session import Session
+from jigsaw_sat.running.task import Task, checked_boards
+from jigsaw_sat.support import tuning
+
+EXHAUSTED = "the search was exhausted: no way of placing the pieces fits"
+
+
+@dataclass
+class Listing(Task):
+    """Its results are boards. A board is news if it is the first of its solution."""
+
+    enough: int | None = None  # how many solutions settle it, or None for all
+    _seen: set[Board] = field(default_factory=set, init=False)
+    _found: int = field(default=0, init=False)
+
+    def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
+        return checked_boards(backend, instance, run)
+
+    def merge(self, result: Board) -> bool:
+        chosen = self.symmetry.representative(result)
+        if chosen in self._seen:
+            return False
+        # Early boards may come twice, from two backends. After them, one backend gives each board
+        # once, so it is enough to wait for the board that stands for its solution.
+        if self.enough is not None or len(self._seen) < tuning.REMEMBERED_BOARDS:
+            self._seen.add(chosen)
+        elif chosen != result:
+            return False
+        self._found += 1
+        return True
+
+    @property
+    def settled(self) -> bool:
+        return self._found == self.enough
+
+    @property
+    def divisible(self) -> bool:
+        return self.enough is not None  # a listing of everything must stream
+
+    @property
+    def progress(self) -> dict[str, Any]:
+        return {"solutions": self._found}
+
+    def suits(self, backend: Backend) -> bool:
+        return backend.abilities.enumerate or self.enough == 1
+
+    def to_record(self, results: Sequence[Board]) -> list[Any]:
+        return [[0, 0, 0], results]
+
+    def from_record(self, record: Sequence[Any]) -> list[Board]:
+        return list(map(tuple, record[1]))
+
+
+def first_boards(
+    session: Session, compiled: CompiledPuzzle, enough: int
+) -> list[tuple[str, Board]]:
+    """From one to `enough` solutions, as (backend, board). Raises Impossible."""
+    with session.resuming(compiled, "list") as symmetry:
+        task = Listing(session.reduce(compiled, symmetry), symmetry, enough)
+        if found := list(driver.results(session, task)):
+            return found
+    raise Impossible(EXHAUSTED)

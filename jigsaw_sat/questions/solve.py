@@ -1,0 +1,56 @@
+"""One solution, or each in turn."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Unpack
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.errors import Impossible
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.questions.listing import EXHAUSTED, Listing, first_boards
+from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.running import driver
+from jigsaw_sat.running.session import Options, Session
+
+
+def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
+    """A verified solution. Raises Impossible, with the reason, or Undecided."""
+    session = Session(**options)
+    with session.deadline:
+        compiled = CompiledPuzzle(puzzle, one_board=session.checkpoint is None)
+        try:
+            [(backend, board)] = first_boards(session, compiled, 1)
+        except Impossible as error:
+            raise Impossible(with_order_hint(error.reason, puzzle)) from None
+        return compiled.solution(board, backend)
+
+
+def solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
+    """Each solution once, found as it is asked for. A board's own turns are not repeated.
+
+    The time limit runs from the first `next`. Closing the iterator ends any workers.
+    """
+    session = Session(**options)
+    yield from session.deadline.over(_listed(puzzle, session, explain=False))
+
+
+def solve_all(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
+    """As `solutions`, but where there is none it raises Impossible, as `solve` does."""
+    session = Session(**options)
+    return session.deadline.over(_listed(puzzle, session, explain=True))
+
+
+def _listed(puzzle: Puzzle, session: Session, explain: bool) -> Generator[Solution, None, None]:
+    session.require_unsplit("listing every solution")
+    compiled = CompiledPuzzle(puzzle)
+    try:
+        task = Listing(session.reduce(compiled, compiled.symmetry), compiled.symmetry)
+        with closing(driver.results(session, task)) as found:
+            for backend, board in found:
+                yield compiled.solution(board, backend)
+        if not task.progress["solutions"]:
+            raise Impossible(EXHAUSTED)
+    except Impossible as error:
+        if explain:
+            raise Impossible(with_order_hint(error.reason, puzzle)) from None

@@ -1,0 +1,54 @@
+"""Dividing an instance into parts that have each board exactly once.
+
+A part is a prefix: the tiles of the first few cells of one fixed order. Its children are every
+way to fill the next cell, less those that break a seam or the stock and so hold no board.
+"""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+
+from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+
+Prefix = tuple[int, ...]
+
+
+class Divider:
+    def __init__(self, instance: Instance, order: Sequence[int]) -> None:
+        self._instance = instance
+        self._order = order
+        self._depth_of = {cell: depth for depth, cell in enumerate(order)}
+        self._fitting: dict[tuple[int, ...], list[int]] = {}
+
+    def divide(self, prefix: Prefix, wanted: int) -> list[Prefix]:
+        """About `wanted` parts that together are this one; fewer if it has few boards."""
+        deepest = min(len(self._order), len(prefix) + tuning.MOST_DEPTH_AT_ONCE)
+        parts = deque([prefix])
+        while parts and len(parts) < wanted and len(parts[0]) < deepest:
+            check_time()
+            parts.extend(self._children(parts.popleft()))
+        return list(parts)
+
+    def _children(self, prefix: Prefix) -> list[Prefix]:
+        instance, depth = self._instance, len(prefix)
+        cell = self._order[depth]
+        placed = [
+            (side, prefix[self._depth_of[neighbour]])
+            for side, neighbour in instance.neighbours(cell)
+            if self._depth_of[neighbour] < depth
+        ]
+        key = (cell, *(instance.colours[side ^ 2][tile] for side, tile in placed))
+        if key not in self._fitting:
+            self._fitting[key] = [
+                tile
+                for tile in instance.candidates(cell)
+                if all(instance.fits(tile, side, other) for side, other in placed)
+            ]
+        kind_of = instance.kind_of
+        used = Counter(kind_of[tile] for tile in prefix)
+        return [
+            (*prefix, tile)
+            for tile in self._fitting[key]
+            if used[kind_of[tile]] < instance.stock[kind_of[tile]]
+        ]

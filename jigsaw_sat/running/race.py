@@ -1,0 +1,125 @@
+"""Backends side by side, each in a process of its own. One backend alone is a race too."""
+
+import time
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+
+from jigsaw_sat.errors import BackendError, JigsawError, JigsawWarning, Undecided
+from jigsaw_sat.extension.backend import Backend
+from jigsaw_sat.running.session import Session
+from jigsaw_sat.running.task import Results, Status, Task, Watch
+from jigsaw_sat.running.workers.child import DONE, FAILED
+from jigsaw_sat.running.workers.process import Child, Inbox, Message
+from jigsaw_sat.running.workers.services import RESULT, STATUS, WholeService
+from jigsaw_sat.support import tuning
+
+
+def results(session: Session, task: Task, backends: Sequence[Backend], watch: Watch) -> Results:
+    """The results of them all, until one backend has given all of its own."""
+    running = _Race(session, task, watch)
+    try:
+        yield from running.results(backends)
+    finally:
+        for child in running.children:
+            child.end()
+
+
+class _Race:
+    def __init__(self, session: Session, task: Task, watch: Watch) -> None:
+        self._task = task
+        self._session = session
+        self._watch = watch
+        self._inbox = Inbox()
+        self.children: list[Child] = []
+        self._statuses: dict[Child, Status] = {}
+        self._given: Counter[Child] = Counter()
+        self._failures: list[JigsawError] = []
+        self._found_none: list[str] = []
+        self._objections_end = float("inf")
+        self._turn_ends = 0.0
+
+    def results(self, backends: Sequence[Backend]) -> Results:
+        for number, backend in enumerate(backends, 1):
+            service = WholeService(self._session.job(backend, for_worker=True))
+            try:
+                child = Child(backend.name, service, self._inbox)
+            except BackendError as error:
+                self._fail(error, more_to_come=number < len(backends))
+            else:
+                self.children.append(child)
+                child.ask(None)
+        messages = self._inbox.messages()
+        while self.children and time.monotonic() < self._objections_end:
+            self._take_turns()
+            if self._found_none and self._session.deadline.seconds_left < 2 * tuning.WAIT_SECONDS:
+                return
+            message = next(messages)
+            if message is None or message.sender not in self.children:
+                continue
+            if message.kind == RESULT:
+                self._note_result(message.sender)
+                yield message.sender.name, message.value
+                if self._task.exhaustive:  # that was the whole answer, and it must come only once
+                    return
+            elif self._settles(message):
+                return
+        if not self._found_none:
+            undecided = [error for error in self._failures if isinstance(error, Undecided)]
+            raise (undecided or self._failures)[-1]
+
+    def _note_result(self, child: Child) -> None:
+        self._session.stats.beaten = tuple(c.name for c in self.children if c is not child)
+        self._given[child] += 1
+        while self._found_none:
+            self._fail(self._missed_board(self._found_none.pop()))
+        self._objections_end = float("inf")
+        if self._given[child] == tuning.WINNING_RESULTS:
+            for other in [other for other in self.children if other is not child]:
+                self._drop(other)
+
+    def _settles(self, message: Message) -> bool:
+        """Take in a message that is no result, and say whether the race is over."""
+        child = message.sender
+        if message.kind == STATUS:
+            self._session.observe(message.value, self._statuses.get(child))
+            self._statuses[child] = message.value
+            self._watch(child.name, message.value)
+            return False
+        self._drop(child)
+        if message.kind == FAILED:
+            self._fail(message.value)
+        elif message.kind == DONE:
+            if self._given[child]:
+                return True
+            if self._given:
+                self._fail(self._missed_board(child.name))
+            else:
+                self._found_none.append(child.name)
+                self._objections_end = time.monotonic() + tuning.OBJECTION_SECONDS
+        return len(self._found_none) > 1
+
+    def _missed_board(self, name: str) -> BackendError:
+        return BackendError(f"the backend {name} failed: it found no board, and there is one")
+
+    def _fail(self, error: JigsawError, more_to_come: bool = False) -> None:
+        self._failures.append(error)
+        if self.children or more_to_come:
+            warnings.warn(f"{error}; the race goes on without it", JigsawWarning, stacklevel=2)
+
+    def _drop(self, child: Child) -> None:
+        child.end()
+        self.children.remove(child)
+        self._turn_ends = 0
+
+    def _take_turns(self) -> None:
+        """With more backends than cores, pause some, so that each runs at full speed in turn."""
+        self._session.deadline.running = tuple(child.name for child in self.children)
+        if time.monotonic() < self._turn_ends:
+            return
+        self._turn_ends = time.monotonic() + tuning.TURN_SECONDS
+        cores = self._session.cores() if len(self.children) > 1 else 1
+        for place, child in reversed(list(enumerate(self.children))):
+            child.let_run(place < cores)
+        if len(self.children) > cores:
+            self.children.append(self.children.pop(0))

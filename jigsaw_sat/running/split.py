@@ -1,0 +1,112 @@
+"""One backend on many parts of the task at once. SAT people call this cube and conquer.
+
+`prefixes.py` makes the parts, workers search them, and a checkpoint may record each as it ends.
+"""
+
+import math
+import random
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.running.checkpoint import Part
+from jigsaw_sat.running.prefixes import Divider
+from jigsaw_sat.running.session import Session
+from jigsaw_sat.running.task import Job, Results, Task, Watch
+from jigsaw_sat.running.workers.local import Workers, start_workers
+from jigsaw_sat.running.workers.services import PartReport, PartRequest, PartService
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+
+_WHOLE = Part((), 1)
+
+
+def results(session: Session, task: Task, backends: Sequence[Backend], watch: Watch) -> Results:
+    """The results of each part as it ends. Nothing is better than a split, so none is watched."""
+    [backend] = backends
+    session.deadline.running = (backend.name,)
+    session.share = session.remaining = None  # a trial's work is not kept
+    for result in _Split(session, task, session.job(backend)).results():
+        yield backend.name, result
+
+
+class _Split:
+    def __init__(self, session: Session, task: Task, job: Job) -> None:
+        self._session, self._task, self._job = session, task, job
+        self._checkpoint = checkpoint = session.open_checkpoint
+        run = Run(check_time, cache=job.run.cache)  # a trial may have worked out the order already
+        order = job.backend.split_order(task.instance, run)
+        self._order = checkpoint.order if checkpoint and checkpoint.order else list(order)
+        self._forecast = run.expected_seconds if run.expected_seconds != math.inf else None
+        self._divider = Divider(task.instance, self._order)
+        self._waiting: deque[Part] = deque()
+        self._share_done = 0.0
+
+    def results(self) -> Iterator[Any]:
+        checkpoint = self._checkpoint
+        if checkpoint and not checkpoint.order:
+            checkpoint.begin(self._order, sorted(self._task.symmetry.kept), _WHOLE)
+        for part in checkpoint.parts if checkpoint and checkpoint.parts else [_WHOLE]:
+            if part.record is None:
+                self._waiting.append(part)
+            else:
+                self._share_done += 1 / part.one_in
+                yield from self._task.from_record(part.record)
+        if self._waiting:
+            job = self._session.job(self._job.backend, for_worker=True)
+            with closing(start_workers(self._session, PartService(job, self._order))) as workers:
+                yield from self._work(workers)
+
+    def _work(self, workers: Workers) -> Iterator[Any]:
+        session = self._session
+        if list(self._waiting) == [_WHOLE]:
+            by_time = min((self._forecast or 0) / tuning.SECONDS_PER_PART, tuning.MOST_PARTS)
+            fewest = tuning.FEWEST_PARTS_PER_WORKER * workers.count
+            self._divide(self._waiting.pop(), max(int(by_time), fewest))
+        began, share_before = time.monotonic(), self._share_done
+        running: dict[PartRequest, Part] = {}
+        while self._waiting or running:
+            session.deadline.running = (f"{self._job.backend.name} x{workers.count}",)
+            # Each worker has its next parts at hand, so that it never waits for us.
+            while self._waiting and len(running) < 3 * max(1, workers.count):
+                part = self._waiting.popleft()
+                running[request := PartRequest(part.prefix, self._seconds_for(part))] = part
+                workers.submit(request)
+            if report := workers.receive():
+                self._book(running.pop(report.request), report)
+                yield from report.results
+            if (gained := self._share_done - share_before) > 0:
+                session.share = min(self._share_done, 1)
+                session.remaining = (time.monotonic() - began) * (1 - session.share) / gained
+
+    def _seconds_for(self, part: Part) -> float:
+        if len(part.prefix) == len(self._order):
+            return math.inf
+        allowed = tuning.PART_OVERRUN * (self._forecast or 0) / part.one_in
+        return min(max(allowed, tuning.LEAST_PART_SECONDS), tuning.MOST_PART_SECONDS)
+
+    def _book(self, part: Part, report: PartReport) -> None:
+        self._session.observe(report.status)
+        if not report.in_time:
+            self._divide(part, tuning.FEWEST_PARTS_PER_WORKER)
+        elif not report.settled:  # a part that settled the task stopped early, so is not finished
+            self._finish(part, report.results)
+
+    def _finish(self, part: Part, results: Sequence[Any]) -> None:
+        self._share_done += 1 / part.one_in
+        if self._checkpoint:
+            self._checkpoint.replace(part, [part._replace(record=self._task.to_record(results))])
+
+    def _divide(self, part: Part, wanted: int) -> None:
+        prefixes = self._divider.divide(part.prefix, wanted)
+        # In random order, the parts done so far are a fair sample of those to come.
+        random.Random(self._job.run.seed).shuffle(prefixes)
+        parts = [Part(prefix, part.one_in * len(prefixes)) for prefix in prefixes]
+        if not parts:
+            self._finish(part, [])
+        elif self._checkpoint:
+            self._checkpoint.replace(part, parts)
+        self._waiting.extendleft(parts)

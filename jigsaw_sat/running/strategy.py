@@ -1,0 +1,102 @@
+"""Choosing how to run a task: a pure function from what is known to what to do next.
+
+No one method wins on every puzzle, so `auto` is a portfolio. The backend of highest priority, the
+leader, first gets a short trial on its own, which is all that most puzzles need. Meanwhile it
+forecasts its whole search. A search that is within reach is then split over the cores. Any other
+is raced against the next backends, in the hope that another method does better.
+
+The driver asks `decide` at the start, and again whenever a backend reports.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from jigsaw_sat.support import tuning
+
+# The ways to run. Each is the name of a module in this package.
+ALONE, RACE, SPLIT = "alone", "race", "split"
+
+
+@dataclass(kw_only=True)
+class Situation:
+    # What the user chose.
+    backends: int  # how many are left, the leader among them
+    auto: bool = True
+    must_split: bool = False  # there is a checkpoint or a cluster
+    jobs_given: bool = False
+    # Counting the cores costs as much as an easy puzzle, so it is done only where it matters.
+    cores: Callable[[], int]
+
+    # The task.
+    divisible: bool = True
+    exhaustive: bool = False
+    tiles: int = 0
+
+    # How it has gone so far.
+    way: str | None = None
+    elapsed: float = 0.0
+    results: int = 0
+    forecast: float | None = None  # the leader's: seconds for the whole search on one core
+    indivisible: bool = False  # the leader says that a split would waste more than it gains
+    rival_ahead: bool = False
+
+
+class Decision(NamedTuple):
+    way: str
+    backends: int  # how many take part, in order of priority
+    reason: str
+
+
+def decide(now: Situation) -> Decision | None:
+    """The way to run from here on, or None to carry on. At the start it is never None."""
+    if now.way is None:
+        if now.must_split:
+            return Decision(SPLIT, 1, "a checkpoint or a cluster needs parts")
+        if now.backends > 1 and not now.auto:
+            return Decision(RACE, now.backends, "several backends were asked for")
+        return Decision(ALONE, 1, "it leads" if now.backends > 1 else "it is the only backend")
+    if now.way == ALONE and _trial_is_over(now):
+        return _after_trial(now)
+    if now.way == RACE and now.auto and _contest_is_won(now):
+        return Decision(SPLIT, 1, "no rival has found more than the leader")
+    return None
+
+
+def _trial_is_over(now: Situation) -> bool:
+    if now.results >= tuning.WINNING_RESULTS or now.indivisible:
+        return False
+    trial = tuning.TRIAL_SECONDS + tuning.TRIAL_SECONDS_PER_TILE * now.tiles
+    if now.forecast is None:
+        return now.elapsed > tuning.TRIALS_TO_FORECAST * trial
+    within_reach = now.forecast < tuning.WITHIN_REACH_SECONDS
+    # On one core, a race would only halve the speed of a search that is within reach.
+    if now.forecast < tuning.SHORT_SECONDS or (within_reach and now.cores() == 1):
+        return now.elapsed > trial + tuning.FORECAST_SLACK * now.forecast
+    return (now.exhaustive and within_reach) or now.elapsed > trial
+
+
+def _after_trial(now: Situation) -> Decision | None:
+    forecast = math.inf if now.forecast is None else now.forecast
+    if _may_split(now) and forecast < tuning.WITHIN_REACH_SECONDS:
+        return Decision(SPLIT, 1, f"its forecast of {forecast:.3g} s is within reach")
+    if now.backends > 1:
+        racers = min(now.backends, max(2, now.cores()))
+        return Decision(RACE, racers, f"the trial is over, with a forecast of {forecast:.3g} s")
+    # One board in a vast tree is found by luck, not by dividing the tree among a few cores.
+    if _may_split(now) and (now.exhaustive or now.forecast is None):
+        return Decision(SPLIT, 1, "the trial is over, and there is no rival to race")
+    return None
+
+
+def _contest_is_won(now: Situation) -> bool:
+    if not now.exhaustive or now.forecast in (None, math.inf) or now.rival_ahead:
+        return False
+    contest = min(tuning.CONTEST_SHARE * (now.forecast or 0), tuning.LONGEST_CONTEST_SECONDS)
+    return now.elapsed > contest and _may_split(now)
+
+
+def _may_split(now: Situation) -> bool:
+    """A named backend that looks for one board keeps to one core, unless `jobs` says otherwise."""
+    return now.divisible and (now.exhaustive or now.auto or now.jobs_given) and now.cores() > 1

@@ -1,0 +1,1 @@
+"""Where work runs outside this process: in child processes, or on a cluster."""

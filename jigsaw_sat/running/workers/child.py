@@ -1,0 +1,92 @@
+"""The inside of a child process: it is sent a service once, and then requests for it."""
+
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+
+from jigsaw_sat.errors import BackendError, JigsawError
+from jigsaw_sat.running.workers.services import Send
+
+# service(request, send) gives the answer, and may send messages on the way.
+Service = Callable[[Any, Send], Any]
+
+DONE, FAILED = "done", "failed"
+
+
+def main(lifeline: int) -> None:
+    # The pipes move aside, so that a backend that prints or reads can't garble them.
+    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    _die_with_parent(lifeline)
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
+
+    def send(kind: str, value: Any) -> None:
+        write_message(outbox, pickle.dumps((kind, value)))
+
+    try:
+        service: Service = pickle.loads(requests.get())
+    except Exception as error:
+        send(FAILED, BackendError(f"a worker can't load the backend from its module: {error}"))
+        kill_family(os.getpid())
+    while True:
+        try:
+            send(DONE, service(pickle.loads(requests.get()), send))
+        except JigsawError as error:
+            send(FAILED, error)
+
+
+def write_message(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8))
+    pipe.write(message)
+    pipe.flush()
+
+
+def read_message(pipe: IO[bytes]) -> bytes | None:
+    """None once the other end is gone."""
+    size = int.from_bytes(pipe.read(8))
+    message = pipe.read(size)
+    return message if size and len(message) == size else None
+
+
+def _listen(inbox: IO[bytes], requests: "queue.SimpleQueue[bytes]") -> None:
+    while message := read_message(inbox):
+        requests.put(message)
+    kill_family(os.getpid())
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """Have the kernel kill this process group when the parent's end of a pipe closes.
+
+    `_listen` does the same on any system, but not while C code holds the GIL. A parent-death
+    signal would not do: it comes when the parent's *thread* ends, and spares our own children.
+    """
+    if sys.platform == "linux":
+        import fcntl
+
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def kill_family(pid: int) -> None:
+    """End a worker along with whatever it has started, such as an outside solver."""
+    if sys.platform == "win32":
+        import psutil
+
+        with suppress(psutil.Error):
+            worker = psutil.Process(pid)
+            for process in [*worker.children(recursive=True), worker]:
+                with suppress(psutil.Error):
+                    process.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)

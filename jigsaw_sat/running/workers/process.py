@@ -1,0 +1,141 @@
+"""A child process that can always be ended, and never outlives us.
+
+It is a fresh interpreter, not multiprocessing's: that would fork a threaded program or import the
+caller's main module again, and so depend on the start method and fail in a notebook.
+"""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from jigsaw_sat.errors import BackendError
+from jigsaw_sat.running.workers.child import (
+    FAILED,
+    Service,
+    kill_family,
+    read_message,
+    write_message,
+)
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; "
+    "from jigsaw_sat.running.workers.child import main; main(int(sys.argv[1]))"
+)
+
+
+class Message(NamedTuple):
+    sender: "Child"
+    kind: str
+    value: Any
+
+
+class Inbox:
+    """The messages of any number of children, in order of arrival."""
+
+    def __init__(self) -> None:
+        self.queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
+
+    def messages(self) -> Iterator[Message | None]:
+        """Each as it comes, until the time is up. None says that a moment passed without one."""
+        while True:
+            check_time()
+            try:
+                message = self.queue.get(timeout=tuning.WAIT_SECONDS)
+            except queue.Empty:
+                yield None
+            else:
+                message.sender.room.release()
+                yield message
+
+
+class Child:
+    def __init__(self, name: str, service: Service, inbox: Inbox) -> None:
+        self.name = name
+        self._inbox = inbox
+        # Holds back a child that lists boards faster than they are read.
+        self.room = threading.Semaphore(tuning.MOST_UNREAD)
+        self._outgoing: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        try:
+            self._outgoing.put(pickle.dumps(service))
+        except Exception as error:
+            raise BackendError(f"the backend {name} can't be sent to a worker: {error}") from error
+        self._ended = False
+        try:
+            self._start()
+        except OSError as error:
+            raise BackendError(f"a worker for {name} can't be started: {error}") from error
+        for pump in (self._write, self._read):
+            threading.Thread(target=pump, daemon=True).start()
+
+    def _start(self) -> None:
+        posix = sys.platform != "win32"
+        with contextlib.ExitStack() as kept, contextlib.ExitStack() as handed_over:
+            # Its temporary files go here, since a killed process can't remove them itself.
+            scratch = kept.enter_context(
+                tempfile.TemporaryDirectory(prefix="jigsaw-sat-", ignore_cleanup_errors=True)
+            )
+            lifeline, our_end = os.pipe()
+            kept.callback(os.close, our_end)
+            handed_over.callback(os.close, lifeline)
+            self._log = os.path.join(scratch, "stderr")
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _START, str(lifeline), *map(str, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=handed_over.enter_context(open(self._log, "wb")),
+                env={**os.environ, "TMPDIR": scratch},
+                pass_fds=[lifeline] if posix else [],
+                process_group=0 if posix else None,
+            )
+            self._resources = kept.pop_all()
+
+    def ask(self, request: object) -> None:
+        self._outgoing.put(pickle.dumps(request))
+
+    def let_run(self, running: bool) -> None:
+        """Pause or resume it, where the system can."""
+        if sys.platform != "win32" and not self._ended:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGCONT if running else signal.SIGSTOP)
+
+    def end(self) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        kill_family(self._process.pid)
+        self._process.wait()
+        self._outgoing.put(None)
+        self.room.release(tuning.MOST_UNREAD)
+        self._resources.close()
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as pipe:  # _read reports a death
+            while (message := self._outgoing.get()) is not None:
+                write_message(pipe, message)
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while not self._ended and (message := read_message(pipe)):
+                self.room.acquire()
+                self._inbox.queue.put(Message(self, *pickle.loads(message)))
+        self._inbox.queue.put(Message(self, FAILED, BackendError(self._last_words())))
+
+    def _last_words(self) -> str:
+        code = self._process.wait()
+        how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+        lines = []
+        with contextlib.suppress(OSError), open(self._log, errors="replace") as log:
+            lines = log.read().strip().splitlines()
+        return ": ".join([f"the backend {self.name} crashed ({how})", *lines[-1:]])

@@ -1,1 +1,0 @@
-"""Questions about a puzzle (solve, check, count), and the ways to run backends on them."""

@@ -1,0 +1,15 @@
+"""The limits that the manual states. Input past one is refused before memory is taken for it."""
+
+from jigsaw_sat.errors import TooLarge
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_PIECES = 4_000_000
+MAX_PIECE_SIZE = 1_000
+MAX_PICTURE_CHARACTERS = 50_000_000
+MAX_JSON_DEPTH = 16
+MAX_CLAUSES = 100_000_000
+
+
+def require_at_most(amount: int, limit: int, what: str, line: int | None = None) -> None:
+    if amount > limit:
+        raise TooLarge(f"{what} is {amount:,}, and the limit is {limit:,}", line)

@@ -1,0 +1,18 @@
+"""The library's log. It is silent unless the caller, or `-v`, gives it a handler."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger("jigsaw_sat")
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    """Log the time that a stage of the work took, however it ended."""
+    began = time.monotonic()
+    try:
+        yield
+    finally:
+        log.info("%s: %.3f s", name, time.monotonic() - began)

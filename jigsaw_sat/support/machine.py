@@ -1,0 +1,57 @@
+"""What this process may use of the machine, and what it has used."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+
+@cache
+def usable_cores() -> int:
+    """The cores that affinity and a container's quota leave to this process."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def usable_memory() -> int:
+    """Bytes: the least of physical memory, a container's limit and `ulimit -v`."""
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.virtual_memory().total
+    import resource
+
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), *cgroup_memory_limits()]
+    limits += [resource.getrlimit(which)[0] for which in (resource.RLIMIT_AS, resource.RLIMIT_DATA)]
+    return min(limit for limit in limits if limit > 0)
+
+
+def cgroup_memory_limits(root: str = "/") -> Iterator[int]:
+    """The limits on this process's control group and on each group above it, in v1 or v2."""
+    from pathlib import Path
+
+    with suppress(OSError):
+        for line in Path(root, "proc/self/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if controllers and "memory" not in controllers.split(","):
+                continue
+            mount, name = ("memory", "memory.limit_in_bytes") if controllers else ("", "memory.max")
+            for folder in Path(group.lstrip("/"), name).parents:
+                with suppress(OSError, ValueError):  # no such group in a container, or "max"
+                    yield int(Path(root, "sys/fs/cgroup", mount, folder, name).read_text())
+
+
+def peak_memory() -> int | None:
+    """The most bytes that this process has had resident."""
+    if sys.platform == "linux":
+        # getrusage would report the parent's peak, which survives exec.
+        with open("/proc/self/status", "rb") as status:
+            peaks = (int(line.split()[1]) * 1024 for line in status if line.startswith(b"VmHWM"))
+            return next(peaks, None)
+    if sys.platform == "darwin":
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return None

@@ -1,0 +1,70 @@
+"""The plainest backtracker, row by row: the kernel's reference, and its stand-in."""
+
+import math
+import random
+import time
+from collections.abc import Iterator, Sequence
+
+from jigsaw_sat.plugin import Board, Instance, Run, Sample
+
+
+def boards(instance: Instance, run: Run) -> Iterator[Board]:
+    run.expected_seconds = math.inf
+    stock = list(instance.stock)
+    board: list[int] = []
+    untried = [_choices(instance, board, stock)]
+    rng = random.Random(run.seed)
+    while untried:
+        run.poll()
+        if untried[-1]:
+            tile = untried[-1].pop(rng.randrange(len(untried[-1])) if run.seed else -1)
+            board.append(tile)
+            stock[instance.kind_of[tile]] -= 1
+            run.stats.placements += 1
+            if _is_finished(instance, board):
+                yield tuple(board)
+            untried.append(_choices(instance, board, stock))
+        else:
+            untried.pop()
+            if board:
+                stock[instance.kind_of[board.pop()]] += 1
+
+
+def samples(instance: Instance, run: Run, seconds: float = 0.1) -> Iterator[Sample]:
+    """Knuth's estimate: along a random path, multiply the numbers of choices."""
+    rng = random.Random(0)
+    while True:
+        began = time.monotonic()
+        paths = steps = 0
+        placements = found = widest = 0.0
+        while not paths or time.monotonic() - began < seconds:
+            stock, width = list(instance.stock), 1.0
+            board: list[int] = []
+            while choices := _choices(instance, board, stock):
+                run.poll()
+                width *= len(choices)
+                placements += width
+                board.append(rng.choice(choices))
+                stock[instance.kind_of[board[-1]]] -= 1
+            found += width if _is_finished(instance, board) else 0
+            paths, steps, widest = paths + 1, steps + len(board) + 1, max(widest, width)
+        each = (time.monotonic() - began) / steps
+        yield Sample(placements / paths, each * placements / paths, found / paths, widest / paths)
+
+
+def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> list[int]:
+    """The tiles that can go in the next cell."""
+    cell = len(board)
+    if cell == instance.cells:
+        return []
+    tiles = [tile for tile in instance.candidates(cell) if stock[instance.kind_of[tile]]]
+    for side, neighbour in instance.neighbours(cell):
+        if neighbour < cell:
+            tiles = [tile for tile in tiles if instance.fits(tile, side, board[neighbour])]
+    return tiles
+
+
+def _is_finished(instance: Instance, board: Sequence[int]) -> bool:
+    return len(board) == instance.cells and not (
+        instance.required and instance.required.isdisjoint(board)
+    )

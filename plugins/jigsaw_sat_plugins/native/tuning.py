@@ -1,0 +1,23 @@
+"""Every number that tunes the native backend's Python side. None of them can change an answer."""
+
+SLICE = 300_000  # placements between two checks of the time: a few milliseconds
+PLACEMENTS_A_SECOND = 8e7  # of a sweep: close enough for a forecast. Estimates measure it instead
+FIRST_TRY = 100_000  # placements: enough for an easy puzzle, which then pays for no planning
+PLACEMENTS_PER_CELL = 20  # are added to that, and to each restart, as large boards need more
+
+# Choosing an order
+BAND_DEPTHS = (1, 2, 3, 4, 6, 8, 12)  # neighbouring depths give much the same tree
+ROUNDS = ((6, 1_500), (3, 12_000))  # (orders kept, sample population): finer for the best few
+
+# Counting
+MERGE_BYTES = 64 * 2**20  # for each job, so that memory stays small on many cores
+MERGE_DENSITY = 0.004  # boards a placement from which merging repays its sevenfold cost
+INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core would
+
+# Restarts
+RESTART_PLACEMENTS = 30_000  # the shortest restart: about as long as building its tables takes
+DIVE_COST = 4  # a restart's placement takes about as long as so many of a sweep's
+SCOUTED_BOARDS = 16  # boards are remembered, to be given once, only while scouts are out
+MANY_BOARDS = 1_000  # with more, a restart is likelier to find one than the exhaustive search
+WITHIN_REACH_SECONDS = 120  # a shorter exhaustive search is left almost all of the time
+SCOUT_SHARES = (0.8, 0.02, 0.4)  # of the work: with many boards, within reach, and otherwise

@@ -2,7 +2,7 @@
 
 from jigsaw_sat.cnf.encoding import Encoding, encode, encoding_memory
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
-from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
@@ -10,6 +10,7 @@ from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.support.decoding import read_lines
 
 __all__ = [
+    "STOCK_BOUNDS",
     "Abilities",
     "Backend",
     "Board",

@@ -14,7 +14,7 @@ import dratify
 import pytest
 
 from jigsaw_sat.cnf.encoding import encode
-from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.extension.registry import find_backend
@@ -36,7 +36,7 @@ class BackendContract:
         return find_backend(self.backend) if isinstance(self.backend, str) else self.backend
 
     def test_finds_a_board_just_when_there_is_one(self, subject: Backend) -> None:
-        for instance, boards in _cases():
+        for instance, boards in _cases(subject):
             found = next(iter(subject.boards(instance, Run())), None)
             assert found is None or tuple(found) in boards
             assert found is not None or not (boards and subject.abilities.complete)
@@ -44,18 +44,18 @@ class BackendContract:
     def test_lists_each_board_once(self, subject: Backend) -> None:
         _needs(subject, "enumerate")
         _needs(subject, "complete")
-        for instance, boards in _cases():
+        for instance, boards in _cases(subject):
             assert sorted(map(tuple, subject.boards(instance, Run()))) == boards
 
     def test_counts(self, subject: Backend) -> None:
         _needs(subject, "count")
-        for instance, boards in _cases():
+        for instance, boards in _cases(subject):
             assert subject.count(instance, Run()) == len(boards)
             assert min(2, len(boards)) <= subject.count(instance, Run(limit=2)) <= len(boards)
 
     def test_honours_assumptions_in_one_part_after_another(self, subject: Backend) -> None:
         _needs(subject, "assume")
-        for instance, boards in _cases():
+        for instance, boards in _cases(subject):
             order = subject.split_order(instance, Run())
             assert sorted(order) == list(range(instance.cells))
             cache = Run().cache
@@ -75,21 +75,22 @@ class BackendContract:
 
     def test_proves_just_what_is_impossible(self, subject: Backend) -> None:
         _needs(subject, "prove")
-        for instance, boards in [*_cases(), (_pigeonhole(3), [])]:
+        for instance, boards in [*_cases(subject), (_pigeonhole(3), [])]:
             proof = subject.prove(instance, Run())
             assert (proof is None) == bool(boards)
             assert proof is None or _refutes(proof, instance)
 
     def test_estimates(self, subject: Backend) -> None:
         _needs(subject, "estimate")
-        instance, boards = max(_cases(), key=lambda case: len(case[1]))
+        instance, boards = max(_cases(subject), key=lambda case: len(case[1]))
         samples = list(itertools.islice(subject.estimate(instance, Run()), 3))
         assert sum(sample.boards for sample in samples) / 3 == pytest.approx(len(boards), rel=0.5)
 
     def test_can_be_sent_to_a_worker(self, subject: Backend) -> None:
         assert pickle.loads(pickle.dumps(subject)).name == subject.name
         puzzle = Puzzle.from_labels([[0, 1, 0, 0], [0, 2, 0, 1], [0, 0, 0, 2]])
-        assert solve(puzzle, backend=subject, timeout=60).grid[0][1].number == 2
+        middle = solve(puzzle, backend=subject, timeout=60).grid[0][1]
+        assert middle and middle.number == 2
 
     def test_exhausts_a_puzzle_that_no_count_refutes(self, subject: Backend) -> None:
         _needs(subject, "complete")
@@ -111,10 +112,13 @@ def _refutes(proof: Sequence[str], instance: Instance) -> bool:
     return dratify.check_proof(formula, "\n".join(proof)).ok
 
 
-def _cases() -> Iterator[tuple[Instance, list[Board]]]:
+def _cases(backend: Backend) -> Iterator[tuple[Instance, list[Board]]]:
     """Small instances, each with its boards as found by trying every filling."""
     for seed in _SEEDS:
         instance = _random_instance(random.Random(seed))
+        if seed % 3 == 2 and STOCK_BOUNDS in backend.abilities.features:
+            stock = [copies + (seed + kind) % 3 for kind, copies in enumerate(instance.stock)]
+            instance = replace(instance, stock=stock)
         fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
         yield instance, [board for board in fillings if instance.accepts(board)]
 

@@ -18,11 +18,12 @@ import jigsaw_sat as js
 from jigsaw_sat.cli.main import cli
 from jigsaw_sat_plugins.native import HAS_KERNEL
 from tests.benchmarks.planted import planted
-from tests.oracle import small_case
+from tests.oracle import box_case, small_case
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 CORPUS = Path(os.environ.get("JIGSAW_SAT_CORPUS", ROOT.parent / "shared" / "public"))
+INPUTS = ROOT / "tests" / "inputs"
 BACKENDS = ["native", "cadical", "glucose"]
 COMMAND = [sys.executable, "-m", "jigsaw_sat"]
 
@@ -96,6 +97,13 @@ def solved_case(seed):
     """(case, its solutions, its boards, its arrangements), by brute force."""
     case = small_case(seed)
     return case, *case.answers()
+
+
+@functools.cache
+def solved_box(seed):
+    """(puzzle, case, solutions, boards, arrangements) with spare, lost or reused pieces."""
+    case, rules = box_case(seed)
+    return js.loads(case.text, **rules), case, *case.answers()
 
 
 def wait_until(condition, seconds=60):

@@ -3,6 +3,8 @@
 import random
 from dataclasses import dataclass, field
 
+ANY = object()
+
 
 def turned(square):
     size = len(square)
@@ -30,6 +32,7 @@ class Case:
     labelled: bool = True
     upright: bool = False
     pins: list = field(default_factory=list)  # (piece, row, column, (turns, flipped) or None)
+    stock: str | None = None  # a hole is a piece of its own, whose square is ()
 
     def lies(self):
         flips = [False, True] if self.moves == "flip" else [False]
@@ -47,12 +50,15 @@ class Case:
             for lie in self.lies()
             if not (self.upright and piece == 0 and lie != (0, False))
         ]
+        if self.stock == "missing":
+            holes = range(len(self.squares), self.rows * self.columns)
+            options += [(piece, (0, False), (), [ANY] * 4) for piece in holes]
 
         def extend(placed):
             if len(placed) == self.rows * self.columns:
                 yield tuple(option[:3] for option in placed)
                 return
-            used = {option[0] for option in placed}
+            used = {option[0] for option in placed if self.stock != "reuse"}
             for option in options:
                 if option[0] not in used and self._allowed(placed, option):
                     yield from extend([*placed, option])
@@ -64,15 +70,17 @@ class Case:
         row, column = divmod(len(placed), self.columns)
         for pinned, pin_row, pin_column, pin_lie in self.pins:
             here = (pin_row, pin_column) == (row, column)
-            if here != (pinned == piece) or (here and pin_lie not in (None, lie)):
+            if here and (pinned != piece or pin_lie not in (None, lie)):
+                return False
+            if pinned == piece and not here and self.stock != "reuse":
                 return False
         outline = [top] * (row == 0) + [bottom] * (row == self.rows - 1)
         outline += [left] * (column == 0) + [right] * (column == self.columns - 1)
-        if self.frame is not None and any(label != self.frame for label in outline):
+        if self.frame is not None and any(label not in (self.frame, ANY) for label in outline):
             return False
         seams = [(placed[-1][3][1], left)] if column else []
         seams += [(placed[-self.columns][3][2], top)] if row else []
-        return all(self.fits(a, b) or a == b == self.frame for a, b in seams)
+        return all(ANY in (a, b) or self.fits(a, b) or a == b == self.frame for a, b in seams)
 
     def is_oriented(self):
         return self.upright or self.pins or self.moves == "fixed"
@@ -105,7 +113,9 @@ class Case:
 
     def board_of(self, solution):
         cells = [placed for row in solution.grid for placed in row]
-        return tuple(moved(self.squares[p.number - 1], p.turns, p.flipped) for p in cells)
+        return tuple(
+            moved(self.squares[p.number - 1], p.turns, p.flipped) if p else () for p in cells
+        )
 
 
 def small_case(seed, most_arrangements=3000):
@@ -118,6 +128,40 @@ def small_case(seed, most_arrangements=3000):
             < most_arrangements
         ):
             return case
+
+
+def box_case(seed):
+    """(a small puzzle with spare, lost or reused pieces, the rules to read its text with)."""
+    rng = random.Random(seed)
+    while True:
+        case = rng.choice([_piece_list, _piece_list, _piece_list, _picture, _tiles])(rng)
+        case.stock = ["spare", "missing", "reuse"][seed % 3]
+        if case.rows * case.columns > 6:
+            continue
+        if case.stock != "missing":  # twins of its pieces, and pieces with two sides exchanged
+            for square in rng.choices(case.squares, k=rng.randint(1, 2)):
+                case.squares.append(moved(square, rng.randrange(4), rng.random() < 0.5))
+        if case.stock != "spare":
+            del case.squares[max(1, len(case.squares) - rng.randint(1, 3)) :]
+        case.pins = [pin for pin in case.pins if pin[0] < len(case.squares)]
+        if not any(case.frame in case.sides(square) for square in case.squares) and case.frame:
+            continue
+        if sum(1 for _ in zip(range(2000), case.arrangements(), strict=False)) < 2000:
+            case.text = _rewritten(case)
+            return case, {case.stock: True}
+
+
+def _rewritten(case):
+    faces = ["\n".join(map("".join, square)) + "\n" for square in case.squares]
+    if case.upright:
+        _, size, extent = case.text.split("\n")[:3]
+        return f"{len(case.squares[0])} {len(faces)}\n{size}\n{extent}\n" + "".join(faces)
+    if not case.labelled:
+        size = f"rows: {case.rows}\ncolumns: {case.columns}\n"
+        return size + "".join(f"Tile {n}:\n{face}" for n, face in enumerate(faces))
+    lines = case.text.splitlines()[: -case.rows * case.columns]
+    kept = [x for x in lines if not x.startswith("pin") or int(x[5]) <= len(case.squares)]
+    return "\n".join(kept + [" ".join(case.sides(square)) for square in case.squares])
 
 
 def small_picture(seed):

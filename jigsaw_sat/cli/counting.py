@@ -63,7 +63,12 @@ def _show_estimate(found: js.Estimate) -> None:
             name: {key: min(value, 1e308) for key, value in bounds._asdict().items()}
             for name, bounds in ranges.items()
         }
-        output.show_json("estimated", backend=found.backend, **finite)
+        status = "impossible" if found.reason else "estimated"
+        output.show_json(status, backend=found.backend, reason=found.reason, **finite)
+    if found.reason:
+        note(f"impossible: {found.reason}")
+        output.finish(Exit.IMPOSSIBLE)
+    if output.wants_json():
         return
     for name, (value, low, high) in ranges.items():
         words = duration if name == "seconds" else _roughly

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import click
 
-from jigsaw_sat.cli.output import WANTS_JSON, note
+from jigsaw_sat.cli.output import ASSUMPTIONS, WANTS_JSON, note
 from jigsaw_sat.cli.progress import live_progress
 from jigsaw_sat.extension.registry import AUTO, RACE, backends
 from jigsaw_sat.formats.loading import load
@@ -17,6 +17,7 @@ from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.running.session import Options
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.log import log
+from jigsaw_sat.support.text import listed
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -28,6 +29,17 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
         return function
 
     return apply
+
+
+def _rule(flag: str, metavar: str, help: str, **settings: Any) -> Callable[[Any], Any]:
+    """An option with one value. click would take the last of several without a word."""
+
+    def only(_: click.Context, __: click.Parameter, values: tuple[object, ...]) -> object:
+        if len(set(values)) > 1:
+            raise click.UsageError(f"{flag} is given twice, as {listed(values)}: keep one of them")
+        return values[0] if values else None
+
+    return click.option(flag, metavar=metavar, help=help, multiple=True, callback=only, **settings)
 
 
 def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> None:
@@ -98,23 +110,27 @@ backend_option = click.option(
     help="auto (the default), race, a name from `backends`, or several to race: A,B.",
 )
 reading_options = _together(
-    click.option(
-        "--format", metavar="NAME", help="picture, list, tiles or json, if not recognised."
-    ),
+    click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
     encoding_option,
-    click.option("--rows", type=POSITIVE, metavar="N", help="The board's rows."),
-    click.option("--columns", type=POSITIVE, metavar="N", help="The board's columns."),
-    click.option("--edge-order", metavar="ORDER", help="The order of a piece's labels, as nswe."),
-    click.option("--frame", metavar="LABEL", help="The label on the outline, or none."),
-    click.option("--moves", metavar="fixed|turn|flip", help="How a piece may be moved."),
-    click.option("--fit", metavar="equal|opposite", help="Whether 3 fits 3, or -3."),
+    _rule("--puzzle", "N", "Which puzzle, in a file that holds several.", type=POSITIVE),
+    _rule("--family", "framed|cards|tetravex", "The usual rules of such puzzles."),
+    _rule("--rows", "N", "The board's rows.", type=POSITIVE),
+    _rule("--columns", "N", "The board's columns.", type=POSITIVE),
+    click.option("--spare", is_flag=True, help="There are more pieces than cells."),
+    click.option("--missing", is_flag=True, help="There are fewer pieces than cells."),
+    click.option("--reuse", is_flag=True, help="There is any number of each piece."),
+    _rule("--edge-order", "ORDER", "The order of a piece's labels, as nswe."),
+    _rule("--frame", "LABEL", "The label on the outline, or none."),
+    _rule("--moves", "fixed|turn|flip", "How a piece may be moved."),
+    _rule("--fit", "equal|opposite", "Whether 3 fits 3, or -3."),
+    _rule("--halves", "H,T|case", "catH fits catT; or A fits a."),
     click.option("--pair", "pairs", multiple=True, metavar="A=B", help="Only such pairs fit."),
     click.option(
         "--pin",
         "pins",
         multiple=True,
         metavar="PIECE@ROW,COLUMN[:TURNS[f]]",
-        help="Hold a piece in a cell. All count from 1.",
+        help="Hold a piece, by its number or name, in a cell. All count from 1.",
     ),
 )
 search_options = _together(
@@ -139,8 +155,12 @@ def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
         note(f"reading the puzzle from standard input; {end} it")
     names = ("format", "encoding", *Rules._fields)
     puzzle = load(file, **{name: given[name] for name in names})
-    if puzzle.source.assumptions:
-        note(f"{puzzle.source.name}: assumed {', '.join(puzzle.source.assumptions)}")
+    source = puzzle.source
+    if source.assumptions:
+        note(f"{source.name}: assumed {', '.join(source.assumptions)}")
+    for warning in source.warnings:
+        note(f"warning: {warning}")
+    click.get_current_context().meta[ASSUMPTIONS] = [*source.assumptions, *source.warnings]
     return puzzle
 
 

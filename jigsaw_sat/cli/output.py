@@ -15,7 +15,7 @@ from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support.files import is_read_only, whole_file
 from jigsaw_sat.support.text import printable
 
-WANTS_JSON = "jigsaw_sat.json"
+WANTS_JSON, ASSUMPTIONS = "jigsaw_sat.json", "jigsaw_sat.assumptions"
 
 
 class Exit(enum.IntEnum):
@@ -49,8 +49,13 @@ def show(text: str) -> None:
 
 
 def json_text(status: str | None, **data: Any) -> str:
-    verdict = {"status": status} if status else {}
-    return json.dumps({"version": solution_json.VERSION, **verdict, **data})
+    """Every result with a status is about a puzzle, and says what was assumed of it."""
+    verdict = {"status": status, "assumptions": assumptions()} if status else {}
+    return json.dumps({"version": 1, **verdict, **data})
+
+
+def assumptions() -> list[str]:
+    return list(click.get_current_context().meta.get(ASSUMPTIONS, ()))
 
 
 def show_json(status: str | None, **data: Any) -> None:
@@ -60,12 +65,23 @@ def show_json(status: str | None, **data: Any) -> None:
 def show_solution(solution: Solution) -> None:
     if wants_json():
         show_json("solved", **solution_json.to_data(solution))
-    elif (picture := solution.picture) is not None:
+        return
+    if (picture := solution.picture) is not None:
         show(picture)
     else:
         from jigsaw_sat.render.board import legend, to_text
 
         show(f"{to_text(solution)}\n{legend(solution.puzzle)}")
+    show_leftovers(solution)
+
+
+def show_leftovers(solution: Solution) -> None:
+    """The spare pieces and the holes. A picture has stdout to itself."""
+    if solution.puzzle.stock:
+        from jigsaw_sat.render.board import leftovers
+
+        for line in leftovers(solution):
+            (note if solution.puzzle.borders else show)(line)
 
 
 def report_no_answer(error: Impossible | Undecided) -> NoReturn:

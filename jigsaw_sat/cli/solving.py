@@ -146,12 +146,12 @@ def _stream(puzzle: js.Puzzle, chosen: Options) -> None:
         with closing(solve_all(puzzle, **chosen)) as solutions:
             for found, solution in enumerate(solutions, 1):
                 if as_json:
-                    start = (
-                        f'{{"version": {solution_json.VERSION}, "all": [\n' if found == 1 else ","
-                    )
-                    show(start + json.dumps(solution_json.to_data(solution)))
+                    data = solution_json.to_data(solution)
+                    start = f'{{"version": {data.get("version", 1)}, "all": [\n'
+                    show((start if found == 1 else ",") + json.dumps(data))
                 else:
                     show("\n" * (found > 1) + js.to_text(solution))
+                    output.show_leftovers(solution)
                 sys.stdout.flush()
     except js.Undecided as error:
         if not found:
@@ -159,7 +159,10 @@ def _stream(puzzle: js.Puzzle, chosen: Options) -> None:
         failure = error
     if as_json:
         ending = {"status": "undecided" if failure else "solved", "solutions": found}
-        show("], " + json.dumps({**ending, "exact": not failure})[1:])
+        show(
+            "], "
+            + json.dumps({**ending, "exact": not failure, "assumptions": output.assumptions()})[1:]
+        )
     note(
         f"undecided: {failure}, after {plural(found, 'solution')}"
         if failure
@@ -222,10 +225,10 @@ def _verdict_lines(
                 f"{names} {'trade places' if len(ring) > 1 else 'lies two ways in its place'}"
             )
     if unsettled is not None:
-        settled = len(puzzle.pieces) - len(unsettled)
+        cells = puzzle.rows * puzzle.columns
         lines += [
             "",
-            f"{settled} of {len(puzzle.pieces)} cells (.) are the same in every solution:",
+            f"{cells - len(unsettled)} of {cells} cells (.) are the same in every solution:",
         ]
         lines.append(cell_map(puzzle, unsettled))
     if pins:

@@ -52,10 +52,19 @@ def exactly(number: int, literals: Sequence[int], variables: Variables) -> Itera
     elif 2 * number > len(literals):
         yield from exactly(len(literals) - number, [-literal for literal in literals], variables)
     else:
-        yield from _totalizer(number, literals, variables)
+        yield from _totalizer(number, literals, variables, exact=True)
 
 
-def _totalizer(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+def at_most(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    if number == 1:
+        yield from at_most_one(literals, variables)
+    elif number < len(literals):
+        yield from _totalizer(number, literals, variables, exact=False)
+
+
+def _totalizer(
+    number: int, literals: Sequence[int], variables: Variables, exact: bool
+) -> Iterator[Clause]:
     """A tree of unary sums, each cut off one past `number`: sum[i] says "more than i are true"."""
     sums: list[Sequence[int]] = [[literal] for literal in literals]
     while len(sums) > 1:
@@ -71,5 +80,6 @@ def _totalizer(number: int, literals: Sequence[int], variables: Variables) -> It
                     if i + j < len(total):
                         yield [*left[i : i + 1], *right[j : j + 1], -total[i + j]]
         sums = [*merged, *sums[2 * len(merged) :]]
-    yield [sums[0][number - 1]]
+    if exact:
+        yield [sums[0][number - 1]]
     yield [-sums[0][number]]

@@ -22,7 +22,7 @@ from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support.deadline import Deadline, timed
 from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines, stream_lines
 from jigsaw_sat.support.files import whole_file
-from jigsaw_sat.support.geometry import FLIPPED
+from jigsaw_sat.support.geometry import FLIPPED, MOVES
 from jigsaw_sat.support.log import stage
 from jigsaw_sat.support.text import quoted
 
@@ -82,7 +82,7 @@ def _comments(compiled: CompiledPuzzle, encoding: Encoding) -> Iterator[str]:
     for cell in range(encoding.instance.cells):
         row, column = divmod(cell, encoding.instance.columns)
         for tile, variable in encoding.place(cell).items():
-            piece = catalogue.first_piece[catalogue.kind_of[tile]]
+            piece = -1 if tile == catalogue.hole else catalogue.first_piece[catalogue.kind_of[tile]]
             flipped, turns = divmod(catalogue.move_of[tile], FLIPPED)
             yield f"place {variable} {Pin(piece + 1, row + 1, column + 1, turns, bool(flipped))}"
     shown = range(1, encoding.placements + 1)
@@ -170,9 +170,17 @@ def _first_unsatisfied(
 
 def _solution(puzzle: Puzzle, chosen: Sequence[Pin]) -> Solution:
     compiled = CompiledPuzzle(puzzle)
-    tiles = compiled.catalogue.tile_numbers()
     in_order = sorted(chosen, key=lambda placed: (placed.row, placed.column))
-    board = tuple(tiles.get((placed.piece - 1, placed.move or 0), -1) for placed in in_order)
+    board = tuple(_tile(compiled, placed) for placed in in_order)
     if not compiled.whole.accepts(board):
         raise InvalidPuzzle("the model is no board of the puzzle: the CNF has been altered")
     return compiled.solution(board, None)
+
+
+def _tile(compiled: CompiledPuzzle, placed: Pin) -> int:
+    """Piece 0 is a hole. What is no piece of the puzzle gives -1, which is no tile."""
+    catalogue, puzzle = compiled.catalogue, compiled.puzzle
+    if placed.piece == 0:
+        return -1 if catalogue.hole is None else catalogue.hole
+    exists = placed.piece <= len(puzzle.pieces) and placed.move in MOVES[puzzle.moves]
+    return catalogue.tile_of(placed.piece - 1, placed.move or 0) if exists else -1

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations
 
-from jigsaw_sat.cnf.cardinality import Clause, Variables, exactly
+from jigsaw_sat.cnf.cardinality import Clause, Variables, at_most, exactly
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import TooLarge
 from jigsaw_sat.support.geometry import facing
@@ -86,18 +86,25 @@ class Encoding:
         yield from exactly(1, list(holds.values()), self._variables)
 
     def _stock(self) -> Iterator[Clause]:
-        """Each kind is in exactly as many cells as it has copies."""
+        """Each kind is in exactly as many cells as it has copies; with spare pieces, at most."""
         holders: list[list[int]] = [[] for _ in self.instance.stock]
         for holds in self._holds:
             for kind, hold in holds.items():
                 holders[kind].append(hold)
         for copies, cells in zip(self.instance.stock, holders, strict=True):
-            yield from exactly(copies, cells, self._variables)
+            yield from (at_most if self.instance.spare else exactly)(copies, cells, self._variables)
 
     def _required(self) -> Iterator[Clause]:
-        """Some cell holds a required tile."""
-        if required := self.instance.required:
-            places = map(self.place, range(self.instance.cells))
+        """Some cell holds a required tile, unless a copy of its kind is left over."""
+        instance = self.instance
+        if required := instance.required:
+            places = map(self.place, range(instance.cells))
+            if instance.spare:
+                kind = instance.kind_of[min(required)]
+                others = {t for t, k in enumerate(instance.kind_of) if k == kind} - required
+                otherwise = [place[tile] for place in places for tile in others if tile in place]
+                yield from at_most(instance.stock[kind] - 1, otherwise, self._variables)
+                return
             yield [place[tile] for place in places for tile in required if tile in place]
 
     def _seam(self, cell: int, side: int, neighbour: int) -> Iterator[Clause]:

@@ -6,6 +6,7 @@ symmetry, and follow the forced moves (presolve).
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from jigsaw_sat.compiler.catalogue import Catalogue
@@ -46,7 +47,7 @@ class CompiledPuzzle:
         kind_of = self.whole.kind_of
         placeable = {kind_of[tile] for domain in self.whole.domains for tile in domain}
         for kind, piece in enumerate(self.catalogue.first_piece):
-            if kind not in placeable:
+            if kind not in placeable and self.whole.least(kind):
                 return f"{self.puzzle.describe(piece)} fits nowhere"
         return None
 
@@ -66,7 +67,10 @@ class CompiledPuzzle:
             raise Impossible(self._explain(found)) from None
 
     def solution(
-        self, board: Board, backend: str | None, settled: Mapping[int, Placement] | None = None
+        self,
+        board: Board,
+        backend: str | None,
+        settled: Mapping[int, Placement | None] | None = None,
     ) -> Solution:
         """The verified Solution for a board."""
         solution = self.catalogue.solution(board, backend, settled)
@@ -75,7 +79,7 @@ class CompiledPuzzle:
                 verify(self.puzzle, solution)
         except WrongSolution as error:
             raise BackendError(f"a wrong board from {backend} was stopped: {error}") from error
-        return solution
+        return replace(solution, optimal=True)
 
     def _explain(self, found: Contradiction) -> str:
         if found.cell is not None:
@@ -83,7 +87,8 @@ class CompiledPuzzle:
             return (
                 f"following the forced moves leaves no piece for row {row + 1}, column {column + 1}"
             )
-        piece = self.puzzle.describe(self.catalogue.first_piece[found.kind or 0])
+        pieces = self.catalogue.first_piece[found.kind or 0 :]
+        piece = self.puzzle.describe(pieces[0]) if pieces else "a hole"
         if found.crowded:
             return f"following the forced moves needs {piece} in more cells than it has copies"
         return f"{piece} fits nowhere, once the forced moves are followed"

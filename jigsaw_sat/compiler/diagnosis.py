@@ -8,32 +8,41 @@ from typing import NamedTuple
 from jigsaw_sat.compiler.palette import Palette
 from jigsaw_sat.model.pieces import Edge, Label, Pin, label_text
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.model.rim import RimPieces, broken_ring, framed_on_opposite_sides, too_few_corners
+from jigsaw_sat.model.rules import MISSING, REUSE
+from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import EAST, MOVES, SIDE_NAMES, SIDES, SOUTH, facing, outline_sides
 from jigsaw_sat.support.text import listed, plural
+
+TYPO = ". One mistyped label would explain this"
 
 
 def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
     """The reason, if a count shows that no board exists. None proves nothing."""
     check_time()
-    if reason := _clashing_pins(puzzle, palette) or _short_frame(puzzle, palette):
+    reason = _clashing_pins(puzzle, palette)
+    if reason or puzzle.stock in (MISSING, REUSE):  # a hole or a further copy mends any count
         return reason
-    check_time()
-    if reason := _unpaired_labels(puzzle, palette):
+    framed = _rim_pieces(puzzle, palette)
+    reason = _short_frame(puzzle, palette, framed)
+    if reason or puzzle.stock:  # what can't be paired may be left over
         return reason
-    check_time()
-    return _broken_rim(puzzle, palette)
+    return _unpaired_labels(puzzle, palette) or _broken_rim(puzzle, palette, framed)
 
 
 def _clashing_pins(puzzle: Puzzle, palette: Palette) -> str | None:
     by_cell: dict[tuple[int, int], Pin] = {}
     by_piece: dict[int, Pin] = {}
+    once = puzzle.stock != REUSE
     for pin in puzzle.pins:
-        for other in (by_cell.get((pin.row, pin.column)), by_piece.get(pin.piece)):
+        for other in (
+            by_cell.get((pin.row, pin.column)),
+            by_piece.get(pin.piece) if once else None,
+        ):
             if other and (other[:3] != pin[:3] or len({other.move, pin.move} - {None}) > 1):
                 what = "piece" if other.piece == pin.piece else "cell"
                 return f"the pins {other} and {pin} clash: they hold the same {what}"
-        if pin.piece not in by_piece or pin.move is not None:
+        if (pin.row, pin.column) not in by_cell or pin.move is not None:
             by_cell[pin.row, pin.column] = by_piece[pin.piece] = pin
 
     lies = {pin: _pinned_edges(puzzle, pin) for pin in by_cell.values()}
@@ -60,24 +69,21 @@ def _pinned_edges(puzzle: Puzzle, pin: Pin) -> list[tuple[Label, ...]]:
     return [edges for edges in ways if all(puzzle.is_frame(edges[side]) for side in framed)]
 
 
-def _frame_pieces(puzzle: Puzzle, palette: Palette) -> Iterator[tuple[int, list[bool]]]:
-    """Each piece that has a frame edge, with which of its sides are."""
+def _rim_pieces(puzzle: Puzzle, palette: Palette) -> RimPieces:
     frame = {label for label in palette.counts if puzzle.is_frame(label)}
-    for index, piece in enumerate(puzzle.pieces):
-        if not frame.isdisjoint(piece.edges):
-            yield index, [label in frame for label in piece.edges]
+    return {
+        index: [None if label in frame else label for label in piece.edges]
+        for index, piece in timed(enumerate(puzzle.pieces))
+        if not frame.isdisjoint(piece.edges)
+    }
 
 
-def _short_frame(puzzle: Puzzle, palette: Palette) -> str | None:
+def _short_frame(puzzle: Puzzle, palette: Palette, framed: RimPieces) -> str | None:
     rows, columns = puzzle.rows, puzzle.columns
     if puzzle.frame is None:
         return None
-    framed = dict(_frame_pieces(puzzle, palette))
-    if min(rows, columns) >= 2:
-        corners = [i for i, on in framed.items() if any(on[s] and on[s - 1] for s in SIDES)]
-        if len(corners) < 4:
-            which = f": {listed(map(puzzle.describe, corners))}" if corners else ""
-            return f"the board needs 4 corner pieces and has {len(corners)}{which}"
+    if min(rows, columns) >= 2 and (reason := too_few_corners(framed, puzzle.describe)):
+        return reason
     rim = rows * columns - max(rows - 2, 0) * max(columns - 2, 0)
     if len(framed) < rim:
         return f"the board needs {rim} pieces with a frame edge and has {len(framed)}"
@@ -110,8 +116,7 @@ def _unpaired_labels(puzzle: Puzzle, palette: Palette) -> str | None:
     if puzzle.frame is None:
         lead = f"{left_over} edges can't be paired, and the outline takes only {palette.outline}"
         return f"{lead}: {'; '.join(faults)}"
-    typo = ". One mistyped label would explain this" if left_over == 2 else ""
-    return "; ".join(faults) + typo
+    return "; ".join(faults) + TYPO * (left_over == 2)
 
 
 def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Iterator[_Surplus]:
@@ -177,27 +182,9 @@ def _describe_surplus(puzzle: Puzzle, inner: Counter[Label], found: _Surplus) ->
     )
 
 
-def _broken_rim(puzzle: Puzzle, palette: Palette) -> str | None:
-    """Going round the rim, each edge that points ahead needs a mate that points back."""
+def _broken_rim(puzzle: Puzzle, palette: Palette, framed: RimPieces) -> str | None:
     exact = puzzle.frame is not None and palette.frame_edges == palette.outline
     if not exact or min(puzzle.rows, puzzle.columns) < 2:
         return None
-    ahead: Counter[Label] = Counter()
-    back: Counter[Label] = Counter()
-    for index, on_frame in _frame_pieces(puzzle, palette):
-        if on_frame[0] & on_frame[2] or on_frame[1] & on_frame[3]:
-            return f"{puzzle.describe(index)} fits nowhere: it has the frame on opposite sides"
-        for side, label in enumerate(puzzle.pieces[index].edges):
-            if not on_frame[side]:
-                ahead[label] += on_frame[side - 1]
-                back[label] += on_frame[(side + 1) % 4]
-    if puzzle.moves == "flip":
-        return None
-    for label, count in ahead.items():
-        mates = sum(back[mate] for mate in palette.label_mates[label])
-        if count > mates:
-            return (
-                f"the frame pieces make no ring: '{label_text(label)}' points clockwise on "
-                f"{count} of them, and its mate points back on {mates}"
-            )
-    return None
+    reason = framed_on_opposite_sides(framed, puzzle.describe)
+    return reason or (None if puzzle.moves == "flip" else broken_ring(framed, puzzle.fit))

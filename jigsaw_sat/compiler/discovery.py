@@ -18,7 +18,8 @@ def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
     fit = puzzle.fit
     if not isinstance(fit, MatchFit):
         return
-    if one_board and not puzzle.pins and _GreedyBoard(puzzle, fit).grow():
+    is_plain_jigsaw = puzzle.frame and puzzle.moves != "fixed" and not (puzzle.pins or puzzle.stock)
+    if one_board and is_plain_jigsaw and _GreedyBoard(puzzle, fit).grow():
         return
     buckets: dict[Hashable, list[Edge]] = defaultdict(list)
     edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
@@ -27,8 +28,9 @@ def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
         buckets[fit.bucket(edge)].append(edge)
 
     for edge in edges:
-        if edge.shape is Shape.OUTWARD:
-            fit.settle(edge, timed(buckets[fit.mate_bucket(edge)], 1))
+        if fit.bucket(edge)[0] in (Shape.OUTWARD, Shape.PLAIN):
+            others = buckets[fit.mate_bucket(edge)]
+            fit.settle(edge, timed((other for other in others if fit.leads(edge, other)), 8))
 
 
 class _GreedyBoard:

@@ -12,10 +12,13 @@ from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST, facing
 # One tile for each cell, row by row.
 Board = tuple[int, ...]
 
+# The features that an Instance may use.
+STOCK_BOUNDS = "stock bounds"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Instance:
-    """Put a candidate tile in every cell, so that all seams fit and the stock is used up.
+    """Put a candidate tile in every cell, so that all seams fit and no kind is overdrawn.
 
     Identical pieces are one *kind*, and each distinct orientation of a kind is a *tile*.
     Sides are 0 to 3, clockwise from the top. Cells are numbered row by row from 0.
@@ -28,12 +31,12 @@ class Instance:
     # mates[colour]: the colours that may face it, ascending. The relation is symmetric.
     mates: Sequence[tuple[int, ...]]
     kind_of: Sequence[int]
-    # stock[kind]: how many cells hold that kind.
+    # stock[kind]: how many copies there are of that kind.
     stock: Sequence[int]
     # Cells share candidate lists, so that a large board needs no cells x tiles memory.
     domains: tuple[tuple[int, ...], ...]
     domain_of: Sequence[int]
-    # If not empty, tiles of one kind of which at least one must be on the board.
+    # If not empty, tiles of one kind. If that kind is used up, a copy must lie as one of these.
     required: frozenset[int] = frozenset()
     # The outline's colour, if there is one. The candidates already enforce it.
     frame: int | None = None
@@ -41,7 +44,16 @@ class Instance:
     @property
     def features(self) -> frozenset[str]:
         """What it uses beyond the plain model. A backend gets it only if it claims them all."""
-        return frozenset()
+        return frozenset([STOCK_BOUNDS] if self.spare else [])
+
+    @cached_property
+    def spare(self) -> int:
+        """How many pieces are left over. If any are, each kind's stock is only an upper bound."""
+        return max(0, sum(self.stock) - self.cells)
+
+    def least(self, kind: int) -> int:
+        """The fewest cells that hold this kind. It is its stock, unless pieces are spare."""
+        return max(0, self.stock[kind] - self.spare)
 
     @property
     def cells(self) -> int:
@@ -90,13 +102,17 @@ class Instance:
     def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
         """Whether this is one of the instance's boards."""
         allowed = self._domain_sets
-        if not (
-            len(board) == self.cells
-            and all(tile in allowed[d] for tile, d in zip(board, self.domain_of, strict=True))
-            and Counter(map(self.kind_of.__getitem__, board)) == self._full_stock
-            and not (self.required and self.required.isdisjoint(board))
+        if len(board) != self.cells or not all(
+            tile in allowed[d] for tile, d in zip(board, self.domain_of, strict=True)
         ):
             return False
+        used = Counter(map(self.kind_of.__getitem__, board))
+        if any(map(int.__gt__, used.values(), map(self.stock.__getitem__, used))):
+            return False
+        if self.required and self.required.isdisjoint(board):
+            kind = self.kind_of[min(self.required)]
+            if used[kind] == self.stock[kind]:
+                return False
         for cell, side, neighbour in self.seams():
             if cell % 65536 == 65535:
                 poll()
@@ -116,7 +132,3 @@ class Instance:
     @cached_property
     def _domain_sets(self) -> list[frozenset[int]]:
         return [frozenset(domain) for domain in self.domains]
-
-    @cached_property
-    def _full_stock(self) -> Counter[int]:
-        return Counter(dict(enumerate(self.stock)))

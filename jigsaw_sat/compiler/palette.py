@@ -11,6 +11,7 @@ from itertools import chain
 
 from jigsaw_sat.model.pieces import Label
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import outline_length
 
@@ -39,6 +40,10 @@ class Palette:
         for colour, label in timed(label_of.items()):
             self.mates[colour] = tuple(sorted({self.colour_of[m] for m in self.label_mates[label]}))
         self.frame = self._frame_colour()
+        # The colour of a hole's edges, which fits every colour.
+        self.wild = len(self.mates)
+        if puzzle.holes:
+            self.mates = [(*mates, self.wild) for mates in self.mates] + [(*range(self.wild + 1),)]
 
     def _find_mates(self) -> dict[Label, list[Label]]:
         puzzle = self._puzzle
@@ -48,7 +53,7 @@ class Palette:
             if puzzle.moves == "flip":
                 labels += tuple(map(puzzle.fit.mirrored, labels))
             for label in labels:
-                if owners.setdefault(label, index) != index:
+                if owners.setdefault(label, index) != index or puzzle.stock == REUSE:
                     owners[label] = _SEVERAL_PIECES
         found = {}
         for label, owner in timed(owners.items()):
@@ -57,14 +62,14 @@ class Palette:
                 for mate in puzzle.fit.mates(label)
                 if mate in owners and (owner == _SEVERAL_PIECES or owners[mate] != owner)
             ]
-        frame = puzzle.frame
-        if frame in found:
-            if self.frame_edges <= self.outline:  # none is left over for the inside
+        framing = [*filter(puzzle.is_frame, found)] if puzzle.frame is not None else []
+        for frame in framing:
+            if self.frame_edges <= self.outline and not puzzle.stock:  # none can lie inside
                 for mate in found[frame]:
                     found[mate] = [label for label in found[mate] if label != frame]
                 found[frame] = []
-            elif frame not in found[frame]:
-                found[frame].append(frame)
+            else:
+                found[frame] = list(dict.fromkeys(found[frame] + framing))
         return found
 
     def _frame_colour(self) -> int | None:
@@ -76,4 +81,4 @@ class Palette:
             return colour
         # Edges without a mate can only lie on the outline. If they fill it, they are a frame.
         lonely = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
-        return NO_MATE if lonely == self.outline else None
+        return NO_MATE if lonely == self.outline and not self._puzzle.stock else None

@@ -130,7 +130,7 @@ class _Presolve:
         return self._tiles_showing[side]
 
     def _count_kinds(self) -> None:
-        kind_of, stock = self._instance.kind_of, self._instance.stock
+        kind_of, stock, spare = self._instance.kind_of, self._instance.stock, self._instance.spare
         possible = [0] * len(stock)
         decided: Counter[int] = Counter()
         kinds_in = {}
@@ -144,11 +144,11 @@ class _Presolve:
                 decided[kind] += cells
         used_up, cornered = set(), set()
         for kind, copies in enumerate(stock):
-            if not decided.get(kind, 0) <= copies <= possible[kind]:
-                raise Contradiction(kind=kind, crowded=copies <= possible[kind])
+            if decided.get(kind, 0) > copies or possible[kind] < copies - spare:
+                raise Contradiction(kind=kind, crowded=decided.get(kind, 0) > copies)
             if decided.get(kind) == copies:
                 used_up.add(kind)
-            elif possible[kind] == copies:
+            elif 0 < possible[kind] == copies - spare:
                 cornered.add(kind)
 
         changes = {}

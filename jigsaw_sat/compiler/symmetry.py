@@ -42,6 +42,8 @@ class Symmetry:
         self._kind_of, self._move_of = catalogue.kind_of, catalogue.move_of
         self._first_tile, self._offsets = catalogue.first_tile, catalogue.offsets
         self._stock = catalogue.stock
+        # An anchor must be on every board, and no kind is where pieces may be left over.
+        self._has_anchor = not instance.spare
         self.anchor = self._kind_of[keep[0]] if keep else self._best_anchor(instance)
 
         # Prefer tiles for the two corners of one short side: a search meets both early.
@@ -55,19 +57,23 @@ class Symmetry:
             if kept.isdisjoint(self._moved_tile(tile, move) for move in self.moves):
                 kept.add(tile)
         self.kept = frozenset(kept)
-        self._dropped = frozenset(tiles) - kept
+        self._dropped = frozenset(tiles) - kept if self._has_anchor else frozenset()
         self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
 
     def breaks_fully(self, kind: int) -> bool:
         """Whether, as the anchor, this kind leaves each solution exactly one board."""
         tiles = range(self._first_tile[kind], self._first_tile[kind + 1])
-        return self._stock[kind] == 1 and all(
-            self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
+        return (
+            self._has_anchor
+            and self._stock[kind] == 1
+            and all(
+                self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
+            )
         )
 
     def _best_anchor(self, instance: Instance) -> int:
         """A kind that breaks the symmetry fully, and at a corner, where searches begin."""
-        if len(self.moves) == 1:
+        if len(self.moves) == 1 or not self._has_anchor:
             return 0
         at_corner = dict.fromkeys(self._kind_of[tile] for tile in instance.candidates(0))
         if (
@@ -109,7 +115,7 @@ class Symmetry:
 
     def is_searched(self, board: Board) -> bool:
         """Whether the broken instance still has this board."""
-        return len(self.moves) == 1 or not self.kept.isdisjoint(board)
+        return not self._dropped or not self.kept.isdisjoint(board)
 
     def representative(self, board: Board) -> Board:
         """The board that stands for this one's solution."""

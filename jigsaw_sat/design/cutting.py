@@ -114,7 +114,7 @@ class _Cutting:
             if verdict.status == "unique":
                 return first
             shown = [
-                {moved_grid(p.piece.face or (), p.move) for p in chain(*solution.grid)}
+                {moved_grid(p.piece.face or (), p.move) for p in chain(*solution.grid) if p}
                 for solution in verdict.solutions
             ]
             for face in set.intersection(*shown):

@@ -1,7 +1,7 @@
-"""The three hooks. A plugin is a module in the entry-point group `jigsaw_sat` that has some."""
+"""The hooks. A plugin is a module in the entry-point group `jigsaw_sat` that has some."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pluggy
 
@@ -21,10 +21,12 @@ class Format(NamedTuple):
     """A reader. It is given a file's decoded lines, without their ends."""
 
     name: str
-    recognises: Callable[[Sequence[str]], bool]
-    read: Callable[[Sequence[str], Rules], Puzzle]
+    recognises: Callable[[Any], bool]
+    read: Callable[[Any, Rules], Puzzle]
     # Higher priorities are asked first whether they recognise a file.
     priority: int = 0
+    # It is given the file's bytes instead, and is asked before any format of text.
+    binary: bool = False
 
 
 @hookspec

@@ -50,7 +50,12 @@ def _report_unknown_hooks(manager: pluggy.PluginManager, plugin: object, name: s
 
 
 def provided(hook: str, expected: type) -> list[Any]:
-    """All that the plugins give for a hook. Each is called alone, so that one can fail alone."""
+    """All that the plugins give for a hook."""
+    return [item for _, item in provided_by(hook, expected)]
+
+
+def provided_by(hook: str, expected: type) -> list[tuple[str, Any]]:
+    """(plugin's name, item). Each plugin is called alone, so that one can fail alone."""
     found = []
     for implementation in getattr(plugin_manager().hook, hook).get_hookimpls():
         try:
@@ -60,7 +65,7 @@ def provided(hook: str, expected: type) -> list[Any]:
         except Exception as error:
             _report(implementation.plugin_name, error)
         else:
-            found += items
+            found += [(implementation.plugin_name, item) for item in items]
     return found
 
 

@@ -22,14 +22,17 @@ _KINDS = {
 
 
 def parse_object(text: str, what: str) -> dict[str, Any]:
+    return expect(parse_json(text), dict, what)
+
+
+def parse_json(text: str) -> Any:
     steps = (1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
     require_at_most(max(accumulate(steps), default=0), MAX_JSON_DEPTH, "the JSON's nesting")
     try:
-        value = json.loads(text, object_pairs_hook=_without_repeats, parse_int=_short_integer)
+        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_short_integer)
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON: {error.msg}, at column {error.colno}"
         raise InvalidPuzzle(cause, error.lineno) from None
-    return expect(value, dict, what)
 
 
 def expect(value: object, kind: type[T], where: str) -> T:

@@ -1,13 +1,22 @@
 """Reading a puzzle in whichever format it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Unpack
+from typing import Any, Unpack
 
-from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.errors import InvalidPuzzle, JigsawError
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
-from jigsaw_sat.extension.registry import provided
-from jigsaw_sat.formats import picture, piece_list, puzzle_json, tiles
+from jigsaw_sat.extension.registry import located, provided_by
+from jigsaw_sat.formats import (
+    json_table,
+    minizinc,
+    picture,
+    piece_list,
+    puzzle_json,
+    python_list,
+    tiles,
+)
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import RuleArguments, parse_rules
 from jigsaw_sat.support.decoding import Readable, blaming, decode, name_of, read_whole
@@ -18,15 +27,14 @@ from jigsaw_sat.support.text import listed, quoted
 @hookimpl
 def jigsaw_sat_formats() -> list[Format]:
     return [
-        Format("json", puzzle_json.recognises, puzzle_json.read, priority=-1),
-        Format("tiles", tiles.recognises, tiles.read, priority=-2),
-        Format("picture", picture.recognises, picture.read, priority=-3),
+        Format("minizinc", minizinc.recognises, minizinc.read, priority=-1),
+        Format("python", python_list.recognises, python_list.read, priority=-2),
+        Format("json", puzzle_json.recognises, puzzle_json.read, priority=-3),
+        Format("json-table", json_table.recognises, json_table.read, priority=-4),
+        Format("tiles", tiles.recognises, tiles.read, priority=-5),
+        Format("picture", picture.recognises, picture.read, priority=-6),
         Format("list", lambda lines: True, piece_list.read, priority=-100),
     ]
-
-
-def formats() -> list[Format]:
-    return sorted(provided("jigsaw_sat_formats", Format), key=lambda found: -found.priority)
 
 
 def load(
@@ -51,17 +59,53 @@ def loads(
 ) -> Puzzle:
     """As `load`, from a file's contents."""
     stated = parse_rules(**rules)
+    known: list[tuple[str, Format]] = provided_by("jigsaw_sat_formats", Format)
+    known.sort(key=lambda it: -it[1].priority)
+    if format is not None:
+        names = listed(found.name for _, found in known)
+        if not (known := [it for it in known if it[1].name == format.lower()]):
+            raise InvalidPuzzle(f"there is no format {quoted(format)}; there are {names}")
+
+    def read(content: Any, *, binary: bool) -> Puzzle | None:
+        for plugin, found in known:
+            with _naming(plugin, found):
+                if found.binary == binary and (format or found.recognises(content)):
+                    return found.read(content, stated)
+        return None
+
+    # Formats of bytes go first, since their files could not be decoded.
+    if any(found.binary for _, found in known):
+        data = text if isinstance(text, bytes) else text.encode("utf-8", "surrogatepass")
+        if puzzle := read(data, binary=True):
+            return puzzle
     lines, assumptions = decode(text, encoding)
+    del text  # it may be large
     _blank_out_fence(lines)
     if not any(map(str.strip, lines)):
-        raise InvalidPuzzle("the file is empty", 1)
+        raise InvalidPuzzle("the file is empty: write a line of four labels for each piece", 1)
     try:
-        puzzle = _format(format, lines).read(lines, stated)
+        puzzle = read(lines, binary=False)
     except InvalidPuzzle as error:
+        shown = lines[error.line - 1] if 0 < (error.line or 0) <= len(lines) and error.line else ""
+        if shown.strip() and quoted(shown) not in error.cause:
+            error.cause += f". The line reads {quoted(shown, 60)}"
         error.cause += "".join(f" (assumed {assumption})" for assumption in assumptions)
         raise
+    if not isinstance(puzzle, Puzzle):
+        raise JigsawError("the plugin that recognised this file gave no Puzzle")
     source = puzzle.source._replace(assumptions=assumptions + puzzle.source.assumptions)
     return replace(puzzle, source=source)
+
+
+@contextmanager
+def _naming(plugin: str, format: Format) -> Iterator[None]:
+    try:
+        yield
+    except (JigsawError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"the format {format.name} of the plugin {plugin} failed: {located(error)}"
+        raise JigsawError(cause) from error
 
 
 def _blank_out_fence(lines: list[str]) -> None:
@@ -72,12 +116,3 @@ def _blank_out_fence(lines: list[str]) -> None:
     )
     if first < last and lines[first].startswith("```") and lines[last].strip() == "```":
         lines[first] = lines[last] = ""
-
-
-def _format(name: str | None, lines: Sequence[str]) -> Format:
-    known = formats()
-    for found in known:
-        if found.recognises(lines) if name is None else found.name == name.lower():
-            return found
-    names = listed(found.name for found in known)
-    raise InvalidPuzzle(f"there is no format {quoted(str(name))}; there are {names}")

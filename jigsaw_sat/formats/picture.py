@@ -7,9 +7,10 @@ from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import BorderFit
+from jigsaw_sat.model.inference import stock_flag
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle, Source
-from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.model.rules import STOCKS, Rules
 from jigsaw_sat.support.geometry import outline_length
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
@@ -32,10 +33,11 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
-    rules.require_only("moves", "pins", subject="a picture puzzle")
+    rules.require_only("moves", "pins", *STOCKS, subject="a picture puzzle")
     header = _header_lines(lines)
-    size, rows, columns = _read_header(lines, header)
-    count = rows * columns
+    size, count, rows, columns = _read_header(lines, header, rules)
+    if rules.stock:  # the header may still count the whole set
+        count = _pieces_present(lines, header[2] + 1, size, count)
     starts = _piece_starts(lines, header[2] + 1, size, count)
     missing = starts[-1] + size - (len(lines) - (lines[-1] == ""))
     pieces = [_read_piece(lines, start, size) for start in starts]
@@ -45,7 +47,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     if any(map(str.strip, lines[: header[0]])):
         assumptions.append(f"a title before line {header[0] + 1}")
     if missing > 0 or (starts[-1] + size == len(lines) and len(characters(lines[-1])) < size):
-        if not _edges_add_up(pieces, outline_length(rows, columns)):
+        if not rules.stock and not _edges_add_up(pieces, outline_length(rows, columns)):
             raise _cut_short(lines, header[2] + 1, size, count)
         if missing > 0:
             assumptions.append(f"{plural(missing, 'blank line')} at the end, which editors drop")
@@ -65,6 +67,7 @@ def picture_puzzle(
         pins=rules.pins,
         upright=True,
         borders="shared",
+        stock=rules.stock,
         source=source,
     )
 
@@ -86,7 +89,9 @@ def _header_lines(lines: Sequence[str]) -> list[int]:
     return filled[first : first + 3]
 
 
-def _read_header(lines: Sequence[str], header: list[int]) -> tuple[int, int, int]:
+def _read_header(
+    lines: Sequence[str], header: list[int], rules: Rules
+) -> tuple[int, int, int, int]:
     numbers: list[int] = []
     for place, meaning in enumerate(_HEADER):
         if place >= len(header):
@@ -103,10 +108,11 @@ def _read_header(lines: Sequence[str], header: list[int]) -> tuple[int, int, int
     require_at_most(size, MAX_PIECE_SIZE, "the piece size", first)
     require_at_most(count, MAX_PIECES, "the number of pieces", first)
     require_at_most(count * size**2, MAX_PICTURE_CHARACTERS, "the number of characters", first)
-    if rows * columns != count:
+    if rows * columns != count and not rules.stock:
         raise InvalidPuzzle(
             f"{plural(columns, 'column')} and {plural(rows, 'row')} take {rows * columns:,} "
-            f"pieces, but line {first} says {count:,}",
+            f"pieces, but line {first} says {count:,}: mend that, or give "
+            + stock_flag(count, rows * columns),
             second,
         )
     expected = (1 + (size - 1) * columns, 1 + (size - 1) * rows)
@@ -116,7 +122,15 @@ def _read_header(lines: Sequence[str], header: list[int]) -> tuple[int, int, int
             f"not {wide} and {high}",
             third,
         )
-    return size, rows, columns
+    return size, count, rows, columns
+
+
+def _pieces_present(lines: Sequence[str], first: int, size: int, count: int) -> int:
+    """The header's count if the file's length agrees with it, and else the length's."""
+    filled = next(end for end in range(len(lines), 0, -1) if lines[end - 1].strip()) - first
+    step = size + (lines[first + size : first + size + 1] == [""])  # a gap between pieces
+    agrees = count * size < len(lines) - first + 1 and filled <= count * step + 1
+    return count if agrees else max(1, -(-filled // step))
 
 
 def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> range:
@@ -133,6 +147,7 @@ def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> ra
             return starts
     extra = next(i for i in range(first + count * size, end) if lines[i].strip())
     cause = f"the header promises {plural(count, 'piece')} of {size} lines, but the file goes on"
+    cause += ": mend the count, or give --spare"
     raise InvalidPuzzle(cause, extra + 1)
 
 
@@ -166,6 +181,7 @@ def _cut_short(lines: Sequence[str], first: int, size: int, count: int) -> Inval
     piece = min((last - first) // size + 1, count)
     return InvalidPuzzle(
         f"the file is cut short in piece {piece:,}: the header promises {plural(count, 'piece')} "
-        f"of {size} full lines, up to line {first + count * size:,}",
+        f"of {size} full lines, up to line {first + count * size:,}. "
+        "For a lost piece, give --missing",
         last,
     )

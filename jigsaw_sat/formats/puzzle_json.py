@@ -3,19 +3,27 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats import json_table
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
-from jigsaw_sat.model.pieces import Face, Label, Piece, Shape, piece_with_face
+from jigsaw_sat.model.inference import stated_fit
+from jigsaw_sat.model.pieces import Edge, Face, Label, Piece, Shape, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import NO_FRAME, Rules, parse_rules
-from jigsaw_sat.support.limits import MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.model.rules import NO_FRAME, STOCKS, Rules, parse_rules
+from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.limits import (
+    MAX_PICTURE_CHARACTERS,
+    MAX_PIECE_SIZE,
+    MAX_PIECES,
+    require_at_most,
+)
 from jigsaw_sat.support.text import characters, listed, quoted
 
-VERSION = 1
+VERSION = 2
 
 _KEYS = [
     "version",
@@ -29,6 +37,7 @@ _KEYS = [
     "upright",
     "distinct",
     "borders",
+    "stock",
     "pieces",
 ]
 _PIECE_KEYS = ("edges", "face", "name")
@@ -50,9 +59,9 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         discover(puzzle)
         edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
         names = {edge: f"{edge.shape.value}{n}" for n, edge in enumerate(edges, 1)}
-        names |= {edge: "flat" for edge in edges if edge.shape is Shape.FLAT}
+        names |= {edge: "flat" for edge in edges if puzzle.is_frame(edge)}
         names[Shape.FLAT] = "flat"
-        pairs = tuple((e, mate) for e in edges if e.shape is Shape.OUTWARD for mate in fit.mates(e))
+        pairs = tuple((e, m) for e in edges for m in fit.mates(e) if fit.leads(e, cast(Edge, m)))
 
     def text(label: Label) -> str | list[str]:
         return _row_text(label) if isinstance(label, tuple) else names.get(label, str(label))
@@ -64,7 +73,8 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         return {**named, "edges": [text(label) for label in piece.edges]}
 
     return {
-        "version": VERSION,
+        # Older releases can still open any puzzle that needs nothing new.
+        "version": VERSION if puzzle.stock else 1,
         "rows": puzzle.rows,
         "columns": puzzle.columns,
         "moves": puzzle.moves,
@@ -75,30 +85,46 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         "upright": puzzle.upright,
         "distinct": puzzle.distinct,
         "borders": puzzle.borders,
+        **({"stock": puzzle.stock} if puzzle.stock else {}),
         "pieces": [piece_data(piece) for piece in puzzle.pieces],
     }
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """Also JSON that is broken or is no puzzle, which then gets an error about that."""
-    start = "\n".join(line[:200] for line in lines[:20])
-    return re.search(r'^ *\{\s*(?:"[^"]*"\s*:|\}|\Z)|\A\s*\[\s*[\[{]', start, re.M) is not None
+    """JSON with keys of ours. Any other is left to `json_table`."""
+    if not json_table.recognises(lines):
+        return False
+    text = "\n".join(lines)
+    has_rules = re.search(r'"(?:version|moves|frame|fit|pairs|pins|borders)"\s*:', text)
+    has_pieces = re.search(r'"(?:edges|face|piece)"\s*:|"pieces"\s*:\s*\[\s*\]', text)
+    return bool(has_rules and (has_pieces or "[" not in text))
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
-    return from_data(parse_object("\n".join(lines), "the puzzle"), rules)
+    text = "\n".join(lines)
+    if (listed_pieces := text.count('"edges"') + text.count('"face"')) > MAX_PIECES:
+        listed_pieces = sum(1 for _ in re.finditer(r'"(?:edges|face)"\s*:', text))
+    require_at_most(listed_pieces, MAX_PIECES, "the number of pieces")
+    return from_data(parse_object(text, "the puzzle"), rules)
 
 
 def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     if "board" in data and "pieces" not in data:
-        raise InvalidPuzzle("this is a solution, not a puzzle")
+        raise InvalidPuzzle("this is a solution, not a puzzle: give the file that was solved")
     require_version(data.get("version"), VERSION, "puzzle")
     _require_known(data, _KEYS, "the puzzle")
     borders = optional(data, "borders", str)
     if borders not in (None, "shared", "dropped"):
         raise InvalidPuzzle(f"borders must be shared, dropped or null, not {quoted(borders or '')}")
-    allowed = ("moves", "pins") if borders else ("moves", "pins", "frame", "fit", "pairs")
-    rules.require_only(*allowed, subject="this JSON puzzle")
+    allowed = () if borders else ("frame", "fit", "pairs", "halves", "family")
+    sized = ("rows", "columns") if rules.stock else ()
+    rules.require_only("moves", "pins", *STOCKS, *allowed, *sized, subject="this JSON puzzle")
+    rules = rules.with_family()
+    if (stock := optional(data, "stock", str)) not in (None, *STOCKS):
+        raise InvalidPuzzle(f"stock must be {listed(STOCKS, last='or')}, not {quoted(stock or '')}")
+    items = expect(data.get("pieces"), list, "pieces")
+    if borders:
+        _require_few_characters(items)
     stated = parse_rules(
         rows=expect(data.get("rows"), int, "rows"),
         columns=expect(data.get("columns"), int, "columns"),
@@ -107,7 +133,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     )
     pieces = [
         _piece(item, f"piece {number}", bool(borders))
-        for number, item in enumerate(expect(data.get("pieces"), list, "pieces"), 1)
+        for number, item in timed(enumerate(items, 1))
     ]
     frame: Label | None = None
     if rules.frame not in (None, NO_FRAME):
@@ -128,6 +154,16 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         upright=bool(optional(data, "upright", bool)),
         distinct=bool(optional(data, "distinct", bool)),
         borders=None if borders is None else "shared" if borders == "shared" else "dropped",
+        stock=rules.stock or stock,
+    )
+
+
+def _require_few_characters(items: list[Any]) -> None:
+    faces = [item.get("face") for item in items if isinstance(item, dict)]
+    sizes = [len(face) for face in faces if isinstance(face, list)]
+    require_at_most(max(sizes, default=0), MAX_PIECE_SIZE, "the piece size")
+    require_at_most(
+        sum(size**2 for size in sizes), MAX_PICTURE_CHARACTERS, "the number of characters"
     )
 
 
@@ -177,12 +213,11 @@ def _require_one_size(pieces: Sequence[Piece], frame: Any, least: int) -> None:
     if len(sizes) > 1 or min(sizes, default=least) < least:
         cause = f"the faces and the frame must have one size, from {least} up"
         raise InvalidPuzzle(f"{cause}, but have {listed(sorted(sizes))}")
-    require_at_most(max(sizes, default=0), MAX_PIECE_SIZE, "the piece size")
 
 
 def _fit(data: dict[str, Any], rules: Rules, pieces: Sequence[Piece], has_faces: bool) -> Fit:
-    if rules.pairs:
-        return PairFit(rules.pairs)
+    if rules.pairs or rules.halves:
+        return stated_fit(pieces, rules)
     pairs = [] if rules.fit else optional(data, "pairs", list) or []
     names = ["borders"] if has_faces else ["equal", "opposite", "pairs"]
     name = rules.fit or optional(data, "fit", str) or (names[-1] if pairs else names[0])

@@ -4,28 +4,49 @@ from typing import Any
 
 from jigsaw_sat.errors import WrongSolution
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import MISSING, SPARE
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines
 
-VERSION = 1
+VERSION = 2
 
 
 def to_data(solution: Solution) -> dict[str, Any]:
     picture = solution.picture
-    return {
+    data: dict[str, Any] = {
         "rows": solution.rows,
         "columns": solution.columns,
         "backend": solution.backend,
         "picture": None if picture is None else picture.split("\n"),
         "board": [
             [
-                {"piece": p.number, "name": p.piece.name, "turns": p.turns, "flipped": p.flipped}
+                p
+                and {
+                    "piece": p.number,
+                    "name": p.piece.name,
+                    "turns": p.turns,
+                    "flipped": p.flipped,
+                }
                 for p in row
             ]
             for row in solution.grid
         ],
     }
+    if solution.puzzle.stock == SPARE:
+        data["spare"] = solution.spare
+    if solution.puzzle.stock == MISSING:
+        data["holes"] = [
+            {
+                "row": row + 1,
+                "column": column + 1,
+                "edges": [e and label_text(e) for e in solution.edges(row, column)],
+            }
+            for row, column in solution.holes
+        ]
+    # Older releases can still open any board that needs nothing new.
+    return data | {"version": VERSION} if data.get("spare") or data.get("holes") else data
 
 
 def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
@@ -43,7 +64,9 @@ def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
         return Solution(puzzle, grid, optional(data, "backend", str))
 
 
-def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement:
+def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement | None:
+    if cell is None and puzzle.holes:
+        return None
     data = expect(cell, dict, where)
     number = expect(data.get("piece"), int, f"{where}: piece")
     turns = optional(data, "turns", int, f"{where}: ") or 0

@@ -6,13 +6,18 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.list_lines import scan
+from jigsaw_sat.formats.table import read_table
 from jigsaw_sat.model.fits import BorderFit
-from jigsaw_sat.model.inference import board_size
+from jigsaw_sat.model.inference import board_size, lost_piece_guess
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle, Source
-from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
+from jigsaw_sat.model.rules import STOCKS, Rules
+from jigsaw_sat.support.limits import (
+    MAX_PICTURE_CHARACTERS,
+    MAX_PIECE_SIZE,
+    MAX_PIECES,
+    require_at_most,
+)
 from jigsaw_sat.support.text import characters, plural, quoted
 
 _HEADING = re.compile(r"tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)", re.IGNORECASE)
@@ -26,9 +31,10 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     first = next((index for index, line in enumerate(lines) if _name(line)), None)
     if first is None:
         raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
-    in_file, title = scan(lines[:first])
+    title, in_file, _ = read_table(lines[:first])
     rules = rules.over(in_file)
-    rules.require_only("rows", "columns", "moves", "pins", subject="tiles")
+    rules.require_only("rows", "columns", "moves", "pins", *STOCKS, subject="tiles")
+    _refuse_too_many(lines, first)
     blocks: dict[str, tuple[int, list[tuple[int, str]]]] = {}
     for number, line in enumerate(lines[first:], first + 1):
         if name := _name(line):
@@ -52,6 +58,9 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
         for name, (number, rows) in blocks.items()
     ]
     rows, columns = board_size(len(pieces), rules, _lone_borders(pieces))
+    assumptions = [f"a title before line {first_line}"] if title else []
+    if rows != columns and not (rules.rows or rules.columns):
+        assumptions.append(f"{plural(rows, 'row')} and {plural(columns, 'column')}")
     return Puzzle(
         pieces=tuple(pieces),
         rows=rows,
@@ -60,8 +69,18 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
         moves=rules.moves or "flip",
         pins=rules.pins,
         borders="dropped",
-        source=Source(assumptions=(f"a title before line {first_line}",) if title else ()),
+        stock=rules.stock,
+        source=Source(assumptions=tuple(assumptions), guesses=lost_piece_guess(len(pieces), rules)),
     )
+
+
+def _refuse_too_many(lines: Sequence[str], first: int) -> None:
+    """Count the tiles of a huge file, before any memory is taken for them."""
+    if len(lines) > MAX_PICTURE_CHARACTERS // MAX_PIECE_SIZE:
+        tiles = len(re.findall(r"(?im)^[ \t]*(t)ile", "\n".join(lines)))
+        size = len(characters(next(filter(None, map(str.strip, lines[first + 1 : first + 9])), "")))
+        require_at_most(tiles, MAX_PIECES, "the number of pieces")
+        require_at_most(tiles * size**2, MAX_PICTURE_CHARACTERS, "the number of characters")
 
 
 def write(faces: Sequence[Face], names: Sequence[object]) -> str:

@@ -1,12 +1,13 @@
 """The relations that say which edges may touch."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any
 
-from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape
+from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
+from jigsaw_sat.model.pieces import MATING_SHAPE, Edge, Label, Piece, Shape
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.text import listed, quoted
 
@@ -22,6 +23,11 @@ class Fit(ABC):
 
     def fits(self, one: Any, other: Any) -> bool:
         return other in self.mates(one)
+
+    def counterpart(self, label: Any) -> Label:
+        """The label that a lost piece had against this one, or None if several would do."""
+        mates = self.mates(label)
+        return next(iter(mates)) if len(mates) == 1 else None
 
     def mirrored(self, label: Any) -> Any:
         """What the label becomes when its piece is flipped."""
@@ -72,7 +78,7 @@ class PairFit(Fit):
 
 
 class OppositeFit(PairFit):
-    """`3` fits `-3`, and `star/top` fits the other half of `star`."""
+    """`3` fits `-3`, `A+` fits `A-`, and `star/top` fits the other half of `star`."""
 
     name = "opposite"
 
@@ -85,6 +91,10 @@ class OppositeFit(PairFit):
                 halves.setdefault(label.rpartition("/")[0], []).append(label)
             elif label.startswith("-"):
                 pairs.append((label, label[1:]))
+            elif label.endswith("-"):
+                pairs.append(
+                    (label, f"{label[:-1]}+" if f"{label[:-1]}+" in counts else label[:-1])
+                )
         for whole, parts in halves.items():
             if len(parts) > 2:
                 raise InvalidPuzzle(
@@ -96,60 +106,98 @@ class OppositeFit(PairFit):
                 pairs.append((parts[0], parts[1]))
         super().__init__(pairs)
 
+    def counterpart(self, label: str) -> Label:
+        """The other half may have been on the lost piece alone."""
+        return super().counterpart(label) or (None if "/" in label else f"-{label}")
+
 
 class MatchFit(Fit):
-    """The caller's `match`, with a memory, so that no pair is asked about twice."""
+    """The caller's `match`, with a memory, so that no pair is asked about twice.
+
+    Edges are sorted into buckets by shape and key, and only those of mating buckets are asked
+    about. Of each pair, one edge leads: the outward one, or of two plain ones the first seen.
+    """
 
     name = "match"
 
     def __init__(
-        self, match: Callable[[Edge, Edge], object], key: Callable[[Edge], Hashable] | None
+        self,
+        match: Callable[[Edge, Edge], object],
+        key: Callable[[Edge], Hashable] | None,
+        flat_is_plain: bool = False,
     ) -> None:
         self._match = match
         self._key = key
+        self._flat_is_plain = flat_is_plain
         self._buckets: dict[Edge, tuple[Shape, Hashable]] = {}
+        self._ranks: dict[Edge, int] = {}
         self._mates: dict[Edge, dict[Edge, None]] = {}
-        # Refusals are kept by outward edge, and only until all its mates are known.
+        # Refusals are kept by leading edge, and only until all its mates are known.
         self._refused: dict[Edge, set[Edge]] = {}
         self._settled: set[Edge] = set()
+        self._has_warned = False
 
     def bucket(self, edge: Edge) -> tuple[Shape, Hashable]:
         if edge not in self._buckets:
-            keyed = self._key is not None and edge.shape is not Shape.FLAT
-            self._buckets[edge] = (edge.shape, self._key(edge) if self._key and keyed else None)
+            shape = Shape.PLAIN if self._flat_is_plain else edge.shape
+            key = self._key(edge) if self._key and shape is not Shape.FLAT else None
+            self._buckets[edge], self._ranks[edge] = (shape, key), len(self._ranks)
         return self._buckets[edge]
 
-    def mate_bucket(self, edge: Edge) -> tuple[Shape, Hashable]:
-        """The only bucket that can hold a mate of this inward or outward edge."""
+    def mate_bucket(self, edge: Edge) -> tuple[Shape | None, Hashable]:
+        """The only bucket that can hold a mate of this edge. A flat edge has none."""
         shape, key = self.bucket(edge)
-        return Shape.INWARD if shape is Shape.OUTWARD else Shape.OUTWARD, key
+        return MATING_SHAPE.get(shape), key
+
+    def leads(self, edge: Edge, other: Edge) -> bool:
+        """For two edges of mating buckets."""
+        shape = self._buckets[edge][0]
+        return shape is Shape.OUTWARD or (
+            shape is Shape.PLAIN and self._ranks[edge] <= self._ranks[other]
+        )
 
     def mates(self, label: Edge) -> Collection[Label]:
         return self._mates.get(label, ())
 
+    def counterpart(self, label: Edge) -> Label:
+        """Only the shape of a lost edge is known."""
+        return Edge(MATING_SHAPE.get(label.shape, label.shape))
+
     def fits(self, one: Edge, other: Edge) -> bool:
-        if one.shape is Shape.FLAT or self.mate_bucket(one) != self.bucket(other):
+        if self.mate_bucket(one) != self.bucket(other):
             return False
-        outward, inward = (one, other) if one.shape is Shape.OUTWARD else (other, one)
-        if outward not in self._settled:
-            self._ask(outward, (inward,))
-        return inward in self.mates(outward)
+        leader, follower = (one, other) if self.leads(one, other) else (other, one)
+        if leader not in self._settled:
+            self._ask(leader, (follower,))
+        return follower in self.mates(leader)
 
-    def settle(self, outward: Edge, inwards: Iterable[Edge]) -> None:
-        """Ask about every inward edge that could fit, and then forget the refusals."""
-        if outward not in self._settled:
-            self._ask(outward, inwards)
-            self._settled.add(outward)
-            del self._refused[outward]
+    def settle(self, leader: Edge, followers: Iterable[Edge]) -> None:
+        """Ask about every edge that this one leads, and then forget the refusals."""
+        if leader not in self._settled:
+            self._ask(leader, followers)
+            self._settled.add(leader)
+            del self._refused[leader]
 
-    def _ask(self, outward: Edge, inwards: Iterable[Edge]) -> None:
-        refused = self._refused.setdefault(outward, set())
-        mates = self._mates.setdefault(outward, {})
-        for inward in inwards:
-            if inward in refused or inward in mates:
+    def _ask(self, leader: Edge, followers: Iterable[Edge]) -> None:
+        refused = self._refused.setdefault(leader, set())
+        mates = self._mates.setdefault(leader, {})
+        for follower in followers:
+            if follower in refused or follower in mates:
                 continue
-            if self._match(outward, inward):
-                mates[inward] = None
-                self._mates.setdefault(inward, {})[outward] = None
+            answer = self._match(leader, follower)
+            if not (isinstance(answer, int) or self._has_warned):
+                self._warn_of_score(answer)
+            if answer:
+                mates[follower] = None
+                self._mates.setdefault(follower, {})[leader] = None
             else:
-                refused.add(inward)
+                refused.add(follower)
+
+    def _warn_of_score(self, answer: object) -> None:
+        from numbers import Integral, Real
+
+        if isinstance(answer, Real) and not isinstance(answer, Integral):
+            self._has_warned = True
+            advice = "compare it with a threshold, or use Puzzle.from_costs"
+            message = f"match returned the float {answer}, and any but 0 counts as a fit: {advice}"
+            warnings.warn(message, JigsawWarning, stacklevel=2)

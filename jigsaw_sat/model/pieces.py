@@ -20,14 +20,22 @@ class Shape(enum.Enum):
     FLAT = "flat"
     INWARD = "inward"
     OUTWARD = "outward"
+    PLAIN = "plain"  # it has no tab or blank, like a card's edge, and is not the frame
+
+
+MATING_SHAPE = {Shape.INWARD: Shape.OUTWARD, Shape.OUTWARD: Shape.INWARD, Shape.PLAIN: Shape.PLAIN}
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Edge:
     """One side of a jigsaw piece. `data` is the caller's, for their `match` to read."""
 
-    shape: Shape
+    shape: Shape = Shape.PLAIN
     data: Any = None
+
+    def __post_init__(self) -> None:
+        if self.shape is None:
+            object.__setattr__(self, "shape", Shape.PLAIN)
 
 
 @dataclass(frozen=True, eq=False, slots=True, init=False)
@@ -68,8 +76,10 @@ def piece_with_face(face: Face, name: str | None = None, line: int | None = None
 
 
 def label_text(label: Label) -> str:
-    if isinstance(label, Edge):
-        return label.shape.value
+    if isinstance(label, Edge | Shape):
+        return (label.shape if isinstance(label, Edge) else label).value
+    if label is None:  # an edge of a lost piece that nothing shows
+        return "?"
     return printable("".join(label) if isinstance(label, tuple) else str(label))
 
 
@@ -84,15 +94,19 @@ class Pin(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read `PIECE@ROW,COLUMN[:TURNS[f]]`."""
+        """Read `PIECE@ROW,COLUMN[:TURNS[f]]`. Digits are a piece's number, and all else its name.
+
+        A name that is a number is written `name:1951`. A Puzzle turns names into numbers.
+        """
         number = r"\s*([0-9]{1,9})\s*"
-        found = re.fullmatch(rf"{number}@{number},{number}(?::\s*([0-3])\s*([fF])?\s*)?", text)
+        found = re.fullmatch(rf"\s*(\S.*)@{number},{number}(?::\s*([0-3])\s*([fF])?\s*)?", text)
         if not found:
             raise InvalidPuzzle(
                 f"the pin {quoted(text)} is not PIECE@ROW,COLUMN[:TURNS[f]] with TURNS from 0 to 3"
             )
-        piece, row, column, turns, flipped = found.groups()
-        return cls(int(piece), int(row), int(column), int(turns) if turns else None, bool(flipped))
+        name, row, column, turns, flipped = found.groups()
+        piece: Any = int(name) if re.fullmatch(number, name) else name.strip().removeprefix("name:")
+        return cls(piece, int(row), int(column), int(turns) if turns else None, bool(flipped))
 
     @property
     def move(self) -> int | None:

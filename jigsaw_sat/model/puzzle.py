@@ -6,9 +6,17 @@ from typing import Any, Literal, NamedTuple, Self, Unpack
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
-from jigsaw_sat.model.inference import infer, require_full_board
+from jigsaw_sat.model.inference import Guess, board_size, infer, require_right_number
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
-from jigsaw_sat.model.rules import RuleArguments, Rules, clean_label, parse_rules
+from jigsaw_sat.model.rules import (
+    CLOCKWISE,
+    MISSING,
+    STOCKS,
+    RuleArguments,
+    Rules,
+    clean_label,
+    parse_rules,
+)
 from jigsaw_sat.support.geometry import MOVES, outline_length, rectangle_with_outline, rectangles
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, plural, quoted
@@ -20,6 +28,12 @@ class Source(NamedTuple):
     name: str | None = None
     assumptions: tuple[str, ...] = ()
     assumed_edge_order: str | None = None
+    # Signs that the file does not say what its writer meant.
+    warnings: tuple[str, ...] = ()
+    guesses: tuple[Guess, ...] = ()
+    # For a piece list: the rules that were stated, and the order in which its edges were written.
+    stated: Rules | None = None
+    edge_order: str = CLOCKWISE
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,10 +55,15 @@ class Puzzle:
     # How faces join into a picture.
     borders: Literal["shared", "dropped"] | None = None
     source: Source = field(default=Source(), repr=False)
+    # "spare", "missing" or "reuse", where there is not just one piece for each cell.
+    stock: str | None = None
 
     def __post_init__(self) -> None:
         require_at_most(len(self.pieces), MAX_PIECES, "the number of pieces")
-        require_full_board(len(self.pieces), self.rows, self.columns)
+        if self.stock not in (None, *STOCKS):
+            raise InvalidPuzzle(f"stock must be {listed(STOCKS, last='or')}, not {self.stock!r}")
+        require_right_number(len(self.pieces), self.rows, self.columns, self.stock)
+        object.__setattr__(self, "pins", tuple(map(self._numbered, self.pins)))
         for pin in self.pins:
             self._validate_pin(pin)
 
@@ -67,18 +86,25 @@ class Puzzle:
         match: Callable[[Edge, Edge], object],
         *,
         key: Callable[[Edge], Hashable] | None = None,
+        rows: int | None = None,
+        columns: int | None = None,
+        moves: str = "turn",
+        spare: bool = False,
+        missing: bool = False,
     ) -> Self:
-        """A jigsaw of unknown size, where `match` says whether two edges fit.
+        """A jigsaw or a set of cards, where `match` says whether two edges fit.
 
         With `key`, only edges with equal keys are asked about, so mates must have equal keys.
         """
-        given = tuple(pieces)
-        _validate_shaped(given)
-        rows, columns = _size_by_flats(given)
-        fit = MatchFit(match, key)
-        return cls(
-            pieces=given, rows=rows, columns=columns, fit=fit, frame=Shape.FLAT, distinct=True
-        )
+        rules = parse_rules(rows=rows, columns=columns, moves=moves, spare=spare, missing=missing)
+        shaped = _shaped(tuple(pieces), rules)
+        is_all_flat = all(e.shape is Shape.FLAT for p in shaped["pieces"] for e in p.edges)
+        return cls(**shaped, fit=MatchFit(match, key, is_all_flat and not shaped["frame"]))
+
+    @property
+    def holes(self) -> int:
+        """How many cells have no piece."""
+        return self.rows * self.columns - len(self.pieces) if self.stock == MISSING else 0
 
     def with_pins(self, pins: Iterable[Pin | str]) -> Self:
         """The same puzzle with these pins added."""
@@ -97,6 +123,17 @@ class Puzzle:
         known = ", ".join(filter(None, details))
         return f"piece {index + 1} ({known})" if known else f"piece {index + 1}"
 
+    def _numbered(self, pin: Pin) -> Pin:
+        """The pin, with its piece's number in place of any name."""
+        name: object = pin.piece
+        if not isinstance(name, str):
+            return pin
+        numbers = [number for number, piece in enumerate(self.pieces, 1) if piece.name == name]
+        if len(numbers) != 1:
+            have = f"pieces {listed(numbers)} have" if numbers else "no piece has"
+            raise InvalidPuzzle(f"the pin {pin} names a piece, but {have} that name: give a number")
+        return pin._replace(piece=numbers[0])
+
     def _validate_pin(self, pin: Pin) -> None:
         for what, number, most in (
             ("piece", pin.piece, len(self.pieces)),
@@ -113,6 +150,7 @@ class Puzzle:
 
 def piece_list(written: Sequence[Piece], rules: Rules, assumptions: Sequence[str] = ()) -> Puzzle:
     """The Puzzle of labelled pieces whose edges are still in the order written."""
+    rules = rules.with_family()
     found = infer(written, rules)
     return Puzzle(
         pieces=tuple(found.pieces),
@@ -122,9 +160,14 @@ def piece_list(written: Sequence[Piece], rules: Rules, assumptions: Sequence[str
         frame=found.frame,
         moves=rules.moves or "turn",
         pins=rules.pins,
+        stock=rules.stock,
         source=Source(
             assumptions=(*assumptions, *found.assumptions),
             assumed_edge_order=None if rules.edge_order else found.edge_order,
+            warnings=tuple(found.warnings),
+            guesses=tuple(found.guesses),
+            stated=rules,
+            edge_order=found.edge_order,
         ),
     )
 
@@ -147,12 +190,19 @@ def _validate_shaped(pieces: Sequence[Any]) -> None:
             raise InvalidPuzzle(f"piece {number} has an edge that is not an Edge with a Shape")
 
 
-def _size_by_flats(pieces: Sequence[Piece]) -> tuple[int, int]:
+def _shaped(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
+    """The fields of a Puzzle of the caller's own pieces."""
+    _validate_shaped(pieces)
     flats = sum(edge.shape is Shape.FLAT for piece in pieces for edge in piece.edges)
-    if size := rectangle_with_outline(len(pieces), flats):
-        return size
-    needs = (f"{outline_length(r, c)} for {r}x{c}" for r, c in rectangles(len(pieces)))
-    raise InvalidPuzzle(
-        f"{plural(len(pieces), 'piece')} with {plural(flats, 'flat edge')} make no rectangle: "
-        f"it takes {listed(needs, most=6, last='or')}"
-    )
+    if flats == 4 * len(pieces) > 4:  # these are cards, whose straight edges are no frame
+        flats = 0
+    if flats and not (rules.stock or rectangle_with_outline(len(pieces), flats)):
+        needs = (f"{outline_length(r, c)} for {r}x{c}" for r, c in rectangles(len(pieces)))
+        raise InvalidPuzzle(
+            f"{plural(len(pieces), 'piece')} with {plural(flats, 'flat edge')} make no rectangle: "
+            f"it takes {listed(needs, most=6, last='or')}. "
+            "If pieces are lost or left over, give rows and columns with missing or spare"
+        )
+    rows, columns = board_size(len(pieces), rules, flats)
+    sized = {"pieces": pieces, "rows": rows, "columns": columns, "stock": rules.stock}
+    return sized | {"frame": Shape.FLAT if flats else None, "moves": rules.moves, "distinct": True}

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -14,6 +15,14 @@ from jigsaw_sat.support.text import listed, quoted
 NO_FRAME = "none"
 CLOCKWISE = "nesw"
 FITS = ("equal", "opposite")
+BY_CASE = "case"
+# The ways in which the number of pieces may differ from the number of cells.
+SPARE, MISSING, REUSE = STOCKS = ("spare", "missing", "reuse")
+FAMILIES: dict[str, dict[str, Any]] = {
+    "framed": {"frame": "0"},
+    "cards": {"frame": NO_FRAME, "fit": "opposite"},
+    "tetravex": {"frame": NO_FRAME, "moves": "fixed", "edge_order": "wnes"},
+}
 
 _DASHES = dict.fromkeys(map(ord, "\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d"), "-")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
@@ -33,6 +42,12 @@ class RuleArguments(TypedDict, total=False):
     fit: str | None
     pairs: Iterable[str | Sequence[str | int]] | None
     pins: Iterable[str | Pin] | None
+    family: str | None
+    halves: str | Sequence[str] | None
+    puzzle: int | None
+    spare: bool | None
+    missing: bool | None
+    reuse: bool | None
 
 
 class Rules(NamedTuple):
@@ -46,6 +61,17 @@ class Rules(NamedTuple):
     fit: str | None = None
     pairs: tuple[tuple[str, str], ...] = ()
     pins: tuple[Pin, ...] = ()
+    family: str | None = None
+    halves: str | None = None  # "case", or two endings with a comma between them
+    puzzle: int | None = None
+    spare: bool = False
+    missing: bool = False
+    reuse: bool = False
+
+    @property
+    def stock(self) -> str | None:
+        """Whichever of spare, missing and reuse is set."""
+        return next((name for name in STOCKS if getattr(self, name)), None)
 
     def stated(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value}
@@ -54,14 +80,31 @@ class Rules(NamedTuple):
         """These rules, with the gaps filled from `weaker`."""
         if self.rows or self.columns:
             weaker = weaker._replace(rows=None, columns=None)
-        if self.fit or self.pairs:
-            weaker = weaker._replace(fit=None, pairs=())
+        if self.fit or self.pairs or self.halves:
+            weaker = weaker._replace(fit=None, pairs=(), halves=None)
+        if self.stock:
+            weaker = weaker._replace(spare=False, missing=False, reuse=False)
+        if self.family:  # a file still knows best in which order it lists the edges
+            unset: dict[str, Any] = dict.fromkeys(FAMILIES[self.family].keys() - {"edge_order"})
+            weaker = weaker._replace(**unset)
         return weaker._replace(**self.stated())
 
+    def with_family(self) -> "Rules":
+        """These rules, with the family's in place of its name."""
+        return self._replace(family=None).over(Rules(**FAMILIES.get(self.family or "", {})))
+
     def require_only(self, *allowed: str, subject: str) -> None:
-        for name in self.stated().keys() - allowed:
-            flag = {"pairs": "pair", "pins": "pin"}.get(name, name.replace("_", "-"))
-            raise InvalidPuzzle(f"--{flag} does not apply to {subject}")
+        for name, value in self.stated().items():
+            if name not in allowed and (name, value) != ("puzzle", 1):
+                raise InvalidPuzzle(f"{flag_of(name)} does not apply to {subject}: leave it out")
+
+
+def flag_of(rule: str) -> str:
+    return "--" + {"pairs": "pair", "pins": "pin"}.get(rule, rule.replace("_", "-"))
+
+
+# Each rule's field in Rules, by the name that a flag or a line in a file has for it.
+RULE_NAMES = {flag_of(name)[2:]: name for name in Rules._fields}
 
 
 def clean_label(label: object) -> str:
@@ -78,14 +121,17 @@ def clean_label(label: object) -> str:
 def parse_rules(**given: Any) -> Rules:
     """Check and normalise rules that come as text or as Python values."""
     for name in given.keys() - _PARSERS.keys():
-        raise TypeError(f"{name!r} is not a rule; the rules are {listed(_PARSERS)}")
-    return Rules(**{name: _PARSERS[name](v) for name, v in given.items() if v is not None})
+        raise TypeError(f"{name!r} is not a rule; the rules are {listed(_PARSERS, 20)}")
+    rules = Rules(**{name: _PARSERS[name](v) for name, v in given.items() if v is not None})
+    if rules.spare + rules.missing + rules.reuse > 1:
+        raise InvalidPuzzle("--spare, --missing and --reuse exclude one another: give one of them")
+    return rules
 
 
-def _length(value: object) -> int:
+def _length(value: object, what: str = "rows and columns") -> int:
     text = clean_label(value)
     if not re.fullmatch("[1-9][0-9]{0,17}", text):
-        raise InvalidPuzzle(f"rows and columns are whole numbers from 1, not {quoted(text)}")
+        raise InvalidPuzzle(f"{what} are whole numbers from 1, not {quoted(text)}")
     require_at_most(int(text), MAX_PIECES, "the board's side")
     return int(text)
 
@@ -122,6 +168,23 @@ def _pair(value: str | Sequence[object]) -> tuple[str, str]:
     return labels[0], labels[1]
 
 
+def _halves(value: Any) -> str:
+    parts = value.split(",") if isinstance(value, str) else value
+    endings = [str(part).strip() for part in parts]
+    if [ending.lower() for ending in endings] == [BY_CASE]:
+        return BY_CASE
+    if len(endings) != 2 or endings[0] == endings[1]:
+        raise InvalidPuzzle(
+            f"halves must be case, or two endings as in H,T, not {quoted(str(value))}"
+        )
+    return ",".join(endings)
+
+
+def _switch(value: object, rule: str) -> bool:
+    choices = ("yes", "no", "true", "false", "1", "0")
+    return _choice(value, rule, choices) in choices[::2]
+
+
 def _pin(value: str | Sequence[Any]) -> Pin:
     return Pin.parse(value) if isinstance(value, str) else Pin(*value)
 
@@ -139,4 +202,8 @@ _PARSERS: dict[str, Any] = {
     "fit": lambda value: _choice(value, "fit", FITS),
     "pairs": lambda values: tuple(map(_pair, _several(values))),
     "pins": lambda values: tuple(map(_pin, _several(values))),
+    "family": lambda value: _choice(value, "family", FAMILIES),
+    "halves": _halves,
+    "puzzle": lambda value: _length(value, "the numbers of puzzles"),
+    **{stock: partial(_switch, rule=stock) for stock in STOCKS},
 }

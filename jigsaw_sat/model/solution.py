@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from jigsaw_sat.model.pieces import Face, Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.support.geometry import FLIPPED, moved_grid
+from jigsaw_sat.model.rules import SPARE
+from jigsaw_sat.support.geometry import FLIPPED, SIDES, facing, moved_grid
 
 
 class Placement(NamedTuple):
@@ -21,11 +22,18 @@ class Placement(NamedTuple):
         return self.turns + FLIPPED * self.flipped
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Solution:
-    puzzle: Puzzle = field(repr=False)
-    grid: tuple[tuple[Placement, ...], ...] = field(repr=False)
+    """A board. Its `grid` has None for a hole, which only a puzzle with missing pieces has."""
+
+    puzzle: Puzzle
+    grid: tuple[tuple[Placement | None, ...], ...]
     backend: str | None = None
+    # Whether it is proved that no board costs less.
+    optimal: bool = field(default=False, compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Solution: {self.rows}x{self.columns}, by {self.backend}>"
 
     @property
     def rows(self) -> int:
@@ -36,9 +44,37 @@ class Solution:
         return len(self.grid[0])
 
     def edges(self, row: int, column: int) -> tuple[Label, ...]:
-        """The edges that a cell shows, clockwise from the top. Cells count from 0."""
-        placed = self.grid[row][column]
-        return self.puzzle.fit.shown(placed.piece, placed.move)
+        """The edges that a cell shows, clockwise from the top. Cells count from 0.
+
+        For a hole they are those that the lost piece must have had, or None where nothing tells.
+        """
+        if placed := self.grid[row][column]:
+            return self.puzzle.fit.shown(placed.piece, placed.move)
+        return tuple(self._wanted(row, column, side) for side in SIDES)
+
+    def _wanted(self, row: int, column: int, side: int) -> Label:
+        puzzle = self.puzzle
+        row, column = row + (-1, 0, 1, 0)[side], column + (0, 1, 0, -1)[side]
+        if not (0 <= row < self.rows and 0 <= column < self.columns):
+            return puzzle.frame
+        if self.grid[row][column] is None:
+            return None
+        shown = self.edges(row, column)[facing(side)]
+        return shown if puzzle.is_frame(shown) else puzzle.fit.counterpart(shown)
+
+    @property
+    def holes(self) -> list[tuple[int, int]]:
+        """(row, column), from 0, of each cell that has no piece."""
+        rows = enumerate(self.grid if self.puzzle.holes else ())
+        return [(r, c) for r, cells in rows for c, placed in enumerate(cells) if placed is None]
+
+    @property
+    def spare(self) -> list[int]:
+        """The numbers of the pieces that are left over."""
+        if self.puzzle.stock != SPARE:
+            return []
+        used = {placed.number for row in self.grid for placed in row if placed}
+        return [number for number in range(1, len(self.puzzle.pieces) + 1) if number not in used]
 
     @property
     def picture(self) -> str | None:
@@ -56,8 +92,19 @@ def joined_faces(solution: Solution) -> Face:
         return slice(1 if position else 0, None) if shared else slice(1, -1)
 
     lines = []
-    for row, placements in enumerate(solution.grid):
-        faces = [moved_grid(p.piece.face or (), p.move)[shown_part(row)] for p in placements]
+    for row in range(solution.rows):
+        faces = [_face(solution, row, c)[shown_part(row)] for c in range(solution.columns)]
         for parts in zip(*faces, strict=True):
             lines.append(tuple(c for at, part in enumerate(parts) for c in part[shown_part(at)]))
     return tuple(lines)
+
+
+def _face(solution: Solution, row: int, column: int) -> Face:
+    if placed := solution.grid[row][column]:
+        return moved_grid(placed.piece.face or (), placed.move)
+    # A lost piece is drawn as question marks, within the borders that its neighbours show.
+    size = len(solution.puzzle.pieces[0].edges[0])
+    face: Face = (("?",) * size,) * size
+    for border in solution.edges(row, column):
+        face = moved_grid((border if isinstance(border, tuple) else face[0], *face[1:]), 3)
+    return face

@@ -1,7 +1,7 @@
 """Whether a puzzle is unique, where it is not, and which pins would make it so."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -13,9 +13,10 @@ from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import Listing, first_boards
-from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.support import tuning
@@ -47,7 +48,7 @@ def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
     try:
         found = first_boards(session, compiled, 2)
     except Impossible as error:
-        return Verdict("impossible", reason=with_order_hint(error.reason, puzzle))
+        return Verdict("impossible", reason=with_hint(error.reason, puzzle))
     backend, board = found[0]
     first = compiled.solution(board, backend)
     if len(found) == 1:
@@ -111,6 +112,7 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
 
     def pin(cell: int) -> Pin:
         placed, (row, column) = placements[cell], divmod(cell, puzzle.columns)
+        assert placed
         return Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)
 
     def rivals(cells: Sequence[int], enough: int) -> list[list[int]]:
@@ -120,7 +122,8 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
         others = (
             compiled.symmetry.aligned(b, board) for _, b in first_boards(session, compiled, enough)
         )
-        return [cells for other in others if (cells := _differences(board, other))]
+        differing = ([c for c in _differences(board, other) if placements[c]] for other in others)
+        return list(filter(None, differing))
 
     pinned: list[int] = []
     with session.deadline:
@@ -166,11 +169,14 @@ def _as_cells(puzzle: Puzzle, cells: Sequence[int]) -> tuple[Cell, ...]:
 def _trades(
     first: Solution, second: Solution, cells: Sequence[Cell]
 ) -> tuple[tuple[int, ...], ...]:
-    successor = {first.grid[r][c].number: second.grid[r][c].number for r, c in cells}
-
-    def ring(number: int) -> Iterator[int]:
-        while number in successor:
-            yield number
-            number = successor.pop(number)
-
-    return tuple(filter(None, (tuple(ring(number)) for number in sorted(successor))))
+    """Only closed rings are trades: a spare piece or a hole that moves in starts an open chain."""
+    pairs = ((first.grid[r][c], second.grid[r][c]) for r, c in cells)
+    successor = {one.number: other.number for one, other in pairs if one and other}
+    rings = []
+    for start in [] if first.puzzle.stock == REUSE else sorted(successor):
+        ring = [start]
+        while ring[-1] in successor:
+            ring.append(successor.pop(ring[-1]))
+        if len(ring) > 1 and ring.pop() == start:
+            rings.append(tuple(ring))
+    return tuple(rings)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any, NamedTuple, Unpack
 
+from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.listing import EXHAUSTED
-from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.running.task import Task, checked_boards
@@ -48,10 +49,10 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
                 raise  # it came from the caller's `match`
             return Counts(0, 0, 0, False, None, str(error))
         task = backend = reason = None
+        arrangements = Arrangements(compiled.catalogue)
         try:
             with session.resuming(compiled, "count") as symmetry:
-                weighted = compiled.catalogue.upright_among_twins
-                task = Counting(session.reduce(compiled, symmetry), symmetry, limit, weighted)
+                task = Counting(session.reduce(compiled, symmetry), symmetry, arrangements, limit)
                 backend = session.backends[0].name  # if dividing it leaves no part to search
                 backend = [backend, *(name for name, _ in driver.results(session, task))][-1]
             if not task.total.solutions:
@@ -60,17 +61,17 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
             if limit is not None and task.settled and task.is_uniform:
                 tally = task.times(limit)  # the same answer however far a backend overshot
         except Impossible as error:
-            return Counts(0, 0, 0, True, backend, with_order_hint(error.reason, puzzle))
+            return Counts(0, 0, 0, True, backend, with_hint(error.reason, puzzle))
         except Undecided as error:
             tally, exact, backend, reason = task.known if task else Tally(), False, None, str(error)
-    each = compiled.catalogue.arrangements_per_board() if tally.weight else 0
+    each = arrangements.unit() if tally.weight else 0
     return Counts(tally.solutions, tally.boards, tally.weight * each, exact, backend, reason)
 
 
 class Tally(NamedTuple):
     solutions: int = 0
     boards: int = 0
-    # Arrangements, in units of Catalogue.arrangements_per_board.
+    # Arrangements, in units of `Arrangements.unit`.
     weight: int = 0
 
     def plus(self, other: "Tally") -> "Tally":
@@ -81,9 +82,8 @@ class Tally(NamedTuple):
 class Counting(Task):
     """Each part gives one Tally, and the tallies add up."""
 
+    arrangements: Arrangements
     limit: int | None = None
-    # A board weighs as much as it has cells with tile 0.
-    weighted: bool = False
     total: Tally = field(default=Tally(), init=False)  # of the parts that are finished
     known: Tally = field(default=Tally(), init=False)  # the best lower bound
     _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy
@@ -93,7 +93,7 @@ class Counting(Task):
     @property
     def is_uniform(self) -> bool:
         """Whether each board found adds the same, so that none need be looked at."""
-        return self.symmetry.is_free and not self.weighted
+        return self.symmetry.is_free and self.arrangements.is_uniform
 
     def times(self, solutions: int) -> Tally:
         """The tally of so many solutions, where the count is uniform."""
@@ -107,7 +107,7 @@ class Counting(Task):
         else:
             for board in checked_boards(backend, instance, run):
                 if boards := self.symmetry.boards_stood_for(board):
-                    found = Tally(1, boards, board.count(0) if self.weighted else boards)
+                    found = Tally(1, boards, boards * self.arrangements.weight(board))
                     self._listed = self._listed.plus(found)
                     if self._listed.solutions == self.limit:
                         break

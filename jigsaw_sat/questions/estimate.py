@@ -9,6 +9,8 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Run, Sample
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.listing import EXHAUSTED
+from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -28,6 +30,7 @@ class Estimate:
     seconds: Range  # on one core
     solutions: Range
     backend: str
+    reason: str | None = None  # if it is certain that there is no solution: why
 
 
 def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]) -> Estimate:
@@ -41,8 +44,11 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
         compiled = CompiledPuzzle(puzzle)
         try:
             instance = session.reduce(compiled, compiled.symmetry)
-        except Impossible:
-            return Estimate(Range(0, 0, 0), Range(0, 0, 0), Range(0, 0, 0), backend.name)
+        except Impossible as error:
+            nothing = Range(0, 0, 0)
+            return Estimate(
+                nothing, nothing, nothing, backend.name, with_hint(error.reason, puzzle)
+            )
         deadline.running, until = (backend.name,), deadline.elapsed + seconds
         try:
             for sample in backend.estimate(instance, Run(check_time, session.stats)):
@@ -53,6 +59,8 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
         except Undecided:
             if len(samples) < tuning.FEWEST_SAMPLES:
                 raise
+        is_exhausted = not any(sample.boards or sample.resolution for sample in samples)
+        reason = with_hint(EXHAUSTED, puzzle) if is_exhausted else None
 
     placements, took, boards, resolution = (_mean(column) for column in zip(*samples, strict=True))
     if not boards.value:  # by the rule of three
@@ -60,7 +68,7 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
     if not compiled.symmetry.is_free:  # one solution may have been sampled as several boards
         boards = boards._replace(low=boards.low / len(compiled.symmetry.moves))
     took = Range(took.value, took.low / tuning.SPEED_ERROR, took.high * tuning.SPEED_ERROR)
-    return Estimate(placements, took, boards, backend.name)
+    return Estimate(placements, took, boards, backend.name, reason)
 
 
 def _mean(values: Sequence[float]) -> Range:

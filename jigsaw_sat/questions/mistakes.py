@@ -1,15 +1,18 @@
-"""Guesses at the mistake behind an impossible piece list, each confirmed by solving."""
+"""Looking for the slip behind an impossible piece list: a rule guessed wrongly, or a typo."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.errors import Impossible, Undecided
-from jigsaw_sat.model.inference import reordered
+from jigsaw_sat.compiler.diagnosis import TYPO
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
+from jigsaw_sat.model.inference import Guess, reordered
 from jigsaw_sat.model.pieces import Piece, label_text
-from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import CLOCKWISE
+from jigsaw_sat.model.puzzle import Puzzle, piece_list
+from jigsaw_sat.model.rules import CLOCKWISE, Rules, flag_of
 from jigsaw_sat.questions.listing import first_boards
 from jigsaw_sat.running.session import Session
 from jigsaw_sat.support import tuning
@@ -17,30 +20,53 @@ from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.geometry import SIDE_NAMES, SIDES
 from jigsaw_sat.support.text import listed
 
-# The three ways to pair opposite sides, each also with rows and columns exchanged.
-# Every other order gives a mirror image of one of these.
-_ORDERS = ("nesw", "nswe", "nwes", "wnes", "wens", "wnse")
+
+def with_hint(reason: str, puzzle: Puzzle) -> str:
+    """The reason, and any flag that does better by undoing one of the reader's guesses."""
+    deadline, guesses = Deadline(tuning.MISTAKE_SECONDS), puzzle.source.guesses
+    hopeful = None
+    for place, guess in enumerate(guesses):
+        advice = f"{reason.removesuffix(TYPO)}. {guess.assumed}, and with {_flags(guess, puzzle)}"
+        try:
+            with Deadline(deadline.seconds_left):
+                other = CompiledPuzzle(_reread(puzzle, guess.otherwise))
+                if other.cheap_reason:
+                    continue
+        except (InvalidPuzzle, Undecided):
+            continue
+        solvable = _is_solvable(other.puzzle, deadline.seconds_left / (len(guesses) - place))
+        if solvable:
+            return f"{advice} there is a solution"
+        # Any set passes without a frame, so that says little for one whose frame looks right.
+        if solvable is None and not (guess.otherwise.frame and _has_a_full_rim(puzzle)):
+            hopeful = hopeful or f"{advice} the quick checks pass"
+    return hopeful or reason
 
 
-def with_order_hint(reason: str, puzzle: Puzzle) -> str:
-    """The reason, and any other edge order that works where the assumed one did not."""
-    assumed = puzzle.source.assumed_edge_order
-    if assumed is None:
-        return reason
-    deadline = Deadline(tuning.MISTAKE_SECONDS)
-    written = reordered(puzzle.pieces, CLOCKWISE, assumed)
-    transposing_matters = puzzle.moves == "fixed" or puzzle.pins
-    orders = [order for order in _ORDERS[: 6 if transposing_matters else 3] if order != assumed]
-    for place, order in enumerate(orders):
-        seconds = deadline.seconds_left / (len(orders) - place)
-        if seconds > 0:
-            other = replace(puzzle, pieces=tuple(reordered(written, order, CLOCKWISE)))
-            if _is_solvable(other, seconds):
-                return (
-                    f"{reason}. The edge order was assumed to be {assumed}, "
-                    f"and with --edge-order {order} there is a solution"
-                )
-    return reason
+def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
+    stated = puzzle.source.stated
+    if stated is None:  # not a piece list, so only its size was guessed
+        rows, columns = otherwise.rows or 0, otherwise.columns or 0
+        return replace(puzzle, rows=rows, columns=columns, stock=otherwise.stock)
+    written = reordered(puzzle.pieces, CLOCKWISE, puzzle.source.edge_order)
+    if otherwise.missing and puzzle.frame:
+        stated = stated._replace(frame=str(puzzle.frame))
+    return piece_list(written, otherwise.over(stated._replace(pins=puzzle.pins)))
+
+
+def _flags(guess: Guess, puzzle: Puzzle) -> str:
+    rules = guess.otherwise.stated()
+    if rules.get("frame") and puzzle.rows == puzzle.columns:  # a square needs no size
+        rules = {"frame": rules["frame"]}
+    if rules.get("missing") and puzzle.frame and puzzle.source.stated:
+        rules["frame"] = puzzle.frame
+    flags = ([flag_of(name)] + [str(value)] * (value is not True) for name, value in rules.items())
+    return shlex.join(chain.from_iterable(flags))
+
+
+def _has_a_full_rim(puzzle: Puzzle) -> bool:
+    inner = max(puzzle.rows - 2, 0) * max(puzzle.columns - 2, 0)
+    return sum(puzzle.frame not in piece.edges for piece in puzzle.pieces) == inner
 
 
 def repairs(puzzle: Puzzle) -> list[str]:
@@ -87,11 +113,14 @@ def _likely_changes(puzzle: Puzzle, counts: Counter[str]) -> Iterator[tuple[int,
             yield from ((index, side, new) for side in SIDES if piece.edges[side] == old)
 
 
-def _is_solvable(puzzle: Puzzle, seconds: float) -> bool:
+def _is_solvable(puzzle: Puzzle, seconds: float) -> bool | None:
+    """None if the time was too short to tell."""
     session = Session(timeout=seconds, jobs=1)
     session.backends[1:] = []  # a hint is not worth a race
     try:
         with session.deadline:
             return bool(first_boards(session, CompiledPuzzle(puzzle), 1))
-    except (Impossible, Undecided):
+    except Impossible:
         return False
+    except (Undecided, InvalidPuzzle):
+        return None

@@ -9,7 +9,7 @@ from jigsaw_sat.errors import Impossible
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import EXHAUSTED, Listing, first_boards
-from jigsaw_sat.questions.mistakes import with_order_hint
+from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 
@@ -22,7 +22,7 @@ def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
         try:
             [(backend, board)] = first_boards(session, compiled, 1)
         except Impossible as error:
-            raise Impossible(with_order_hint(error.reason, puzzle)) from None
+            raise Impossible(with_hint(error.reason, puzzle)) from None
         return compiled.solution(board, backend)
 
 
@@ -53,4 +53,4 @@ def _listed(puzzle: Puzzle, session: Session, explain: bool) -> Generator[Soluti
             raise Impossible(EXHAUSTED)
     except Impossible as error:
         if explain:
-            raise Impossible(with_order_hint(error.reason, puzzle)) from None
+            raise Impossible(with_hint(error.reason, puzzle)) from None

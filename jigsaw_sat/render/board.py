@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Placement, Solution, joined_faces
-from jigsaw_sat.support.text import printable, width
+from jigsaw_sat.support.text import listed, printable, width
 
 Cells = Collection[tuple[int, int]]
 
@@ -23,6 +23,18 @@ def to_text(solution: Solution, marked: Cells = ()) -> str:
 
 def legend(puzzle: Puzzle) -> str:
     return LEGEND + _FLIP_LEGEND * (puzzle.moves == "flip")
+
+
+def leftovers(solution: Solution) -> list[str]:
+    """A line for the pieces that are left over, and one for each hole."""
+    spare = [solution.puzzle.describe(number - 1) for number in solution.spare]
+    lines = [f"left over: {listed(spare, len(spare))}"] if spare else []
+    for row, column in solution.holes:
+        edges = [label_text(edge) for edge in solution.edges(row, column)]
+        shown = " ".join(f"'{edge}'" if solution.puzzle.borders else edge for edge in edges)
+        place = f"row {row + 1}, column {column + 1}"
+        lines.append(f"the piece lost from {place} had the edges {shown}, clockwise from the top")
+    return lines
 
 
 def cell_map(puzzle: Puzzle, marked: Cells) -> str:
@@ -59,11 +71,15 @@ def _picture_beside_marks(solution: Solution, marked: Cells) -> str:
 def _board(solution: Solution, marked: Cells) -> str:
     def texts(row: int, column: int) -> list[str]:
         placed = solution.grid[row][column]
-        title = f"#{placed.number}"
-        if placed.piece.name not in (None, str(placed.number)):
+        title = f"#{placed.number}" if placed else "hole"
+        if placed and placed.piece.name not in (None, str(placed.number)):
             title += f" ({printable(str(placed.piece.name))})"
         title = f"*{title}*" if (row, column) in marked else title
-        return [*map(label_text, solution.edges(row, column)), title, _lie(placed)]
+        return [
+            *map(label_text, solution.edges(row, column)),
+            title,
+            _lie(placed) if placed else "",
+        ]
 
     cells = [[texts(r, c) for c in range(solution.columns)] for r in range(solution.rows)]
     label = max(width(text) for row in cells for cell in row for text in cell[:4])

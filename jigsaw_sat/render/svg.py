@@ -104,13 +104,14 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[str]:
         for column, placed in enumerate(placements):
             x, y = column * _CELL + half, row * _CELL + half
             for (dx, dy), label in zip(_TOWARDS, solution.edges(row, column), strict=True):
-                edge_x, edge_y, fill = x + dx * half, y + dy * half, fills[label]
+                edge_x, edge_y, fill = x + dx * half, y + dy * half, fills.get(label, _PAPER)
+                fill = fill if placed else _PAPER
                 ends = (f"{edge_x + s * dy * half},{edge_y + s * dx * half}" for s in (1, -1))
                 triangles.append(
                     f'<polygon points="{x},{y} {" ".join(ends)}" fill="{fill}" '
                     f'stroke="{_PAPER}" stroke-width="0.8"/>'
                 )
-                shape = _shape(puzzle, label)
+                shape = _shape(puzzle, label) if placed else Shape.FLAT
                 if shape is Shape.OUTWARD:
                     tabs.append(_knob(edge_x, edge_y, dx, dy, fill))
                 elif shape is Shape.INWARD:
@@ -118,7 +119,8 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[str]:
                 if not isinstance(label, Edge):
                     reach = 39 if puzzle.fit.name == "opposite" else 46
                     words.append(_label(x + dx * reach, y + dy * reach, dx, label, fill))
-            words += _badge(x, y, placed.number, placed.turns, placed.flipped)
+            hole = [_text(x, y, "hole", 14, ' font-style="italic"')]
+            words += _badge(x, y, placed.number, placed.turns, placed.flipped) if placed else hole
     wide, high = puzzle.columns * _CELL, puzzle.rows * _CELL
     seams = [f"M0 {row * _CELL}h{wide}" for row in range(puzzle.rows + 1)]
     seams += [f"M{column * _CELL} 0v{high}" for column in range(puzzle.columns + 1)]

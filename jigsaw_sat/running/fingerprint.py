@@ -21,12 +21,12 @@ _PLAIN_RULES = ("rows", "columns", "moves", "upright", "distinct", "borders")
 def fingerprint(puzzle: Puzzle) -> str:
     """A digest of the pieces and of every rule."""
     fit, pairs = puzzle.fit.name, puzzle.fit.pairs if type(puzzle.fit) is PairFit else ()
-    names: dict[Label, str] = {Shape.FLAT: "flat"}
+    names: dict[Label, str] = {Shape.FLAT: "flat"} if puzzle.frame is Shape.FLAT else {}
     if isinstance(puzzle.fit, MatchFit):
         discover(puzzle)
         edges = dict.fromkeys(edge for piece in puzzle.pieces for edge in piece.edges)
         names |= {e: names.get(e.shape, f"{e.shape.value}{n}") for n, e in enumerate(edges, 1)}
-        outward = (edge for edge in edges if edge.shape is Shape.OUTWARD)
+        outward = (edge for edge in edges if edge.shape is not Shape.INWARD)
         fit, pairs = "pairs", tuple((e, mate) for e in outward for mate in puzzle.fit.mates(e))
 
     def text(label: Label) -> str | tuple[str, ...]:

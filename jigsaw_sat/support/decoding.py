@@ -10,7 +10,7 @@ from itertools import chain
 from typing import IO, Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle, TooLarge
-from jigsaw_sat.support.limits import MAX_FILE_BYTES
+from jigsaw_sat.support.limits import MAX_FILE_BYTES, MAX_LINES, require_at_most
 from jigsaw_sat.support.text import quoted
 
 # A path, "-" for standard input, or an open file.
@@ -114,6 +114,7 @@ def decode(data: bytes | str, encoding: str | None = None) -> Decoded:
     text = text.lstrip("\ufeff").removeprefix("\xef\xbb\xbf").removesuffix("\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    require_at_most(text.count("\n"), MAX_LINES, "the number of lines")
     return Decoded(text.split("\n"), assumptions)
 
 

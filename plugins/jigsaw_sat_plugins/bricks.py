@@ -99,7 +99,7 @@ def jigsaw_sat_commands() -> "list[click.Command]":
             error.source = "<stdin>" if file == "-" else file
             raise
         size = {"rows": len(board), "columns": len(board[0])}
-        data = {"version": 1, "status": "solved", **size, "picture": board}
+        data = {"version": 1, "status": "solved", "assumptions": [], **size, "picture": board}
         click.echo(json.dumps(data) if as_json else "\n".join(board))
 
     return [bricks]

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 from jigsaw_sat import BackendError, InvalidPuzzle, Undecided
 from jigsaw_sat.plugin import (
+    STOCK_BOUNDS,
     Abilities,
     Backend,
     Board,
@@ -28,7 +29,7 @@ class External(Backend):
     name = "external"
     ready = False
     # Without `stop` it runs in a process of its own, and the solver is ended along with that.
-    abilities = Abilities(cnf=True)
+    abilities = Abilities(cnf=True, features=frozenset([STOCK_BOUNDS]))
     command: tuple[str, ...] = ()
 
     def with_option(self, option: str) -> Backend:

@@ -10,6 +10,7 @@ from typing import Any
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import (
+    STOCK_BOUNDS,
     Abilities,
     Backend,
     Board,
@@ -47,7 +48,7 @@ _SLICE_PROPAGATIONS = 600_000
 class PySatBackend(Backend):
     name = "pysat"
     ready = False
-    abilities = Abilities(stop=True, assume=True, cnf=True)
+    abilities = Abilities(stop=True, assume=True, cnf=True, features=frozenset([STOCK_BOUNDS]))
     solver = ""
 
     def with_option(self, option: str) -> Backend:

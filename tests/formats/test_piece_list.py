@@ -120,7 +120,7 @@ def test_lines_that_read_two_ways():
 
 
 @pytest.mark.parametrize(
-    ("one", "other"), [("Red", "red"), ("b+", "b-"), ("bee head", "bee tail"), ("BH", "BT")]
+    ("one", "other"), [("Red", "red"), ("A1", "A2"), ("bee head", "bee tail"), ("BH", "BT")]
 )
 def test_labels_that_look_like_halves_are_pointed_out(one, other):
     result = run("solve", input=f"{one},{other},{one},{other}\n")
@@ -158,7 +158,7 @@ def test_names_and_halves():
         ),
         ("3 2\n" + lines(), "line 1: the size line promises 3 columns and 2 rows, so 6 pieces"),
         ("999999999 999999999\n" + lines(), "line 1: the size line promises"),
-        ("1111\n" * 6, "give --rows or --columns"),
+        ("1111\n" * 6, "Give --rows or --columns"),
         ("0111\n" * 4, "give --frame 0 .* or --frame none"),
         ("frame: x\n" + lines(), "no edge has that label"),
         ("move: fixed\n" + lines(), "line 1: there is no rule 'move'"),

@@ -51,7 +51,7 @@ def test_the_least_json_puzzle():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "format version 2, and this release reads up to 1"),
+        ({"version": 3}, "format version 3, and this release reads up to 2"),
         ({"version": None}, "version must be a whole number, but is missing"),
         ({"rows": True}, "rows must be a whole number"),
         ({"rows": 2}, "take 2 pieces, but there are 1"),
@@ -100,3 +100,22 @@ def test_a_plugin_can_add_a_format():
         assert js.loads("meow").columns == js.loads("purr", format="cat").columns == 7
     finally:
         plugin_manager().unregister(name="cat")
+
+
+def test_a_format_of_bytes_and_one_that_fails():
+    class Plugin:
+        @hookimpl
+        def jigsaw_sat_formats(self):
+            def read(data, rules):
+                return js.Puzzle.from_labels([data[2:6]] * (2 // (len(data) - 7)))
+
+            return [Format("raw", lambda data: data[:2] == b"\xff\0", read, binary=True)]
+
+    plugin_manager().register(Plugin(), "mine")
+    try:
+        assert js.loads(b"\xff\0\1\2\3\4\5\6\7").pieces[0].edges == tuple("1234")
+        assert js.loads("1 2 3 4").rows == 1
+        with pytest.raises(js.JigsawError, match="format raw of the plugin mine failed: ZeroDiv"):
+            js.loads(b"\xff\0\1\2\3\4\5")
+    finally:
+        plugin_manager().unregister(name="mine")

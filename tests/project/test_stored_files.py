@@ -49,3 +49,11 @@ def test_a_rule_added_later_changes_a_fingerprint_only_where_it_is_set():
     puzzle = PUZZLES["pins"]()
     assert fingerprint(Later(**vars(puzzle))) == fingerprint(puzzle)
     assert fingerprint(Later(**vars(puzzle), wraps=True)) != fingerprint(puzzle)
+
+
+@pytest.mark.parametrize(("name", "holes", "spare"), [("missing", 1, 0), ("spare", 0, 2)])
+def test_puzzle_and_solution_json_version_2(name, holes, spare):
+    puzzle = js.load(STORED / f"{name}-2.puzzle.json")
+    solution = js.load_solution(puzzle, STORED / f"{name}-2.solution.json")
+    js.verify(puzzle, solution)
+    assert (len(solution.holes), len(solution.spare)) == (holes, spare)

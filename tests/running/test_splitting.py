@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.extension.registry import find_backend
 from jigsaw_sat.plugin import Run
@@ -53,8 +54,9 @@ def test_the_parts_have_each_board_once_on_any_backend(seed):
     parts = [p for part in divider.divide((), 3) for p in divider.divide(part, rng.randint(1, 4))]
     for board in reference.boards(instance, Run()):
         assert sum(part == tuple(board[c] for c in order[: len(part)]) for part in parts) == 1
+    task = Counting(instance, compiled.symmetry, Arrangements(compiled.catalogue))
     for name in [*BACKENDS, "native:python"]:
-        job = Job(find_backend(name), Counting(instance, compiled.symmetry), Run())
+        job = Job(find_backend(name), task, Run())
         service = PartService(job, order)
         total = Tally()
         for part in parts:

@@ -1,10 +1,20 @@
 """A backtracker: on the compiled kernel where one was built, else on its Python reference."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from jigsaw_sat import InvalidPuzzle, __version__
-from jigsaw_sat.plugin import Abilities, Backend, Board, Instance, Run, Sample, hookimpl
+from jigsaw_sat.plugin import (
+    STOCK_BOUNDS,
+    Abilities,
+    Backend,
+    Board,
+    Instance,
+    Run,
+    Sample,
+    hookimpl,
+)
 from jigsaw_sat_plugins.native import reference
 
 if TYPE_CHECKING:
@@ -21,7 +31,7 @@ except ImportError:
 class Reference(Backend):
     name = "native"
     priority = 30
-    abilities = Abilities(stop=True, estimate=True)
+    abilities = Abilities(stop=True, estimate=True, features=frozenset([STOCK_BOUNDS]))
 
     def version(self) -> str:
         return f"{__version__}, Python reference" + (
@@ -41,7 +51,7 @@ class Reference(Backend):
 
 
 class Native(Reference):
-    abilities = Abilities(count=True, stop=True, estimate=True, assume=True)
+    abilities = replace(Reference.abilities, count=True, assume=True)
 
     def version(self) -> str:
         return f"{__version__}, compiled C kernel"

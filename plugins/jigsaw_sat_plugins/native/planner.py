@@ -71,7 +71,7 @@ class Planner:
         for seed in count(1):
             run.poll()
             sizes = search.sample(population, seed)
-            yield Sample(sum(sizes), each * sum(sizes), sizes[-1], max(sizes) / population)
+            yield Sample(sum(sizes), each * sum(sizes), sizes[-1], max(*sizes, 1) / population)
 
     def _choose(self, run: Run) -> Choice:
         shorter = min(self.instance.rows, self.instance.columns)

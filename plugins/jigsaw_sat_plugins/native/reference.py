@@ -49,7 +49,9 @@ def samples(instance: Instance, run: Run, seconds: float = 0.1) -> Iterator[Samp
             found += width if _is_finished(instance, board) else 0
             paths, steps, widest = paths + 1, steps + len(board) + 1, max(widest, width)
         each = (time.monotonic() - began) / steps
-        yield Sample(placements / paths, each * placements / paths, found / paths, widest / paths)
+        yield Sample(
+            placements / paths, each * placements / paths, found / paths, max(widest, 1) / paths
+        )
 
 
 def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> list[int]:
@@ -65,6 +67,4 @@ def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> 
 
 
 def _is_finished(instance: Instance, board: Sequence[int]) -> bool:
-    return len(board) == instance.cells and not (
-        instance.required and instance.required.isdisjoint(board)
-    )
+    return len(board) == instance.cells and (not instance.required or instance.accepts(board))

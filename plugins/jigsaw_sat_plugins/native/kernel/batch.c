@@ -10,12 +10,15 @@ static u32 lay_out_stock(Packing *packing, u32 byte) {
   const Instance *instance = packing->plan->instance;
   u32 bit = 0;
   for (u32 kind = 0; kind < instance->kinds; kind++) {
-    u32 copies = instance->stock[kind], width = 1;
+    /* A kind that can't run out is not counted, so that more states are equal and can merge. */
+    const bool endless = instance->has_spare && instance->stock[kind] >= instance->cells;
+    u32 copies = endless ? 1 : instance->stock[kind], width = 1;
     if (copies > UINT8_MAX) return NONE;
     while (copies >> width) width++;
     if (bit + width > 8) byte++, bit = 0;
     if (byte >= MAX_STATE) return NONE;
-    packing->fields[kind] = (Packed){(u16)byte, (u8)(((1 << width) - 1) << bit), (u8)(1 << bit), {0}};
+    packing->fields[kind] = (Packed){(u16)byte, (u8)(((1 << width) - 1) << bit),
+                                     (u8)(!endless << bit), {0}};
     packing->root[byte] |= (u8)(copies << bit);
     bit += width;
   }

@@ -49,6 +49,7 @@ typedef struct {
   u32 frame;         /* the colour that is rationed, or NONE */
   u64 budget;
   bool budgeted;
+  bool has_spare; /* there are more pieces than cells, so no kind need run out */
   bool one_mate; /* no colour has two mates */
 } Instance;
 

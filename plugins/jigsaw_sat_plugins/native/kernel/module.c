@@ -96,6 +96,9 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
     instance_free(p);
     return refuse("the arrays describe no board");
   }
+  u64 pieces = 0;
+  for (u32 kind = 0; kind < p->kinds; kind++) pieces += p->stock[kind];
+  p->has_spare = pieces > p->cells;
   p->one_mate = longest_list(p->mate_start, p->colours) <= 1;
   /* A ration too large to count would prune next to nothing. */
   p->budgeted = frame >= 0 && (seams | rim | corners) < RATION_LIMIT;

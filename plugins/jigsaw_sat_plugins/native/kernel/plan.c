@@ -181,7 +181,7 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
   }
   free(step_of);
   if (ok) mark_lines(plan);
-  return ok && mark_due_kinds(plan);
+  return ok && (instance->has_spare || mark_due_kinds(plan));
 }
 
 void plan_free(Plan *plan) {

@@ -1,0 +1,23 @@
+"""Anyone's JSON that holds one list of pieces, each with four labels."""
+
+import re
+from collections.abc import Sequence
+
+from jigsaw_sat.formats.json_reading import parse_json
+from jigsaw_sat.formats.wrapped import puzzle_in, refuse_too_many
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import Rules
+
+
+def recognises(lines: Sequence[str]) -> bool:
+    """Also JSON that is broken or is no puzzle, which then gets an error about that."""
+    start = "\n".join(line[:200] for line in lines[:20])
+    as_object = r'^ *\{\s*(?:"[^"]*"\s*:|\}|\Z)'
+    as_list = r'\A\s*\[(?:\s*[\[{]|\s*"[^"]{4}"\s*,[^]]*+(?:\]\s*)?\Z)'
+    return re.search(f"{as_object}|{as_list}", start, re.M) is not None
+
+
+def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    text = "\n".join(lines)
+    refuse_too_many(text, "[{", r"[\[{][^][{},]*+(?:,[^][{},]*+){3,}+[]}]")
+    return puzzle_in(parse_json(text), rules)

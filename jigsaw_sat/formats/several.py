@@ -1,0 +1,50 @@
+"""Files that hold several puzzles, as programming contests write them.
+
+Each puzzle stands under its own size line. There may be a count of them on top, or a 0 at the end.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats.row_kinds import as_size
+from jigsaw_sat.formats.table import Row
+from jigsaw_sat.support.text import plural
+
+T = TypeVar("T")
+
+
+def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) -> T:
+    """The puzzle that `--puzzle` names. `line` is where the second one starts."""
+    if not (number or len(puzzles) == 1) or (number or 1) > len(puzzles):
+        choices = f"--puzzle N, from 1 to {len(puzzles)}" if len(puzzles) > 1 else "no --puzzle"
+        raise InvalidPuzzle(
+            f"the file holds {plural(len(puzzles), 'puzzle')}: give {choices}", line
+        )
+    return puzzles[(number or 1) - 1]
+
+
+def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[Row]:
+    """The rows of one puzzle. A broken piece can look like a size, so sizes must add up."""
+    short = (place for place, row in enumerate(rows) if len(row.cells) < 4 or not row.cells[3])
+    # Four characters with no space between them are a packed piece.
+    starts = [n for n in short if len(rows[n].cells[0]) < 4 and as_size(rows[n])]
+    end = len(rows)
+    if len(starts) > 1 and starts[-1] == end - 1 and as_size(rows[-1]) == (0, 0):
+        end = starts.pop()
+    has_count = len(starts) > 1 and starts[1] == starts[0] + 1 and len(rows[starts[0]].cells) == 1
+    count = rows[starts.pop(0)] if has_count and rows[starts[0]].cells != ("0",) else None
+    blocks = [rows[start:stop] for start, stop in zip(starts, [*starts[1:], end], strict=False)]
+    if not (count or (len(blocks) > 1 and all(map(_fills_its_size, blocks)))):
+        return chosen([rows[:end]], flag)  # in such a file, `Puzzle: 7` is only a title
+    if count and as_size(count) != (len(blocks),) * 2:
+        cause = (
+            f"this counts the puzzles, but there are {len(blocks)}: write a size as COLUMNS ROWS"
+        )
+        raise InvalidPuzzle(cause, count.line)
+    return chosen(blocks, number, blocks[:2][-1][0].line)
+
+
+def _fills_its_size(block: list[Row]) -> bool:
+    rows, columns = as_size(block[0]) or (0, 0)
+    return rows * columns > 0 and len(block) - 1 in (rows * columns, rows * columns + 1, rows)

@@ -1,0 +1,53 @@
+"""Quick checks that the pieces with a frame edge can make the rim of the board.
+
+They cost little at any size, so they serve both to choose an edge order and to explain why a
+puzzle is impossible.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from jigsaw_sat.model.fits import Fit
+from jigsaw_sat.model.pieces import Label, label_text
+from jigsaw_sat.support.geometry import SIDES
+from jigsaw_sat.support.text import listed
+
+# By the index of each piece that has a frame edge: its labels clockwise, with None for the frame.
+RimPieces = Mapping[int, Sequence[Label | None]]
+Describe = Callable[[int], str]
+
+
+def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:
+    corners = [i for i, e in rim.items() if any(e[s] is e[s - 1] is None for s in SIDES)]
+    which = f": {listed(map(describe, corners))}" if 0 < len(corners) < 4 else ""
+    return (
+        f"the board needs 4 corner pieces and has {len(corners)}{which}"
+        if len(corners) < 4
+        else None
+    )
+
+
+def framed_on_opposite_sides(rim: RimPieces, describe: Describe = str) -> str | None:
+    """This and `broken_ring` hold only where every frame edge must lie on the outline."""
+    for index, (top, right, bottom, left) in rim.items():
+        if top is bottom is None or left is right is None:
+            return f"{describe(index)} fits nowhere: it has the frame on opposite sides"
+    return None
+
+
+def broken_ring(rim: RimPieces, fit: Fit) -> str | None:
+    """Going round the rim, each edge that points ahead needs a mate that points back."""
+    ahead: Counter[Label] = Counter()
+    back: Counter[Label] = Counter()
+    for edges in rim.values():
+        for side, label in enumerate(edges):
+            if label is not None:
+                ahead[label] += edges[side - 1] is None
+                back[label] += edges[(side + 1) % 4] is None
+    for label, count in ahead.items():
+        if count > (mates := sum(back[mate] for mate in fit.mates(label))):
+            return (
+                f"the frame pieces make no ring: '{label_text(label)}' points clockwise on "
+                f"{count} of them, and its mate points back on {mates}"
+            )
+    return None

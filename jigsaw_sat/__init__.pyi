@@ -1,4 +1,5 @@
-from .cnf.dimacs import decode as decode, export as export
+from .cnf.decoding import decode as decode
+from .cnf.dimacs import export as export
 from .design.cutting import cut as cut
 from .design.generating import generate as generate
 from .errors import (
@@ -15,11 +16,13 @@ from .extension.backend import Stats as Stats
 from .extension.registry import backends as backends
 from .formats.loading import load as load, loads as loads
 from .formats.puzzle_json import dumps as dumps
-from .formats.solution_json import load_solution as load_solution
+from .formats.solution_json import as_listed as as_listed, load_solution as load_solution
+from .formats.viewer import to_url as to_url
 from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Shape
 from .model.puzzle import Puzzle as Puzzle
 from .model.solution import Placement as Placement, Solution as Solution
 from .model.verifier import verify as verify
+from .questions.best import best as best
 from .questions.check import (
     Verdict as Verdict,
     ambiguous_cells as ambiguous_cells,
@@ -28,7 +31,7 @@ from .questions.check import (
 )
 from .questions.count import Counts as Counts, count as count
 from .questions.estimate import Estimate as Estimate, estimate as estimate
-from .questions.prove import prove as prove
+from .questions.prove import prove as prove, prove_unique as prove_unique
 from .questions.solve import solutions as solutions, solve as solve
 from .render.board import to_text as to_text
 from .render.svg import to_svg as to_svg

@@ -1,6 +1,9 @@
 """All that a plugin may import, besides the names of `jigsaw_sat` itself."""
 
-from jigsaw_sat.cnf.encoding import Encoding, encode, encoding_memory
+from jigsaw_sat.cnf.choosing import encode, encoding_memory
+from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.relaxed import Relaxed
+from jigsaw_sat.cnf.seams import Encoding
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
 from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
@@ -14,9 +17,11 @@ __all__ = [
     "Abilities",
     "Backend",
     "Board",
+    "CnfEncoding",
     "Encoding",
     "Format",
     "Instance",
+    "Relaxed",
     "Rules",
     "Run",
     "Sample",

@@ -1,4 +1,4 @@
-"""The contract that every backend must keep, as pytest tests that a plugin can inherit:
+"""The contracts of backends and of encodings, as pytest tests that a plugin can inherit:
 
 class TestMine(BackendContract):
     backend = "mine"
@@ -7,21 +7,25 @@ class TestMine(BackendContract):
 import itertools
 import pickle
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import dratify
 import pytest
+from pysat.solvers import Solver
 
-from jigsaw_sat.cnf.encoding import encode
+from jigsaw_sat.cnf.choosing import encode, find_encoding
+from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.extension.registry import find_backend
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.count import count
 from jigsaw_sat.questions.solve import solve
 
-__all__ = ["BackendContract"]
+__all__ = ["BackendContract", "EncodingContract"]
 
 _SEEDS = range(40)
 
@@ -36,26 +40,29 @@ class BackendContract:
         return find_backend(self.backend) if isinstance(self.backend, str) else self.backend
 
     def test_finds_a_board_just_when_there_is_one(self, subject: Backend) -> None:
-        for instance, boards in _cases(subject):
+        _needs(subject, "find")
+        for instance, boards in _cases(subject.abilities.features):
             found = next(iter(subject.boards(instance, Run())), None)
             assert found is None or tuple(found) in boards
             assert found is not None or not (boards and subject.abilities.complete)
 
     def test_lists_each_board_once(self, subject: Backend) -> None:
+        _needs(subject, "find")
         _needs(subject, "enumerate")
         _needs(subject, "complete")
-        for instance, boards in _cases(subject):
+        for instance, boards in _cases(subject.abilities.features):
             assert sorted(map(tuple, subject.boards(instance, Run()))) == boards
 
     def test_counts(self, subject: Backend) -> None:
         _needs(subject, "count")
-        for instance, boards in _cases(subject):
+        for instance, boards in _cases(subject.abilities.features):
             assert subject.count(instance, Run()) == len(boards)
             assert min(2, len(boards)) <= subject.count(instance, Run(limit=2)) <= len(boards)
 
     def test_honours_assumptions_in_one_part_after_another(self, subject: Backend) -> None:
+        _needs(subject, "find")
         _needs(subject, "assume")
-        for instance, boards in _cases(subject):
+        for instance, boards in _cases(subject.abilities.features):
             order = subject.split_order(instance, Run())
             assert sorted(order) == list(range(instance.cells))
             cache = Run().cache
@@ -65,43 +72,119 @@ class BackendContract:
                 assert sorted(map(tuple, subject.boards(instance, run))) == part
 
     def test_stops_when_told(self, subject: Backend) -> None:
+        _needs(subject, "find")
         _needs(subject, "stop")
 
-        def poll() -> None:
-            raise Undecided("stop")
-
         with pytest.raises(Undecided):
-            list(subject.boards(_pigeonhole(6), Run(poll)))
+            list(subject.boards(_pigeonhole(6), Run(_polls(-1))))
 
     def test_proves_just_what_is_impossible(self, subject: Backend) -> None:
         _needs(subject, "prove")
-        for instance, boards in [*_cases(subject), (_pigeonhole(3), [])]:
+        for instance, boards in [*_cases(subject.abilities.features), (_pigeonhole(3), [])]:
             proof = subject.prove(instance, Run())
             assert (proof is None) == bool(boards)
             assert proof is None or _refutes(proof, instance)
 
     def test_estimates(self, subject: Backend) -> None:
         _needs(subject, "estimate")
-        instance, boards = max(_cases(subject), key=lambda case: len(case[1]))
+        instance, boards = max(_cases(subject.abilities.features), key=lambda case: len(case[1]))
         samples = list(itertools.islice(subject.estimate(instance, Run()), 3))
         assert sum(sample.boards for sample in samples) / 3 == pytest.approx(len(boards), rel=0.5)
+
+    def test_improves_on_a_board(self, subject: Backend) -> None:
+        _needs(subject, "best")
+        for instance, _ in _cases(subject.abilities.features):
+            fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
+            boards = sorted(filter(instance.admits, fillings), key=instance.cost)
+            if not boards:
+                continue
+            cost, least = instance.cost(boards[-1]), instance.cost(boards[0])
+            # A backend that proves nothing may go on for ever, so it gets only so many polls.
+            with suppress(Undecided):
+                for board in subject.best(instance, Run(_polls(30), start=boards[-1])):
+                    assert instance.admits(board) and instance.cost(board) < cost
+                    cost = instance.cost(board)
+                assert cost == least or not subject.abilities.complete
 
     def test_can_be_sent_to_a_worker(self, subject: Backend) -> None:
         assert pickle.loads(pickle.dumps(subject)).name == subject.name
         puzzle = Puzzle.from_labels([[0, 1, 0, 0], [0, 2, 0, 1], [0, 0, 0, 2]])
+        if not subject.abilities.find:
+            assert count(puzzle, backend=subject, timeout=60).solutions == 1
+            return
         middle = solve(puzzle, backend=subject, timeout=60).grid[0][1]
         assert middle and middle.number == 2
 
     def test_exhausts_a_puzzle_that_no_count_refutes(self, subject: Backend) -> None:
+        _needs(subject, "find")
         _needs(subject, "complete")
         puzzle = Puzzle.from_labels([[1, 1, 1, 1]] * 2 + [[2, 2, 2, 2]] * 2, edge_order="nesw")
         with pytest.raises(Impossible, match="exhausted"):
             solve(puzzle, backend=subject, presolve=False)
 
 
+class EncodingContract:
+    """Set `encoding` to a registered name or to a subclass of CnfEncoding."""
+
+    encoding: str | type[CnfEncoding]
+
+    @pytest.fixture
+    def subject(self) -> type[CnfEncoding]:
+        return find_encoding(self.encoding)
+
+    def test_its_models_are_the_boards_one_to_one(self, subject: type[CnfEncoding]) -> None:
+        for instance, boards in _cases(subject.features):
+            encoding, found = subject(instance), list[Board]()
+            with Solver(name="minisat22", bootstrap_with=encoding.clauses()) as solver:
+                shown = set(encoding.shown())
+                solver.append_formula([variable, -variable] for variable in shown)
+                while len(found) <= len(boards) and solver.solve():
+                    found.append(encoding.board(model := solver.get_model()))
+                    solver.add_clause([-literal for literal in model if abs(literal) in shown])
+            assert sorted(found) == boards
+
+    def test_its_literals_fix_a_tile_and_a_board(self, subject: type[CnfEncoding]) -> None:
+        for instance, boards in _cases(subject.features):
+            encoding = subject(instance)
+            with Solver(name="minisat22", bootstrap_with=encoding.clauses()) as solver:
+                for cell in range(instance.cells):
+                    for tile in instance.candidates(cell):
+                        possible = any(board[cell] == tile for board in boards)
+                        assert solver.solve(encoding.fix(cell, tile)) == possible
+                for board in boards:
+                    assert solver.solve(encoding.literals(board))
+                    assert encoding.board(solver.get_model()) == board
+                    solver.add_clause([-literal for literal in encoding.literals(board)])
+                assert not solver.solve()
+
+    def test_it_is_the_same_each_time_and_counts_its_variables(
+        self, subject: type[CnfEncoding]
+    ) -> None:
+        for instance, _ in _cases(subject.features):
+            encoding = subject(instance)
+            clauses = list(encoding.clauses())
+            assert clauses == list(subject(instance).clauses())
+            assert all(0 < abs(n) <= encoding.variables for clause in clauses for n in clause)
+
+    def test_can_be_sent_to_a_worker(self, subject: type[CnfEncoding]) -> None:
+        puzzle = Puzzle.from_labels([[0, 1, 1, 0]] * 2 + [[0, 1, 2, 0], [0, 2, 1, 0]])
+        counts = count(puzzle, backend="glucose", cnf_encoding=subject, presolve=False, timeout=60)
+        assert (counts.solutions, counts.boards) == (1, 4)
+
+
 def _needs(backend: Backend, ability: str) -> None:
     if not getattr(backend.abilities, ability):
         pytest.skip(f"{backend.name} does not claim {ability}")
+
+
+def _polls(most: int) -> Callable[[], None]:
+    calls = itertools.count()
+
+    def poll() -> None:
+        if next(calls) > most:
+            raise Undecided("stop")
+
+    return poll
 
 
 def _refutes(proof: Sequence[str], instance: Instance) -> bool:
@@ -112,11 +195,11 @@ def _refutes(proof: Sequence[str], instance: Instance) -> bool:
     return dratify.check_proof(formula, "\n".join(proof)).ok
 
 
-def _cases(backend: Backend) -> Iterator[tuple[Instance, list[Board]]]:
+def _cases(features: frozenset[str]) -> Iterator[tuple[Instance, list[Board]]]:
     """Small instances, each with its boards as found by trying every filling."""
     for seed in _SEEDS:
         instance = _random_instance(random.Random(seed))
-        if seed % 3 == 2 and STOCK_BOUNDS in backend.abilities.features:
+        if seed % 3 == 2 and STOCK_BOUNDS in features:
             stock = [copies + (seed + kind) % 3 for kind, copies in enumerate(instance.stock)]
             instance = replace(instance, stock=stock)
         fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
@@ -144,7 +227,7 @@ def _random_instance(rng: random.Random) -> Instance:
         kind_of=kind_of,
         stock=stock,
         domains=tuple(tuple(sorted(rng.sample(tiles, min(len(tiles), 5)))) for _ in range(cells)),
-        domain_of=range(cells),
+        domain_of=range(cells) if rng.random() < 0.6 else [0] * cells,
     )
     return replace(instance, required=frozenset([0])) if rng.random() < 0.3 else instance
 

@@ -18,7 +18,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
-from tests.helpers import FIXTURES, fixture, run, run_json
+from tests.helpers import FIXTURES, INPUTS, fixture, run, run_json
 
 WORDS = [
     *[
@@ -141,6 +141,14 @@ def lists(rng):
     )
 
 
+def wrappings(rng):
+    use(mutated(rng.choice(sorted(INPUTS.iterdir())).read_bytes(), rng))
+
+
+def urls(rng):
+    use(mutated(js.to_url(js.solve(fixture("framed-4x5.txt"))).encode(), rng))
+
+
 def tiles(rng):
     use(mutated(sample("tiles-3x3.txt"), rng))
 
@@ -214,6 +222,10 @@ def kernel(rng):
                 counting,
                 merge,
             )
+            if rng.random() < 0.3:
+                prefix = words(rng.choices(range(tiles), k=rng.choice([0, 0, 1])))
+                width, bound = rng.choice([0, 1, 1, 9, 300]), rng.choice([0, 2, 99])
+                _kernel.start_beam(search, prefix, width, bound, rng.choice([0, 4, 4, 99]), 1)
             for _ in range(5):
                 _kernel.advance(search, rng.choice([0, 1, 3000]))
         _kernel.sample(search, rng.choice([0, 1, 50]), 1)
@@ -224,6 +236,8 @@ TARGETS = {
     for target in (
         pictures,
         lists,
+        wrappings,
+        urls,
         tiles,
         puzzle_json,
         solution_json,

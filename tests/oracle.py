@@ -1,7 +1,8 @@
 """Brute force over physical pieces, from the rules as written. It imports nothing of ours."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 ANY = object()
 
@@ -82,6 +83,21 @@ class Case:
         seams += [(placed[-self.columns][3][2], top)] if row else []
         return all(ANY in (a, b) or self.fits(a, b) or a == b == self.frame for a, b in seams)
 
+    def least_mismatches(self):
+        """The fewest wrong seams of any way to place the pieces, or None if there is no way."""
+        loose = replace(self, fits=lambda a, b: True)
+        seams = [(c, 1, c + 1) for c in range(self.rows * self.columns) if (c + 1) % self.columns]
+        seams += [(c, 2, c + self.columns) for c in range((self.rows - 1) * self.columns)]
+        sides = cache(lambda square: self.sides(square) if square else [ANY] * 4)
+
+        def wrong(placed):
+            pairs = ((sides(placed[c][2])[s], sides(placed[n][2])[s ^ 2]) for c, s, n in seams)
+            return sum(
+                not (ANY in (a, b) or self.fits(a, b) or a == b == self.frame) for a, b in pairs
+            )
+
+        return min(map(wrong, loose.arrangements()), default=None)
+
     def is_oriented(self):
         return self.upright or self.pins or self.moves == "fixed"
 
@@ -151,7 +167,34 @@ def box_case(seed):
             return case, {case.stock: True}
 
 
-def _rewritten(case):
+def spoilt_case(seed):
+    """(a small puzzle with a few edges changed, the rules to read its text with)."""
+    rng = random.Random(seed)
+    while True:
+        draw = rng.getrandbits(30)
+        case, rules = (
+            box_case(draw)
+            if seed % 4 == 3
+            else (rng.choice([_piece_list] * 3 + [_picture, _tiles])(rng), {})
+        )
+        if case.rows * case.columns > (9 if case.frame else 5):
+            continue
+        loose = replace(case, fits=lambda a, b: True).arrangements()
+        if len(case.squares) < 2 or sum(1 for _ in zip(range(1200), loose, strict=False)) == 1200:
+            continue
+        marks = [cell for square in case.squares for row in square for cell in row if cell]
+        for _ in range(rng.randint(1, 4)):
+            index, (y, x) = rng.randrange(len(case.squares)), rng.choice([(0, 1), (1, 0)])
+            square = [list(row) for row in case.squares[index]]
+            if square[y][x] not in ("0", "#") or rng.random() < 0.1:
+                square[y][x] = rng.choice(marks)
+            case.squares[index] = tuple(map(tuple, square))
+        if case.frame is None or any(case.frame in case.sides(s) for s in case.squares):
+            case.text = _rewritten(case, len(case.squares) if rules else None)
+            return case, rules
+
+
+def _rewritten(case, listed=None):
     faces = ["\n".join(map("".join, square)) + "\n" for square in case.squares]
     if case.upright:
         _, size, extent = case.text.split("\n")[:3]
@@ -159,7 +202,7 @@ def _rewritten(case):
     if not case.labelled:
         size = f"rows: {case.rows}\ncolumns: {case.columns}\n"
         return size + "".join(f"Tile {n}:\n{face}" for n, face in enumerate(faces))
-    lines = case.text.splitlines()[: -case.rows * case.columns]
+    lines = case.text.splitlines()[: -(listed or case.rows * case.columns)]
     kept = [x for x in lines if not x.startswith("pin") or int(x[5]) <= len(case.squares)]
     return "\n".join(kept + [" ".join(case.sides(square)) for square in case.squares])
 

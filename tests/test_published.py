@@ -81,9 +81,9 @@ def test_hard_boards(row):
 
 
 @needs_kernel
-def test_a_wrongly_assumed_edge_order_is_pointed_out():
+def test_an_edge_order_that_only_the_ring_shows():
     result = run("solve", CORPUS / "lists/course/eternity_B.txt")
-    assert (result.exit_code, "--edge-order nswe" in result.stderr) == (3, True)
+    assert (result.exit_code, "edge order nswe" in result.stderr) == (0, True)
 
 
 @needs_kernel

@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,7 +18,7 @@ from jigsaw_sat.support.text import printable
 
 
 @click.command()
-@click.argument("paths", type=click.Path(readable=False), nargs=-1, required=True)
+@click.argument("paths", type=click.Path(readable=False), nargs=-1)
 @click.option(
     "--backend",
     "names",
@@ -25,6 +27,14 @@ from jigsaw_sat.support.text import printable
     shell_complete=options.complete_backend,
     help="The backends to compare, auto and race among them. All, if left out.",
 )
+@click.option(
+    "--cnf-encoding",
+    "encodings",
+    multiple=True,
+    metavar="A,B",
+    help="The encodings to try each SAT backend with.",
+)
+@click.option("--best", is_flag=True, help="Compare the best boards found, in place of solving.")
 @click.option("--count", "counting", is_flag=True, help="Compare counting as well as solving.")
 @click.option(
     "--timeout",
@@ -42,19 +52,14 @@ from jigsaw_sat.support.text import printable
     help="Orders of the pieces to try, besides the file's.",
 )
 @click.option("--seed", default=0, metavar="N", help="The seed of the shuffles.")
-@click.option("--csv", type=options.OUTPUT, help="Write every run here.")
-@click.option("--plot", type=options.OUTPUT, help="Draw a cactus plot: .svg, .png or .pdf.")
+@click.option("--csv", type=options.OUTPUT, help="Write each run here as it ends.")
+@click.option("--resume", is_flag=True, help="Keep the runs that are in the --csv file, and go on.")
+@click.option("--from", "saved", type=options.INPUT, help="Run nothing, and report on this CSV.")
+@click.option("--plot", type=options.OUTPUT, help="Draw the plots: .svg, .png or .pdf.")
 @options.presolve_option
 @options.json_option
 @options.reading_options
-def compare(
-    paths: Sequence[str],
-    names: Sequence[str],
-    counting: bool,
-    csv: str | None,
-    plot: str | None,
-    **given: Any,
-) -> None:
+def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: Any) -> None:
     """Time the backends on puzzles, and fail if they disagree.
 
     PATHS are puzzles, or folders of them. A file NAME.expected.json or NAME.out beside a puzzle
@@ -64,38 +69,91 @@ def compare(
     Example:
       jigsaw-sat compare fixtures/cat.txt fixtures/garden-cards.csv --count
     """
-    from jigsaw_sat.compare import experiment, judging, reports
+    from jigsaw_sat.compare import judging, plots, records, tables
 
-    files = judging.puzzle_files(paths)
-    output.protect(files, csv, plot)
-    plot_format = plot and reports.plot_format(plot)
-    field = [name for group in names for name in split_names(group)]
-    field = [name if name in (AUTO, RACE) else find_backend(name).name for name in field]
-    design = experiment.Design(
-        list(dict.fromkeys(field)) or [backend.name for backend in js.backends() if backend.ready],
-        ["solve", "count"] if counting else ["solve"],
-        *(given[name] for name in ("timeout", "repeats", "shuffles", "seed", "presolve")),
-    )
-    puzzles = {str(file): options.read_puzzle(str(file), given) for file in files}
-    expected = {str(file): judging.expected_answer(file) for file in files}
-    with live_progress() as draw:
-        records = list(experiment.run_experiment(puzzles, design, draw or (lambda progress: None)))
-    faults = list(dict.fromkeys(judging.disagreements(records, expected)))
+    if bool(paths) == bool(given["saved"]):
+        raise click.UsageError("give PATHS to run, or --from with a saved CSV")
+    if given["resume"] and csv in (None, "-"):
+        raise click.UsageError("--resume needs --csv, to name the file with the runs")
+    output.protect([given["saved"]] if given["saved"] else [], csv, plot)
+    plot_format = plot and plots.plot_format(plot)
+    runs = records.read_csv(given["saved"]) if given["saved"] else _run(paths, csv, plot, given)
+    if not runs:
+        raise js.InvalidPuzzle("there are no runs: no backend was given a task that it can do")
+    runs = [run if run.timeout else replace(run, timeout=given["timeout"]) for run in runs]
+    expected = {name: judging.expected_answer(Path(name)) for name in {r.puzzle for r in runs}}
+    runs, faults = judging.judged(runs, expected)
+    if csv and csv != "-":  # again, now that the runs have been held against one another
+        output.save(csv, records.to_csv(runs))
 
     if output.wants_json():
-        output.show_json(None, **reports.to_data(records, design, faults))
+        output.show_json(None, **tables.to_data(runs, faults))
     else:
-        _show_table(reports.run_table(records, design.timeout), text_columns=4)
-        output.show("")
-        _show_table(reports.score_table(records, design.timeout), text_columns=2)
-    if csv:
-        output.save(csv, reports.to_csv(records))
+        _show_table(tables.run_table(runs), text_columns=4)
+        for table, words in ((tables.folder_table(runs), 3), (tables.score_table(runs), 2)):
+            if table:
+                output.show("")
+                _show_table(table, text_columns=words)
+        for line in tables.setting(runs):
+            note(line)
+    if csv == "-":
+        output.save(csv, records.to_csv(runs))
     if plot and plot_format:
         with whole_file(plot, binary=True) as file:
-            file.write(reports.cactus_plot(records, design.timeout, plot_format))
+            file.write(plots.plot(runs, plot_format))
     for fault in faults:
         note(f"error: {fault}")
     output.finish(Exit.FAULT if faults else Exit.DONE)
+
+
+def _run(
+    paths: Sequence[str], csv: str | None, plot: str | None, given: dict[str, Any]
+) -> list[Any]:
+    from jigsaw_sat.cnf.choosing import find_encoding
+    from jigsaw_sat.compare import experiment, judging, records
+
+    field = [name for group in given["names"] for name in split_names(group)]
+    field = [name if name in (AUTO, RACE) else find_backend(name).name for name in field]
+    encodings = [find_encoding(e).name for group in given["encodings"] for e in split_names(group)]
+    design = experiment.Design(
+        list(dict.fromkeys(field)) or [backend.name for backend in js.backends() if backend.ready],
+        ["best" if given["best"] else "solve", *["count"] * given["counting"]],
+        *(given[name] for name in ("timeout", "repeats", "shuffles", "seed", "presolve")),
+    )._replace(encodings=list(dict.fromkeys(encodings)) or ["seams"])
+    puzzles = _puzzles(paths, given)
+    output.protect(puzzles, csv, plot)
+    expected = {name: judging.expected_answer(Path(name)) for name in puzzles}
+    csv = None if csv == "-" else csv
+    runs = records.read_csv(csv) if csv and given["resume"] and Path(csv).exists() else []
+    with live_progress() as draw:
+        fresh = experiment.run_experiment(puzzles, design, draw or (lambda _: None), tuple(runs))
+        for number, record in enumerate(fresh):
+            runs.append(judging.marked(record, expected[record.puzzle]))
+            if csv and number:
+                records.append_csv(csv, runs[-1])
+            elif csv:
+                output.save(csv, records.to_csv(runs))
+    return runs
+
+
+def _puzzles(paths: Sequence[str], given: dict[str, Any]) -> dict[str, js.Puzzle]:
+    """A folder may hold other files too. A file that is named must be a puzzle, or saved runs."""
+    from jigsaw_sat.compare import judging, records
+
+    puzzles = {}
+    for file in judging.puzzle_files(paths):
+        if records.is_saved_runs(file):
+            note(f"{file}: skipped, as it holds saved runs; --from reports on those")
+            continue
+        try:
+            puzzles[str(file)] = options.read_puzzle(str(file), given)
+        except js.InvalidPuzzle as error:
+            if file in map(Path, paths):
+                raise
+            note(f"skipped, as it is no puzzle: {error}")
+    if not puzzles:
+        raise js.InvalidPuzzle("there is no puzzle among these files")
+    return puzzles
 
 
 @click.command()

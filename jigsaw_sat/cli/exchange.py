@@ -12,6 +12,7 @@ from jigsaw_sat.cli.output import (
     finish,
     protect,
     save,
+    score,
     show,
     show_json,
     show_solution,
@@ -23,7 +24,9 @@ from jigsaw_sat.cli.output import (
 @options.file_argument
 @options.output_option
 @click.option("--keep-symmetry", is_flag=True, help="Keep a model for each turn of a board.")
+@click.option("--wcnf", is_flag=True, help="Write MaxSAT, whose optimum is the best board.")
 @options.presolve_option
+@options.cnf_encoding_option
 @options.timeout_option
 @options.verbose_option
 @options.reading_options
@@ -41,6 +44,8 @@ def export(file: str, output: str | None, keep_symmetry: bool, **given: Any) -> 
             output if output and output != "-" else sys.stdout,
             presolve=given["presolve"],
             keep_symmetry=keep_symmetry,
+            wcnf=given["wcnf"],
+            cnf_encoding=given["cnf_encoding"],
         )
 
 
@@ -59,33 +64,52 @@ def decode(cnf: str, model: str) -> None:
     """
     if cnf == model == "-":
         raise click.UsageError("only one of CNF and MODEL can be standard input")
-    show_solution(js.decode(cnf, model))
+    solution = js.decode(cnf, model)
+    show_solution(solution, scored=solution.status != "solved")
 
 
 @click.command()
-@click.argument("file", type=options.INPUT)
-@click.argument("solution", type=options.INPUT, default="-")
+@options.file_argument
+@click.argument("solution", type=options.INPUT, required=False)
+@click.option("--as-listed", is_flag=True, help="Take the pieces as they are listed, row by row.")
+@options.image_option
+@options.url_option
 @options.json_option
 @options.reading_options
-def verify(file: str, solution: str, **given: Any) -> None:
-    """Check a board in JSON against its puzzle.
+def verify(file: str, solution: str | None, as_listed: bool, **given: Any) -> None:
+    """Check a board in JSON against its puzzle, and count the seams that match.
+
+    FILE may be a URL of the Eternity II viewer, which needs no SOLUTION.
 
     \b
     Example:
       jigsaw-sat solve --json fixtures/cat.txt | jigsaw-sat verify fixtures/cat.txt
     """
-    if file == solution == "-":
-        raise click.UsageError("only one of FILE and SOLUTION can be standard input")
+    if as_listed and solution:
+        raise click.UsageError("--as-listed takes the board from FILE, so give no SOLUTION")
+    protect([file, solution or file], given["image"])
     puzzle = options.read_puzzle(file, given)
-    fault = None
+    as_listed = as_listed or (bool(puzzle.source.cells) and not solution)
+    if file == (solution or "-") == "-" and not as_listed:
+        raise click.UsageError("only one of FILE and SOLUTION can be standard input")
+    fault = board = None
+    data: dict[str, Any] = {"matched": None, "seams": None}
     try:
-        js.verify(puzzle, js.load_solution(puzzle, solution))
+        unchecked = js.as_listed(puzzle) if as_listed else js.load_solution(puzzle, solution or "-")
+        data = {"matched": unchecked.matched, "seams": unchecked.seams}
+        board = unchecked  # it has kept every rule but the seams
+        js.verify(puzzle, board)
     except js.WrongSolution as error:
         fault = str(error)
+    if board and given["url"]:
+        data["url"] = js.to_url(board)
     if wants_json():
-        show_json("impossible" if fault else "solved", valid=not fault, reason=fault)
+        show_json("impossible" if fault else "solved", valid=not fault, reason=fault, **data)
     else:
-        show(f"wrong: {fault}" if fault else "valid")
+        lines = [f"wrong: {fault}" if fault else "valid", score(board) if fault and board else ""]
+        show("\n".join(filter(None, [*lines, data.get("url")])))
+    if board and given["image"]:
+        save(given["image"], js.to_svg(board))
     finish(Exit.IMPOSSIBLE if fault else Exit.DONE)
 
 

@@ -20,6 +20,7 @@ _MODULES = {
     "solve": "solving",
     "check": "solving",
     "count": "counting",
+    "best": "improving",
     "verify": "exchange",
     "export": "exchange",
     "decode": "exchange",

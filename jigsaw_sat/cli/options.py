@@ -74,10 +74,21 @@ class _RealFile(click.Path):
         return super().convert(value, param, ctx)
 
 
+class _Drawing(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".pdf", ".webp")):
+            self.fail("it draws SVG, so name it .svg", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 OUTPUT_FILE = _RealFile(readable=False)
 
 file_argument = click.argument("file", type=INPUT, default="-")
 output_option = click.option("-o", "--output", type=OUTPUT, help="Write here, not to stdout.")
+image_option = click.option(
+    "--image", type=_Drawing(readable=False), help="Also draw the board, as SVG."
+)
+url_option = click.option("--url", is_flag=True, help="Print a URL for the Eternity II viewer.")
 json_option = click.option(
     "--json",
     is_flag=True,
@@ -102,13 +113,17 @@ presolve_option = click.option(
 timeout_option = click.option(
     "--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after this long."
 )
-backend_option = click.option(
+_backend_option = click.option(
     "--backend",
     default=AUTO,
     metavar="NAME",
     shell_complete=complete_backend,
     help="auto (the default), race, a name from `backends`, or several to race: A,B.",
 )
+cnf_encoding_option = click.option(
+    "--cnf-encoding", metavar="NAME", help="seams (the default), direct, compact or a plugin's."
+)
+backend_option = _together(_backend_option, cnf_encoding_option)
 reading_options = _together(
     click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
     encoding_option,

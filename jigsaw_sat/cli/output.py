@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 import click
 
+import jigsaw_sat as js
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.formats import solution_json
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support.files import is_read_only, whole_file
-from jigsaw_sat.support.text import printable
+from jigsaw_sat.support.text import plural, printable
 
 WANTS_JSON, ASSUMPTIONS = "jigsaw_sat.json", "jigsaw_sat.assumptions"
 
@@ -62,17 +63,36 @@ def show_json(status: str | None, **data: Any) -> None:
     show(json_text(status, **data))
 
 
-def show_solution(solution: Solution) -> None:
-    if wants_json():
-        show_json("solved", **solution_json.to_data(solution))
-        return
-    if (picture := solution.picture) is not None:
-        show(picture)
-    else:
-        from jigsaw_sat.render.board import legend, to_text
+def score(solution: Solution) -> str:
+    proved = ", which is proved best" * (solution.optimal and solution.status != "solved")
+    return f"{solution.matched:,} of {plural(solution.seams, 'seam')} match{proved}"
 
-        show(f"{to_text(solution)}\n{legend(solution.puzzle)}")
-    show_leftovers(solution)
+
+def show_solution(
+    solution: Solution, *, scored: bool = False, image: str | None = None, url: bool = False
+) -> None:
+    """The board as JSON, a URL or text. A board that may have mismatches is `scored`."""
+    try:
+        if wants_json():
+            more = solution_json.score_data(solution) if scored else {}
+            more |= {"url": js.to_url(solution)} if url else {}
+            show_json(solution.status, **solution_json.to_data(solution), **more)
+        elif url:
+            show(js.to_url(solution))
+        elif (picture := solution.picture) is not None and not solution.mismatches:
+            show(picture)
+        else:
+            from jigsaw_sat.render.board import with_legend
+
+            show(with_legend(solution))
+        if not wants_json():
+            if scored:
+                (note if url or solution.puzzle.borders else show)(score(solution))
+            if not url:
+                show_leftovers(solution)
+    finally:  # if one output fails, the other still has the board
+        if image:
+            save(image, js.to_svg(solution))
 
 
 def show_leftovers(solution: Solution) -> None:

@@ -6,10 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import click
+
 from jigsaw_sat.running.session import Progress
 from jigsaw_sat.support.text import duration, plural, printable
 
 _QUIET_SECONDS = 0.5
+_SCORE = "jigsaw_sat.score"
+
+
+def show_score(score: str) -> None:
+    """From now on the live line has this in it."""
+    click.get_current_context().meta[_SCORE] = score
 
 
 @contextmanager
@@ -40,6 +48,8 @@ def live_progress(wanted: bool = True) -> Iterator[Callable[[Progress], None] | 
 
 def _describe(progress: Progress, elapsed: float) -> str:
     parts = [duration(elapsed), ", ".join(progress.running) or "preparing"]
+    if score := click.get_current_context().meta.get(_SCORE):
+        parts.append(score)
     if progress.solutions:
         parts.append(f"{plural(progress.solutions, 'solution')} so far")
     if progress.share is not None:

@@ -13,24 +13,25 @@ from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note, show
 from jigsaw_sat.extension.registry import AUTO
 from jigsaw_sat.formats import solution_json
+from jigsaw_sat.formats.viewer import viewer_letters
 from jigsaw_sat.questions.solve import solve_all
 from jigsaw_sat.running.session import Options
 from jigsaw_sat.support.text import listed, plural
 
 Cells = Collection[tuple[int, int]]
 
-_image_option = click.option("--image", type=options.OUTPUT, help="Also draw the board, as SVG.")
 _proof_option = click.option(
     "--proof",
     type=options.OUTPUT_FILE,
-    help="If it is impossible, write a DRAT proof here and its formula to PATH.cnf.",
+    help="Write a DRAT proof of `impossible` or `unique` here, and its formula to PATH.cnf.",
 )
 
 
 @click.command()
 @options.file_argument
 @click.option("--all", "every", is_flag=True, help="Print every solution, as it is found.")
-@_image_option
+@options.image_option
+@options.url_option
 @_proof_option
 @options.search_options
 @options.reading_options
@@ -42,8 +43,8 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
       jigsaw-sat solve --backend cadical fixtures/cat.txt
     """
     _protect(file, image, proof, given)
-    if every and (image or proof):
-        raise click.UsageError("--all can't go with --image or --proof")
+    if every and (image or proof or given["url"]):
+        raise click.UsageError("--all can't go with --image, --proof or --url")
     given["stats"] = stats = js.Stats()
     # Solutions that stream to the terminal are progress enough.
     with options.searching(given, live=not (every and sys.stdout.isatty())) as chosen:
@@ -52,21 +53,23 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
             _stream(puzzle, chosen)
             return
         _prove(puzzle, proof, chosen)
-        solution = js.solve(puzzle, **chosen)
+        if given["url"]:
+            viewer_letters(puzzle)  # refuse it now, not after the search
+        try:
+            solution = js.solve(puzzle, **chosen)
+        except js.Undecided as error:
+            advice = "`jigsaw-sat best` finds a board with few mismatches"
+            raise js.Undecided(f"{error}. {advice}") from None
     if stats.beaten and given["backend"] != AUTO:
         note(f"{solution.backend} won the race; {listed(stats.beaten)} had no answer yet")
-    try:
-        output.show_solution(solution)
-    finally:  # if one output fails, the other still has the board
-        if image:
-            output.save(image, js.to_svg(solution))
+    output.show_solution(solution, image=image, url=given["url"])
 
 
 @click.command()
 @options.file_argument
 @click.option("--map", "with_map", is_flag=True, help="Show the cells that all solutions share.")
 @click.option("--suggest-pins", is_flag=True, help="Find a few pins that make it unique.")
-@_image_option
+@options.image_option
 @_proof_option
 @options.search_options
 @options.reading_options
@@ -91,8 +94,8 @@ def check(
     unfinished = None
     with options.searching(given) as chosen:
         puzzle = options.read_puzzle(file, given)
-        _prove(puzzle, proof, chosen)
         verdict = js.check(puzzle, **chosen)
+        _prove(puzzle, proof, chosen, verdict)
         here = Options(checkpoint=None, cluster=None)  # they are for the long search only
         ambiguous = verdict.status == "ambiguous"
         try:
@@ -123,16 +126,30 @@ def check(
 
 
 def _protect(file: str, image: str | None, proof: str | None, given: dict[str, Any]) -> None:
-    if image and image.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".pdf", ".webp")):
-        raise click.BadParameter("it draws SVG, so name it .svg", param_hint="--image")
-    output.protect([file], image, proof, proof and f"{proof}.cnf", given["checkpoint"])
+    output.protect(
+        [file],
+        image,
+        proof,
+        *(proof and proof + end for end in (".cnf", ".json")),
+        given["checkpoint"],
+    )
 
 
-def _prove(puzzle: js.Puzzle, path: str | None, chosen: Options) -> None:
+def _prove(
+    puzzle: js.Puzzle, path: str | None, chosen: Options, verdict: js.Verdict | None = None
+) -> None:
     if path is None:
         return
-    if js.prove(puzzle, path, **chosen):
+    if verdict and verdict.status == "ambiguous":
+        note("the puzzle is ambiguous, so no proof is written")
+    elif verdict and verdict.solutions:
+        if not js.prove_unique(verdict.solutions[0], path, **chosen):
+            raise js.BackendError("the backends disagree: the prover found another solution")
+        note(f"wrote the board {path}.json, and the proof {path} that {path}.cnf has no other")
+    elif js.prove(puzzle, path, **chosen):
         note(f"wrote the proof {path}, which refutes {path}.cnf")
+    elif verdict:
+        raise js.BackendError("the backends disagree: the prover found a solution")
     else:
         note("the puzzle has a solution, so no proof is written")
 

@@ -8,16 +8,18 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import isqrt
 
+from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
 
 Clause = list[int]
 
 
 class Variables:
-    """Hands out fresh variables."""
+    """Hands out fresh variables, and knows how many clauses are affordable to spare some."""
 
-    def __init__(self) -> None:
+    def __init__(self, pairwise_up_to: int = PAIRWISE_UP_TO) -> None:
         self.count = 0
+        self.pairwise_up_to = pairwise_up_to
 
     def fresh(self, how_many: int) -> range:
         self.count += how_many
@@ -26,7 +28,7 @@ class Variables:
 
 def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
     """Pairwise, or Chen's product encoding: on a grid, at most one row and one column is on."""
-    if len(literals) <= PAIRWISE_UP_TO:
+    if len(literals) <= variables.pairwise_up_to:
         yield from ([-one, -other] for one, other in combinations(literals, 2))
         return
     columns = variables.fresh(isqrt(len(literals) - 1) + 1)
@@ -83,3 +85,11 @@ def _totalizer(
     if exact:
         yield [sums[0][number - 1]]
     yield [-sums[0][number]]
+
+
+def stock_size(instance: Instance) -> int:
+    """About how many clauses it takes to count the kinds that have twins."""
+    twins = sum(
+        max(0, min(copies, instance.cells - copies)) for copies in instance.stock if copies > 1
+    )
+    return 2 * twins * min(instance.cells, instance.placements // len(instance.stock))

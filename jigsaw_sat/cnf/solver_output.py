@@ -1,7 +1,7 @@
 """What outside solvers print: the competition's `s` and `v` lines, or minisat's result file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -24,6 +24,23 @@ class SolverAnswer(NamedTuple):
 
     satisfiable: bool | None
     model: list[int]
+
+
+def read_maxsat_output(lines: Sequence[str]) -> tuple[SolverAnswer, bool]:
+    """The answer, and whether it is said to be optimal.
+
+    A MaxSAT solver gives its model as one string of 0 and 1, or as literals with no closing 0.
+    One that was stopped may give a model with no verdict.
+    """
+    words = [line.upper().split() for line in lines]
+    values = [word for line in words if line[:1] == ["V"] for word in line[1:]]
+    if not values:
+        return read_solver_output(lines), False
+    if all(re.fullmatch("[01]+", word) for word in values) and "0" not in values[1:]:
+        bits = enumerate("".join(values), 1)
+        values = [str(variable if bit == "1" else -variable) for variable, bit in bits]
+    model = read_solver_output([" ".join(["v", *(word for word in values if word != "0"), "0"])])
+    return model, ["S", "OPTIMUM", "FOUND"] in words
 
 
 def read_solver_output(lines: Iterable[str]) -> SolverAnswer:

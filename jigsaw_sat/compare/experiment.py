@@ -1,18 +1,22 @@
 """Running each backend on each puzzle, alone in a fresh process and under one time limit."""
 
+import os
+import platform
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from jigsaw_sat.errors import Impossible, JigsawError, TooLarge, Undecided
+from jigsaw_sat.compare.records import COUNTS, Record
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, TooLarge, Undecided
 from jigsaw_sat.extension.backend import Backend, Stats
 from jigsaw_sat.extension.registry import AUTO, RACE, find_backend
 from jigsaw_sat.model.puzzle import Puzzle, Source
+from jigsaw_sat.questions.best import best
 from jigsaw_sat.questions.count import count
 from jigsaw_sat.questions.solve import solve
 from jigsaw_sat.running.session import Options, Progress
@@ -20,71 +24,83 @@ from jigsaw_sat.running.workers.child import DONE, FAILED
 from jigsaw_sat.running.workers.process import Child, Inbox
 from jigsaw_sat.running.workers.services import STATUS, Send
 from jigsaw_sat.support.deadline import Deadline
-from jigsaw_sat.support.machine import peak_memory
+from jigsaw_sat.support.machine import peak_memory, usable_cores, usable_memory
+from jigsaw_sat.version import VERSION
 
-ANSWERED = ("solved", "counted", "impossible")
-COUNTS = ("solutions", "boards", "arrangements")
 _START_UP_SECONDS = 30
 
 
 class Design(NamedTuple):
     backends: Sequence[str]
-    tasks: Sequence[str]  # "solve", "count"
+    tasks: Sequence[str]  # "solve", "count", "best"
     timeout: float
     repeats: int = 1
     # Besides the file's own order, which is shuffle 0.
     shuffles: int = 0
     seed: int = 0
     presolve: bool = True
-
-
-@dataclass(frozen=True)
-class Record:
-    """One run. Its fields, less the picture, are the CSV's columns and the JSON's keys."""
-
-    puzzle: str
-    task: str
-    backend: str
-    shuffle: int
-    repeat: int
-    status: str = "undecided"  # or one of ANSWERED, "too large" or "error"
-    seconds: float = 0.0
-    presolve_seconds: float = 0.0
-    encode_seconds: float = 0.0
-    search_seconds: float = 0.0
-    peak_memory: int = 0
-    variables: int = 0
-    clauses: int = 0
-    conflicts: int = 0
-    placements: int = 0
-    presolved: bool = False
-    solutions: int | None = None
-    boards: int | None = None
-    arrangements: int | None = None
-    error: str | None = None
-    picture: str | None = None
+    encodings: Sequence[str] = ("seams",)
 
 
 def run_experiment(
-    puzzles: dict[str, Puzzle], design: Design, announce: Callable[[Progress], None]
+    puzzles: dict[str, Puzzle],
+    design: Design,
+    announce: Callable[[Progress], None],
+    earlier: Sequence[Record] = (),
 ) -> Iterator[Record]:
-    """One run at a time. `announce` is told often which is under way."""
-    runs = list(
-        product(
-            puzzles,
-            design.tasks,
-            range(design.shuffles + 1),
-            range(design.repeats),
-            design.backends,
+    """One run at a time, less the `earlier` ones. `announce` is told often which is under way."""
+    setting: dict[str, Any] = {"timeout": design.timeout, "seed": design.seed}
+    setting |= {"with_presolve": design.presolve}
+    for name, value in setting.items():
+        if other := next((r for r in earlier if getattr(r, name) != value), None):
+            cause = f"the saved runs have the {name} {getattr(other, name)}, and these {value}"
+            raise InvalidPuzzle(f"{cause}: give the same options to resume")
+    setting |= environment()
+    done = {record.key for record in earlier}
+    runs = [
+        (Record(name, task, label, shuffle, repeat, encoding=encoding, **setting), backend)
+        for name, task, shuffle, repeat in product(
+            puzzles, design.tasks, range(design.shuffles + 1), range(design.repeats)
         )
-    )
-    for done, (name, task, shuffle, repeat, backend) in enumerate(runs):
-        puzzle = shuffled(puzzles[name], f"{design.seed}/{shuffle}") if shuffle else puzzles[name]
-        blank = Record(name, task, backend, shuffle, repeat)
-        chosen = backend if backend in (AUTO, RACE) else find_backend(backend)
-        entry = _Entry(blank, chosen, puzzle, design.presolve)
-        progress = Progress(0, (f"{backend} on {name}",), 0, done / len(runs), None)
-        yield _isolated(entry, design.timeout, partial(announce, progress))
+        for label, backend, encoding in _contestants(design, task)
+    ]
+    for number, (blank, backend) in enumerate(runs):
+        if blank.key in done:
+            continue
+        puzzle = puzzles[blank.puzzle]
+        if blank.shuffle:
+            puzzle = shuffled(puzzle, f"{design.seed}/{blank.shuffle}")
+        if isinstance(backend, Backend):
+            blank = replace(blank, backend_version=backend.version())
+        running = (f"{blank.contestant} on {blank.puzzle}",)
+        progress = Progress(0, running, 0, number / len(runs), None)
+        yield _isolated(_Entry(blank, backend, puzzle), partial(announce, progress))
+
+
+@cache
+def environment() -> dict[str, str]:
+    """What a reader needs to know to repeat the experiment."""
+    processor = platform.machine()
+    with suppress(OSError, StopIteration), open("/proc/cpuinfo") as lines:
+        processor = next(x for x in lines if x.startswith("model name")).partition(":")[2].strip()
+    room = f"{usable_cores()} cores, {usable_memory() / 2**30:.0f} GiB"
+    return {
+        "version": VERSION,
+        "python": platform.python_version(),
+        "machine": f"{processor}, {room}, {platform.system()} {platform.release()}",
+    }
+
+
+def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend, str | None]]:
+    """(name, backend, encoding) for each that can take the task. SAT is crossed with encodings."""
+    for name in design.backends:
+        if name in (AUTO, RACE):
+            yield from ((name, name, encoding) for encoding in design.encodings)
+            continue
+        able = (backend := find_backend(name)).abilities
+        if {"solve": able.find, "count": True, "best": able.best}[task]:
+            encodings = design.encodings if able.encoding and task != "best" else [None]
+            yield from ((name, backend, encoding) for encoding in encodings)
 
 
 def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
@@ -105,20 +121,22 @@ class _Entry:
     blank: Record
     backend: str | Backend
     puzzle: Puzzle
-    presolve: bool
 
     def __call__(self, request: None, send: Send) -> Record:
         jobs = 1 if isinstance(self.backend, Backend) else None
-        options = Options(backend=self.backend, presolve=self.presolve, jobs=jobs)
+        options = Options(backend=self.backend, presolve=self.blank.with_presolve, jobs=jobs)
+        options |= Options(cnf_encoding=self.blank.encoding)
         with suppress(JigsawError):  # imports are not the search, so get them done
-            solve(Puzzle.from_labels([[0, 0, 0, 0]], edge_order="nesw"), **options)
+            ask: Any = count if self.blank.task == "count" else solve
+            ask(Puzzle.from_labels([[0, 0, 0, 0]], edge_order="nesw"), **options)
         options["stats"] = stats = Stats()
-        began = time.perf_counter()
+        began, cpu_before = time.perf_counter(), _cpu_seconds()
 
         def measured(**answer: Any) -> Record:
             seconds = time.perf_counter() - began
             figures = {name: value for name, value in asdict(stats).items() if name != "beaten"}
             figures["peak_memory"] = max(stats.peak_memory, peak_memory() or 0)
+            figures["cpu_seconds"] = _cpu_seconds() - cpu_before
             searching = max(0.0, seconds - stats.presolve_seconds - stats.encode_seconds)
             return replace(
                 self.blank, seconds=seconds, search_seconds=searching, **figures, **answer
@@ -134,18 +152,32 @@ class _Entry:
         try:
             if self.blank.task == "solve":
                 return {"status": "solved", "picture": solve(puzzle, **options).picture}
+            if self.blank.task == "best":
+                board = best(puzzle, **options | Options(timeout=self.blank.timeout))
+                return {"status": board.status, "matched": board.matched, "seams": board.seams}
             counts = count(puzzle, **options)
         except Impossible:
             return {"status": "impossible"}
         except Undecided:
             return {"status": "undecided"}
-        except TooLarge as error:
-            return {"status": "too large", "error": str(error)}
+        except InvalidPuzzle as error:  # too large, or with a feature that it does not know
+            return {
+                "status": "too large" if isinstance(error, TooLarge) else "unable",
+                "error": str(error),
+            }
         status = "undecided" if not counts.exact else "counted" if counts.boards else "impossible"
         return {"status": status, **{name: getattr(counts, name) for name in COUNTS}}
 
 
-def _isolated(entry: _Entry, timeout: float, announce: Callable[[], None]) -> Record:
+def _cpu_seconds() -> float:
+    """Of this process, and of the workers and outside solvers that it has seen end."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
+    # The best board comes when the time is up, and then has to be verified.
+    timeout = entry.blank.timeout + _START_UP_SECONDS * (entry.blank.task == "best")
     inbox = Inbox()
     child = Child(entry.blank.backend, entry, inbox)
     latest = entry.blank
@@ -163,5 +195,9 @@ def _isolated(entry: _Entry, timeout: float, announce: Callable[[], None]) -> Re
         finally:
             child.end()
     if latest.status == "undecided" or latest.seconds > timeout:
-        return replace(latest, status="undecided", seconds=timeout)
+        # The time since its last report goes to the stage that it was in.
+        stage = "search_seconds" if latest.conflicts or not latest.clauses else "encode_seconds"
+        stage = stage if latest.presolve_seconds else "presolve_seconds"
+        rest: Any = {stage: max(0, getattr(latest, stage) + timeout - latest.seconds)}
+        return replace(latest, status="undecided", seconds=timeout, **rest)
     return latest

@@ -2,27 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
-from jigsaw_sat.compare.experiment import ANSWERED, COUNTS, Record
+from jigsaw_sat.compare.records import ANSWERED, COUNTS, Record
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object
 from jigsaw_sat.support.decoding import blaming, read_lines
 
 _EXPECTED = ".expected.json"
-_NOT_PUZZLES = (_EXPECTED, ".out", ".md", ".svg", ".png", ".cnf")
-
-
-class Score(NamedTuple):
-    backend: str
-    task: str
-    runs: int
-    answered: int
-    wins: int
-    # The mean time, with each unanswered run at twice the limit.
-    par2: float
+_EXPECTED_ANSWER = "the expected answer"
+_NOT_PUZZLES = (_EXPECTED, ".out", ".md", ".svg", ".png", ".pdf", ".cnf")
 
 
 def puzzle_files(paths: Sequence[str]) -> list[Path]:
@@ -58,67 +49,51 @@ def expected_answer(file: Path) -> dict[str, Any]:
     return {name: value for name, value in known.items() if value is not None}
 
 
-def disagreements(records: Sequence[Record], expected: dict[str, dict[str, Any]]) -> Iterator[str]:
-    """Each failure, and each fact on which runs differ from one another or from what is known."""
+def marked(record: Record, known: dict[str, Any]) -> Record:
+    """The record, marked as wrong if it contradicts what is known of its puzzle."""
+    is_wrong = any(known.get(fact, value) != value for fact, value in _claims(record, known))
+    return replace(record, wrong=True) if is_wrong else record
+
+
+def judged(
+    records: Sequence[Record], expected: dict[str, dict[str, Any]]
+) -> tuple[list[Record], list[str]]:
+    """The records with wrong answers marked, and a line for each failure and disagreement."""
     claims: dict[tuple[str, str], dict[Any, dict[str, None]]] = defaultdict(dict)
-
-    def claim(puzzle: str, fact: str, value: Any, by: str) -> None:
-        claims[puzzle, fact].setdefault(value, {})[by] = None
-
-    for puzzle, known in expected.items():
-        for fact, value in known.items():
-            claim(puzzle, fact, value, "the expected answer")
     for record in records:
-        if record.status == "error":
-            yield f"{record.puzzle}: {record.error}"
-        elif record.status in ANSWERED:
-            claim(record.puzzle, "solvable", record.status != "impossible", record.backend)
-            # An ambiguous puzzle has several right pictures, so these are not held to each other.
-            facts = (
-                COUNTS if record.task == "count" else expected[record.puzzle].keys() & {"picture"}
-            )
-            for fact in facts:
-                claim(record.puzzle, fact, getattr(record, fact), record.backend)
+        known = expected.get(record.puzzle, {})
+        for fact, value in _claims(record, known):
+            if fact in known:
+                claims[record.puzzle, fact].setdefault(known[fact], {_EXPECTED_ANSWER: None})
+            claims[record.puzzle, fact].setdefault(value, {})[record.contestant] = None
+    faults = [f"{r.puzzle}: {r.error}" for r in records if r.status == "error"]
+    truths = defaultdict(dict, {puzzle: dict(known) for puzzle, known in expected.items()})
     for (puzzle, fact), values in claims.items():
         if len(values) > 1:
+            truths[puzzle].setdefault(fact, _likeliest(fact, values))
             sides = (
-                f"{'one' if fact == 'picture' else value} by {', '.join(by)}"
-                for value, by in values.items()
+                f"{'one' if fact == 'picture' else v} by {', '.join(by)}"
+                for v, by in values.items()
             )
-            yield f"{puzzle}: the answers differ on {fact}: {'; '.join(sides)}"
+            faults.append(f"{puzzle}: the answers differ on {fact}: {'; '.join(sides)}")
+    faults += [f"{r.puzzle}: {r.contestant} was wrong" for r in records if r.wrong and not faults]
+    return [marked(r, truths[r.puzzle]) for r in records], list(dict.fromkeys(faults))
 
 
-def par2(record: Record, timeout: float) -> float:
-    return record.seconds if record.status in ANSWERED else 2 * timeout
+def _claims(record: Record, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    if record.status not in ANSWERED or record.status == "best":
+        return
+    yield "solvable", record.status != "impossible"
+    if record.task == "count":
+        yield from ((fact, getattr(record, fact)) for fact in COUNTS)
+    # An ambiguous puzzle has several right pictures, so these are not held to one another.
+    elif "picture" in known and record.picture is not None:
+        yield "picture", record.picture
 
 
-def grouped(records: Sequence[Record]) -> dict[tuple[str, str], dict[str, list[Record]]]:
-    """Runs by (puzzle, task), and then by backend."""
-    groups: dict[tuple[str, str], dict[str, list[Record]]] = defaultdict(dict)
-    for record in records:
-        groups[record.puzzle, record.task].setdefault(record.backend, []).append(record)
-    return groups
-
-
-def typical(runs: Sequence[Record], timeout: float) -> Record:
-    """The run of median time."""
-    return sorted(runs, key=lambda run: par2(run, timeout))[len(runs) // 2]
-
-
-def winner(by_backend: dict[str, list[Record]], timeout: float) -> str | None:
-    """Nobody wins a puzzle that nobody answered, or that presolve did."""
-    best = min(
-        (typical(runs, timeout) for runs in by_backend.values()), key=lambda r: par2(r, timeout)
-    )
-    return best.backend if best.status in ANSWERED and not best.presolved else None
-
-
-def scores(records: Sequence[Record], timeout: float) -> list[Score]:
-    wins = [(winner(runs, timeout), task) for (_, task), runs in grouped(records).items()]
-    found = []
-    for backend, task in dict.fromkeys((record.backend, record.task) for record in records):
-        runs = [record for record in records if (record.backend, record.task) == (backend, task)]
-        answered = sum(run.status in ANSWERED for run in runs)
-        mean = fmean(par2(run, timeout) for run in runs)
-        found.append(Score(backend, task, len(runs), answered, wins.count((backend, task)), mean))
-    return sorted(found, key=lambda score: (score.task != "solve", score.par2))
+def _likeliest(fact: str, values: dict[Any, dict[str, None]]) -> Any:
+    """A verified board beats "impossible". A count needs a majority, or else nobody is right."""
+    if fact == "solvable":
+        return True
+    first, second, *_ = sorted(values, key=lambda value: -len(values[value]))
+    return first if len(values[first]) > len(values[second]) else -1

@@ -10,6 +10,7 @@ Once a backend has chosen a tile for each cell, the catalogue deals the user's o
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -88,10 +89,13 @@ class Catalogue:
         index = pin.piece - 1
         return [self.tile_of(index, move) for move in self._free_moves(index, pin)]
 
-    def instance(self) -> Instance:
-        puzzle, palette = self.puzzle, self._palette
-        colours = self._colours()
+    def instance(self, *, relaxed: bool = False) -> Instance:
+        """If `relaxed`, its seams need not fit, so an edge with no mate may lie inside too."""
+        puzzle, palette, colours = self.puzzle, self._palette, self._colours
+        frame = None if relaxed and puzzle.frame is None else palette.frame
         by_sides = self._tiles_by_sides(colours)
+        # The outline needs every frame edge that there is.
+        is_tight = frame is not None and palette.frame_edges <= palette.outline and not puzzle.stock
         held = {t for index in self._pins for t in self.tiles_of(self.kind_of_piece[index])}
         upright = self._lone_upright_tiles()
 
@@ -100,7 +104,8 @@ class Catalogue:
             return sorted(
                 tile
                 for (framed, lonely), tiles in by_sides.items()
-                if not lonely & ~outline and (palette.frame is None or not outline & ~framed)
+                if not (framed * is_tight if relaxed else lonely) & ~outline
+                and (frame is None or not outline & ~framed)
                 for tile in tiles
             )
 
@@ -135,7 +140,7 @@ class Catalogue:
             domains=tuple(domains),
             domain_of=domain_of,
             required=frozenset([0] if self.upright_among_twins and not self._reused else []),
-            frame=palette.frame,
+            frame=frame,
         )
 
     @property
@@ -231,6 +236,7 @@ class Catalogue:
         self.offsets.append(offsets)
         self.move_of.extend(moves)
 
+    @cached_property
     def _colours(self) -> tuple[Sequence[int], ...]:
         puzzle, colour_of = self.puzzle, self._palette.colour_of.__getitem__
         flat = array("I")

@@ -6,7 +6,6 @@ symmetry, and follow the forced moves (presolve).
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 
 from jigsaw_sat.compiler.catalogue import Catalogue
@@ -17,6 +16,7 @@ from jigsaw_sat.compiler.palette import Palette
 from jigsaw_sat.compiler.presolve import Contradiction, presolve
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
+from jigsaw_sat.model.fits import MatchFit
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.model.verifier import verify
@@ -35,9 +35,18 @@ class CompiledPuzzle:
             self.catalogue = Catalogue(puzzle, self._palette)
             self.whole = self.catalogue.instance()
 
+    def with_all_boards(self) -> "CompiledPuzzle":
+        """Itself, unless `one_board` spared a `match` function some questions."""
+        return CompiledPuzzle(self.puzzle) if isinstance(self.puzzle.fit, MatchFit) else self
+
     @cached_property
     def symmetry(self) -> Symmetry:
         return Symmetry(self.catalogue, self.whole)
+
+    @cached_property
+    def relaxed(self) -> Instance:
+        """As `whole`, with every board that keeps the frame and the pins, whatever its seams."""
+        return self.catalogue.instance(relaxed=True)
 
     @cached_property
     def cheap_reason(self) -> str | None:
@@ -79,7 +88,7 @@ class CompiledPuzzle:
                 verify(self.puzzle, solution)
         except WrongSolution as error:
             raise BackendError(f"a wrong board from {backend} was stopped: {error}") from error
-        return replace(solution, optimal=True)
+        return solution.proved_best(is_perfect=True)
 
     def _explain(self, found: Contradiction) -> str:
         if found.cell is not None:

@@ -101,9 +101,34 @@ class Instance:
 
     def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
         """Whether this is one of the instance's boards."""
+        return self.admits(board) and not any(self.seam_costs(board, poll))
+
+    def cost(self, board: Sequence[int]) -> float:
+        """The total cost of a board's seams."""
+        return sum(self.seam_costs(board))
+
+    def seam_costs(
+        self, board: Sequence[int], poll: Callable[[], None] = no_limit
+    ) -> Iterator[float]:
+        """The cost of each seam, in no particular order."""
+        north, east, south, west = (list(map(c.__getitem__, board)) for c in self.colours)
+        columns = self.columns
+        for start in range(0, self.cells, columns):
+            if start % 65536 < columns:
+                poll()
+            end = start + columns
+            yield from map(self.pair_cost, east[start:end], west[start + 1 : end])
+            yield from map(self.pair_cost, south[start:end], north[end : end + columns])
+
+    def pair_cost(self, colour: int, other: int) -> float:
+        """What it costs for two colours to face each other: 0 for mates, and else 1."""
+        return 0 if other in self.mates[colour] else 1
+
+    def admits(self, board: Sequence[int]) -> bool:
+        """Whether the board keeps every rule but that its seams fit."""
         allowed = self._domain_sets
         if len(board) != self.cells or not all(
-            tile in allowed[d] for tile, d in zip(board, self.domain_of, strict=True)
+            map(frozenset.__contains__, map(allowed.__getitem__, self.domain_of), board)
         ):
             return False
         used = Counter(map(self.kind_of.__getitem__, board))
@@ -111,13 +136,7 @@ class Instance:
             return False
         if self.required and self.required.isdisjoint(board):
             kind = self.kind_of[min(self.required)]
-            if used[kind] == self.stock[kind]:
-                return False
-        for cell, side, neighbour in self.seams():
-            if cell % 65536 == 65535:
-                poll()
-            if not self.fits(board[cell], side, board[neighbour]):
-                return False
+            return used[kind] < self.stock[kind]
         return True
 
     def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":

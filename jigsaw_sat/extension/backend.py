@@ -1,14 +1,17 @@
 """What a backend is, and what it is handed."""
 
 import copy
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.support.deadline import no_limit
+
+if TYPE_CHECKING:
+    from jigsaw_sat.cnf.encoding import CnfEncoding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +28,16 @@ class Abilities:
     prove: bool = False
     # It has an `estimate`.
     estimate: bool = False
+    # It has a `best`.
+    best: bool = False
     # It honours `run.assumptions`. Without it, it is given a narrowed instance instead.
     assume: bool = False
     # It builds a CNF, so it is no way out for a puzzle whose CNF is too large.
     cnf: bool = False
+    # It builds its CNF in the encoding that `run.encoding` names.
+    encoding: bool = False
+    # It has `boards`. Without it, it is only a counter.
+    find: bool = True
     # When it ends, there is no other board. A local search, say, can't promise that.
     complete: bool = True
     # The features of an Instance that it understands. It is handed no Instance with any other.
@@ -88,6 +97,11 @@ class Run:
     share: float | None = None
     # The source of all its random choices. The same seed must give the same boards.
     seed: int = 0
+    # The encoding that the user chose, to pass to `encode`. None is the default one.
+    encoding: "type[CnfEncoding] | None" = None
+    # For `best`: the best board so far, and how many cores it may use.
+    start: Board | None = None
+    jobs: int = 1
 
     @property
     def assumptions(self) -> dict[int, int]:
@@ -105,20 +119,27 @@ class Backend(ABC):
     # False while it waits for an option, as in NAME:OPTION. Races and comparisons leave it out.
     ready = True
 
-    @abstractmethod
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         """Yield each board once. Ending says that there is no other; else raise Undecided."""
+        raise NotImplementedError
 
     def count(self, instance: Instance, run: Run) -> int:
         """The number of boards, or any number of them from `run.limit` up."""
         raise NotImplementedError
 
     def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
-        """The lines of a DRAT refutation of `encode(instance)`, or None if it has a board."""
+        """The lines of a DRAT refutation of its CNF, or None if that has a model."""
         raise NotImplementedError
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
         """Independent samples of a full search, without end, each in a fraction of a second."""
+        raise NotImplementedError
+
+    def best(self, instance: Instance, run: Run) -> Iterator[Board]:
+        """Boards that `instance.admits`, each of less cost than the last and than `run.start`.
+
+        Ending says that none costs less, unless the backend lacks the ability `complete`.
+        """
         raise NotImplementedError
 
     def split_order(self, instance: Instance, run: Run) -> Sequence[int]:

@@ -12,6 +12,8 @@ from jigsaw_sat.model.rules import Rules
 if TYPE_CHECKING:
     import click
 
+    from jigsaw_sat.cnf.encoding import CnfEncoding
+
 PROJECT = "jigsaw_sat"
 hookspec = pluggy.HookspecMarker(PROJECT)
 hookimpl = pluggy.HookimplMarker(PROJECT)
@@ -38,6 +40,12 @@ def jigsaw_sat_backends() -> Iterable[Backend]:
 @hookspec
 def jigsaw_sat_formats() -> Iterable[Format]:
     """The plugin's puzzle formats."""
+    raise NotImplementedError
+
+
+@hookspec
+def jigsaw_sat_encodings() -> "Iterable[type[CnfEncoding]]":
+    """The plugin's CNF encodings: the classes, not instances of them."""
     raise NotImplementedError
 
 

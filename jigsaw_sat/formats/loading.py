@@ -16,6 +16,7 @@ from jigsaw_sat.formats import (
     puzzle_json,
     python_list,
     tiles,
+    viewer,
 )
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import RuleArguments, parse_rules
@@ -27,6 +28,7 @@ from jigsaw_sat.support.text import listed, quoted
 @hookimpl
 def jigsaw_sat_formats() -> list[Format]:
     return [
+        Format("url", viewer.recognises, viewer.read, priority=-1),
         Format("minizinc", minizinc.recognises, minizinc.read, priority=-1),
         Format("python", python_list.recognises, python_list.read, priority=-2),
         Format("json", puzzle_json.recognises, puzzle_json.read, priority=-3),
@@ -44,10 +46,14 @@ def load(
     encoding: str | None = None,
     **rules: Unpack[RuleArguments],
 ) -> Puzzle:
-    """Read a path, "-" or open file. The format is recognised, and `rules` override the file's."""
-    with blaming(name_of(file)), stage("read"):
-        puzzle = loads(read_whole(file), format=format, encoding=encoding, **rules)
-    return replace(puzzle, source=puzzle.source._replace(name=name_of(file)))
+    """Read a path, "-", open file or viewer URL. `rules` override the file's own."""
+    is_url = isinstance(file, str) and viewer.is_url(file)
+    name = "<url>" if is_url else name_of(file)
+    with blaming(name), stage("read"):
+        puzzle = loads(
+            str(file) if is_url else read_whole(file), format=format, encoding=encoding, **rules
+        )
+    return replace(puzzle, source=puzzle.source._replace(name=name))
 
 
 def loads(

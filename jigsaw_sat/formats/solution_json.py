@@ -9,6 +9,7 @@ from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import MISSING, SPARE
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines
+from jigsaw_sat.support.geometry import in_rows
 
 VERSION = 2
 
@@ -74,3 +75,17 @@ def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement | None:
     if not 1 <= number <= len(puzzle.pieces):
         raise WrongSolution(f"piece {number} at {where} is not one of 1 to {len(puzzle.pieces)}")
     return Placement(puzzle.pieces[number - 1], number, turns, flipped)
+
+
+def as_listed(puzzle: Puzzle) -> Solution:
+    """The board of the pieces as they are listed, row by row and unturned. It is not verified."""
+    cells: list[Placement | None] = [None] * (puzzle.rows * puzzle.columns)
+    for index, cell in enumerate(puzzle.source.cells or range(min(len(cells), len(puzzle.pieces)))):
+        if cell < len(cells):
+            cells[cell] = Placement(puzzle.pieces[index], index + 1, 0, False)
+    return Solution(puzzle, tuple(map(tuple, in_rows(cells, puzzle.columns))))
+
+
+def score_data(solution: Solution) -> dict[str, Any]:
+    """The keys that a best board adds."""
+    return {name: getattr(solution, name) for name in ("matched", "seams", "cost", "optimal")}

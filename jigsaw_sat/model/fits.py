@@ -24,6 +24,9 @@ class Fit(ABC):
     def fits(self, one: Any, other: Any) -> bool:
         return other in self.mates(one)
 
+    def cost(self, one: Any, other: Any) -> float:
+        return 0 if self.fits(one, other) else 1
+
     def counterpart(self, label: Any) -> Label:
         """The label that a lost piece had against this one, or None if several would do."""
         mates = self.mates(label)

@@ -34,6 +34,8 @@ class Source(NamedTuple):
     # For a piece list: the rules that were stated, and the order in which its edges were written.
     stated: Rules | None = None
     edge_order: str = CLOCKWISE
+    # If the file is itself a board: the cell of each piece, counted row by row from 0.
+    cells: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,12 +1,16 @@
 """A finished board, in the user's own pieces."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from jigsaw_sat.model.pieces import Face, Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
 from jigsaw_sat.support.geometry import FLIPPED, SIDES, facing, moved_grid
+
+if TYPE_CHECKING:
+    from jigsaw_sat.model.verifier import Mismatch
 
 
 class Placement(NamedTuple):
@@ -61,6 +65,39 @@ class Solution:
             return None
         shown = self.edges(row, column)[facing(side)]
         return shown if puzzle.is_frame(shown) else puzzle.fit.counterpart(shown)
+
+    @property
+    def seams(self) -> int:
+        """How many inner seams the board has."""
+        return 2 * self.rows * self.columns - self.rows - self.columns
+
+    @cached_property
+    def mismatches(self) -> "tuple[Mismatch, ...]":
+        """The seams that do not fit, by the verifier. It raises if another rule is broken."""
+        from jigsaw_sat.model.verifier import mismatches
+
+        return tuple(mismatches(self.puzzle, self))
+
+    @property
+    def matched(self) -> int:
+        return self.seams - len(self.mismatches)
+
+    @property
+    def cost(self) -> float:
+        """The sum over the seams. Unless the puzzle has costs, each mismatch costs 1."""
+        return sum(self.puzzle.fit.cost(*mismatch.labels) for mismatch in self.mismatches)
+
+    @property
+    def status(self) -> str:
+        """`solved` if every seam fits, and else `best`."""
+        return "best" if self.mismatches else "solved"
+
+    def proved_best(self, is_perfect: bool = False) -> "Solution":
+        """The same board with `optimal` set. Its score need not be worked out again."""
+        proved = replace(self, optimal=True)
+        if is_perfect or "mismatches" in vars(self):
+            vars(proved)["mismatches"] = () if is_perfect else self.mismatches
+        return proved
 
     @property
     def holes(self) -> list[tuple[int, int]]:

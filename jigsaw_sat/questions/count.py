@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 
 from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.model.puzzle import Puzzle
@@ -105,7 +105,8 @@ class Counting(Task):
             run.limit = self.limit
             run.boards = backend.count(instance, run)
         else:
-            for board in checked_boards(backend, instance, run):
+            listing = checked_boards if backend.abilities.find else _boards_by_counting
+            for board in listing(backend, instance, run):
                 if boards := self.symmetry.boards_stood_for(board):
                     found = Tally(1, boards, boards * self.arrangements.weight(board))
                     self._listed = self._listed.plus(found)
@@ -139,10 +140,26 @@ class Counting(Task):
         return {"solutions": self.known.solutions}
 
     def suits(self, backend: Backend) -> bool:
-        return backend.abilities.enumerate and backend.abilities.complete
+        able = backend.abilities
+        return able.complete and (able.enumerate if able.find else able.count)
 
     def to_record(self, results: Sequence[Tally]) -> list[Any]:
         return [reduce(Tally.plus, results, Tally()), []]
 
     def from_record(self, record: Sequence[Any]) -> list[Tally]:
         return [Tally(*record[0])]
+
+
+def _boards_by_counting(backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
+    """The boards of a backend that can only count: halve a cell's candidates while any are left."""
+    waiting = [instance.narrowed({cell: [tile] for cell, tile in run.assumptions.items()})]
+    while waiting:
+        part = waiting.pop()
+        if not backend.count(part, Run(run.poll, run.stats, encoding=run.encoding)):
+            continue
+        choices = [part.candidates(cell) for cell in range(part.cells)]
+        if undecided := [cell for cell, tiles in enumerate(choices) if len(tiles) > 1]:
+            tiles = choices[undecided[0]]
+            waiting += [part.narrowed({undecided[0]: tiles[half::2]}) for half in (0, 1)]
+        else:
+            yield tuple(tile for (tile,) in choices)

@@ -53,7 +53,7 @@ class Listing(Task):
         return {"solutions": self._found}
 
     def suits(self, backend: Backend) -> bool:
-        return backend.abilities.enumerate or self.enough == 1
+        return backend.abilities.find and (backend.abilities.enumerate or self.enough == 1)
 
     def to_record(self, results: Sequence[Board]) -> list[Any]:
         return [[0, 0, 0], results]

@@ -1,15 +1,22 @@
-"""A DRAT proof that a puzzle is impossible, for a checker that need not trust any solver."""
+"""DRAT proofs, for a checker that need not trust any solver: of no solution, or of no other."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from os import PathLike, fspath
 from typing import Any, Unpack
 
-from jigsaw_sat.cnf.dimacs import write_dimacs
+from jigsaw_sat.cnf.choosing import find_encoding
+from jigsaw_sat.cnf.dimacs import encoded, formula_for, write_dimacs
+from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.compiler.instance import Instance
-from jigsaw_sat.errors import Impossible
+from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.formats import solution_json
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.model.verifier import verify
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.running.task import Task
@@ -18,31 +25,66 @@ from jigsaw_sat.support.files import whole_file
 
 def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
     """Write a proof to `path` and its formula to `path`.cnf; or return False, if it is solvable."""
+    return _refute(puzzle, None, path, Session(**options))
+
+
+def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
+    """As `prove`, of the formula with this solution forbidden, which goes to `path`.json.
+
+    It returns False if there is another solution.
+    """
+    verify(solution.puzzle, solution)
     session = Session(**options)
+    session.keep_backends_that("encoding", "prove a puzzle unique")
+    if not _refute(solution.puzzle, solution, path, session):
+        return False
+    with whole_file(f"{fspath(path)}.json") as file:
+        json.dump({"version": 1, "status": "solved", **solution_json.to_data(solution)}, file)
+    return True
+
+
+def _refute(
+    puzzle: Puzzle, known: Solution | None, path: str | PathLike[str], session: Session
+) -> bool:
     session.require_unsplit("a proof")
     session.keep_backends_that("prove", "write a proof")
     with session.deadline:
         compiled = CompiledPuzzle(puzzle)
-        try:
-            instance = session.reduce(compiled, compiled.symmetry)
-        except Impossible:
-            # A formula that holds only our own conclusion would prove nothing.
-            instance = compiled.broken(compiled.symmetry)
-        [(_, lines)] = driver.results(session, Proving(instance, compiled.symmetry))
+        instance, recipe = formula_for(compiled, session.presolve)
+        images = compiled.symmetry.images(compiled.catalogue.board(known)) if known else ()
+        blocked = sorted(set(filter(instance.accepts, images)))
+        [(_, lines)] = driver.results(session, Proving(instance, compiled.symmetry, blocked))
         if lines is None:
             return False
+        encoding = encoded(instance, _without(blocked, session.encoding))
         with whole_file(path) as proof, whole_file(f"{fspath(path)}.cnf") as formula:
-            write_dimacs(compiled, instance, formula)
+            write_dimacs(compiled, encoding, recipe | {"blocked": len(blocked)}, formula)
             proof.writelines(f"{line}\n" for line in lines)
     return True
 
 
+def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[CnfEncoding] | None:
+    """The encoding, with a last clause that forbids each of these boards."""
+    base: Any = find_encoding(chosen)
+
+    class Blocking(base):  # type: ignore[misc]
+        def clauses(self) -> Iterator[list[int]]:
+            forbidding = ([-literal for literal in self.literals(board)] for board in boards)
+            return chain(super().clauses(), forbidding)
+
+    return Blocking if boards else chosen
+
+
+@dataclass
 class Proving(Task):
     """Its one result is a refutation's lines, or None. It is one solver's work, so has no parts."""
+
+    blocked: Sequence[Board] = ()
 
     exhaustive = True
 
     def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Any]:
+        run.encoding = _without(self.blocked, run.encoding)
         yield backend.prove(instance, run)
 
     def merge(self, result: Any) -> bool:

@@ -1,15 +1,22 @@
 """A solution as plain text."""
 
 from collections.abc import Collection, Sequence
+from operator import add
 
+from jigsaw_sat.errors import WrongSolution
 from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Placement, Solution, joined_faces
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.text import listed, printable, width
 
 Cells = Collection[tuple[int, int]]
 
 LEGEND = "#N is the Nth piece of the file; turn N is N quarter turns clockwise"
+_SMALL_LEGEND = (
+    "N^ is the Nth piece of the file, with its top pointing that way; X marks a wrong seam"
+)
+_MOST_FULL_COLUMNS = 8
 _FLIP_LEGEND = ", after any flip from left to right"
 
 
@@ -18,7 +25,26 @@ def to_text(solution: Solution, marked: Cells = ()) -> str:
     picture = solution.picture
     if picture is None:
         return _board(solution, set(marked))
+    marked = marked or {cell for wrong in wrong_seams(solution) for cell in wrong}
     return _picture_beside_marks(solution, set(marked)) if marked else picture
+
+
+def wrong_seams(solution: Solution) -> set[tuple[tuple[int, int], tuple[int, int]]]:
+    """The two cells of each mismatch. A board that breaks other rules is drawn without them."""
+    try:
+        return {(mismatch.cell, mismatch.neighbour) for mismatch in solution.mismatches}
+    except WrongSolution:
+        return set()
+
+
+def with_legend(solution: Solution) -> str:
+    """The board, and how to read it. One with mismatches is kept narrow enough for a terminal."""
+    if solution.puzzle.borders:
+        return f"{to_text(solution)}\nThe pieces at a wrong seam are shown again on the right"
+    if solution.mismatches and solution.columns > _MOST_FULL_COLUMNS:
+        return f"{_small_board(solution)}\n{_SMALL_LEGEND}"
+    wrong = "; X marks a seam that does not fit" * bool(solution.mismatches)
+    return f"{to_text(solution)}\n{legend(solution.puzzle)}{wrong}"
 
 
 def legend(puzzle: Puzzle) -> str:
@@ -85,7 +111,6 @@ def _board(solution: Solution, marked: Cells) -> str:
     label = max(width(text) for row in cells for cell in row for text in cell[:4])
     title = max(width(cell[4]) for row in cells for cell in row)
     inner = max(2 * label + title + 4, 2 + max(len(cell[5]) for row in cells for cell in row))
-    rule = "+" + ("-" * inner + "+") * solution.columns
 
     def lines_of(cell: Sequence[str]) -> list[str]:
         top, right, bottom, left, title, lie = cell
@@ -94,11 +119,39 @@ def _board(solution: Solution, marked: Cells) -> str:
         middle = start + _centred(title, inner - 2 * label) + end
         return [_centred(top, inner), middle, _centred(lie, inner), _centred(bottom, inner)]
 
-    lines = [rule]
-    for row in cells:
-        lines += ["|" + "|".join(parts) + "|" for parts in zip(*map(lines_of, row), strict=True)]
-        lines.append(rule)
-    return "\n".join(lines)
+    return _ruled([list(map(lines_of, row)) for row in cells], inner, solution, "|", "-", "+")
+
+
+def _small_board(solution: Solution) -> str:
+    """Only each piece's number and turn, with nothing between the pieces but the wrong seams."""
+
+    def text(placed: Placement | None) -> str:
+        return f"{placed.number}{'f' * placed.flipped}{'^>v<'[placed.turns]}" if placed else "hole"
+
+    inner = max(len(text(placed)) for row in solution.grid for placed in row)
+    cells = [[[text(placed).rjust(inner)] for placed in row] for row in solution.grid]
+    lines = _ruled(cells, inner, solution, " ", " ", " ").split("\n")
+    return "\n".join(line.rstrip() for line in lines[1:-1])
+
+
+def _ruled(
+    cells: list[list[list[str]]], inner: int, solution: Solution, bar: str, dash: str, cross: str
+) -> str:
+    """Cells of text between lines. A seam that does not fit is drawn with X."""
+    wrong = wrong_seams(solution)
+
+    def rule(row: int) -> str:
+        marks = (
+            "X" if ((row - 1, c), (row, c)) in wrong else dash for c in range(solution.columns)
+        )
+        return cross + "".join(mark * inner + cross for mark in marks)
+
+    lines = []
+    for row, boxes in timed(enumerate(cells), 8):
+        bars = ["X" if ((row, c), (row, c + 1)) in wrong else bar for c in range(len(boxes))]
+        lines.append(rule(row))
+        lines += [bar + "".join(map(add, parts, bars)) for parts in zip(*boxes, strict=True)]
+    return "\n".join([*lines, rule(len(cells))])
 
 
 def _lie(placed: Placement) -> str:

@@ -7,12 +7,13 @@ from html import escape
 from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution, joined_faces
-from jigsaw_sat.render.board import Cells, face_span
+from jigsaw_sat.render.board import Cells, face_span, wrong_seams
 from jigsaw_sat.support.text import printable, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22
 _INK, _FRAME, _PAPER = "#1b1b1f", "#41444b", "#ffffff"
+_WRONG, _PALE_WRONG, _HIGHLIGHT = "#c40018", "#ff9c9c", "#ffd84d"
 # Okabe and Ito's hues, lightened so that dark text stays legible on them.
 _TINTS = ("#f3c666", "#9ad2f2", "#74cdb2", "#f6ef8e", "#7fa9d9", "#eb9f6e", "#e2b0cd", "#d5d5d5")
 # From a cell's centre towards each side.
@@ -38,7 +39,7 @@ def to_svg(solutions: Solution | Sequence[Solution], marked: Cells = ()) -> str:
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width_}" height="{height}" '
         f'viewBox="0 0 {width_} {height}" text-anchor="middle" role="img">',
-        f"<title>A solved board of {puzzle.rows} by {puzzle.columns} pieces</title>",
+        f"<title>A board of {puzzle.rows} by {puzzle.columns} pieces</title>",
         _HATCH,
         f'<rect width="{width_}" height="{height}" fill="{_PAPER}"/>',
     ]
@@ -56,10 +57,23 @@ def _text(x: float, y: float, text: str, size: float, more: str = "") -> str:
     )
 
 
-def _mark(x: float, y: float, wide: float, high: float) -> str:
+def _mark(x: float, y: float, wide: float, high: float, fill: str = "url(#hatch)") -> str:
+    stroke = 'none"' if fill == _HIGHLIGHT else f'{_INK}" stroke-width="3" stroke-dasharray="8 4"'
     return (
         f'<rect class="ambiguous" x="{x:g}" y="{y:g}" width="{wide:g}" height="{high:g}" '
-        f'fill="url(#hatch)" stroke="{_INK}" stroke-width="3" stroke-dasharray="8 4"/>'
+        f'fill="{fill}" stroke="{stroke}/>'
+    )
+
+
+def _wrong_seam(
+    x: float, y: float, wide: float, high: float, below: bool, thick: int, colour: str = _WRONG
+) -> str:
+    """A bar along the lower or the right side of a cell. Its white core shows without colour."""
+    path = f"M{x:g} {y + high:g}h{wide:g}" if below else f"M{x + wide:g} {y:g}v{high:g}"
+    return (
+        f'<g class="mismatch"><path d="{path}" stroke="{colour}" stroke-width="{thick}"/>'
+        f'<path d="{path}" stroke="{_PAPER}" stroke-width="{thick / 4:g}" '
+        f'stroke-dasharray="{thick}"/></g>'
     )
 
 
@@ -85,7 +99,10 @@ def _picture(solution: Solution, marked: Cells) -> Iterator[str]:
                 f'<rect x="{x:g}" y="{y:g}" width="{wide:g}" height="{high:g}" fill="{fill}" '
                 'stroke="#a9b4c0"/>'
             )
-    yield from (_mark(*box(*cell)) for cell in marked)
+    # Only a tint, since a hatch or a line would hide the characters.
+    yield from (_mark(*box(*cell), fill=_HIGHLIGHT) for cell in marked)
+    for cell, other in sorted(wrong_seams(solution)):
+        yield _wrong_seam(*box(*cell), other[0] > cell[0], 12, _PALE_WRONG)
     yield f'<g font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" fill="{_INK}">'
     for y, line in enumerate(joined_faces(solution)):
         for x, character in enumerate(line):
@@ -127,6 +144,8 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[str]:
     yield from triangles
     yield f'<path d="{"".join(seams)}" stroke="{_INK}" stroke-width="2" stroke-linecap="square"/>'
     yield from blanks + tabs
+    for (row, column), other in sorted(wrong_seams(solution)):
+        yield _wrong_seam(column * _CELL, row * _CELL, _CELL, _CELL, other[0] > row, 20)
     yield from (_mark(c * _CELL + 3, r * _CELL + 3, _CELL - 6, _CELL - 6) for r, c in marked)
     yield f'<g font-family="DejaVu Sans, Helvetica, Arial, sans-serif" fill="{_INK}">'
     yield from [*words, "</g>"]

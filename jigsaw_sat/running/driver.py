@@ -39,6 +39,7 @@ def results(session: Session, task: Task) -> Generator[tuple[str, Any], None, No
         cores=session.cores,
         divisible=task.divisible,
         exhaustive=task.exhaustive,
+        anytime=task.anytime,
         tiles=task.instance.tiles,
     )
     began, interims = time.monotonic(), {}
@@ -73,9 +74,11 @@ def results(session: Session, task: Task) -> Generator[tuple[str, Any], None, No
             (decision,) = switch.args
         except (BackendError, GaveUp) as error:
             backends = backends[len(chosen) :]
-            if not backends or now.results >= tuning.WINNING_RESULTS or must_split:
+            has_won = now.results >= tuning.WINNING_RESULTS and not task.anytime
+            if not backends or has_won or must_split:
                 raise
-            warnings.warn(f"{error}; the others go on without it", JigsawWarning, stacklevel=2)
+            if not (task.anytime and isinstance(error, GaveUp)):
+                warnings.warn(f"{error}; the others go on without it", JigsawWarning, stacklevel=2)
             now.way, now.backends, now.forecast, began = None, len(backends), None, time.monotonic()
             session.begin(task)
             decision = decide(now)
@@ -89,7 +92,13 @@ def _suitable(session: Session, task: Task) -> list[Backend]:
         try:
             if unknown := task.instance.features - backend.abilities.features:
                 raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
+            if not (backend.abilities.find or task.suits(backend)):
+                raise InvalidPuzzle(f"the backend {backend.name} only counts")
             backend.memory(task.instance)
+            if session.encoding and backend.abilities.encoding:
+                from jigsaw_sat.cnf.choosing import encoding_memory
+
+                encoding_memory(task.instance, session.encoding)
             suitable.append(backend)
         except InvalidPuzzle as error:
             refusals[backend.name] = error

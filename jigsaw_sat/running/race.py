@@ -41,7 +41,9 @@ class _Race:
 
     def results(self, backends: Sequence[Backend]) -> Results:
         for number, backend in enumerate(backends, 1):
-            service = WholeService(self._session.job(backend, for_worker=True))
+            service = WholeService(
+                self._session.job(backend, for_worker=True, rivals=len(backends) - 1)
+            )
             try:
                 child = Child(backend.name, service, self._inbox)
             except BackendError as error:
@@ -74,7 +76,7 @@ class _Race:
         while self._found_none:
             self._fail(self._missed_board(self._found_none.pop()))
         self._objections_end = float("inf")
-        if self._given[child] == tuning.WINNING_RESULTS:
+        if self._given[child] == tuning.WINNING_RESULTS and not self._task.anytime:
             for other in [other for other in self.children if other is not child]:
                 self._drop(other)
 
@@ -104,7 +106,8 @@ class _Race:
 
     def _fail(self, error: JigsawError, more_to_come: bool = False) -> None:
         self._failures.append(error)
-        if self.children or more_to_come:
+        is_content = self._task.anytime and isinstance(error, Undecided)
+        if (self.children or more_to_come) and not is_content:
             warnings.warn(f"{error}; the race goes on without it", JigsawWarning, stacklevel=2)
 
     def _drop(self, child: Child) -> None:

@@ -18,6 +18,7 @@ from jigsaw_sat.support.machine import usable_cores
 from jigsaw_sat.support.text import listed
 
 if TYPE_CHECKING:
+    from jigsaw_sat.cnf.encoding import CnfEncoding
     from jigsaw_sat.running.checkpoint import Checkpoint
 
 
@@ -41,6 +42,7 @@ class UnseededOptions(TypedDict, total=False):
     checkpoint: str | PathLike[str] | None
     progress: Callable[[Progress], None] | None
     stats: Stats | None
+    cnf_encoding: "str | type[CnfEncoding] | None"
 
 
 class Options(UnseededOptions, total=False):
@@ -70,7 +72,13 @@ class Session:
         self.cluster = options.get("cluster")
         self.checkpoint = options.get("checkpoint")
         self.seed = options.get("seed") or 0
+        self.backends: list[Backend] = []
         self._choose_backends(options.get("backend", AUTO))
+        self.encoding: type[CnfEncoding] | None = None
+        if (choice := options.get("cnf_encoding")) not in (None, "seams"):
+            from jigsaw_sat.cnf.choosing import find_encoding
+
+            self.use_encoding(find_encoding(choice))
 
         # The task in hand.
         self._task: Task | None = None
@@ -86,13 +94,24 @@ class Session:
     def cores(self) -> int:
         return self.jobs or usable_cores()
 
+    def use_encoding(self, encoding: "type[CnfEncoding]") -> None:
+        """A backend that would build another CNF in its place is left out, or is an error."""
+        deaf = [b for b in self.backends if b.abilities.cnf and not b.abilities.encoding]
+        if deaf and not self.is_open:
+            raise InvalidPuzzle(f"{deaf[0].name} can't use the encoding {encoding.name}")
+        self.backends = [backend for backend in self.backends if backend not in deaf]
+        self.encoding = encoding
+
     def begin(self, task: Task) -> None:
         self._task, self._jobs = task, {}
 
-    def job(self, backend: Backend, *, for_worker: bool = False) -> Job:
+    def job(self, backend: Backend, *, for_worker: bool = False, rivals: int = 0) -> Job:
         """The backend's job on the task in hand. In this process it keeps what it has built."""
         assert self._task
-        job = Job(backend, self._task, Run(seed=self.seed))
+        run = Run(seed=self.seed, encoding=self.encoding if backend.abilities.encoding else None)
+        if self._task.anytime and self.cluster is None:
+            run.jobs = max(1, self.cores() - rivals)
+        job = Job(backend, self._task, run)
         return job if for_worker else self._jobs.setdefault(backend.name, job)
 
     @contextmanager
@@ -142,7 +161,7 @@ class Session:
     def keep_backends_that(self, ability: str, purpose: str) -> None:
         """Leave out those without an ability. It is an error if one of them was named."""
         unable = [b for b in self.backends if not getattr(b.abilities, ability)]
-        self.backends: list[Backend] = [b for b in self.backends if b not in unable]
+        self.backends = [b for b in self.backends if b not in unable]
         if not self.backends or (unable and not self.is_open):
             able = listed(b.name for b in backends() if getattr(b.abilities, ability))
             raise InvalidPuzzle(f"{unable[0].name} can't {purpose}; {able or 'no backend'} can")

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from jigsaw_sat.support import tuning
 
 # The ways to run. Each is the name of a module in this package.
-ALONE, RACE, SPLIT = "alone", "race", "split"
+ALONE, RACE, SPLIT, ROUNDS = "alone", "race", "split", "rounds"
 
 
 @dataclass(kw_only=True)
@@ -32,6 +32,7 @@ class Situation:
     # The task.
     divisible: bool = True
     exhaustive: bool = False
+    anytime: bool = False
     tiles: int = 0
 
     # How it has gone so far.
@@ -52,11 +53,17 @@ class Decision(NamedTuple):
 def decide(now: Situation) -> Decision | None:
     """The way to run from here on, or None to carry on. At the start it is never None."""
     if now.way is None:
+        if now.anytime and now.must_split:
+            return Decision(ROUNDS, 1, "each worker of the cluster improves on the best board")
+        if now.anytime and now.backends > 1:
+            return Decision(RACE, 2 if now.auto else now.backends, "any may find the next board")
         if now.must_split:
             return Decision(SPLIT, 1, "a checkpoint or a cluster needs parts")
         if now.backends > 1 and not now.auto:
             return Decision(RACE, now.backends, "several backends were asked for")
         return Decision(ALONE, 1, "it leads" if now.backends > 1 else "it is the only backend")
+    if now.anytime:
+        return None
     if now.way == ALONE and _trial_is_over(now):
         return _after_trial(now)
     if now.way == RACE and now.auto and _contest_is_won(now):

@@ -49,6 +49,8 @@ class Task(ABC):
 
     # It must see the whole search tree, and only then gives its one result.
     exhaustive: ClassVar[bool] = False
+    # Its results get better and better, so no backend wins by giving some, or fails by stopping.
+    anytime: ClassVar[bool] = False
 
     @abstractmethod
     def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Any]:
@@ -75,7 +77,7 @@ class Task(ABC):
 
     def suits(self, backend: Backend) -> bool:
         """Whether `auto` and `race` should use this backend."""
-        return True
+        return backend.abilities.find
 
     def interim(self, run: Run) -> Any:
         """What a job has found but not yet given as a result. More compares as greater."""
@@ -83,6 +85,10 @@ class Task(ABC):
 
     def note(self, interim: Any) -> None:  # noqa: B027
         """Take in a job's interim findings, which are all there will be if time runs out."""
+
+    def after(self, result: Any) -> "Task":
+        """For a task that is `anytime`: the task of improving on this result, if there is one."""
+        raise NotImplementedError
 
     def to_record(self, results: Sequence[Any]) -> list[Any]:
         """The results of a finished part, as a checkpoint stores them."""
@@ -135,7 +141,8 @@ class Job:
             instance = instance.narrowed({c: [t] for c, t in zip(order, prefix, strict=False)})
             order, prefix, cache = (), (), {}
         self.task = replace(self.task)
-        self.run = Run(noting_poll, order=order, prefix=prefix, cache=cache, seed=self.run.seed)
+        settings = {name: getattr(self.run, name) for name in ("seed", "encoding", "jobs")}
+        self.run = Run(noting_poll, order=order, prefix=prefix, cache=cache, **settings)
         try:
             for result in self.task.search(backend, instance, self.run):
                 self.task.merge(result)

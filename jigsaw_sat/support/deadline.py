@@ -25,6 +25,10 @@ T = TypeVar("T")
 _in_force: "ContextVar[Deadline | None]" = ContextVar("deadline", default=None)
 
 
+class TimeUp(Undecided):
+    """The deadline has passed."""
+
+
 class Deadline:
     def __init__(self, seconds: float | None, tick: Callable[[], None] | None = None) -> None:
         """The clock starts now. `tick` is called at each check that finds time left."""
@@ -48,7 +52,7 @@ class Deadline:
     def check(self) -> None:
         if time.monotonic() >= self.ends:
             who = f", with {listed(self.running)} still running" if self.running else ""
-            raise Undecided(f"the time limit was reached{who}")
+            raise TimeUp(f"the time limit was reached{who}")
         if self._tick:
             self._tick()
 
@@ -93,6 +97,16 @@ def check_time() -> None:
     """Raise Undecided if the deadline in force has passed."""
     if deadline := _in_force.get():
         deadline.check()
+
+
+@contextmanager
+def unlimited() -> Iterator[None]:
+    """Lift the deadline, for a short step that must not be left half done."""
+    token = _in_force.set(None)
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
 
 
 def timed(items: Iterable[T], every: int = 2048) -> Iterator[T]:

@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from jigsaw_sat.errors import InvalidPuzzle, TooLarge
+from jigsaw_sat.errors import InvalidPuzzle, JigsawError, TooLarge
+from jigsaw_sat.support.files import is_compressed
 from jigsaw_sat.support.limits import MAX_FILE_BYTES, MAX_LINES, require_at_most
 from jigsaw_sat.support.text import quoted
 
@@ -69,6 +70,7 @@ def read_whole(file: Readable) -> bytes | str:
         if (
             stream is not file
             and file != "-"
+            and not is_compressed(name_of(file))
             and os.fstat(stream.fileno()).st_size > MAX_FILE_BYTES
         ):
             raise _too_large()
@@ -85,6 +87,9 @@ def opened(file: Readable) -> Iterator[IO[Any]]:
     try:
         if not isinstance(file, str | os.PathLike):
             yield file
+        elif is_compressed(file):
+            with _unpacked(file) as stream:
+                yield stream
         elif file != "-":
             with open(file, "rb") as stream:
                 yield stream
@@ -94,6 +99,19 @@ def opened(file: Readable) -> Iterator[IO[Any]]:
             yield getattr(sys.stdin, "buffer", sys.stdin)
     except OSError as error:
         raise InvalidPuzzle(f"can't be read: {error.strerror or error}") from None
+
+
+@contextmanager
+def _unpacked(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    from xopen import xopen
+
+    with xopen(path, "rb", threads=0) as stream:
+        try:
+            yield stream
+        except (JigsawError, MemoryError):
+            raise
+        except Exception as error:  # each compression has errors of its own for a damaged file
+            raise InvalidPuzzle(f"can't be unpacked: {error}") from None
 
 
 def decode(data: bytes | str, encoding: str | None = None) -> Decoded:

@@ -28,6 +28,8 @@ PART_OVERRUN = 16  # parts differ in size, but one this far over its share is di
 LEAST_PART_SECONDS = 5.0  # dividing a part again throws its work away, so it is not done soon
 MOST_PART_SECONDS = 120.0  # the most work that a kill can lose
 MOST_DEPTH_AT_ONCE = 200  # where so many moves on end are forced, going deeper divides nothing
+ROUND_SECONDS = 0.5  # the first rounds on a cluster; later ones are longer, for wider searches
+ROUND_RETURN_SECONDS = 0.3  # for a round's results to come back before the time is up
 
 # Workers and reports
 WAIT_SECONDS = 0.05  # between checks of the time, while waiting for a worker
@@ -47,10 +49,22 @@ ANCHOR_CHOICE_CELLS = range(36, 2000)  # smaller boards are quick anyway, and la
 ANCHOR_BLOCK = 3  # the side of the square that is filled to weigh a corner piece
 ANCHOR_STATES = 4000  # weighing stops at this many ways to fill it: some milliseconds
 PAIRWISE_UP_TO = 70  # pairwise at-most-one clauses solve twice as fast, and are affordable to here
+LEAN_COLOURS_PER_TILE = 0.75  # with more, search is so short that redundant clauses only cost
+LEAN_PAIRWISE_UP_TO = 8  # for those: from here the product encoding has fewer clauses
+STENCIL_CLAUSES = 60_000  # kept for stamping: enough for the common cells, in a few megabytes
+STENCILS = 4096  # after presolve nearly every cell is different, and none is worth remembering
+LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, while they are few
 
 # Questions
 SAMPLED_SOLUTIONS = 12  # so many solutions guide the choice of a pin, and are quick to find
 FEWEST_SAMPLES = 4  # an estimate's range needs a variance
 SPEED_ERROR = 1.5  # an estimate measures the speed only briefly, at the start of the search
+BEST_SECONDS = 10.0  # how long `best` searches unless it is told
+FIRST_SOLVE_SECONDS = 0.3  # `best` first looks for a perfect board: enough for an easy puzzle
+FIRST_SOLVE_SECONDS_PER_TILE = 2e-5  # and for a large one, which takes longer to presolve
+FIRST_IMPROVE_SECONDS = 0.15  # then it gets a good board to show, in case it is interrupted
+SOLVE_SHARE = 0.2  # of the time, for a second look, which a race with SAT may need
+MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in ten times as long
+PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out
 MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the verdict for long
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time

@@ -1,7 +1,7 @@
 """CaDiCaL, through python-sat."""
 
 from dataclasses import replace
-from typing import Any
+from types import MappingProxyType
 
 from jigsaw_sat.plugin import Backend, hookimpl
 from jigsaw_sat_plugins.pysat_adapter import PySatBackend
@@ -13,10 +13,8 @@ class Cadical(PySatBackend):
     ready = True
     priority = 20
     abilities = replace(PySatBackend.abilities, prove=True)
-
-    def configure(self, solver: Any) -> None:
-        # Nearly every variable is false, and eliminating the redundant ones undoes their use.
-        solver.configure({"phase": 0, "elim": 0, "stabilizeonly": 1})
+    # Nearly every variable is false, and eliminating the redundant ones undoes their use.
+    options = MappingProxyType({"phase": 0, "elim": 0, "stabilizeonly": 1})
 
 
 @hookimpl

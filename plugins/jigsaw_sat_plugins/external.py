@@ -8,6 +8,7 @@ import os
 import shlex
 import time
 from collections.abc import Iterator
+from itertools import islice
 
 from jigsaw_sat import BackendError, InvalidPuzzle, Undecided
 from jigsaw_sat.plugin import (
@@ -29,7 +30,7 @@ class External(Backend):
     name = "external"
     ready = False
     # Without `stop` it runs in a process of its own, and the solver is ended along with that.
-    abilities = Abilities(cnf=True, features=frozenset([STOCK_BOUNDS]))
+    abilities = Abilities(cnf=True, encoding=True, features=frozenset([STOCK_BOUNDS]))
     command: tuple[str, ...] = ()
 
     def with_option(self, option: str) -> Backend:
@@ -66,10 +67,14 @@ class External(Backend):
         import tempfile
 
         began = time.monotonic()
-        encoding = encode(instance)
-        lines = [" ".join(map(str, [*clause, "0\n"])) for clause in encoding.clauses()]
-        run.stats.variables, run.stats.clauses = encoding.variables, len(lines)
-        run.stats.encode_seconds += time.monotonic() - began
+        encoding = encode(instance, run.encoding)
+        lines: list[str] = []
+        clauses = iter(encoding.clauses())
+        while some := list(islice(clauses, 10_000)):
+            lines += [" ".join(map(str, [*clause, "0\n"])) for clause in some]
+            run.stats.variables, run.stats.clauses = encoding.variables, len(lines)
+            run.stats.encode_seconds = time.monotonic() - began
+            run.poll()
         with tempfile.TemporaryDirectory(prefix="jigsaw-sat-") as folder:
             cnf, out = os.path.join(folder, "puzzle.cnf"), os.path.join(folder, "answer")
             while "0\n" not in lines:

@@ -1,12 +1,8 @@
-"""Any incremental solver of python-sat as a backend: `pysat:NAME`, glucose and cadical."""
+"""Any solver of python-sat as a backend: `pysat:NAME`, glucose and cadical."""
 
-import random
-import threading
-import time
-from collections.abc import Iterator, Sequence
-from importlib.metadata import version
-from itertools import islice
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import (
@@ -14,7 +10,9 @@ from jigsaw_sat.plugin import (
     Abilities,
     Backend,
     Board,
+    CnfEncoding,
     Instance,
+    Relaxed,
     Run,
     encode,
     encoding_memory,
@@ -41,26 +39,44 @@ SOLVERS = [
     "minisat22",
     "minisatep",
 ]
-# About a tenth of a second. Slices go by work and not by the clock, so that a run can be repeated.
-_SLICE_PROPAGATIONS = 600_000
+KISSAT = "kissat404"
+
+
+if TYPE_CHECKING:
+    from jigsaw_sat_plugins.pysat_formula import Formula
 
 
 class PySatBackend(Backend):
     name = "pysat"
     ready = False
-    abilities = Abilities(stop=True, assume=True, cnf=True, features=frozenset([STOCK_BOUNDS]))
+    abilities = Abilities(
+        stop=True,
+        assume=True,
+        cnf=True,
+        encoding=True,
+        best=True,
+        features=frozenset([STOCK_BOUNDS]),
+    )
     solver = ""
+    options: Mapping[str, float] = {}
 
     def with_option(self, option: str) -> Backend:
-        if self.ready:
-            return super().with_option(option)
-        if option not in SOLVERS:
-            raise InvalidPuzzle(f"name a solver, as in pysat:maplechrono: {', '.join(SOLVERS)}")
-        backend = self.variant(option)
-        backend.solver = option
+        """`pysat` takes SOLVER or SOLVER:OPTIONS, and a named solver takes OPTIONS."""
+        solver, _, settings = (self.solver, "", option) if self.ready else option.partition(":")
+        if solver not in (*SOLVERS, KISSAT):
+            names = ", ".join([*SOLVERS, KISSAT])
+            raise InvalidPuzzle(f"name a solver, as in pysat:maplechrono: {names}")
+        backend = (Kissat() if solver == KISSAT else self).variant(option)
+        backend.solver = solver
+        if settings:
+            from jigsaw_sat_plugins.pysat_options import parse_options
+
+            backend.options = {**self.options, **parse_options(solver, settings)}
         return backend
 
     def version(self) -> str:
+        from importlib.metadata import version
+
         return f"{self.solver or 'pysat:SOLVER, any solver'} of python-sat {version('python-sat')}"
 
     def memory(self, instance: Instance) -> int:
@@ -68,106 +84,59 @@ class PySatBackend(Backend):
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         if "formula" not in run.cache:
-            run.cache["formula"] = _Formula(self, instance, run)
-        formula: _Formula = run.cache["formula"]
+            run.cache["formula"] = _formula(self, instance, run)
+        formula: Formula = run.cache["formula"]
         return formula.boards(run)
 
     def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
-        formula = _Formula(self, instance, run, with_proof=True)
+        formula = _formula(self, instance, run, with_proof=True)
         if formula.solve([], run):
             return None
         # A solver may stop short of the empty clause once unit propagation gives it.
         return [*formula.solver.get_proof(), "0"]
 
+    def best(self, instance: Instance, run: Run) -> Iterator[Board]:
+        from jigsaw_sat_plugins.pysat_bound import tightening
+
+        return tightening(_formula(self, instance, run, Relaxed), run)
+
     def configure(self, solver: Any) -> None:
-        """Set the options of a new solver."""
+        """Set the options of a new solver. One at a time, as Glucose reads only one."""
+        for name, value in self.options.items():
+            solver.configure({name: value})
 
 
-class _Formula:
-    """A solver with an instance's clauses in it."""
+class Kissat(PySatBackend):
+    """Kissat aborts the process if it is asked twice, so each board takes a new solver."""
 
-    def __init__(
-        self, backend: PySatBackend, instance: Instance, run: Run, with_proof: bool = False
-    ) -> None:
-        from pysat.solvers import Solver
+    abilities = replace(PySatBackend.abilities, stop=False, assume=False, best=False)
 
-        began = time.monotonic()
-        self.encoding = encode(instance)
-        self.solver = Solver(name=backend.solver, **({"with_proof": True} if with_proof else {}))
-        backend.configure(self.solver)
-        add, clauses = self.solver.solver.add_clause, self.encoding.clauses()
-        self._contradicted = False
-        while some := list(islice(clauses, 20_000)):
-            run.poll()
-            self._contradicted |= not all(some)
-            for clause in some:
-                add(clause)
-            run.stats.clauses += len(some)
-            run.stats.variables = self._variables = self.encoding.variables
-        run.stats.encode_seconds += time.monotonic() - began
-        self._budget = 200
-        self._conflicts = self._propagations = 0
+    def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
+        found: list[Board] = []
+        while True:
+            formula = _formula(self, instance, run)
+            for board in found:
+                formula.block(board)
+            if formula.is_contradicted or not formula.solver.solve():
+                return
+            found.append(formula.encoding.board(formula.solver.get_model()))
+            yield found[-1]
 
-    def boards(self, run: Run) -> Iterator[Board]:
-        fixed = [self.encoding.place(cell).get(tile, 0) for cell, tile in run.assumptions.items()]
-        if not all(fixed):
-            return
-        # A part may be given up and searched again in smaller parts, so its blocking clauses
-        # hold only under a variable of its own.
-        guard = []
-        if run.order:
-            self._variables += 1
-            guard = [self._variables]
-        hunch = self._hunch(run.seed) if run.seed else []
-        while (hunch and self._slice([*guard, *fixed, hunch.pop()], run)) or self.solve(
-            guard + fixed, run
-        ):
-            board = self.encoding.board(self.solver.get_model())
-            yield board
-            self.solver.add_clause([-literal for literal in guard + self.encoding.literals(board)])
 
-    def solve(self, assumptions: list[int], run: Run) -> bool:
-        """In slices of conflicts, because CaDiCaL can't be interrupted."""
-        while (verdict := self._slice(assumptions, run)) is None:
-            pass
-        return verdict
+def _formula(
+    backend: PySatBackend,
+    instance: Instance,
+    run: Run,
+    encoding: type[CnfEncoding] | None = None,
+    **settings: bool,
+) -> "Formula":
+    from pysat.solvers import Solver
 
-    def _slice(self, assumptions: list[int], run: Run) -> bool | None:
-        run.poll()
-        if self._contradicted:
-            return False
-        self.solver.conf_budget(self._budget)
-        verdict = self._solve_off_main_thread(assumptions)
-        totals = self.solver.accum_stats()
-        run.stats.conflicts += totals["conflicts"] - self._conflicts
-        work = max(totals["propagations"] - self._propagations, _SLICE_PROPAGATIONS // 2)
-        self._conflicts, self._propagations = totals["conflicts"], totals["propagations"]
-        if verdict is None:
-            self._budget = max(100, self._budget * _SLICE_PROPAGATIONS // work)
-        return verdict
+    from jigsaw_sat_plugins.pysat_formula import Formula
 
-    def _hunch(self, seed: int) -> list[int]:
-        """A random placement to try for one slice. Not every solver has a seed of its own."""
-        rng = random.Random(seed)
-        places = list(self.encoding.place(rng.randrange(self.encoding.instance.cells)).values())
-        return rng.sample(places, min(len(places), 1))
-
-    def _solve_off_main_thread(self, assumptions: list[int]) -> bool | None:
-        """On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver."""
-        outcome: list[bool | Exception | None] = []
-
-        def solve() -> None:
-            try:
-                outcome.append(self.solver.solve_limited(assumptions))
-            except Exception as error:
-                outcome.append(error)
-
-        thread = threading.Thread(target=solve)
-        thread.start()
-        thread.join()
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
+    solver = Solver(name=backend.solver, **settings)
+    backend.configure(solver)
+    return Formula(solver, encode(instance, encoding or run.encoding), run)
 
 
 @hookimpl

@@ -55,10 +55,11 @@ def test_the_file_is_strict_dimacs_whatever_the_labels():
     comments, _, formula = text.partition("\np cnf ")
     assert text.isascii()
     assert all(
-        re.fullmatch("c (jigsaw-sat|puzzle|piece|place|p show) [ -~]+", line)
+        re.fullmatch("c (t|jigsaw-sat|recipe|puzzle|piece|place) [ -~]+", line)
         for line in comments.split("\n")
     )
-    header, *clauses = formula.splitlines()
+    header, show, *clauses = formula.splitlines()
+    assert show.startswith("c p show 1 ")
     variables, count = map(int, header.split())
     assert len(clauses) == count
     assert all(re.fullmatch("(-?[1-9][0-9]* )+0", clause) for clause in clauses)
@@ -100,7 +101,7 @@ def test_answers_good_and_bad(change, code, words, tmp_path):
         (lambda cnf: cnf.replace("\n", "\r\n").encode("utf-16"), 0, "#######"),
         (lambda cnf: cnf[: cnf.rindex("\n", 0, -1)], 2, "cut short"),
         (lambda cnf: cnf[cnf.index("p cnf") :], 2, "only `export` writes one"),
-        (lambda cnf: cnf.replace("sat cnf 1", "sat cnf 2"), 2, "format version 2"),
+        (lambda cnf: cnf.replace("sat export 2", "sat export 3"), 2, "format version 3"),
         (lambda cnf: re.sub("c place .*\n", "", cnf), 2, "has been altered"),
     ],
 )

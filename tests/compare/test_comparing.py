@@ -6,9 +6,20 @@ from xml.etree import ElementTree
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.compare.experiment import Record, shuffled
-from jigsaw_sat.compare.judging import scores
-from tests.helpers import FIXTURES, fixture, hopeless_text, run, run_json, three
+from jigsaw_sat.compare.experiment import shuffled
+from jigsaw_sat.compare.records import Record
+from jigsaw_sat.compare.scoring import scores, virtual_best
+from tests.helpers import (
+    FIXTURES,
+    fixture,
+    hopeless_text,
+    planted_text,
+    run,
+    run_json,
+    spawn,
+    three,
+    wait_until,
+)
 
 
 def test_a_whole_experiment(tmp_path, monkeypatch):
@@ -47,14 +58,15 @@ def test_a_whole_experiment(tmp_path, monkeypatch):
 def test_the_table_marks_winners_presolve_and_timeouts(write):
     files = [FIXTURES / "key.txt", FIXTURES / "garden-cards.csv", write("[b]hard", hopeless_text())]
     result = run("compare", *files, "--backend", "native", "--timeout", 1)
-    _, key, cards, hard, _, _, score = result.stdout.splitlines()
+    _, key, cards, hard, *_, score = result.stdout.splitlines()
     assert (key.split()[-1], cards.split()[-1], hard.split()[3]) == (
         "presolved",
         "winner",
         "undecided",
     )
     assert "[b]hard" in hard
-    assert (result.exit_code, score.split()[:4]) == (0, ["solve", "native", "2/3", "1"])
+    assert (result.exit_code, score.split()[:4]) == (0, ["solve", "native", "1/2", "1"])
+    assert score.split()[5] == "1"  # presolved, and so counted apart
 
 
 @pytest.mark.parametrize(
@@ -78,8 +90,64 @@ def test_any_disagreement_fails(backends, known, words, faulty, write, tmp_path)
 
 
 def test_par2_counts_an_unanswered_run_at_twice_the_limit():
-    records = [Record("a", "solve", "x", 0, 0, "solved", 1.0), Record("b", "solve", "x", 0, 0)]
-    assert scores(records, 10)[0][2:] == (2, 1, 1, 10.5)
+    def record(puzzle, backend, *answer, **more):
+        return Record(puzzle, "solve", backend, 0, 0, *answer, timeout=10, **more)
+
+    records = [record("a", "x", "solved", 1.0), record("b", "x")]
+    assert scores(records)[0][2:6] == (2, 1, 1, 10.5)
+    records += [record("c", "x", "solved", 0.1, presolved=True), record("b", "y", "solved", 3.0)]
+    records += [record("a", "y", "impossible", 0.1, wrong=True)]
+    assert [score[2:8] for score in scores(records)] == [
+        (2, 1, 1, 10.5, 1, 0),
+        (2, 1, 1, 11.5, 0, 1),
+    ]
+    assert scores(virtual_best(records))[0].par2 == 2.0
+
+
+def test_a_backend_that_is_wrong_scores_nothing(faulty):
+    found = run_json("compare", FIXTURES / "garden-cards.csv", "--backend", "native,denier")
+    assert [(s["backend"], s["answered"], s["wrong"]) for s in found["scores"]] == [
+        ("native", 1, 0),
+        ("denier", 0, 1),
+    ]
+
+
+def test_a_killed_experiment_is_resumed_and_reported_again(write, tmp_path):
+    shutil.copy(FIXTURES / "garden-cards.csv", tmp_path)
+    write("notes.txt", "Dear reader,\nthis is no puzzle.")
+    saved = tmp_path / "runs.csv"
+    command = ["compare", tmp_path, "--backend", "cadical", "--cnf-encoding", "seams,compact"]
+    command += ["--repeats", 2, "--csv", saved]
+    with spawn(*command) as process:
+        wait_until(lambda: saved.exists() and saved.read_text().count("\n") > 1)
+        process.kill()
+    before = saved.read_text()
+    saved.write_text(before + "cut,short")
+    assert "give the same options" in run(*command, "--resume", "--timeout", 5).stderr
+    result = run(*command, "--resume")
+    assert (result.exit_code, result.stderr.count("skipped")) == (0, 2)
+    assert saved.read_text().startswith(before)
+    with open(saved) as file:
+        rows = list(csv.DictReader(file))
+    assert [row["encoding"] for row in rows] == ["seams", "compact"] * 2
+    assert all(row[key] for row in rows for key in ("version", "machine", "seed", "cpu_seconds"))
+    again = run("compare", "--from", saved, "--plot", tmp_path / "plot.svg")
+    assert (again.stdout, "virtual best" in again.stdout) == (result.stdout, True)
+    assert "cadical/compact, seconds" in (tmp_path / "plot.svg").read_text()  # the scatter plot
+
+
+def test_an_unfinished_encoding_is_booked_as_encoding(write):
+    file = write("large.txt", planted_text(20, 40, 10))
+    (record,) = run_json("compare", file, "--backend", "glucose", "--timeout", 0.6)["runs"]
+    assert record["status"] == "undecided" and record["encode_seconds"] > record["search_seconds"]
+
+
+def test_folders_have_summaries_and_best_boards_are_ranked(write):
+    files = [write("hard.txt", hopeless_text()), FIXTURES / "mistyped.txt"]
+    found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 1)
+    assert [score["backend"] for score in found["scores"]] == ["native", "glucose"]
+    assert found["scores"][0]["matched"] == sum(run["matched"] for run in found["runs"][::2])
+    assert [entry["folder"] for entry in found["folders"]] == [str(file.parent) for file in files]
 
 
 @pytest.mark.parametrize("name", ["cat.txt", "keys-and-locks.json"])

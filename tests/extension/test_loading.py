@@ -38,11 +38,13 @@ def test_the_example_plugin_installs_and_keeps_the_contract(tmp_path):
 @pytest.mark.parametrize(
     ("backend", "words"),
     [
-        ("cadicl", "there are auto, race, native, cadical, glucose, external:... and pysat:..."),
-        ("pysat:kissat404", "minisat22"),
+        ("cadicl", "there are auto, race, native, cadical, glucose, external:..., pysat:..."),
+        ("pysat:lingeling", "minisat22"),
         ("external", "give the solver's command"),
         ("external:no-such-solver", "not a program on the PATH"),
-        ("cadical:fast", "takes no option"),
+        ("cadical:elmi=1", "no option 'elmi'; the nearest are elim"),
+        ("cadical:elim=lots", "needs a number"),
+        ("glucose:phase=1", "takes no option"),
     ],
 )
 def test_a_mistyped_backend(backend, words):

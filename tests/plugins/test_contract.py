@@ -13,6 +13,7 @@ NAMES = [
     *(backend.name for backend in js.backends() if backend.ready),
     "native:python",
     "pysat:minisat22",
+    "pysat:kissat404",
     pytest.param("external:cadical -q", marks=needs_program("cadical")),
 ]
 

@@ -57,3 +57,9 @@ def test_puzzle_and_solution_json_version_2(name, holes, spare):
     solution = js.load_solution(puzzle, STORED / f"{name}-2.solution.json")
     js.verify(puzzle, solution)
     assert (len(solution.holes), len(solution.spare)) == (holes, spare)
+
+
+@pytest.mark.parametrize("name", ["picture-2.cnf", "picture-2.wcnf"])
+def test_cnf_version_2(name):
+    solution = js.decode(STORED / name, STORED / f"{name}.model")
+    assert solution.picture == "#####\n#h-i#\n#####"

@@ -15,7 +15,7 @@ from jigsaw_sat.extension import hookspecs
 from jigsaw_sat.model.rules import RuleArguments
 from jigsaw_sat.running.session import Options
 from jigsaw_sat_plugins import bricks
-from tests.helpers import FIXTURES, run_json
+from tests.helpers import FIXTURES, INPUTS, run_json
 
 CAT, STARS, BENT = (FIXTURES / name for name in ("cat.txt", "twin-stars.txt", "bent-key.txt"))
 
@@ -47,7 +47,9 @@ def members(name, thing):
         if dataclasses.is_dataclass(thing)
         else []
     )
-    for member in dict.fromkeys([*getattr(thing, "_fields", fields), *vars(thing)]):
+    ours = (base for base in thing.__mro__ if base.__module__.startswith("jigsaw_sat"))
+    inherited = [member for base in ours for member in vars(base)]
+    for member in dict.fromkeys([*getattr(thing, "_fields", fields), *inherited]):
         value = getattr(thing, member, None)
         if not member.startswith(("_", "test_", "subject")):
             is_method = (
@@ -94,6 +96,9 @@ def surface():
             Path(__file__).parents[1] / "stored/cards-1.solution.json",
         ),
         ("compare", CAT, "--backend", "native"),
+        ("best", FIXTURES / "mistyped.txt", "--url"),
+        ("solve", INPUTS / "one-lost-piece.txt", "--missing", "--frame", 0),
+        ("solve", INPUTS / "two-spare-pieces.txt", "--spare", "--frame", 0),
         ("backends",),
         ("bricks", FIXTURES / "bricks" / "wall.txt"),
     ]:

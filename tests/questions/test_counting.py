@@ -48,7 +48,9 @@ def test_a_board_that_is_its_own_turn():
 def test_listing_an_impossible_puzzle_searches_once(monkeypatch):
     searches, search = [], driver.results
     monkeypatch.setattr(driver, "results", lambda *given: searches.append(given) or search(*given))
-    result = run("solve", "--all", "--no-presolve", input="N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2)
+    result = run(
+        "solve", "--all", "--no-presolve", input="frame: 0\nN E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2
+    )
     assert (result.exit_code, result.stdout, len(searches)) == (3, "", 1)
     assert "impossible: the search was exhausted" in result.stderr
 

@@ -66,6 +66,14 @@ def test_each_question(cluster, backend):
     assert js.solve(fixture("framed-4x5.txt"), **options).rows == 4
 
 
+@needs_kernel
+def test_the_best_board(cluster):
+    found = js.best(
+        js.loads(planted_text(8, 11, 4).replace(" 5 ", " 6 ", 1)), cluster=cluster[0], timeout=3
+    )
+    assert found.backend == "native" and found.matched > 100
+
+
 def test_a_worker_with_another_version(cluster, monkeypatch):
     monkeypatch.setattr(cluster_module, "VERSION", "0.0.1")
     with pytest.raises(js.BackendError, match=r"the worker tcp://127.* the search needs 0\.0\.1"):

@@ -7,7 +7,7 @@ import time
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.running.strategy import ALONE, RACE, SPLIT, Situation, decide
+from jigsaw_sat.running.strategy import ALONE, RACE, ROUNDS, SPLIT, Situation, decide
 from jigsaw_sat.support import tuning
 from tests.helpers import (
     BACKENDS,
@@ -32,6 +32,10 @@ CONTEST = {"way": RACE, "exhaustive": True, "forecast": 1000.0, "elapsed": 21.0}
         ({"auto": False}, (RACE, 3)),
         ({"auto": False, "backends": 1}, (ALONE, 1)),
         ({"must_split": True}, (SPLIT, 1)),
+        ({"anytime": True}, (RACE, 2)),
+        ({"anytime": True, "backends": 1}, (ALONE, 1)),
+        ({"anytime": True, "must_split": True}, (ROUNDS, 1)),
+        (TRIED | {"anytime": True, "elapsed": 9}, None),
         (TRIED, None),
         (TRIED | {"elapsed": 0.8}, (RACE, 2)),
         (TRIED | {"elapsed": 0.8, "tiles": 10**6}, None),
@@ -102,7 +106,7 @@ def test_a_seed_repeats_its_board_and_another_varies_it(backend):
 def test_the_scouts_do_the_same_work_each_time():
     def placements():
         stats = js.Stats()
-        js.solve(js.loads(planted_text(9, 6, 3)), backend="native", jobs=1, stats=stats)
+        js.solve(js.loads(planted_text(7, 5, 3)), backend="native", jobs=1, stats=stats)
         return stats.placements
 
     assert placements() == placements() > 1_000_000

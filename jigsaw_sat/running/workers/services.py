@@ -51,6 +51,9 @@ class WholeService:
 class PartRequest(NamedTuple):
     prefix: tuple[int, ...]
     seconds: float = math.inf
+    # For a round: its own seed, and the latest result of any round, to improve on.
+    seed: int | None = None
+    latest: Any = None
 
 
 class PartReport(NamedTuple):
@@ -84,6 +87,9 @@ class PartService:
             if cancelled() or (searching and time.monotonic() - began > request.seconds):
                 raise _PartTimeUp
 
+        if request.seed is not None:
+            self.job.run.seed = request.seed
+            self.job.task = self.job.task.after(request.latest)
         results, in_time = [], True
         try:
             for result in self.job.results(poll, self.order, request.prefix):

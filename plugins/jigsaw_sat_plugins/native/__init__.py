@@ -31,7 +31,7 @@ except ImportError:
 class Reference(Backend):
     name = "native"
     priority = 30
-    abilities = Abilities(stop=True, estimate=True, features=frozenset([STOCK_BOUNDS]))
+    abilities = Abilities(stop=True, estimate=True, best=True, features=frozenset([STOCK_BOUNDS]))
 
     def version(self) -> str:
         return f"{__version__}, Python reference" + (
@@ -48,6 +48,9 @@ class Reference(Backend):
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
         return reference.samples(instance, run)
+
+    def best(self, instance: Instance, run: Run) -> Iterator[Board]:
+        return reference.improvements(instance, run)
 
 
 class Native(Reference):
@@ -68,6 +71,11 @@ class Native(Reference):
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
         return _planner(instance, run).samples(run)
+
+    def best(self, instance: Instance, run: Run) -> Iterator[Board]:
+        from jigsaw_sat_plugins.native.beams import improvements
+
+        return improvements(instance, run)
 
     def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
         return _planner(instance, run).best_order(run).search.order

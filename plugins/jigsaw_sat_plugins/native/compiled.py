@@ -20,7 +20,8 @@ def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
 class KernelInstance:
     """An Instance, copied into the kernel."""
 
-    def __init__(self, instance: Instance, run: Run) -> None:
+    def __init__(self, instance: Instance, run: Run, relaxed: bool = False) -> None:
+        """If `relaxed`, its boards may have seams that do not fit."""
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
@@ -35,7 +36,7 @@ class KernelInstance:
             *_lists(instance.domains),
             _words(instance.domain_of),
             *self._spare_copies(),
-            *self._frame_rations(),
+            *self._frame_rations(relaxed),
         )
 
     def _spare_copies(self) -> tuple[bytes, int]:
@@ -47,21 +48,25 @@ class KernelInstance:
         spends = (k == kind and t not in instance.required for t, k in enumerate(instance.kind_of))
         return _words(spends), instance.stock[kind] - 1
 
-    def _frame_rations(self) -> tuple[int, int, int, int]:
+    def _frame_rations(self, relaxed: bool) -> tuple[int, int, int, int]:
         """The frame's colour, and the seams, rim pieces and corner pieces that it can spare."""
         instance, frame = self.instance, self.instance.frame
         half_outline = instance.rows + instance.columns
-        if frame is None or instance.mates[frame] != (frame,) or half_outline > instance.cells:
+        if frame is None or frame not in instance.mates[frame] or half_outline > instance.cells:
             return -1, 0, 0, 0
+        framing = instance.mates[frame]  # a hole's colour is among them, and serves as the frame
         edges = rim_pieces = corner_pieces = 0
         for kind, tile in dict(zip(instance.kind_of, range(instance.tiles), strict=True)).items():
-            framed = [shown[tile] == frame for shown in instance.colours]
+            framed = [shown[tile] in framing for shown in instance.colours]
             copies = instance.stock[kind]
             edges += copies * sum(framed)
             rim_pieces += copies * any(framed)
             corner_pieces += copies * any(framed[side] and framed[side - 1] for side in range(4))
-        spare = (edges // 2 - half_outline, rim_pieces - 2 * half_outline + 4, corner_pieces - 4)
-        return frame, max(spare[0], 0), max(spare[1], 0), max(spare[2], 0)
+        # An inner seam takes two frame edges if they can only meet each other.
+        seams = (edges - 2 * half_outline) // (1 if relaxed or len(framing) > 1 else 2)
+        spare = (seams, rim_pieces - 2 * half_outline + 4, corner_pieces - 4)
+        first, second, third = (min(max(number, 0), 2**30) for number in spare)
+        return frame, first, second, third
 
 
 class Search:
@@ -82,6 +87,15 @@ class Search:
         merge_bytes: int = 0,
     ) -> "Search":
         _kernel.start(self._handle, _words(prefix), batched, counting, merge_bytes)
+        self.exhausted = False
+        self.placements = self.boards = 0
+        return self
+
+    def start_beam(
+        self, width: int, bound: int, penalty: float, seed: int, prefix: Sequence[int] = ()
+    ) -> "Search":
+        """Look for a board with fewer than `bound` mismatches. It finds one at most."""
+        _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed)
         self.exhausted = False
         self.placements = self.boards = 0
         return self

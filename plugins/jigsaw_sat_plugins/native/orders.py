@@ -77,3 +77,14 @@ def closing(height: int, width: int) -> Iterator[Cell]:
     for step in range(min(height, width)):
         yield from ((step, column) for column in range(step, width))
         yield from ((row, step) for row in range(step + 1, height))
+
+
+def comb(teeth: int) -> Pattern:
+    """Row by row, but the last rows column by column, so that the end is not one thin line."""
+
+    def pattern(height: int, width: int) -> Iterator[Cell]:
+        top = max(0, height - teeth)
+        yield from ((row, column) for row in range(top) for column in range(width))
+        yield from ((row, column) for column in range(width) for row in range(top, height))
+
+    return pattern

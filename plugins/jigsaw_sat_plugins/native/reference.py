@@ -54,6 +54,45 @@ def samples(instance: Instance, run: Run, seconds: float = 0.1) -> Iterator[Samp
         )
 
 
+def improvements(instance: Instance, run: Run) -> Iterator[Board]:
+    """Branch and bound, the cheapest tile first. Its first board is the greedy one."""
+    bound = math.inf if run.start is None else instance.cost(run.start)
+    stock, costs = list(instance.stock), [0.0]
+    board: list[int] = []
+
+    def priced() -> list[tuple[float, int]]:
+        cell = len(board)
+        placed = [
+            (s, instance.colours[s ^ 2][board[n]]) for s, n in instance.neighbours(cell) if n < cell
+        ]
+        tiles = (t for t in instance.candidates(cell) if stock[instance.kind_of[t]])
+        extra = (
+            (sum(instance.pair_cost(instance.colours[s][t], c) for s, c in placed), t)
+            for t in tiles
+        )
+        return sorted(((costs[-1] + cost, tile) for cost, tile in extra), reverse=True)
+
+    untried = [priced()]
+    while untried:
+        run.poll()
+        if not untried[-1] or untried[-1][-1][0] >= bound:
+            untried.pop()
+            if board:
+                stock[instance.kind_of[board.pop()]] += 1
+                costs.pop()
+            continue
+        cost, tile = untried[-1].pop()
+        run.stats.placements += 1
+        if len(board) + 1 < instance.cells:
+            board.append(tile)
+            stock[instance.kind_of[tile]] -= 1
+            costs.append(cost)
+            untried.append(priced())
+        elif instance.admits(full := (*board, tile)):
+            bound = cost
+            yield full
+
+
 def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> list[int]:
     """The tiles that can go in the next cell."""
     cell = len(board)

@@ -21,3 +21,12 @@ SCOUTED_BOARDS = 16  # boards are remembered, to be given once, only while scout
 MANY_BOARDS = 1_000  # with more, a restart is likelier to find one than the exhaustive search
 WITHIN_REACH_SECONDS = 120  # a shorter exhaustive search is left almost all of the time
 SCOUT_SHARES = (0.8, 0.02, 0.4)  # of the work: with many boards, within reach, and otherwise
+
+# Beam search
+BEAM_BYTES = 96 * 2**20  # for each core; it holds some 40,000 partial boards of 256 cells
+WIDEST_BEAM = 40_000  # several runs of this width do as well as one wider run in the same time
+BEAM_GROWTH = 3  # each run is so much wider than the last, so that a good board comes early
+BEAM_PENALTIES = (3.5, 5.0)  # the range of the price of a mismatch; results hardly vary within it
+COMB_TEETH = (3, 4, 5)  # the last rows go column by column: about 0.8 of a seam better than rows
+BEAM_SLICE_BYTES = 8_000_000  # of partial boards between checks of the time: some milliseconds
+REDONE_SHARES = (0.1, 0.5)  # of the cells, in a run that starts from the best board

@@ -7,6 +7,7 @@
  *   sweep.c   backtracking over such batches, several times faster than a dive
  *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
  *   merge.c   lets a counting sweep carry equal partial boards as one
+ *   beam.c    beam search for the board with the fewest mismatches
  *   sample.c  estimates the size of the search tree
  *   module.c  the Python interface, and the only file that checks its input
  */
@@ -112,6 +113,10 @@ static inline void tally(Progress *progress, u64 boards) {
   progress->boards[1] += progress->boards[0] < boards;
 }
 
+static inline int count_sides(unsigned sides) {
+  return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
+}
+
 /* A bucket's number has a digit for each key, the first key's lowest. */
 static inline u32 prepend_key(const Table *table, u32 colour, u32 later_keys) {
   return (colour + later_keys * table->stride) & table->mask;
@@ -136,9 +141,18 @@ static inline u64 next_random(u64 *state) {
   return z ^ z >> 31;
 }
 
+static inline u64 mixed(u64 number) { return next_random(&number); }
+
 /* plan.c. A seed other than 0 shuffles each bucket. */
 bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed);
+/* The cell's tiles by what the `known` sides show. It belongs to the plan. NULL without memory. */
+Table *plan_table(Plan *plan, u32 cell, u8 known, u8 open);
+u64 tile_cost(const Instance *instance, u32 tile, u8 known, u8 open);
 void plan_free(Plan *plan);
+
+static inline u64 step_cost(const Instance *instance, const Step *step, u32 tile) {
+  return instance->budgeted ? tile_cost(instance, tile, step->table->known, step->table->open) : 0;
+}
 
 /* dive.c */
 typedef struct Dive Dive;
@@ -210,6 +224,18 @@ typedef struct Sweep Sweep;
 Sweep *sweep_new(const Packing *packing, size_t merge_bytes);
 Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until);
 void sweep_free(Sweep *sweep);
+
+/* beam.c. No step of the order may have more than two earlier neighbours. */
+typedef struct {
+  u32 width, bound; /* partial boards kept; and mismatches that a board must stay under */
+  double penalty;   /* for a mismatch, as a natural logarithm */
+  u64 seed;
+} BeamSettings;
+
+typedef struct Beam Beam;
+Beam *beam_new(Plan *plan, BeamSettings settings);
+Outcome beam_advance(Beam *beam, Progress *progress, u64 until);
+void beam_free(Beam *beam);
 
 /* sample.c. Writes the estimated number of partial boards after each step. */
 bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes);

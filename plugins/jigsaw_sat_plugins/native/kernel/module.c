@@ -14,6 +14,7 @@ typedef struct {
   Packing *packing;
   Dive *dive;
   Sweep *sweep;
+  Beam *beam;
   Progress progress;
   bool busy; /* another thread is inside, without the GIL */
 } Search;
@@ -111,6 +112,8 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
 static void search_stop(Search *search) {
   dive_free(search->dive);
   sweep_free(search->sweep);
+  beam_free(search->beam);
+  search->beam = NULL;
   search->dive = NULL;
   search->sweep = NULL;
 }
@@ -160,6 +163,21 @@ static int idle_search(PyObject *capsule, void *result) {
   return search && !search->busy;
 }
 
+/* Forgets any earlier search, and holds the first steps to these tiles. */
+static bool restart(Search *search, PyObject *tiles, bool counting) {
+  const Instance *instance = search->plan.instance;
+  const u32 fixed = word_count(tiles);
+  if (fixed > instance->cells) return refuse("the prefix is longer than the board");
+  u32 *prefix = words(tiles, fixed, instance->tiles);
+  if (!prefix) return false;
+  for (u32 depth = 0; depth < instance->cells; depth++)
+    search->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
+  free(prefix);
+  search_stop(search);
+  search->progress = (Progress){.board = search->progress.board, .counting = counting};
+  return true;
+}
+
 static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   Search *search;
   PyObject *tiles;
@@ -168,36 +186,48 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   if (!PyArg_ParseTuple(args, "O&Sppn", idle_search, &search, &tiles, &batched, &counting,
                         &merge_bytes))
     return NULL;
-  const Instance *instance = search->plan.instance;
-  const u32 fixed = word_count(tiles);
-  if (fixed > instance->cells) return refuse("the prefix is longer than the board");
   if (batched && !search->packing) return refuse("this board can't be searched in batches");
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
-  u32 *prefix = words(tiles, fixed, instance->tiles);
-  if (!prefix) return NULL;
-  for (u32 depth = 0; depth < instance->cells; depth++)
-    search->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
-  free(prefix);
-  search_stop(search);
-  search->progress = (Progress){.board = search->progress.board, .counting = counting};
+  if (!restart(search, tiles, counting)) return NULL;
   if (batched) search->sweep = sweep_new(search->packing, (size_t)merge_bytes);
   else search->dive = dive_new(&search->plan);
   return search->sweep || search->dive ? Py_NewRef(Py_None) : PyErr_NoMemory();
+}
+
+static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) {
+  Search *search;
+  PyObject *tiles;
+  BeamSettings settings;
+  unsigned long long seed;
+  if (!PyArg_ParseTuple(args, "O&SIIdK", idle_search, &search, &tiles, &settings.width,
+                        &settings.bound, &settings.penalty, &seed))
+    return NULL;
+  settings.seed = seed;
+  if (!settings.width || settings.width > MAX_POPULATION) return refuse("the width is out of range");
+  if (!(settings.penalty >= 0 && settings.penalty <= 30)) return refuse("the penalty is out of range");
+  for (u32 depth = 0; depth < search->plan.instance->cells; depth++)
+    if (count_sides(search->plan.steps[depth].table->known) > 2)
+      return refuse("a beam can't take a step with three earlier neighbours");
+  if (!restart(search, tiles, false)) return NULL;
+  search->beam = beam_new(&search->plan, settings);
+  return search->beam ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
 static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
   Search *search;
   unsigned int placements;
   if (!PyArg_ParseTuple(args, "O&I", idle_search, &search, &placements)) return NULL;
-  if (!search->dive && !search->sweep) return refuse("the search has not been started");
+  if (!search->dive && !search->sweep && !search->beam)
+    return refuse("the search has not been started");
   Progress *progress = &search->progress;
   const u64 until = progress->placements + placements;
   Outcome outcome;
   search->busy = true;
   Py_BEGIN_ALLOW_THREADS;
-  outcome = search->dive ? dive_advance(search->dive, progress, until)
-                         : sweep_advance(search->sweep, progress, until);
+  outcome = search->dive    ? dive_advance(search->dive, progress, until)
+            : search->sweep ? sweep_advance(search->sweep, progress, until)
+                            : beam_advance(search->beam, progress, until);
   Py_END_ALLOW_THREADS;
   search->busy = false;
   if (outcome == NO_MEMORY) {
@@ -236,6 +266,7 @@ static PyMethodDef methods[] = {
     {"instance", instance_new, METH_VARARGS, NULL},
     {"search", search_new, METH_VARARGS, NULL},
     {"start", search_start, METH_VARARGS, NULL},
+    {"start_beam", search_start_beam, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},
     {"sample", search_sample, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -2,10 +2,6 @@
  * can be sorted once by what those neighbours must show, and steps that are alike share a table. */
 #include "kernel.h"
 
-static int count_sides(unsigned sides) {
-  return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
-}
-
 /* Index by as many sides as keep the table small. If two sides are already too many, hash them,
  * and check them afterwards. A colour with several mates is filed under each, so it gets one key. */
 static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
@@ -26,14 +22,18 @@ static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
   for (int key = 0; exact && key < table->keys; key++) table->unchecked ^= 1 << table->key_side[key];
 }
 
-static Candidate candidate_for(const Instance *instance, u32 tile, const Table *table) {
+u64 tile_cost(const Instance *instance, u32 tile, u8 known, u8 open) {
   unsigned framed = 0;
   for (int side = 0; side < 4; side++)
     framed |= (instance->colour[4 * tile + side] == instance->frame) << side;
-  const int neighbours = count_sides(table->known | table->open);
+  const int neighbours = count_sides(known | open);
   const bool corner_piece = framed & (framed >> 1 | framed << 3);
-  u64 cost = BUDGET(count_sides(framed & table->open), framed && neighbours == 4,
-                    corner_piece && neighbours > 2, instance->spends_spare[tile]);
+  return BUDGET(count_sides(framed & open), framed && neighbours == 4,
+                corner_piece && neighbours > 2, instance->spends_spare[tile]);
+}
+
+static Candidate candidate_for(const Instance *instance, u32 tile, const Table *table) {
+  const u64 cost = tile_cost(instance, tile, table->known, table->open);
   return (Candidate){tile, instance->kind_of[tile], cost};
 }
 
@@ -105,6 +105,11 @@ static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
   *table = (Table){.known = known, .open = open, .next = plan->tables[domain]};
   plan->tables[domain] = table;
   return fill_table(table, plan->instance, domain, seed) ? table : NULL;
+}
+
+Table *plan_table(Plan *plan, u32 cell, u8 known, u8 open) {
+  u64 unshuffled = 0;
+  return table_for(plan, plan->instance->domain_of[cell], known, open, &unshuffled);
 }
 
 /* Where a step is the last chance of just one kind, that kind must line out there.

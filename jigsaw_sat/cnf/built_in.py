@@ -1,0 +1,17 @@
+"""The hook that offers the encodings of this package."""
+
+from typing import TYPE_CHECKING
+
+from jigsaw_sat.extension.hookspecs import hookimpl
+
+if TYPE_CHECKING:
+    from jigsaw_sat.cnf.encoding import CnfEncoding
+
+
+@hookimpl
+def jigsaw_sat_encodings() -> "list[type[CnfEncoding]]":
+    from jigsaw_sat.cnf.compact import Compact
+    from jigsaw_sat.cnf.direct import Direct
+    from jigsaw_sat.cnf.seams import Encoding
+
+    return [Encoding, Direct, Compact]

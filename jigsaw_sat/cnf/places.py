@@ -1,0 +1,85 @@
+"""The part that encodings share if they have a variable for each tile in each cell."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from jigsaw_sat.cnf.cardinality import Clause, at_most, exactly
+from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.stencils import Stencils
+from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
+
+
+def grouped(keys: Iterable[int], values: Iterable[int]) -> dict[int, list[int]]:
+    groups = defaultdict(list)
+    for key, value in zip(keys, values, strict=True):
+        groups[key].append(value)
+    return groups
+
+
+def stock_clauses(
+    instance: Instance, holders: Sequence[Sequence[int]], stencils: Stencils
+) -> Iterator[Clause]:
+    """Each kind is in exactly as many cells as it has copies; with spare pieces, at most.
+
+    `holders[kind]` are literals, of which one is true for each cell that holds the kind.
+    """
+    count = at_most if instance.spare else exactly
+    return chain.from_iterable(
+        stencils.stamp(count, (copies,), cells)
+        for copies, cells in zip(instance.stock, holders, strict=True)
+    )
+
+
+class PlaceEncoding(CnfEncoding):
+    """The place variables come first, from 1, and they alone tell boards apart."""
+
+    features = frozenset([STOCK_BOUNDS])
+
+    def __init__(self, instance: Instance) -> None:
+        super().__init__(instance)
+        self._places = [self.fresh(len(instance.candidates(c))) for c in range(instance.cells)]
+        self.placements = self.variables
+
+    def place(self, cell: int) -> dict[int, int]:
+        """The variable for each of the cell's candidate tiles."""
+        return dict(zip(self.instance.candidates(cell), self._places[cell], strict=True))
+
+    def fix(self, cell: int, tile: int) -> list[int]:
+        return [self._places[cell][bisect_left(self.instance.candidates(cell), tile)]]
+
+    def board(self, model: Iterable[int]) -> Board:
+        true = {literal for literal in model if 0 < literal <= self.placements}
+        return tuple(
+            self.instance.candidates(cell)[variable - places.start]
+            for cell, places in enumerate(self._places)
+            for variable in true.intersection(places)
+        )
+
+    def shown(self) -> Sequence[int]:
+        return range(1, self.placements + 1)
+
+    def _start(self) -> Stencils:
+        """Forget the variables of any earlier call of `clauses`."""
+        self._variables.count = self.placements
+        return Stencils(self._variables)
+
+    def _by(
+        self, value_of: Sequence[int], domain: int, places: Iterable[int]
+    ) -> dict[int, list[int]]:
+        """The place variables of a cell with this domain, by their tile's kind or colour."""
+        return grouped(map(value_of.__getitem__, self.instance.domains[domain]), places)
+
+    def _required(self) -> Iterator[Clause]:
+        """Some cell holds a required tile, unless a copy of its kind is left over."""
+        instance = self.instance
+        if not instance.required:
+            return
+        kind = instance.kind_of[min(instance.required)]
+        of_kind = [(c, t) for c, t in self._placements() if instance.kind_of[t] == kind]
+        if instance.spare:
+            otherwise = [self.fix(c, t)[0] for c, t in of_kind if t not in instance.required]
+            yield from self.at_most(instance.stock[kind] - 1, otherwise)
+        else:
+            yield [self.fix(c, t)[0] for c, t in of_kind if t in instance.required]

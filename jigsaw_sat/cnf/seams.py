@@ -1,0 +1,127 @@
+"""The default encoding. It has a variable for the colour of each seam, which both its cells imply.
+
+place[cell][tile]   the cell holds that tile: that kind, in that orientation
+hold[cell][kind]    the cell holds that kind, whichever way it lies
+seam[colour]        for each seam, the colour that its left or upper cell shows
+
+A hold or a seam colour that only one tile can make true needs no variable of its own: it is that
+tile's place variable. Each family of clauses is one function.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, combinations
+
+from jigsaw_sat.cnf.cardinality import Clause, Variables, at_most_one, exactly, stock_size
+from jigsaw_sat.cnf.places import PlaceEncoding, grouped, stock_clauses
+from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.geometry import facing
+from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
+
+
+class Encoding(PlaceEncoding):
+    name = "seams"
+
+    def __init__(self, instance: Instance) -> None:
+        super().__init__(instance)
+        # Where nearly every edge has one mate, a solver has little to do but read the clauses.
+        self._is_lean = len(instance.mates) > tuning.LEAN_COLOURS_PER_TILE * instance.tiles
+        if self._is_lean:
+            self._variables.pairwise_up_to = tuning.LEAN_PAIRWISE_UP_TO
+
+    def clauses(self) -> Iterator[Clause]:
+        return chain.from_iterable(self._families())
+
+    @classmethod
+    def size(cls, instance: Instance) -> int:
+        clauses = 9 * instance.placements + stock_size(instance)
+        for domain, cells in Counter(instance.domain_of).items():
+            if len(tiles := instance.domains[domain]) <= 8 * PAIRWISE_UP_TO:
+                kinds = len({instance.kind_of[tile] for tile in tiles})
+                clauses += cells * kinds**2 if kinds <= PAIRWISE_UP_TO else 0
+        return clauses
+
+    def _families(self) -> Iterator[Iterable[Clause]]:
+        instance, stencils = self.instance, self._start()
+        domain_of, places = instance.domain_of, self._places
+        holds, holders = [], [list[int]() for _ in instance.stock]
+        for cell, domain in enumerate(domain_of):
+            kinds = self._by(instance.kind_of, domain, places[cell])
+            holds.append(
+                [ways[0] if len(ways) == 1 else self.fresh(1)[0] for ways in kinds.values()]
+            )
+            for kind, hold in zip(kinds, holds[cell], strict=True):
+                holders[kind].append(hold)
+            yield stencils.stamp(self._cell, (domain,), places[cell], holds[cell])
+        yield stock_clauses(instance, holders, stencils)
+        yield self._required()
+        for near, side, far in instance.seams():
+            settings = (domain_of[near], side, domain_of[far])
+            yield stencils.stamp(
+                self._seam, settings, places[near], holds[near], places[far], holds[far]
+            )
+
+    def _cell(
+        self, domain: int, places: Sequence[int], holds: Sequence[int], variables: Variables
+    ) -> Iterator[Clause]:
+        """Placement: a cell holds exactly one kind. Orientation: in exactly one of its tiles."""
+        kinds = self._by(self.instance.kind_of, domain, places)
+        is_many = self._is_lean and len(kinds) > tuning.LEAN_PAIRWISE_UP_TO
+        turns = variables.fresh(max(map(len, kinds.values())) if is_many else 0)
+        for hold, ways in zip(holds, kinds.values(), strict=True):
+            if len(ways) > 1:
+                yield [-hold, *ways]
+                yield from ([-place, hold] for place in ways)
+                if turns:  # one variable for each turn serves all the kinds, in fewer clauses
+                    yield from ([-place, turn] for place, turn in zip(ways, turns, strict=False))
+                else:
+                    yield from ([-one, -other] for one, other in combinations(ways, 2))
+        yield from at_most_one(turns, variables)
+        yield from exactly(1, holds, variables)
+
+    def _seam(
+        self,
+        near: int,
+        side: int,
+        far: int,
+        near_places: Sequence[int],
+        near_holds: Sequence[int],
+        far_places: Sequence[int],
+        far_holds: Sequence[int],
+        variables: Variables,
+    ) -> Iterator[Clause]:
+        """Edge match: a seam has one colour, which both tiles imply and which implies both."""
+        colours, mates = self.instance.colours, self.instance.mates
+        showing = self._by(colours[side], near, near_places)
+        meeting = self._by(colours[facing(side)], far, far_places)
+        seam = {
+            colour: places[0] if len(places) == 1 else variables.fresh(1)[0]
+            for colour, places in showing.items()
+            if any(mate in meeting for mate in mates[colour])
+        }
+        shown = {colour: [seam[colour]] if colour in seam else [] for colour in showing}
+        met = {colour: [seam[mate] for mate in mates[colour] if mate in seam] for colour in meeting}
+        for groups, implied in ((showing, shown), (meeting, met)):
+            for colour, places in groups.items():
+                yield from ([-p, *implied[colour]] for p in places if implied[colour] != [p])
+        for colour, variable in seam.items():
+            if showing[colour] != [variable]:
+                yield [-variable, *showing[colour]]
+            yield [-variable, *chain.from_iterable(meeting.get(m, ()) for m in mates[colour])]
+        yield list(seam.values())
+        # The rest follows from the above. It speeds up hard boards, which have few colours.
+        if 1 < len(seam) <= PAIRWISE_UP_TO and not self._is_lean:
+            yield from at_most_one(list(seam.values()), variables)
+            yield from self._colours_of_kinds(near, side, near_holds, shown)
+            yield from self._colours_of_kinds(far, facing(side), far_holds, met)
+
+    def _colours_of_kinds(
+        self, domain: int, side: int, holds: Sequence[int], implied: dict[int, list[int]]
+    ) -> Iterator[Clause]:
+        """A kind implies one of its tiles' colours."""
+        tiles, colours = self.instance.domains[domain], self.instance.colours[side]
+        kinds = grouped(map(self.instance.kind_of.__getitem__, tiles), tiles)
+        for hold, ways in zip(holds, kinds.values(), strict=True):
+            if len(ways) > 1:
+                yield [-hold, *dict.fromkeys(chain(*(implied[colours[tile]] for tile in ways)))]

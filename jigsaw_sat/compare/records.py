@@ -1,0 +1,141 @@
+"""The record of one run, and the CSV file that holds such records."""
+
+import csv
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, get_args
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.support.decoding import blaming, read_lines
+from jigsaw_sat.support.text import digits, printable, quoted
+
+ANSWERED = ("solved", "counted", "impossible", "best")
+COUNTS = ("solutions", "boards", "arrangements")
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Record:
+    """One run. Its fields, less the picture, are the CSV's columns and the JSON's keys."""
+
+    puzzle: str
+    task: str
+    backend: str
+    shuffle: int
+    repeat: int
+    status: str = "undecided"  # or one of ANSWERED, "too large", "unable" or "error"
+    seconds: float = 0.0
+    presolve_seconds: float = 0.0
+    encode_seconds: float = 0.0
+    search_seconds: float = 0.0
+    peak_memory: int = 0
+    variables: int = 0
+    clauses: int = 0
+    conflicts: int = 0
+    placements: int = 0
+    presolved: bool = False
+    solutions: int | None = None
+    boards: int | None = None
+    arrangements: int | None = None
+    error: str | None = None
+    encoding: str | None = None
+    cpu_seconds: float = 0.0
+    wrong: bool = False
+    # For the task "best".
+    matched: int | None = None
+    seams: int | None = None
+    # How it was run, so that each row stands on its own.
+    timeout: float = 0.0
+    seed: int = 0
+    with_presolve: bool = True
+    version: str | None = None
+    backend_version: str | None = None
+    python: str | None = None
+    machine: str | None = None
+    picture: str | None = None
+
+    @property
+    def contestant(self) -> str:
+        is_default = self.encoding in (None, "seams")
+        return self.backend if is_default else f"{self.backend}/{self.encoding}"
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Which run of the experiment it is."""
+        return printable(self.puzzle), self.task, self.contestant, self.shuffle, self.repeat
+
+    @property
+    def scores(self) -> bool:
+        return self.status in ANSWERED and not self.wrong
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _TYPES}
+
+
+_TYPES: dict[str, Any] = {
+    f.name: (*get_args(f.type), f.type)[0] for f in fields(Record) if f.name != "picture"
+}
+
+
+def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
+    def inert(value: object) -> object:
+        """A spreadsheet would run text that starts like a formula."""
+        if not isinstance(value, str):
+            return digits(value) if type(value) is int else value
+        return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value)
+
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([_TYPES] * with_header)
+    writer.writerows(map(inert, record.to_data().values()) for record in records)
+    return text.getvalue()
+
+
+def is_saved_runs(path: Path) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return b"puzzle,task,backend," in file.read(30).replace(b'"', b"")
+    except OSError:
+        return False
+
+
+def read_csv(path: str) -> list[Record]:
+    """A last line with too few cells was cut short by a kill, and is dropped."""
+    with blaming(path):
+        rows = csv.DictReader(read_lines(path))
+        try:
+            found = [(rows.line_num, row) for row in rows]
+        except csv.Error as error:
+            raise InvalidPuzzle(f"this is not valid CSV: {error}", rows.line_num) from None
+        if not set(rows.fieldnames or ()) >= {*list(_TYPES)[:7]}:
+            raise InvalidPuzzle("this is not a file that `compare --csv` wrote", 1)
+        if found and None in found[-1][1].values():
+            found.pop()
+        return [_record(row, line) for line, row in found if any(row.values())]
+
+
+def _record(row: dict[str, Any], line: int) -> Record:
+    values: dict[str, Any] = {}
+    for name, kind in _TYPES.items():
+        if not (text := row.get(name)) and name not in list(_TYPES)[:5]:
+            continue
+        try:
+            if kind is bool:
+                values[name] = ["false", "true"].index(str(text).lower()) == 1
+            elif kind is str:
+                is_inert = text and text[0] == "'" and text[1:].lstrip().startswith(_FORMULA_STARTS)
+                values[name] = text[1:] if text and is_inert else text
+            else:
+                values[name] = kind(text)
+        except (ValueError, TypeError):
+            raise InvalidPuzzle(f"the column {name} can't hold {quoted(str(text))}", line) from None
+    return Record(**values)
+
+
+def append_csv(path: str, record: Record) -> None:
+    """It is written at once, so that a kill loses no run that has ended."""
+    with open(path, "a", encoding="utf-8", newline="") as file:
+        file.write(to_csv([record], with_header=False))

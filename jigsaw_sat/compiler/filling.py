@@ -1,0 +1,72 @@
+"""Any full board at all, whatever its seams: the start of a search for the best one.
+
+Cells with the same candidates are alike, and so are kinds that the same cells take. What is left
+is a small transport problem between those classes, which augmenting paths solve.
+"""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.support.deadline import check_time, timed
+
+
+def any_filling(instance: Instance) -> Board | None:
+    """A board that `instance.admits`, or None if there is none."""
+    # One copy of the required tiles' kind counts as a kind of its own, which has only those tiles.
+    stock, extra = list(instance.stock), len(instance.stock)
+    special = instance.kind_of[min(instance.required)] if instance.required else None
+    tile_of: dict[int, dict[int, int]] = defaultdict(dict)  # by kind, and then by domain
+    for domain, tiles in enumerate(instance.domains):
+        for tile in timed(tiles):
+            tile_of[instance.kind_of[tile]].setdefault(domain, tile)
+            if tile in instance.required:
+                tile_of[extra].setdefault(domain, tile)
+    if special is not None:
+        stock[special] -= 1
+        stock.append(1)
+
+    classes: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for kind, domains in timed(tile_of.items()):
+        classes[tuple(domains)] += [kind] * min(stock[kind], instance.cells)
+    shares = _transport(Counter(instance.domain_of), {c: len(k) for c, k in classes.items()})
+    if shares is None:
+        return None
+    dealt: dict[int, list[int]] = defaultdict(list)
+    for (domain, group), copies in shares.items():
+        dealt[domain] += (tile_of[classes[group].pop()][domain] for _ in range(copies))
+    return tuple(dealt[domain].pop() for domain in instance.domain_of)
+
+
+def _transport(
+    cells: Counter[int], pieces: dict[tuple[int, ...], int]
+) -> Counter[tuple[int, tuple[int, ...]]] | None:
+    """How many cells of each domain take pieces of each class. A class lists its domains."""
+    shares: Counter[tuple[int, tuple[int, ...]]] = Counter()
+    classes_of = defaultdict(list)
+    for group in pieces:
+        for domain in group:
+            classes_of[domain].append(group)
+    for start, wanted in cells.items():
+        while wanted:
+            check_time()
+            # Each domain that is reached would give up a piece to the one before it on its path.
+            paths: dict[int, list[tuple[int, tuple[int, ...]]]] = {start: []}
+            reached = [start]
+            for domain, group in ((d, group) for d in reached for group in classes_of[d]):
+                path = [*paths[domain], (domain, group)]
+                if pieces[group]:
+                    break
+                for other in group:
+                    if other not in paths and shares[other, group]:
+                        paths[other] = path
+                        reached.append(other)
+            else:
+                return None
+            given_up = [(after[0], before[1]) for before, after in pairwise(path)]
+            moved = min(wanted, pieces[group], *(shares[step] for step in given_up))
+            shares.update(dict.fromkeys(path, moved))
+            shares.subtract(dict.fromkeys(given_up, moved))
+            pieces[group] -= moved
+            wanted -= moved
+    return shares

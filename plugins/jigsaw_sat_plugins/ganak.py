@@ -1,0 +1,60 @@
+"""Ganak, an exact model counter. It finds no boards: it only counts them."""
+
+import time
+from importlib.util import find_spec
+
+from jigsaw_sat import InvalidPuzzle
+from jigsaw_sat.plugin import (
+    STOCK_BOUNDS,
+    Abilities,
+    Backend,
+    Instance,
+    Run,
+    encode,
+    encoding_memory,
+    hookimpl,
+)
+
+
+class Ganak(Backend):
+    name = "ganak"
+    ready = find_spec("pyganak") is not None
+    priority = -10
+    abilities = Abilities(
+        find=False, count=True, cnf=True, encoding=True, features=frozenset([STOCK_BOUNDS])
+    )
+
+    def with_option(self, option: str) -> Backend:
+        if self.ready:
+            return super().with_option(option)
+        raise InvalidPuzzle("the backend ganak needs pyganak: install the extra named ganak")
+
+    def version(self) -> str:
+        from importlib.metadata import version
+
+        return f"pyganak {version('pyganak')}" if self.ready else "install the extra named ganak"
+
+    def memory(self, instance: Instance) -> int:
+        return encoding_memory(instance)
+
+    def count(self, instance: Instance, run: Run) -> int:
+        from pyganak import Counter
+
+        began = time.monotonic()
+        encoding = encode(instance, run.encoding)
+        clauses = list(encoding.clauses())
+        run.stats.variables, run.stats.clauses = encoding.variables, len(clauses)
+        run.stats.encode_seconds += time.monotonic() - began
+        run.poll()
+        if not all(clauses):
+            return 0
+        counter = Counter(seed=run.seed % 2**31)
+        counter.new_vars(encoding.variables)
+        counter.add_clauses(clauses)
+        counter.set_sampling_set(list(encoding.shown()))
+        return int(counter.count())
+
+
+@hookimpl
+def jigsaw_sat_backends() -> list[Backend]:
+    return [Ganak()]

@@ -1,0 +1,101 @@
+"""A solver of python-sat with an encoding's clauses in it, run so that it can be stopped."""
+
+import random
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from jigsaw_sat.plugin import Board, CnfEncoding, Run
+
+# About a tenth of a second. Slices go by work and not by the clock, so that a run can be repeated.
+_SLICE_PROPAGATIONS = 600_000
+
+
+class Formula:
+    def __init__(self, solver: Any, encoding: CnfEncoding, run: Run) -> None:
+        self.solver, self.encoding = solver, encoding
+        self.is_contradicted = False
+        self._budget = 200
+        self._conflicts = self._propagations = 0
+        run.stats.clauses = 0
+        self.add(encoding.clauses(), run)
+
+    def add(self, clauses: Iterable[Sequence[int]], run: Run) -> None:
+        """The time is booked as it goes, so that an unfinished encoding shows as encoding."""
+        source, began = iter(clauses), time.monotonic()
+        # Batches this small stay in the cache, and never set off the garbage collector.
+        while some := list(islice(source, 256)):
+            self.is_contradicted |= not all(some)
+            deque(map(self.solver.solver.add_clause, some), maxlen=0)
+            run.stats.clauses += len(some)
+            run.stats.variables = self.encoding.variables
+            run.stats.encode_seconds += time.monotonic() - began
+            began = time.monotonic()
+            run.poll()
+
+    def block(self, board: Board, guard: Sequence[int] = ()) -> None:
+        """Forbid a board: for good, or while the literals of `guard` hold."""
+        clause = [-literal for literal in (*guard, *self.encoding.literals(board))]
+        self.is_contradicted |= not clause
+        self.solver.add_clause(clause)
+
+    def boards(self, run: Run) -> Iterator[Board]:
+        encoding, assumed = self.encoding, run.assumptions.items()
+        if any(tile not in encoding.instance.candidates(cell) for cell, tile in assumed):
+            return
+        # A part may be given up and searched again in smaller parts, so its blocking clauses
+        # hold only under a variable of its own.
+        guard = [*encoding.fresh(1)] if run.order else []
+        fixed = guard + [literal for cell, tile in assumed for literal in encoding.fix(cell, tile)]
+        is_lucky = run.seed and self.slice(fixed + self._hunch(run.seed), run)
+        while is_lucky or self.solve(fixed, run):
+            is_lucky = False
+            board = encoding.board(self.solver.get_model())
+            yield board
+            self.block(board, guard)
+
+    def solve(self, assumptions: list[int], run: Run) -> bool:
+        """In slices of conflicts, because CaDiCaL can't be interrupted."""
+        while (verdict := self.slice(assumptions, run)) is None:
+            pass
+        return verdict
+
+    def slice(self, assumptions: list[int], run: Run) -> bool | None:
+        run.poll()
+        if self.is_contradicted:
+            return False
+        self.solver.conf_budget(self._budget)
+        verdict = self._solve_off_main_thread(assumptions)
+        totals = self.solver.accum_stats()
+        run.stats.conflicts += totals["conflicts"] - self._conflicts
+        work = max(totals["propagations"] - self._propagations, _SLICE_PROPAGATIONS // 2)
+        self._conflicts, self._propagations = totals["conflicts"], totals["propagations"]
+        if verdict is None:
+            self._budget = max(100, self._budget * _SLICE_PROPAGATIONS // work)
+        return verdict
+
+    def _hunch(self, seed: int) -> list[int]:
+        """A random placement to try for one slice. Not every solver has a seed of its own."""
+        rng, instance = random.Random(seed), self.encoding.instance
+        tiles = instance.candidates(cell := rng.randrange(instance.cells))
+        return self.encoding.fix(cell, rng.choice(tiles)) if tiles else []
+
+    def _solve_off_main_thread(self, assumptions: list[int]) -> bool | None:
+        """On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver."""
+        outcome: list[bool | Exception | None] = []
+
+        def solve() -> None:
+            try:
+                outcome.append(self.solver.solve_limited(assumptions))
+            except Exception as error:
+                outcome.append(error)
+
+        thread = threading.Thread(target=solve)
+        thread.start()
+        thread.join()
+        if isinstance(outcome[0], Exception):
+            raise outcome[0]
+        return outcome[0]

@@ -55,7 +55,7 @@ from jigsaw_sat.support.text import printable
 @click.option("--csv", type=options.OUTPUT, help="Write each run here as it ends.")
 @click.option("--resume", is_flag=True, help="Keep the runs that are in the --csv file, and go on.")
 @click.option("--from", "saved", type=options.INPUT, help="Run nothing, and report on this CSV.")
-@click.option("--plot", type=options.OUTPUT, help="Draw the plots: .svg, .png or .pdf.")
+@click.option("--plot", type=click.Path(readable=False), help="Draw the plots: .svg, .png or .pdf.")
 @options.presolve_option
 @options.json_option
 @options.reading_options

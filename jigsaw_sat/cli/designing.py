@@ -1,5 +1,6 @@
-"""`cut` and `generate`."""
+"""`cut`, `generate` and `draw`."""
 
+import os
 from typing import Any
 
 import click
@@ -7,7 +8,11 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options
 from jigsaw_sat.cli.output import note, protect, save
+from jigsaw_sat.design.cutting import cutting_of
+from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
+from jigsaw_sat.questions.nearby import other_solution
+from jigsaw_sat.render.sheets import PAPERS, SIZE
 from jigsaw_sat.support.decoding import blaming, name_of, read_lines
 
 _WARNING_SECONDS = 10.0
@@ -43,23 +48,23 @@ def cut(
     protect([art], output)
     with blaming(name_of(art)):
         text = "\n".join(read_lines(art, given["encoding"]))
+        cutting = cutting_of(text, size, seed, turn)
     if unique:
         with options.searching(given) as chosen:
             puzzle = js.cut(text, size, turn=turn, unique=True, **chosen | {"seed": seed})
         if (found := int(puzzle.split(maxsplit=1)[0])) != size:
-            note(f"no first piece makes size {size} unique, so the pieces have size {found}")
+            note(f"size {size} could not be made unique, so the pieces have size {found}")
         save(output, puzzle)
         return
-    puzzle = js.cut(text, size, seed=seed, turn=turn)
     if given["timeout"] is None:
         given["timeout"] = _WARNING_SECONDS
     try:
         with options.searching(given) as chosen:
-            if js.check(js.loads(puzzle), **chosen).status == "ambiguous":
+            if other_solution(cutting.solution(), **chosen):
                 note("warning: the puzzle is ambiguous; see `check`, or try --unique")
     except js.Undecided:
         note("warning: it is undecided whether the puzzle is unique; `check` can take longer")
-    save(output, puzzle)
+    save(output, cutting.text())
 
 
 @click.command()
@@ -69,9 +74,13 @@ def cut(
     "--colours",
     "--colors",
     type=options.POSITIVE,
-    required=True,
     metavar="Q",
     help="Different labels, or characters.",
+)
+@click.option(
+    "--difficulty",
+    type=click.Choice(LEVELS),
+    help="Choose the colours to suit, and prove it unique. Without --colours, it is medium.",
 )
 @click.option(
     "--rim-colours", type=options.POSITIVE, metavar="N", help="Further labels, for the rim alone."
@@ -93,10 +102,44 @@ def generate(output: str | None, **given: Any) -> None:
 
     \b
     Example:
-      jigsaw-sat generate --rows 4 --columns 5 --colours 8 --seed 1 --unique
+      jigsaw-sat generate --rows 4 --columns 5 --difficulty easy --seed 1
     """
     protect([], output)
-    recipe = ("rows", "columns", "colours", "rim_colours", "family", "unique")
+    recipe = ("rows", "columns", "colours", "rim_colours", "family", "unique", "difficulty")
     with options.searching(given) as chosen:
         puzzle = js.generate(**{name: given[name] for name in recipe}, **chosen)
     save(output, puzzle)
+
+
+@click.command()
+@options.file_argument
+@click.option(
+    "-o", "--output", type=options.DRAWING, help="The first page; then OUT-2.svg, and so on."
+)
+@click.option(
+    "--paper",
+    type=click.Choice(list(PAPERS), case_sensitive=False),
+    default="a4",
+    help="a4 by default.",
+)
+@click.option(
+    "--size", type=float, default=SIZE, metavar="MM", help=f"A piece's side (default {SIZE:g})."
+)
+@options.reading_options
+def draw(file: str, output: str | None, paper: str, size: float, **given: Any) -> None:
+    """Lay out the loose pieces as SVG, at true size, to print and cut.
+
+    \b
+    Example:
+      jigsaw-sat draw fixtures/garden-cards.csv -o sheet.svg --size 50
+    """
+    pages = js.to_sheets(options.read_puzzle(file, given), paper=paper, size=size)
+    if output in (None, "-") and len(pages) > 1:
+        raise click.UsageError(f"the pieces take {len(pages)} pages, so name the first with -o")
+    stem, ending = os.path.splitext(output or "")
+    names = [output, *(f"{stem}-{number}{ending}" for number in range(2, len(pages) + 1))]
+    protect([file], *names)
+    for name, page in zip(names, pages, strict=True):
+        save(name, page)
+    if len(pages) > 1:
+        note(f"wrote {len(pages)} pages: {names[0]} to {names[-1]}")

@@ -64,13 +64,14 @@ def complete_backend(_: click.Context, __: click.Parameter, start: str) -> list[
 
 POSITIVE = click.IntRange(min=1)
 INPUT = click.Path(allow_dash=True, readable=False)
-OUTPUT = click.Path(allow_dash=True, readable=False)
 
 
-class _RealFile(click.Path):
+class _TextOutput(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if value in ("-", ""):
+        if value in ("-", "") and not self.allow_dash:
             self.fail("it must be a file's name", param, ctx)
+        if str(value).lower().endswith(".svg"):
+            self.fail("this is no drawing; `draw` and --image write SVG", param, ctx)
         return super().convert(value, param, ctx)
 
 
@@ -81,13 +82,13 @@ class _Drawing(click.Path):
         return super().convert(value, param, ctx)
 
 
-OUTPUT_FILE = _RealFile(readable=False)
+OUTPUT = _TextOutput(allow_dash=True, readable=False)
+OUTPUT_FILE = _TextOutput(readable=False)
+DRAWING = _Drawing(allow_dash=True, readable=False)
 
 file_argument = click.argument("file", type=INPUT, default="-")
 output_option = click.option("-o", "--output", type=OUTPUT, help="Write here, not to stdout.")
-image_option = click.option(
-    "--image", type=_Drawing(readable=False), help="Also draw the board, as SVG."
-)
+image_option = click.option("--image", type=DRAWING, help="Also draw the board, as SVG.")
 url_option = click.option("--url", is_flag=True, help="Print a URL for the Eternity II viewer.")
 json_option = click.option(
     "--json",

@@ -104,10 +104,10 @@ def show_leftovers(solution: Solution) -> None:
             (note if solution.puzzle.borders else show)(line)
 
 
-def report_no_answer(error: Impossible | Undecided) -> NoReturn:
+def report_no_answer(error: Impossible | Undecided, **more: Any) -> NoReturn:
     status = "impossible" if isinstance(error, Impossible) else "undecided"
     if wants_json():
-        show_json(status, reason=str(error))
+        show_json(status, reason=str(error), **more)
     note(f"{status}: {error}")
     finish(Exit.IMPOSSIBLE if isinstance(error, Impossible) else Exit.UNDECIDED)
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from typing import Any
@@ -46,6 +47,7 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
     if every and (image or proof or given["url"]):
         raise click.UsageError("--all can't go with --image, --proof or --url")
     given["stats"] = stats = js.Stats()
+    began = time.monotonic()
     # Solutions that stream to the terminal are progress enough.
     with options.searching(given, live=not (every and sys.stdout.isatty())) as chosen:
         puzzle = options.read_puzzle(file, given)
@@ -63,6 +65,8 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
     if stats.beaten and given["backend"] != AUTO:
         note(f"{solution.backend} won the race; {listed(stats.beaten)} had no answer yet")
     output.show_solution(solution, image=image, url=given["url"])
+    if (puzzle.borders or puzzle.holes) and not stats.presolved:
+        _warn_of_another(solution, time.monotonic() - began)
 
 
 @click.command()
@@ -123,6 +127,19 @@ def check(
         output.finish(Exit.UNDECIDED)
     codes = {"unique": Exit.DONE, "ambiguous": Exit.AMBIGUOUS, "impossible": Exit.IMPOSSIBLE}
     output.finish(codes[verdict.status])
+
+
+def _warn_of_another(solution: js.Solution, seconds_spent: float) -> None:
+    from jigsaw_sat.questions.nearby import has_other_at_hand
+
+    sys.stdout.flush()
+    if has_other_at_hand(solution, seconds_spent):
+        what = (
+            "the lost piece may be another"
+            if solution.holes
+            else "this may not be the picture meant"
+        )
+        note(f"warning: there is a second solution, so {what}; see `jigsaw-sat check`")
 
 
 def _protect(file: str, image: str | None, proof: str | None, given: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from jigsaw_sat.compiler.presolve import Contradiction, presolve
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
 from jigsaw_sat.model.fits import MatchFit
-from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.model.verifier import verify
 from jigsaw_sat.support.log import stage
@@ -28,6 +28,7 @@ class CompiledPuzzle:
 
     def __init__(self, puzzle: Puzzle, *, one_board: bool = False) -> None:
         """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
+        require_puzzle(puzzle)
         self.puzzle = puzzle
         with stage("compile"):
             discover(puzzle, one_board=one_board)

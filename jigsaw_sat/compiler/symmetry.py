@@ -54,7 +54,7 @@ class Symmetry:
         early = (t for cell in (0, other_corner) for t in tiles if t in instance.candidates(cell))
         kept: set[int] = set()
         for tile in chain(keep, early, tiles):
-            if kept.isdisjoint(self._moved_tile(tile, move) for move in self.moves):
+            if kept.isdisjoint(self.moved_tile(tile, move) for move in self.moves):
                 kept.add(tile)
         self.kept = frozenset(kept)
         self._dropped = frozenset(tiles) - kept if self._has_anchor else frozenset()
@@ -67,7 +67,7 @@ class Symmetry:
             self._has_anchor
             and self._stock[kind] == 1
             and all(
-                self._moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
+                self.moved_tile(tile, move) != tile for tile in tiles for move in self.moves[1:]
             )
         )
 
@@ -105,7 +105,7 @@ class Symmetry:
         """The board after each of the board's moves, itself first."""
         yield board
         for move, cells in self._cell_sources:
-            yield tuple([self._moved_tile(board[cell], move) for cell in cells])
+            yield tuple([self.moved_tile(board[cell], move) for cell in cells])
 
     def boards_stood_for(self, board: Board) -> int:
         """The boards of this one's solution, or 0 if another board stands for it."""
@@ -127,7 +127,7 @@ class Symmetry:
         """The image of `board` that agrees with `to` in the most cells."""
         return max(self.images(board), key=lambda image: sum(map(int.__eq__, image, to)))
 
-    def _moved_tile(self, tile: int, move: int) -> int:
+    def moved_tile(self, tile: int, move: int) -> int:
         kind = self._kind_of[tile]
         return self._first_tile[kind] + self._offsets[kind][compose(self._move_of[tile], move)]
 

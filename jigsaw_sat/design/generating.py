@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Unpack
 
 from jigsaw_sat.design.cutting import cut
+from jigsaw_sat.design.difficulty import LEVELS, MEDIUM, graded
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
@@ -35,21 +36,37 @@ class _Recipe(NamedTuple):
 def generate(
     rows: int,
     columns: int,
-    colours: int,
+    colours: int | None = None,
     *,
     seed: int = 0,
     family: str = "framed",
     rim_colours: int | None = None,
     unique: bool = False,
+    difficulty: str | None = None,
     **options: Unpack[UnseededOptions],
 ) -> str:
-    """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised."""
-    recipe = _Recipe(rows, columns, colours, rim_colours, family)
+    """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised.
+
+    With a `difficulty` it is always unique. Without `colours`, the difficulty is medium.
+    """
+    is_faced = family in ("tiles", "picture")
+    most = len(_ALPHABET) if is_faced else 2 * rows * columns
+    recipe = _Recipe(rows, columns, most if colours is None else colours, rim_colours, family)
     _validate(recipe)
+    if difficulty not in (None, *LEVELS):
+        raise InvalidPuzzle(
+            f"the difficulty must be {listed(LEVELS, last='or')}, not {difficulty!r}"
+        )
     rng = random.Random(seed)
+
+    def draw(colours: int) -> str:
+        return (_with_faces if is_faced else _with_labels)(recipe._replace(colours=colours), rng)
+
     with Deadline(options.get("timeout")):
+        if difficulty or colours is None:
+            return graded(difficulty or MEDIUM, draw, recipe.colours, colours or 1)
         for _ in range(_ATTEMPTS):
-            text = (_with_faces if family in ("tiles", "picture") else _with_labels)(recipe, rng)
+            text = draw(colours)
             if not unique or check(loads(text), **options).status == "unique":
                 return text
     raise Undecided(f"none of {_ATTEMPTS} random puzzles was unique: allow more colours")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self, Unpack
 
+import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.inference import Guess, board_size, infer, require_right_number
@@ -108,6 +109,20 @@ class Puzzle:
         """How many cells have no piece."""
         return self.rows * self.columns - len(self.pieces) if self.stock == MISSING else 0
 
+    def __repr__(self) -> str:
+        rules = [plural(len(self.pieces), "piece"), f"moves {self.moves}", f"fit {self.fit.name}"]
+        rules += [self.stock or "", plural(len(self.pins), "pin") if self.pins else ""]
+        return f"<Puzzle: {self.rows}x{self.columns}, {', '.join(filter(None, rules))}>"
+
+    def _repr_svg_(self) -> str | None:
+        """For a notebook: the loose pieces."""
+        return jigsaw_sat.to_sheets(self, paper=None)[0] if self._is_drawable else None
+
+    @property
+    def _is_drawable(self) -> bool:
+        """Whether a drawing is small enough to put in a notebook unasked."""
+        return max(len(self.pieces), self.rows * self.columns) <= 1024
+
     def with_pins(self, pins: Iterable[Pin | str]) -> Self:
         """The same puzzle with these pins added."""
         return replace(self, pins=self.pins + parse_rules(pins=pins).pins)
@@ -148,6 +163,18 @@ class Puzzle:
             raise InvalidPuzzle(f"the pin {pin} needs turns from 0 to 3")
         if pin.move is not None and pin.move not in MOVES[self.moves]:
             raise InvalidPuzzle(f"the pin {pin} moves its piece as --moves {self.moves} forbids")
+
+
+class _NoPuzzle(InvalidPuzzle, TypeError):
+    pass
+
+
+def require_puzzle(puzzle: object) -> None:
+    if not isinstance(puzzle, Puzzle):
+        raise _NoPuzzle(
+            f"this takes a Puzzle, not a {type(puzzle).__name__}: call load(path) for a file, "
+            "loads(text) for its text, or Puzzle.from_labels(pieces) for lists of labels"
+        )
 
 
 def piece_list(written: Sequence[Piece], rules: Rules, assumptions: Sequence[str] = ()) -> Puzzle:

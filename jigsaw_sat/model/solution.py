@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import jigsaw_sat
 from jigsaw_sat.model.pieces import Face, Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
@@ -37,7 +38,12 @@ class Solution:
     optimal: bool = field(default=False, compare=False)
 
     def __repr__(self) -> str:
-        return f"<Solution: {self.rows}x{self.columns}, by {self.backend}>"
+        wrong = vars(self).get("mismatches")  # known already, or not worth the work here
+        score = f", {self.matched} of {self.seams} seams" if wrong else ""
+        return f"<Solution: {self.rows}x{self.columns}{score}, by {self.backend}>"
+
+    def _repr_svg_(self) -> str | None:
+        return jigsaw_sat.to_svg(self) if self.puzzle._is_drawable else None
 
     @property
     def rows(self) -> int:

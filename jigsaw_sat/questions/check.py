@@ -1,10 +1,10 @@
 """Whether a puzzle is unique, where it is not, and which pins would make it so."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, product
 from typing import Literal, Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
@@ -20,6 +20,7 @@ from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.support import tuning
+from jigsaw_sat.support.text import plural
 
 # (row, column), from 0.
 Cell = tuple[int, int]
@@ -34,6 +35,18 @@ class Verdict:
     # Rings of piece numbers: each gives its place to the next. One alone only turns.
     trades: tuple[tuple[int, ...], ...] = ()
     reason: str | None = None
+
+    def __repr__(self) -> str:
+        detail = f", in {plural(len(self.differing), 'cell')}" if self.differing else ""
+        return (
+            f"<Verdict: {self.status}{detail}{f', as {self.reason[:200]}' if self.reason else ''}>"
+        )
+
+    def _repr_svg_(self) -> str | None:
+        from jigsaw_sat.render.svg import to_svg
+
+        is_shown = self.solutions and self.solutions[0].puzzle._is_drawable
+        return to_svg(self.solutions, self.differing) if is_shown else None
 
 
 def check(puzzle: Puzzle, **options: Unpack[Options]) -> Verdict:
@@ -69,11 +82,20 @@ def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cel
     """
     session = Session(**options)
     session.require_unsplit("mapping the ambiguous cells")
+    cells = list(product(range(solution.rows), range(solution.columns)))
     with session.deadline:
-        return _ambiguous_cells(solution, session)
+        settled = set(settled_cells(solution, session, cells))
+    return tuple(cell for cell in cells if cell not in settled)
 
 
-def _ambiguous_cells(solution: Solution, session: Session) -> tuple[Cell, ...]:
+def settled_cells(solution: Solution, session: Session, cells: Sequence[Cell]) -> Iterator[Cell]:
+    """Those of the cells in which no solution differs from this one, each as it is found."""
+    columns = solution.columns
+    numbers = [row * columns + column for row, column in cells]
+    return (divmod(cell, columns) for cell in _settled(solution, session, numbers))
+
+
+def _settled(solution: Solution, session: Session, cells: Sequence[int]) -> Iterable[int]:
     compiled = CompiledPuzzle(solution.puzzle)
     board, symmetry = compiled.catalogue.board(solution), compiled.symmetry
     others = [
@@ -82,7 +104,7 @@ def _ambiguous_cells(solution: Solution, session: Session) -> tuple[Cell, ...]:
     ]
     moves = Counter(chain.from_iterable(_differences(board, other) for other in others))
     if len(others) < tuning.SAMPLED_SOLUTIONS:
-        return _as_cells(compiled.puzzle, sorted(moves))
+        return [cell for cell in cells if cell not in moves]
 
     kind_of = compiled.whole.kind_of
     holdable = [cell for cell, tile in enumerate(board) if symmetry.breaks_fully(kind_of[tile])]
@@ -93,14 +115,14 @@ def _ambiguous_cells(solution: Solution, session: Session) -> tuple[Cell, ...]:
                 moves.update(_differences(board, symmetry.aligned(found, board)))
                 if len(moves) == len(board):
                     break
-        return _as_cells(compiled.puzzle, sorted(moves))
+        return [cell for cell in cells if cell not in moves]
 
     if len(symmetry.moves) > 1:
         held = min(holdable, key=lambda cell: (moves[cell], len(compiled.whole.neighbours(cell))))
         symmetry = Symmetry(compiled.catalogue, compiled.whole, [board[held]])
     kept = (image for other in others for image in symmetry.images(other))
     known = [image for image in kept if symmetry.is_searched(image)]
-    return _as_cells(compiled.puzzle, _unsettled(session, compiled, symmetry, board, known))
+    return _unvaried(session, compiled, symmetry, board, known, cells)
 
 
 def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, ...]:
@@ -136,26 +158,25 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
     return tuple(map(pin, sorted(pinned)))
 
 
-def _unsettled(
+def _unvaried(
     session: Session,
     compiled: CompiledPuzzle,
     symmetry: Symmetry,
     board: Board,
     known: Sequence[Board],
-) -> list[int]:
+    cells: Sequence[int],
+) -> Iterator[int]:
     """Ask of each cell not yet seen to differ: is there a board with another tile there?"""
     instance = session.reduce(compiled, symmetry)
     differing = {cell for other in known for cell in _differences(board, other)}
-    for cell, tile in enumerate(board):
-        others = set(instance.candidates(cell)) - {tile}
-        if cell in differing or not others:
-            continue
+    for cell in (cell for cell in cells if cell not in differing):
+        others = set(instance.candidates(cell)) - {board[cell]}
         task = Listing(instance.narrowed({cell: others}), symmetry, 1)
-        if found := list(driver.results(session, task)):
+        if others and (found := list(driver.results(session, task))):
             differing.update(_differences(board, found[0][1]))
         else:  # settled, which makes each later search easier
-            instance = instance.narrowed({cell: [tile]})
-    return sorted(differing)
+            instance = instance.narrowed({cell: [board[cell]]})
+            yield cell
 
 
 def _differences(one: Board, other: Board) -> list[int]:

@@ -59,6 +59,11 @@ LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, 
 SAMPLED_SOLUTIONS = 12  # so many solutions guide the choice of a pin, and are quick to find
 FEWEST_SAMPLES = 4  # an estimate's range needs a variance
 SPEED_ERROR = 1.5  # an estimate measures the speed only briefly, at the start of the search
+NEARBY_BLOCK = 3  # the longest side of the blocks that are exchanged; larger ones added few
+SECOND_LOOK_SHARE = 0.2  # of its time so far, `solve` spends on looking for a second picture
+LEAST_SECOND_LOOK_SECONDS = 0.05  # which no user notices, and is enough for a small picture
+MOST_SECOND_LOOK_SECONDS = 0.5  # so that it ends within a second of any time limit
+CUT_SECONDS = 1.2  # `cut` gives each size so long at first; most are decided in a tenth of it
 BEST_SECONDS = 10.0  # how long `best` searches unless it is told
 FIRST_SOLVE_SECONDS = 0.3  # `best` first looks for a perfect board: enough for an easy puzzle
 FIRST_SOLVE_SECONDS_PER_TILE = 2e-5  # and for a large one, which takes longer to presolve
@@ -68,3 +73,9 @@ MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in
 PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out
 MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the verdict for long
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
+
+# Grading generated puzzles. These are part of the definition of the three levels.
+MOST_EFFORT = 100_000  # placements: far past what a person can try, and a quarter second in Python
+DRAWS_PER_COLOUR = 40  # near the fewest colours, only some draws in a hundred are unique
+UNIQUE_PER_COLOUR = 3  # efforts differ twofold between draws with the same colours
+COLOUR_STEP = 0.8  # the next number of colours: near enough for a few efforts in each doubling

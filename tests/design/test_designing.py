@@ -1,6 +1,7 @@
 import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.design.difficulty import effort
 from jigsaw_sat.design.generating import FAMILIES
 from tests.helpers import FIXTURES, run
 
@@ -54,14 +55,11 @@ def test_cut_warns_of_ambiguity_and_unique_mends_it():
     assert js.count(js.loads(result.stdout), backend="cadical").solutions == 1
 
 
-def test_another_first_piece_may_be_enough():
-    # With the blank piece first, nothing says which way up the picture is.
+def test_a_piece_that_looks_the_same_every_way_up_is_never_first():
     rows = ["##########", "#abcdefgh#", "#ijklmnop#", "#qr    st#", "#uv    wx#", "#yz    AB#"]
     art = "\n".join([*rows, "#CD    EF#", "#GHIJKLMN#", "#OPQRSTUV#", "##########"])
-    seed = next(n for n in range(99) if js.cut(art, 4, seed=n).splitlines()[3:7] == ["    "] * 4)
-    assert js.check(js.loads(js.cut(art, 4, seed=seed))).status == "ambiguous"
-    mended = js.cut(art, 4, seed=seed, unique=True)
-    assert (mended[:4], js.check(js.loads(mended)).status) == ("4 9\n", "unique")
+    for seed in range(40):
+        assert js.check(js.loads(js.cut(art, 4, seed=seed))).status == "unique"
 
 
 def test_cut_says_when_nothing_makes_it_unique():
@@ -70,3 +68,35 @@ def test_cut_says_when_nothing_makes_it_unique():
     )
     assert (result.exit_code, result.stdout) == (3, "")
     assert "no first piece makes this picture unique at size 2 or 4" in result.stderr
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cut_picture_comes_back_the_right_way_up(seed):
+    art = "\n".join(["  /\\    ", " /  \\   ", "/_ab_\\  ", "   cd  e", "        "])
+    puzzle = js.loads(js.cut(art, 4, seed=seed))
+    assert all("/_ab_\\" in solution.picture for solution in js.solutions(puzzle))
+
+
+def test_colour_codes_are_not_cut_as_text():
+    assert js.cut("\x1b[1;31mab\x1b[0mc\ndef", 3) == js.cut("abc\ndef", 3)
+
+
+@pytest.mark.parametrize(("art", "cause"), [("a\x1b[2Jb", "ANSI"), ("ab\n猫c", "wide character")])
+def test_art_that_cannot_be_cut_is_refused_by_name(art, cause):
+    with pytest.raises(js.InvalidPuzzle, match=cause):
+        js.cut(art)
+
+
+@pytest.mark.parametrize(("name", "warns"), [("twin-stars.txt", True), ("cat.txt", False)])
+def test_solve_warns_of_a_second_solution(name, warns, monkeypatch):
+    monkeypatch.setattr("jigsaw_sat.support.tuning.LEAST_SECOND_LOOK_SECONDS", 1)
+    assert ("jigsaw-sat check" in run("solve", FIXTURES / name).stderr) == warns
+
+
+@pytest.mark.parametrize("family", ["framed", "cards"])
+def test_the_levels_are_unique_and_ever_harder(family):
+    levels = ("easy", "medium", "hard")
+    puzzles = [js.loads(js.generate(3, 4, family=family, difficulty=it, seed=1)) for it in levels]
+    assert [js.count(puzzle, backend="cadical").solutions for puzzle in puzzles] == [1, 1, 1]
+    easy, medium, hard = (effort(puzzle)[0] for puzzle in puzzles)
+    assert easy < medium < hard

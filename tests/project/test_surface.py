@@ -99,6 +99,7 @@ def surface():
         ("best", FIXTURES / "mistyped.txt", "--url"),
         ("solve", INPUTS / "one-lost-piece.txt", "--missing", "--frame", 0),
         ("solve", INPUTS / "two-spare-pieces.txt", "--spare", "--frame", 0),
+        ("hint", FIXTURES / "garden-cards.csv"),
         ("backends",),
         ("bricks", FIXTURES / "bricks" / "wall.txt"),
     ]:

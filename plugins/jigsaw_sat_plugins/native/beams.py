@@ -3,7 +3,6 @@
 The kernel works without the GIL, so threads are enough, and they share the best board so far.
 """
 
-import os
 import random
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -29,7 +28,7 @@ class Beams:
     def next_run(self, rng: random.Random, board: Board | None, bound: int) -> Search:
         """A search that is ready to advance, for a board with fewer than `bound` mismatches.
 
-        It starts afresh, or it keeps the cleaner part of the best `board` and redoes the rest.
+        It starts afresh, or it keeps the cleaner part of `board` and redoes the rest.
         """
         instance = self._loaded.instance
         pattern = orders.comb(rng.choice(tuning.COMB_TEETH))
@@ -38,7 +37,7 @@ class Beams:
         views = [view for view in orders.VIEWS if is_square or view & 1 == is_wide]
         laid = partial(orders.laid, pattern, instance.rows, instance.columns)
         order, prefix, width = laid(rng.choice(views)), [], self.width
-        if board and self.width > 1 and rng.random() < float(os.environ.get("RS", 0)):
+        if board:
             wrong = {
                 n for c, side, n in instance.seams() if not instance.fits(board[c], side, board[n])
             }
@@ -78,7 +77,9 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
         try:
             while cost:
                 while len(running) < run.jobs:
-                    search = beams.next_run(rng, best, cost)
+                    # Fresh runs do better, unless the board to start from is beyond them.
+                    is_redone = best is run.start and beams.width > 1 and rng.random() < 0.5
+                    search = beams.next_run(rng, best if is_redone else None, cost)
                     running.add(threads.submit(beams.finish, search, Run(poll, run.stats)))
                 done, running = wait(running, 0.02, FIRST_COMPLETED)
                 for future in done:

@@ -1,0 +1,92 @@
+"""How hard a puzzle is, by a measure that is the same on every machine.
+
+The effort of a puzzle is the number of placements that a plain row scan makes to search all of it:
+how often a person who worked row by row, and never looked ahead, would lay a piece that fits.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.errors import Undecided
+from jigsaw_sat.formats.loading import loads
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+
+EASY, MEDIUM, HARD = LEVELS = ("easy", "medium", "hard")
+
+
+class _Draw(NamedTuple):
+    effort: int
+    colours: int
+    text: str
+
+
+def effort(puzzle: Puzzle, most: float = float("inf")) -> tuple[int, int]:
+    """(placements, solutions). The search stops at a second solution, or past `most` placements."""
+    compiled = CompiledPuzzle(puzzle)
+    instance, symmetry = compiled.broken(compiled.symmetry), compiled.symmetry
+    north, east, south, west = instance.colours
+    columns, kind_of, stock = instance.columns, instance.kind_of, list(instance.stock)
+    fitting: dict[tuple[int, bool, bool], dict[tuple[int, int], list[int]]] = {}
+
+    def choices(cell: int) -> Iterator[int]:
+        above, left = cell >= columns, cell % columns > 0
+        if (key := (instance.domain_of[cell], above, left)) not in fitting:
+            table = fitting[key] = defaultdict(list)
+            for tile in instance.candidates(cell):
+                for upper in instance.mates[north[tile]] if above else [-1]:
+                    for before in instance.mates[west[tile]] if left else [-1]:
+                        table[upper, before].append(tile)
+        shown = (south[board[cell - columns]] if above else -1, east[board[-1]] if left else -1)
+        return iter([tile for tile in fitting[key].get(shown, ()) if stock[kind_of[tile]]])
+
+    board: list[int] = []
+    solutions: set[tuple[int, ...]] = set()
+    untried, placements = [choices(0)], 0
+    while untried and placements <= most and len(solutions) < 2:
+        if (tile := next(untried[-1], None)) is None:
+            untried.pop()
+            if board:
+                stock[kind_of[board.pop()]] += 1
+            continue
+        if not (placements := placements + 1) % 4096:
+            check_time()
+        if len(board) + 1 < instance.cells:
+            board.append(tile)
+            stock[kind_of[tile]] -= 1
+            untried.append(choices(len(board)))
+        elif instance.admits(full := (*board, tile)):
+            solutions.add(symmetry.representative(full))
+    return placements, len(solutions)
+
+
+def graded(level: str, draw: Callable[[int], str], most_colours: int, fewest_colours: int) -> str:
+    """A unique puzzle of this level. `draw` makes a random puzzle with so many colours.
+
+    Fewer colours make a puzzle harder, until it has several solutions. So puzzles are drawn with
+    ever fewer, and those that are unique are ranked. The hard one is the hardest of them. The easy
+    one is nearly the easiest, and the medium one lies half way between, as a ratio.
+    """
+    found: list[_Draw] = []
+    colours, failures = most_colours, 0
+    while colours >= fewest_colours and failures < 2:
+        before, spent = len(found), 0
+        for _ in range(tuning.DRAWS_PER_COLOUR):
+            puzzle = loads(text := draw(colours))
+            limit = tuning.MOST_EFFORT + 10 * len(puzzle.pieces)
+            placements, solutions = effort(puzzle, limit)
+            if solutions == 1 and placements <= limit:
+                found.append(_Draw(placements, colours, text))
+            spent += placements + 20 * len(puzzle.pieces)
+            if len(found) == before + tuning.UNIQUE_PER_COLOUR or spent > 2 * limit:
+                break
+        failures = failures + 1 if len(found) == before and found else 0
+        colours = min(colours - 1, round(colours * tuning.COLOUR_STEP))
+    if not found:
+        raise Undecided("no random puzzle of this kind was unique: allow more colours")
+    least, greatest = min(found).effort, max(found).effort
+    aim = least * (greatest / least) ** {EASY: 0.1, MEDIUM: 0.5, HARD: 1}[level]
+    return min(found, key=lambda it: (max(it.effort / aim, aim / it.effort), it.colours)).text

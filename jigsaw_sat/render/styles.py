@@ -1,0 +1,60 @@
+"""How labels look in a drawing, whether of a board or of loose pieces."""
+
+import colorsys
+from html import escape
+
+from jigsaw_sat.model.pieces import Edge, Label, Shape
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support.text import printable
+
+INK, FRAME, PAPER = "#1b1b1f", "#41444b", "#ffffff"
+SANS = "DejaVu Sans, Helvetica, Arial, sans-serif"
+MONOSPACE = "DejaVu Sans Mono, Menlo, Consolas, monospace"
+# From a cell's centre towards each side.
+TOWARDS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+# Okabe and Ito's hues, lightened so that dark text stays legible on them.
+_TINTS = ("#f3c666", "#9ad2f2", "#74cdb2", "#f6ef8e", "#7fa9d9", "#eb9f6e", "#e2b0cd", "#d5d5d5")
+
+
+def text(x: float, y: float, words: str, size: float, more: str = "") -> str:
+    """`y` is the middle of the line. Not every renderer knows dominant-baseline."""
+    return (
+        f'<text x="{x:g}" y="{y + 0.35 * size:g}" font-size="{size:g}"{more}>'
+        f"{escape(printable(words))}</text>"
+    )
+
+
+def shape_of(puzzle: Puzzle, label: Label) -> Shape:
+    """Of two labels that are halves, and so fit only each other, one is outward and one inward."""
+    if isinstance(label, Edge):
+        return label.shape
+    fit = puzzle.fit
+    if label is None or puzzle.is_frame(label) or fit.fits(label, label):
+        return Shape.FLAT
+    mates = fit.mates(label)
+    if fit.name != "opposite" and [list(fit.mates(mate)) for mate in mates] != [[label]]:
+        return Shape.FLAT
+    is_second = any(str(label) < str(mate) for mate in mates)
+    return Shape.INWARD if is_second or str(label).startswith("-") else Shape.OUTWARD
+
+
+def colour_numbers(puzzle: Puzzle) -> dict[Label, int]:
+    """A number for each label but the frame's. A label shares its number with its mates."""
+    numbers: dict[Label, int] = {}
+    fresh = 0
+    for label in dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges):
+        if not puzzle.is_frame(label):
+            shared = (numbers[mate] for mate in puzzle.fit.mates(label) if mate in numbers)
+            numbers[label] = next(shared, fresh)
+            fresh += numbers[label] == fresh
+    return numbers
+
+
+def tint(number: int | None) -> str:
+    """None is the frame."""
+    if number is None:
+        return FRAME
+    if number < len(_TINTS):
+        return _TINTS[number]
+    channels = colorsys.hls_to_rgb(number * 0.618 % 1, 0.7 + number % 3 * 0.08, 0.6)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)

@@ -5,14 +5,18 @@ from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
 from jigsaw_sat.cnf.seams import Encoding
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
-from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
+from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.support.decoding import read_lines
+from jigsaw_sat.support.files import protect, whole_file
+from jigsaw_sat.support.limits import MAX_COST_PIECES
 
 __all__ = [
+    "MAX_COST_PIECES",
+    "SEAM_COSTS",
     "STOCK_BOUNDS",
     "Abilities",
     "Backend",
@@ -31,6 +35,8 @@ __all__ = [
     "encoding_memory",
     "hookimpl",
     "plugin_manager",
+    "protect",
     "read_lines",
     "read_solver_output",
+    "whole_file",
 ]

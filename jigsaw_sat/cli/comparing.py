@@ -13,7 +13,7 @@ from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note
 from jigsaw_sat.cli.progress import live_progress
 from jigsaw_sat.extension.registry import AUTO, RACE, find_backend, plugin_failures, split_names
-from jigsaw_sat.support.files import whole_file
+from jigsaw_sat.support.files import protect, whole_file
 from jigsaw_sat.support.text import printable
 
 
@@ -75,7 +75,7 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         raise click.UsageError("give PATHS to run, or --from with a saved CSV")
     if given["resume"] and csv in (None, "-"):
         raise click.UsageError("--resume needs --csv, to name the file with the runs")
-    output.protect([given["saved"]] if given["saved"] else [], csv, plot)
+    protect([given["saved"]] if given["saved"] else [], csv, plot)
     plot_format = plot and plots.plot_format(plot)
     runs = records.read_csv(given["saved"]) if given["saved"] else _run(paths, csv, plot, given)
     if not runs:
@@ -121,7 +121,7 @@ def _run(
         *(given[name] for name in ("timeout", "repeats", "shuffles", "seed", "presolve")),
     )._replace(encodings=list(dict.fromkeys(encodings)) or ["seams"])
     puzzles = _puzzles(paths, given)
-    output.protect(puzzles, csv, plot)
+    protect(puzzles, csv, plot)
     expected = {name: judging.expected_answer(Path(name)) for name in puzzles}
     csv = None if csv == "-" else csv
     runs = records.read_csv(csv) if csv and given["resume"] and Path(csv).exists() else []

@@ -8,6 +8,7 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note, show
+from jigsaw_sat.support.files import protect
 from jigsaw_sat.support.text import digits, duration
 
 
@@ -27,7 +28,7 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
     Example:
       jigsaw-sat count fixtures/garden-cards.csv
     """
-    output.protect([file], given["checkpoint"])
+    protect([file], given["checkpoint"])
     if estimate:
         with options.searching(given) as chosen:
             found = js.estimate(options.read_puzzle(file, given), **chosen)

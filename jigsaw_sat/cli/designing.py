@@ -7,13 +7,14 @@ import click
 
 import jigsaw_sat as js
 from jigsaw_sat.cli import options
-from jigsaw_sat.cli.output import note, protect, save
+from jigsaw_sat.cli.output import note, save
 from jigsaw_sat.design.cutting import cutting_of
 from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
 from jigsaw_sat.questions.nearby import other_solution
 from jigsaw_sat.render.sheets import PAPERS, SIZE
 from jigsaw_sat.support.decoding import blaming, name_of, read_lines
+from jigsaw_sat.support.files import protect
 
 _WARNING_SECONDS = 10.0
 

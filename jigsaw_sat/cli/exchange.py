@@ -10,7 +10,6 @@ from jigsaw_sat.cli import options
 from jigsaw_sat.cli.output import (
     Exit,
     finish,
-    protect,
     save,
     score,
     show,
@@ -18,6 +17,7 @@ from jigsaw_sat.cli.output import (
     show_solution,
     wants_json,
 )
+from jigsaw_sat.support.files import protect
 
 
 @click.command()

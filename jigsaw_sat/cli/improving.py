@@ -11,6 +11,7 @@ from jigsaw_sat.cli.progress import show_score
 from jigsaw_sat.formats import solution_json
 from jigsaw_sat.formats.viewer import viewer_letters
 from jigsaw_sat.support import tuning
+from jigsaw_sat.support.files import protect
 
 
 @click.command()
@@ -31,8 +32,8 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     Example:
       jigsaw-sat best fixtures/mistyped.txt
     """
-    output.protect([file], saved, given["image"])
-    output.protect([start] if start else [], given["image"])
+    protect([file], saved, given["image"])
+    protect([start] if start else [], given["image"])
     if given["timeout"] is None:
         given["timeout"] = tuning.BEST_SECONDS
     boards: list[js.Solution] = []

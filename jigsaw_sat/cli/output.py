@@ -2,18 +2,16 @@
 
 import enum
 import json
-import os
 import sys
-from collections.abc import Iterable
 from typing import Any, NoReturn
 
 import click
 
 import jigsaw_sat as js
-from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
+from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.formats import solution_json
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support.files import is_read_only, whole_file
+from jigsaw_sat.support.files import whole_file
 from jigsaw_sat.support.text import plural, printable
 
 WANTS_JSON, ASSUMPTIONS = "jigsaw_sat.json", "jigsaw_sat.assumptions"
@@ -119,31 +117,3 @@ def save(path: str | None, text: str) -> None:
         return
     with whole_file(str(path)) as file:
         file.write(text)
-
-
-def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> None:
-    """Before any work: refuse an output that can't be made, or that is an input or named twice."""
-    named = [path for path in outputs if path is not None and path != "-"]
-    if not named:
-        return
-    taken = {_identity(path): "an input" for path in inputs}
-    for path in named:
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise InvalidPuzzle(
-                "can't be written: it is a folder, or in none that exists", source=path
-            )
-        if is_read_only(path):
-            raise InvalidPuzzle("won't be written, as it is read-only", source=path)
-        if os.path.exists(path) and not os.path.isfile(path):
-            continue  # a pipe or a device
-        if _identity(path) in taken:
-            raise InvalidPuzzle(f"won't be written, as it is {taken[_identity(path)]}", source=path)
-        taken[_identity(path)] = "another output too"
-
-
-def _identity(path: str | os.PathLike[str]) -> object:
-    try:
-        status = os.fstat(0) if path == "-" else os.stat(path)
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino

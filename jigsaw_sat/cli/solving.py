@@ -17,6 +17,7 @@ from jigsaw_sat.formats import solution_json
 from jigsaw_sat.formats.viewer import viewer_letters
 from jigsaw_sat.questions.solve import solve_all
 from jigsaw_sat.running.session import Options
+from jigsaw_sat.support.files import protect
 from jigsaw_sat.support.text import listed, plural
 
 Cells = Collection[tuple[int, int]]
@@ -143,7 +144,7 @@ def _warn_of_another(solution: js.Solution, seconds_spent: float) -> None:
 
 
 def _protect(file: str, image: str | None, proof: str | None, given: dict[str, Any]) -> None:
-    output.protect(
+    protect(
         [file],
         image,
         proof,

@@ -101,7 +101,7 @@ def write_dimacs(
         write_comments(compiled, encoding, recipe, file)
         file.write(f"p cnf {max(encoding.variables, 1)} {clauses}\n")
         shown = encoding.shown()
-        for start in range(0, len(shown), _SHOWN_ON_A_LINE):
+        for start in range(0, len(shown) or 1, _SHOWN_ON_A_LINE):
             file.write(
                 f"c p show {' '.join(map(str, shown[start : start + _SHOWN_ON_A_LINE]))} 0\n"
             )

@@ -2,37 +2,45 @@
 
 place[cell][tile]         the cell holds that tile
 show[seam][side][colour]  that side of the seam shows that colour
-paid[seam][level]         the seam costs at least this much
-
-Without seam costs there is one level, so `paid` says that the seam is mismatched.
+paid[seam]                the seam is mismatched
+digit[seam][n]            in place of that, where seams have costs: a binary digit of its cost
 """
 
+import math
 from collections.abc import Iterator
-from itertools import chain
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, product
 
 from jigsaw_sat.cnf.cardinality import Clause, stock_size
 from jigsaw_sat.cnf.direct import Direct
-from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.compiler.instance import SEAM_COSTS, Instance
 from jigsaw_sat.support.geometry import facing
+
+# For each colour that a cell can show on one side: its variable, and the tiles' variables.
+_Shown = dict[int, tuple[int, list[int]]]
 
 
 class Relaxed(Direct):
     """Once `clauses` has been read, `soft` has (weight, literal that should be true) for each."""
 
     name = "relaxed"
+    features = Direct.features | {SEAM_COSTS}
 
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self.soft: list[tuple[int, int]] = []
+        self.seam_digits: list[list[int]] = []  # the least digit first
 
     def clauses(self) -> Iterator[Clause]:
-        stencils, self.soft = self._start(), []
+        stencils, self.soft, self.seam_digits = self._start(), [], []
         seams = chain.from_iterable(self._seam(*seam) for seam in self.instance.seams())
         return chain(self._tiles(stencils), seams)
 
     @classmethod
     def size(cls, instance: Instance) -> int:
-        return 8 * instance.placements + 4 * stock_size(instance)
+        pairs = 0 if instance.costs is None else 60 * instance.placements * instance.tiles
+        return 8 * instance.placements + 4 * stock_size(instance) + pairs
 
     def _seam(self, cell: int, side: int, neighbour: int) -> Iterator[Clause]:
         """Each side's colour implies a mate on the other side, unless the seam is paid for."""
@@ -40,6 +48,9 @@ class Relaxed(Direct):
         for variable, places in chain(near.values(), far.values()):
             yield [-variable, *places]
             yield from ([-place, variable] for place in places)
+        if self.instance.costs is not None:
+            yield from self._digits(near, far)
+            return
         [paid] = self.fresh(1)
         self.soft.append((1, -paid))
         for one, other in ((near, far), (far, near)):
@@ -47,8 +58,35 @@ class Relaxed(Direct):
                 mates = self.instance.mates[colour]
                 yield [-variable, paid, *(other[mate][0] for mate in mates if mate in other)]
 
-    def _shown(self, cell: int, side: int) -> dict[int, tuple[int, list[int]]]:
-        """For each colour that the cell can show there: its variable, and the tiles' variables."""
+    def _digits(self, near: _Shown, far: _Shown) -> Iterator[Clause]:
+        """A pair of colours sets the binary digits of the seam's cost."""
+        costs = {pair: self.instance.pair_cost(*pair) for pair in product(near, far)}
+        greatest = max(filter(math.isfinite, costs.values()), default=0)
+        digits = [*self.fresh(self.weight(greatest).bit_length())]
+        self.seam_digits.append(digits)
+        self.soft += [(1 << n, -digit) for n, digit in enumerate(digits)]
+        for (one, other), cost in costs.items():
+            unless = [-near[one][0], -far[other][0]]
+            if cost == math.inf:
+                yield unless
+                continue
+            [both], weight = self.fresh(1), self.weight(cost)
+            yield [*unless, both]
+            yield from ([-both, -literal] for literal in unless)
+            yield from ([-both, d if weight >> n & 1 else -d] for n, d in enumerate(digits))
+
+    def weight(self, cost: float) -> int:
+        """A cost in millionths of the least cost above zero, unless all costs are whole."""
+        return round(Fraction(cost) / self._unit)
+
+    @cached_property
+    def _unit(self) -> Fraction:
+        costs = () if self.instance.costs is None else self.instance.costs
+        positive = {float(cost) for cost in costs if 0 < cost < math.inf}
+        are_whole = all(cost.is_integer() for cost in positive)
+        return Fraction(1) if are_whole else Fraction(min(positive)) / 10**6
+
+    def _shown(self, cell: int, side: int) -> _Shown:
         instance = self.instance
         groups = self._by(instance.colours[side], instance.domain_of[cell], self._places[cell])
         return {colour: (self.fresh(1)[0], places) for colour, places in groups.items()}

@@ -16,6 +16,7 @@ from jigsaw_sat.compiler.palette import Palette
 from jigsaw_sat.compiler.presolve import Contradiction, presolve
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
+from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import MatchFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Placement, Solution
@@ -26,15 +27,20 @@ from jigsaw_sat.support.log import stage
 class CompiledPuzzle:
     """A compiled puzzle. `whole` has every board; `reduced` is what a backend should get."""
 
-    def __init__(self, puzzle: Puzzle, *, one_board: bool = False) -> None:
-        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
+    def __init__(self, puzzle: Puzzle, *, one_board: bool = False, costs: bool = False) -> None:
+        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does.
+
+        Only a caller who says `costs` is given a puzzle that has them. It should use `relaxed`.
+        """
         require_puzzle(puzzle)
+        if not costs:
+            refuse_costs(puzzle.fit)
         self.puzzle = puzzle
         with stage("compile"):
             discover(puzzle, one_board=one_board)
             self._palette = Palette(puzzle)
             self.catalogue = Catalogue(puzzle, self._palette)
-            self.whole = self.catalogue.instance()
+            self.whole = self.catalogue.instance(relaxed=self._palette.costs is not None)
 
     def with_all_boards(self) -> "CompiledPuzzle":
         """Itself, unless `one_board` spared a `match` function some questions."""

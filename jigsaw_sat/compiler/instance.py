@@ -14,6 +14,7 @@ Board = tuple[int, ...]
 
 # The features that an Instance may use.
 STOCK_BOUNDS = "stock bounds"
+SEAM_COSTS = "seam costs"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,11 +41,14 @@ class Instance:
     required: frozenset[int] = frozenset()
     # The outline's colour, if there is one. The candidates already enforce it.
     frame: int | None = None
+    # If seams fit by degree: costs[len(mates) * colour + other]. No colour then has mates.
+    costs: Sequence[float] | None = None
 
     @property
     def features(self) -> frozenset[str]:
         """What it uses beyond the plain model. A backend gets it only if it claims them all."""
-        return frozenset([STOCK_BOUNDS] if self.spare else [])
+        used = {STOCK_BOUNDS: self.spare > 0, SEAM_COSTS: self.costs is not None}
+        return frozenset(feature for feature in used if used[feature])
 
     @cached_property
     def spare(self) -> int:
@@ -105,7 +109,8 @@ class Instance:
 
     def cost(self, board: Sequence[int]) -> float:
         """The total cost of a board's seams."""
-        return sum(self.seam_costs(board))
+        costs = self.seam_costs(board)
+        return sum(costs if self.costs is None else sorted(costs))  # floats add up by their order
 
     def seam_costs(
         self, board: Sequence[int], poll: Callable[[], None] = no_limit
@@ -121,7 +126,9 @@ class Instance:
             yield from map(self.pair_cost, south[start:end], north[end : end + columns])
 
     def pair_cost(self, colour: int, other: int) -> float:
-        """What it costs for two colours to face each other: 0 for mates, and else 1."""
+        """What it costs for two colours to face each other. Without `costs`, it is 0 or 1."""
+        if self.costs is not None:
+            return float(self.costs[len(self.mates) * colour + other])
         return 0 if other in self.mates[colour] else 1
 
     def admits(self, board: Sequence[int]) -> bool:

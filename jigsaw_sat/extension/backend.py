@@ -42,6 +42,8 @@ class Abilities:
     complete: bool = True
     # The features of an Instance that it understands. It is handed no Instance with any other.
     features: frozenset[str] = frozenset()
+    # The features without which an Instance is of no use to it.
+    needs: frozenset[str] = frozenset()
 
     @property
     def claimed(self) -> list[str]:

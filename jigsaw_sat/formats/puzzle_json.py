@@ -9,6 +9,7 @@ from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats import json_table
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
 from jigsaw_sat.model.inference import stated_fit
 from jigsaw_sat.model.pieces import Edge, Face, Label, Piece, Shape, piece_with_face
@@ -52,7 +53,7 @@ def dumps(puzzle: Puzzle) -> str:
 
 
 def to_data(puzzle: Puzzle) -> dict[str, Any]:
-    fit = puzzle.fit
+    refuse_costs(fit := puzzle.fit)
     names: dict[Label, str] = {}
     pairs = fit.pairs if type(fit) is PairFit else ()
     if isinstance(fit, MatchFit):

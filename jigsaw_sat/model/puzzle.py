@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Self, Unpack
 
 import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.inference import Guess, board_size, infer, require_right_number
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
@@ -41,7 +42,7 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Puzzle:
-    """Make one with `load`, `loads`, `Puzzle.from_labels` or `Puzzle.from_match`."""
+    """Make one with `load`, `loads`, `from_labels`, `from_match` or `from_costs`."""
 
     pieces: tuple[Piece, ...] = field(repr=False)
     rows: int
@@ -103,6 +104,23 @@ class Puzzle:
         shaped = _shaped(tuple(pieces), rules)
         is_all_flat = all(e.shape is Shape.FLAT for p in shaped["pieces"] for e in p.edges)
         return cls(**shaped, fit=MatchFit(match, key, is_all_flat and not shaped["frame"]))
+
+    @classmethod
+    def from_costs(
+        cls,
+        pieces: Iterable[Piece],
+        cost: Cost,
+        *,
+        rows: int | None = None,
+        columns: int | None = None,
+        moves: str = "turn",
+    ) -> Self:
+        """Edges that fit by degree, for `best`. `cost` says how badly two fit: from 0 to infinity.
+
+        It is a function of two edges, or a symmetric table with a row for each edge of each piece.
+        """
+        shaped = _shaped(tuple(pieces), parse_rules(rows=rows, columns=columns, moves=moves))
+        return cls(**shaped, fit=CostFit(shaped["pieces"], cost, moves, bool(shaped["frame"])))
 
     @property
     def holes(self) -> int:

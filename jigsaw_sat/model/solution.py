@@ -91,7 +91,7 @@ class Solution:
     @property
     def cost(self) -> float:
         """The sum over the seams. Unless the puzzle has costs, each mismatch costs 1."""
-        return sum(self.puzzle.fit.cost(*mismatch.labels) for mismatch in self.mismatches)
+        return sum(sorted(self.puzzle.fit.cost(*mismatch.labels) for mismatch in self.mismatches))
 
     @property
     def status(self) -> str:

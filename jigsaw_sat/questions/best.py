@@ -56,11 +56,15 @@ def best(
     try:
         with session.deadline:
             if not search.is_over:
-                search.run(CompiledPuzzle(puzzle, one_board=True))
+                search.run(CompiledPuzzle(puzzle, one_board=True, costs=True))
     except (TimeUp, GaveUp):
         if search.solution is None:
             raise
     assert search.solution
+    if search.solution.cost == math.inf:
+        if search.is_over:
+            raise Impossible("every board has a seam of infinite cost")
+        raise Undecided("no board was found without a seam of infinite cost")
     return search.solution.proved_best() if search.is_over else search.solution
 
 
@@ -105,7 +109,8 @@ class Improving(Task):
         return self._least <= self.floor
 
     def suits(self, backend: Backend) -> bool:
-        return not backend.abilities.cnf or self.instance.placements <= tuning.PROVABLE_PLACEMENTS
+        most = tuning.PROVABLE_PLACEMENTS if self.instance.costs is None else tuning.PROVABLE_COSTS
+        return not backend.abilities.cnf or self.instance.placements <= most
 
     def after(self, result: Found | None) -> "Improving":
         return replace(self, start=result or self.start)
@@ -135,14 +140,17 @@ class _Search:
         first = (
             tuning.FIRST_SOLVE_SECONDS + tuning.FIRST_SOLVE_SECONDS_PER_TILE * compiled.whole.tiles
         )
-        self._solve(compiled, min(first, seconds / 4))
+        has_costs = compiled.whole.costs is not None
+        if not has_costs:
+            self._solve(compiled, min(first, seconds / 4))
         if self.is_over:
             return
         compiled = compiled.with_all_boards()
         if (board := any_filling(compiled.relaxed)) is None:
-            raise Impossible(compiled.cheap_reason or "the pieces can't fill the frame")
+            reason = None if has_costs else compiled.cheap_reason
+            raise Impossible(reason or "the pieces can't fill the frame and keep the pins")
         self.keep(compiled.catalogue.solution(board, None))
-        if not self._floor and not self.is_over:
+        if not (has_costs or self._floor or self.is_over):
             with self._phase(tuning.FIRST_IMPROVE_SECONDS, backends=1):
                 self._improve(compiled)
             self._solve(compiled, min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))

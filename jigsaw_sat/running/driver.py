@@ -92,6 +92,8 @@ def _suitable(session: Session, task: Task) -> list[Backend]:
         try:
             if unknown := task.instance.features - backend.abilities.features:
                 raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
+            if lacking := backend.abilities.needs - task.instance.features:
+                raise InvalidPuzzle(f"the backend {backend.name} is only for {listed(lacking)}")
             if not (backend.abilities.find or task.suits(backend)):
                 raise InvalidPuzzle(f"the backend {backend.name} only counts")
             backend.memory(task.instance)

@@ -2,9 +2,11 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
+
+from jigsaw_sat.errors import InvalidPuzzle
 
 
 @contextmanager
@@ -62,3 +64,31 @@ def is_read_only(path: str) -> bool:
 
 def is_compressed(path: str | os.PathLike[str]) -> bool:
     return os.fspath(path).endswith((".gz", ".xz", ".bz2"))
+
+
+def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> None:
+    """Before any work: refuse an output that can't be made, or that is an input or named twice."""
+    named = [path for path in outputs if path is not None and path != "-"]
+    if not named:
+        return
+    taken = {_identity(path): "an input" for path in inputs}
+    for path in named:
+        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+            raise InvalidPuzzle(
+                "can't be written: it is a folder, or in none that exists", source=path
+            )
+        if is_read_only(path):
+            raise InvalidPuzzle("won't be written, as it is read-only", source=path)
+        if os.path.exists(path) and not os.path.isfile(path):
+            continue  # a pipe or a device
+        if _identity(path) in taken:
+            raise InvalidPuzzle(f"won't be written, as it is {taken[_identity(path)]}", source=path)
+        taken[_identity(path)] = "another output too"
+
+
+def _identity(path: str | os.PathLike[str]) -> object:
+    try:
+        status = os.fstat(0) if path == "-" else os.stat(path)
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino

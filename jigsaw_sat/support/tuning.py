@@ -71,6 +71,7 @@ FIRST_IMPROVE_SECONDS = 0.15  # then it gets a good board to show, in case it is
 SOLVE_SHARE = 0.2  # of the time, for a second look, which a race with SAT may need
 MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in ten times as long
 PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out
+PROVABLE_COSTS = 1100  # placements: likewise where seams have costs, which is up to 4x4
 MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the verdict for long
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import (
+    SEAM_COSTS,
     STOCK_BOUNDS,
     Abilities,
     Backend,
@@ -55,7 +56,7 @@ class PySatBackend(Backend):
         cnf=True,
         encoding=True,
         best=True,
-        features=frozenset([STOCK_BOUNDS]),
+        features=frozenset([SEAM_COSTS, STOCK_BOUNDS]),
     )
     solver = ""
     options: Mapping[str, float] = {}
@@ -80,7 +81,7 @@ class PySatBackend(Backend):
         return f"{self.solver or 'pysat:SOLVER, any solver'} of python-sat {version('python-sat')}"
 
     def memory(self, instance: Instance) -> int:
-        return encoding_memory(instance)
+        return encoding_memory(instance, None if instance.costs is None else Relaxed)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         if "formula" not in run.cache:
@@ -96,9 +97,10 @@ class PySatBackend(Backend):
         return [*formula.solver.get_proof(), "0"]
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
-        from jigsaw_sat_plugins.pysat_bound import tightening
+        from jigsaw_sat_plugins.pysat_bound import cheapening, tightening
 
-        return tightening(_formula(self, instance, run, Relaxed), run)
+        method = tightening if instance.costs is None else cheapening
+        return method(_formula(self, instance, run, Relaxed), run)
 
     def configure(self, solver: Any) -> None:
         """Set the options of a new solver. One at a time, as Glucose reads only one."""

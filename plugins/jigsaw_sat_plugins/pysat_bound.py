@@ -1,6 +1,8 @@
-"""The best board by SAT: ask for fewer mismatches than the last board had, until there is none."""
+"""The best board by MaxSAT, on a solver that can be stopped between slices."""
 
+import math
 from collections.abc import Iterator
+from itertools import combinations, product
 from typing import cast
 
 from jigsaw_sat.plugin import Board, Relaxed, Run
@@ -8,6 +10,7 @@ from jigsaw_sat_plugins.pysat_formula import Formula
 
 
 def tightening(formula: Formula, run: Run) -> Iterator[Board]:
+    """Ask for fewer mismatches than the last board had, until there is no such board."""
     from pysat.card import ITotalizer
 
     encoding = cast(Relaxed, formula.encoding)
@@ -31,3 +34,48 @@ def tightening(formula: Formula, run: Run) -> Iterator[Board]:
             return
         yield (board := encoding.board(formula.solver.get_model()))
         cost = int(instance.cost(board))
+
+
+def cheapening(formula: Formula, run: Run) -> Iterator[Board]:
+    """Likewise where seams have costs. They are added up in binary, seam by seam."""
+    encoding = cast(Relaxed, formula.encoding)
+    instance = encoding.instance
+    sums: list[list[int]] = [[]]
+    for digits in encoding.seam_digits:
+        sums.append(_added(formula, sums[-1], digits, run))
+    board = run.start
+    while True:
+        if board and math.isfinite(instance.cost(board)):
+            if not (total := sum(map(encoding.weight, instance.seam_costs(board)))):
+                return
+            # Bounding every partial sum lets the solver give up on a board early.
+            for digits in (*sums, *encoding.seam_digits):
+                formula.add(_at_most(digits, total - 1), run)
+        if not formula.solve([], run):
+            return
+        yield (board := encoding.board(formula.solver.get_model()))
+
+
+def _added(formula: Formula, one: list[int], other: list[int], run: Run) -> list[int]:
+    total: list[int] = []
+    clauses: list[list[int]] = []
+    carry: list[int] = []
+    for n in range(max(len(one), len(other))):
+        inputs = [*one[n : n + 1], *other[n : n + 1], *carry]
+        digit, over = formula.encoding.fresh(2)
+        for values in product((0, 1), repeat=len(inputs)):
+            unless = [-it if value else it for it, value in zip(inputs, values, strict=True)]
+            clauses.append([*unless, digit if sum(values) % 2 else -digit])
+            clauses.append([*unless, over if sum(values) > 1 else -over])
+        clauses += [[-a, -b, over] for a, b in combinations(inputs, 2)]
+        total, carry = [*total, digit], [over]
+    formula.add(clauses, run)
+    return total + carry
+
+
+def _at_most(digits: list[int], most: int) -> Iterator[list[int]]:
+    """No digit is 1 where `most` has 0, unless a higher one is 0 where `most` has 1."""
+    if not most >> len(digits):
+        for n, digit in enumerate(digits):
+            if not most >> n & 1:
+                yield [-digit, *(-it for k, it in enumerate(digits) if k > n and most >> k & 1)]

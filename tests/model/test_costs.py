@@ -1,0 +1,119 @@
+import math
+import pickle
+import random
+from collections import Counter
+from itertools import permutations, product
+
+import pytest
+
+import jigsaw_sat as js
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+
+
+def numbered(count):
+    return [js.Piece([js.Edge(data=4 * n + side) for side in range(4)]) for n in range(count)]
+
+
+def random_table(count, draw):
+    table = [[0] * 4 * count for _ in range(4 * count)]
+    for one in range(4 * count):
+        for other in range(one):
+            table[one][other] = table[other][one] = draw()
+    return table
+
+
+def least_cost(table, rows, columns, turns, first=None):
+    def cost(order, turned):
+        def edge(cell, side):
+            return 4 * order[cell] + (side - turned[cell]) % 4
+
+        cells = range(rows * columns)
+        across = sum(table[edge(c, 1)][edge(c + 1, 3)] for c in cells if (c + 1) % columns)
+        return across + sum(table[edge(c, 2)][edge(c + columns, 0)] for c in cells[:-columns])
+
+    orders = (o for o in permutations(range(rows * columns)) if first in (None, o[0]))
+    return min(cost(o, t) for o in orders for t in product(range(turns), repeat=rows * columns))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_small_boards_are_proved_best_and_agree_with_brute_force(seed):
+    rng = random.Random(seed)
+    rows, columns, moves = [(2, 2, "turn"), (2, 3, "fixed"), (1, 4, "turn"), (3, 2, "fixed")][
+        seed % 4
+    ]
+    draws = [rng.random, lambda: rng.randrange(9), lambda: rng.choice([1, 2.5, 7, math.inf])]
+    table = random_table(rows * columns, draws[seed % 3])
+    cost = table if seed < 8 else lambda one, other: table[one.data][other.data]
+    pieces = numbered(rows * columns)
+    puzzle = js.Puzzle.from_costs(pieces, cost, rows=rows, columns=columns, moves=moves)
+    first = 1 if seed % 5 == 0 else None
+    puzzle = puzzle.with_pins(["2@1,1"] if first else [])
+    found = js.best(puzzle, backend=["cadical", "glucose", "auto"][seed % 7 % 3], timeout=20)
+    assert found.optimal
+    turns = 4 if moves == "turn" else 1
+    assert found.cost == pytest.approx(least_cost(table, rows, columns, turns, first))
+
+
+def noisy_outlines(side, seed):
+    """A framed jigsaw whose edges are measured with noise, and each piece's cell."""
+    rng = random.Random(seed)
+    edges = {(cell, s): js.Edge(js.Shape.FLAT) for cell in range(side**2) for s in range(4)}
+    seams = [(c, 1, c + 1) for c in range(side**2) if (c + 1) % side]
+    for cell, facing, other in seams + [(c, 2, c + side) for c in range(side**2 - side)]:
+        outline, shapes = [rng.random() for _ in range(6)], [js.Shape.INWARD, js.Shape.OUTWARD]
+        rng.shuffle(shapes)
+        for place, shape in zip([(cell, facing), (other, facing ^ 2)], shapes, strict=True):
+            edges[place] = js.Edge(shape, [x + rng.gauss(0, 0.08) for x in outline])
+    pieces = [
+        js.Piece([edges[cell, (s + turns) % 4] for s in range(4)], cell)
+        for cell in range(side**2)
+        for turns in [rng.randrange(4)]
+    ]
+    return rng.sample(pieces, len(pieces))
+
+
+def distance(one, other):
+    return math.dist(one.data, other.data)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noisy_outlines_are_assembled_where_a_threshold_fails(seed):
+    pieces = noisy_outlines(8, seed)
+    with pytest.raises(js.Impossible):
+        js.solve(js.Puzzle.from_match(pieces, lambda one, other: distance(one, other) < 0.35))
+    found = js.best(js.Puzzle.from_costs(pieces, distance))
+    cells = [[placed.piece.data for placed in row] for row in found.grid]
+    for lines in (cells, zip(*cells, strict=True)):
+        assert all(abs(line[n] - line[n + 1]) in (1, 8) for line in lines for n in range(7))
+    assert (found.backend, found.optimal) == ("assembly", False)
+
+
+def test_assembly_keeps_pins_and_each_pair_is_asked_about_once():
+    asked = Counter()
+
+    def cost(one, other):
+        asked[frozenset([one, other])] += 1
+        return (one.data * other.data) % 11 + 1
+
+    puzzle = js.Puzzle.from_costs(numbered(25), cost, rows=5, columns=5).with_pins(["7@2,4:1"])
+    found = js.best(puzzle, backend="assembly")
+    assert (found.grid[1][3].number, found.grid[1][3].turns, found.backend) == (7, 1, "assembly")
+    assert set(asked.values()) == {1}
+    assert pickle.loads(pickle.dumps(CompiledPuzzle(puzzle, costs=True).relaxed)).costs
+
+
+@pytest.mark.parametrize("cost", [-1, math.nan, None, "2"])
+def test_a_bad_cost_names_its_edges(cost):
+    with pytest.raises(js.InvalidPuzzle, match=r"the cost of the \w+ edge of piece 1 and"):
+        js.best(js.Puzzle.from_costs(numbered(4), lambda *_: cost))
+
+
+def test_infinite_costs_can_leave_no_board():
+    with pytest.raises(js.Impossible, match="infinite"):
+        js.best(js.Puzzle.from_costs(numbered(4), lambda *_: math.inf))
+
+
+@pytest.mark.parametrize("question", [js.solve, js.count, js.check, js.hint, js.dumps])
+def test_other_questions_point_to_best(question):
+    with pytest.raises(js.InvalidPuzzle, match="`best`"):
+        question(js.Puzzle.from_costs(numbered(4), lambda *_: 1))

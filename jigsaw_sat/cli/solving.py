@@ -154,7 +154,7 @@ def _protect(file: str, image: str | None, proof: str | None, given: dict[str, A
 
 
 def _prove(
-    puzzle: js.Puzzle, path: str | None, chosen: Options, verdict: js.Verdict | None = None
+    puzzle: js.Puzzle, path: str | None, chosen: Options, verdict: "js.Verdict | None" = None
 ) -> None:
     if path is None:
         return
@@ -207,7 +207,7 @@ def _stream(puzzle: js.Puzzle, chosen: Options) -> None:
 
 
 def _verdict_data(
-    verdict: js.Verdict,
+    verdict: "js.Verdict",
     unsettled: Cells | None,
     pins: Sequence[js.Pin] | None,
     repairs: Sequence[str],
@@ -231,7 +231,7 @@ def _verdict_data(
 
 def _verdict_lines(
     puzzle: js.Puzzle,
-    verdict: js.Verdict,
+    verdict: "js.Verdict",
     unsettled: Cells | None,
     pins: Sequence[js.Pin] | None,
     repairs: Sequence[str],

@@ -8,7 +8,6 @@ digit[seam][n]            in place of that, where seams have costs: a binary dig
 
 import math
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import cached_property
 from itertools import chain, product
 
@@ -77,14 +76,14 @@ class Relaxed(Direct):
 
     def weight(self, cost: float) -> int:
         """A cost in millionths of the least cost above zero, unless all costs are whole."""
-        return round(Fraction(cost) / self._unit)
+        return round(cost / self._unit)
 
     @cached_property
-    def _unit(self) -> Fraction:
+    def _unit(self) -> float:
         costs = () if self.instance.costs is None else self.instance.costs
         positive = {float(cost) for cost in costs if 0 < cost < math.inf}
         are_whole = all(cost.is_integer() for cost in positive)
-        return Fraction(1) if are_whole else Fraction(min(positive)) / 10**6
+        return 1 if are_whole else max(min(positive) / 1e6, max(positive) / 1e30)
 
     def _shown(self, cell: int, side: int) -> _Shown:
         instance = self.instance

@@ -1,10 +1,11 @@
 """A solution as plain text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from operator import add
 
 from jigsaw_sat.errors import WrongSolution
-from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Placement, Solution, joined_faces
 from jigsaw_sat.support.deadline import timed
@@ -95,31 +96,34 @@ def _picture_beside_marks(solution: Solution, marked: Cells) -> str:
 
 
 def _board(solution: Solution, marked: Cells) -> str:
-    def texts(row: int, column: int) -> list[str]:
-        placed = solution.grid[row][column]
+    """Labels and turns recur, so each is padded once, which matters on a large board."""
+
+    def title_of(placed: Placement | None, cell: tuple[int, int]) -> str:
         title = f"#{placed.number}" if placed else "hole"
-        if placed and placed.piece.name not in (None, str(placed.number)):
+        if placed and placed.piece.name is not None and placed.piece.name != str(placed.number):
             title += f" ({printable(str(placed.piece.name))})"
-        title = f"*{title}*" if (row, column) in marked else title
-        return [
-            *map(label_text, solution.edges(row, column)),
-            title,
-            _lie(placed) if placed else "",
-        ]
+        return f"*{title}*" if marked and cell in marked else title
 
-    cells = [[texts(r, c) for c in range(solution.columns)] for r in range(solution.rows)]
-    label = max(width(text) for row in cells for cell in row for text in cell[:4])
-    title = max(width(cell[4]) for row in cells for cell in row)
-    inner = max(2 * label + title + 4, 2 + max(len(cell[5]) for row in cells for cell in row))
+    grid = solution.grid
+    titles = [[title_of(p, (r, c)) for c, p in enumerate(row)] for r, row in enumerate(grid)]
+    edges = [[solution.edges(r, c) for c in range(len(row))] for r, row in enumerate(grid)]
+    texts = {it: label_text(it) for it in set(chain.from_iterable(chain(*edges)))}
+    lies = {placed[2:]: placed for placed in chain(*grid) if placed}
+    label, title = max(map(width, texts.values())), max(map(width, chain(*titles)))
+    inner = max(2 * label + title + 4, 2 + max(map(len, map(_lie, lies.values())), default=0))
+    centred = {it: _centred(text, inner) for it, text in texts.items()}
+    starts = {it: text + " " * (label - width(text)) for it, text in texts.items()}
+    ends = {it: " " * (label - width(text)) + text for it, text in texts.items()}
+    lie_lines = {lie: _centred(_lie(placed), inner) for lie, placed in lies.items()}
 
-    def lines_of(cell: Sequence[str]) -> list[str]:
-        top, right, bottom, left, title, lie = cell
-        start = left + " " * (label - width(left))
-        end = " " * (label - width(right)) + right
-        middle = start + _centred(title, inner - 2 * label) + end
-        return [_centred(top, inner), middle, _centred(lie, inner), _centred(bottom, inner)]
+    def lines_of(placed: Placement | None, shown: Sequence[Label], title: str) -> list[str]:
+        top, right, bottom, left = shown
+        middle = starts[left] + _centred(title, inner - 2 * label) + ends[right]
+        lie = lie_lines[placed[2:]] if placed else " " * inner
+        return [centred[top], middle, lie, centred[bottom]]
 
-    return _ruled([list(map(lines_of, row)) for row in cells], inner, solution, "|", "-", "+")
+    cells = (list(map(lines_of, *row)) for row in zip(grid, edges, titles, strict=True))
+    return _ruled(cells, inner, solution, "|", "-", "+")
 
 
 def _small_board(solution: Solution) -> str:
@@ -135,7 +139,12 @@ def _small_board(solution: Solution) -> str:
 
 
 def _ruled(
-    cells: list[list[list[str]]], inner: int, solution: Solution, bar: str, dash: str, cross: str
+    cells: Iterable[list[list[str]]],
+    inner: int,
+    solution: Solution,
+    bar: str,
+    dash: str,
+    cross: str,
 ) -> str:
     """Cells of text between lines. A seam that does not fit is drawn with X."""
     wrong = wrong_seams(solution)
@@ -151,7 +160,7 @@ def _ruled(
         bars = ["X" if ((row, c), (row, c + 1)) in wrong else bar for c in range(len(boxes))]
         lines.append(rule(row))
         lines += [bar + "".join(map(add, parts, bars)) for parts in zip(*boxes, strict=True)]
-    return "\n".join([*lines, rule(len(cells))])
+    return "\n".join([*lines, rule(solution.rows)])
 
 
 def _lie(placed: Placement) -> str:

@@ -147,9 +147,14 @@ class Session:
 
     def reduce(self, compiled: CompiledPuzzle, symmetry: Symmetry | None) -> Instance:
         """The instance to search. All the time so far counts as presolve."""
+        # On a vast board it takes longer than a backtracker's whole search. A checkpoint's parts
+        # and a CNF both rely on it, though.
+        is_vast = compiled.whole.tiles > tuning.PRESOLVED_TILES and self.checkpoint is None
+        leader = self.backends[0].abilities if self.backends else None
+        presolve = self.presolve and not (is_vast and self.is_auto and leader and leader.count)
         try:
-            instance = compiled.reduced(symmetry, self.presolve)
-            self.stats.presolved = self.presolve and instance.placements == instance.cells
+            instance = compiled.reduced(symmetry, presolve)
+            self.stats.presolved = presolve and instance.placements == instance.cells
         except Impossible:
             self.stats.presolved = True
             raise

@@ -44,6 +44,7 @@ CLUSTER_LOOK_SECONDS = 1.0  # between questions to the scheduler, which has othe
 # Compiling
 WIDE_DOMAIN = 1024  # longer candidate lists stay shared between cells, which keeps memory linear
 PRESOLVE_WORK = 300_000  # tiles looked at: about 50 ms, after which a search does better
+PRESOLVED_TILES = 200_000  # with more, `auto` goes straight to the kernel
 PRESOLVE_WORK_PER_CELL = 150  # enough more to finish any board whose edges have one mate each
 ANCHOR_CHOICE_CELLS = range(36, 2000)  # smaller boards are quick anyway, and larger slow to weigh
 ANCHOR_BLOCK = 3  # the side of the square that is filled to weigh a corner piece

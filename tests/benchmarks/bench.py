@@ -9,6 +9,8 @@ import statistics
 import sys
 import time
 
+import against_release
+import scores
 from harness import HERE, IMPORTS, OURS, NoCorpus, medians, planted, public, rowscan, saved, timed
 from jigsaws import Matcher, jigsaw
 
@@ -206,6 +208,7 @@ def estimates():
 
 
 SECTIONS = [start_up, exhaustive, many_solutions, planted_easy, planted_hard, scale, hard_boards]
+SECTIONS += [*against_release.SECTIONS, *scores.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 
 

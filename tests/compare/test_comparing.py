@@ -137,7 +137,7 @@ def test_a_killed_experiment_is_resumed_and_reported_again(write, tmp_path):
 
 
 def test_an_unfinished_encoding_is_booked_as_encoding(write):
-    file = write("large.txt", planted_text(20, 40, 10))
+    file = write("large.txt", planted_text(26, 50, 12))
     (record,) = run_json("compare", file, "--backend", "glucose", "--timeout", 0.6)["runs"]
     assert record["status"] == "undecided" and record["encode_seconds"] > record["search_seconds"]
 

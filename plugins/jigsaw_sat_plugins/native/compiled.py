@@ -8,6 +8,8 @@ from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import _kernel
 from jigsaw_sat_plugins.native.tuning import SLICE
 
+EMPTY = 2**32 - 1
+
 
 def _words(numbers: Iterable[int]) -> bytes:
     return array("I", numbers).tobytes()
@@ -92,10 +94,19 @@ class Search:
         return self
 
     def start_beam(
-        self, width: int, bound: int, penalty: float, seed: int, prefix: Sequence[int] = ()
+        self,
+        width: int,
+        bound: int,
+        penalty: float,
+        seed: int,
+        prefix: Sequence[int] = (),
+        rewards: bytes = b"",
     ) -> "Search":
-        """Look for a board with fewer than `bound` mismatches. It finds one at most."""
-        _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed)
+        """Look for a board with fewer than `bound` mismatches. It finds one at most.
+
+        With `rewards` for laying each kind, it may give a partial board, with EMPTY cells.
+        """
+        _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed, rewards)
         self.exhausted = False
         self.placements = self.boards = 0
         return self

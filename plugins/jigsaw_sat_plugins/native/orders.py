@@ -88,3 +88,14 @@ def comb(teeth: int) -> Pattern:
         yield from ((row, column) for column in range(width) for row in range(top, height))
 
     return pattern
+
+
+def strips(depth: int) -> Pattern:
+    """So many rows at a time, column by column, so that a piece soon meets the one below it."""
+
+    def pattern(height: int, width: int) -> Iterator[Cell]:
+        for top in range(0, height, depth):
+            rows = range(top, min(height, top + depth))
+            yield from ((row, column) for column in range(width) for row in rows)
+
+    return pattern

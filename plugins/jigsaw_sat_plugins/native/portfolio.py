@@ -7,11 +7,12 @@ ever find boards sooner. It takes a search that ran to its end to say that there
 The work is shared out by placements and not by the clock, so the same seed gives the same boards.
 """
 
+import math
 from collections.abc import Iterator
 from itertools import count as numbers, cycle
 
 from jigsaw_sat.plugin import Board, Run
-from jigsaw_sat_plugins.native import orders, tuning
+from jigsaw_sat_plugins.native import orders, rewarding, tuning
 from jigsaw_sat_plugins.native.compiled import Search
 from jigsaw_sat_plugins.native.planner import Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
@@ -21,8 +22,19 @@ _SCOUT_PATTERNS = (orders.spiral, orders.closing, orders.band(1), orders.square,
 
 def boards(planner: Planner, run: Run) -> Iterator[Board]:
     seen: set[Board] = set()
+    has_beams = not run.order and rewarding.suits(planner)
+    beams, owed = rewarding.scouts(planner, run), 0.0
     for search, placements in _turns(planner, run, seen):
+        if has_beams and run.expected_seconds is not None:
+            # A sample dies out early on such a puzzle, so its forecast is far too hopeful.
+            run.expected_seconds = math.inf
+        before = search.placements
         board = search.advance(run, placements)
+        if has_beams and len(seen) < tuning.SCOUTED_BOARDS and not search.exhausted:
+            owed += (search.placements - before) * tuning.REWARDED_PLACEMENTS
+            while owed > 0 and board is None:
+                board, spent = next(beams)
+                owed -= max(spent, planner.instance.cells)
         if board is not None and board not in seen:
             if len(seen) < tuning.SCOUTED_BOARDS:
                 seen.add(board)

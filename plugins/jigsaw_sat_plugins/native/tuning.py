@@ -30,3 +30,14 @@ BEAM_PENALTIES = (3.5, 5.0)  # the range of the price of a mismatch; results har
 COMB_TEETH = (3, 4, 5)  # the last rows go column by column: about 0.8 of a seam better than rows
 BEAM_SLICE_BYTES = 8_000_000  # of partial boards between checks of the time: some milliseconds
 REDONE_SHARES = (0.1, 0.5)  # of the cells, in a run that starts from the best board
+
+# Beams as scouts, with rewards in 16ths of a natural logarithm
+REWARDED_TWINS = 6  # copies of the commonest kind: with fewer, these scouts are not worth it
+REWARDED_CELLS = range(40, 2_501)  # a smaller board needs none, and a larger one gets too few runs
+REWARDED_PLACEMENTS = 0.7  # for each of the other searches': about two thirds of the time
+REWARDED_WIDTHS = (200, 3_000)  # of the first beam and of the widest
+REWARDED_GROWTH = 1.02  # slow, since many runs teach more than a few wide ones
+REWARD_STEP = 35  # for a kind that was left over; from 20 to 60 does much the same
+REWARD_DECAY = 0.96
+MOST_REWARD = 200  # more would overflow the kernel's bins
+REWARDED_SLICE = 30_000  # placements between two checks of the time

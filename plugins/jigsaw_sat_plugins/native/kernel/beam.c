@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
   u32 word, mask, one; /* where a kind's copies are counted */
+  int32_t reward;
 } Field;
 
 typedef struct {
@@ -56,6 +57,7 @@ struct Beam {
   u8 *states, *next;
   u32 width, count, depth, bound;
   u64 seed;
+  bool gives_partial;
   int32_t penalty, logs[LOGS];
 
   /* The choice among one step's children. */
@@ -82,7 +84,7 @@ static bool lay_out(Beam *beam) {
     u32 width = 1;
     while (width < 31 && instance->stock[kind] >> width) width++;
     if (bit + width > 32) word++, bit = 0;
-    beam->fields[kind] = (Field){word, ((1u << width) - 1) << bit, 1u << bit};
+    beam->fields[kind] = (Field){word, ((1u << width) - 1) << bit, 1u << bit, 0};
     bit += width;
   }
   u32 *unused = malloc((2 * (size_t)instance->cells + 1) * sizeof *unused);
@@ -159,6 +161,9 @@ Beam *beam_new(Plan *plan, BeamSettings settings) {
     beam->mate[colour] = only_mate(instance, colour) == NONE ? colour : only_mate(instance, colour);
   for (int count = 0; count < LOGS; count++) beam->logs[count] = (int32_t)(UNIT * log(count + 1.5));
   beam->penalty = (int32_t)(UNIT * settings.penalty);
+  for (u32 kind = 0; settings.rewards && kind < instance->kinds; kind++)
+    beam->fields[kind].reward = settings.rewards[kind] * (UNIT / 16);
+  beam->gives_partial = settings.rewards;
   beam->bound = settings.bound;
   beam->seed = settings.seed;
   fill_root(beam);
@@ -233,7 +238,7 @@ static inline u32 branch(Beam *beam, u32 parent, const int fit) {
     const Field field = beam->fields[table->candidates[i].kind];
     if (!(STOCK(head)[field.word] & field.mask)) continue;
     if ((head->budget - step_cost(instance, step, tile)) & OVERDRAWN) continue;
-    Child child = {{parent, tile}, head->score, head->mismatches};
+    Child child = {{parent, tile}, head->score + field.reward, head->mismatches};
     int fitting = 0;
     for (int n = 0; n < stage->known; n++) {
       const int32_t mine = log_of(beam, markets[colours[stage->side[n]]].supply);
@@ -339,14 +344,18 @@ Outcome beam_advance(Beam *beam, Progress *progress, u64 until) {
   while (beam->count && beam->depth < cells) {
     if (progress->placements >= until) return PAUSED;
     choose_children(beam);
+    if (!beam->offered && beam->gives_partial) break;
     if (!place_children(beam)) return NO_MEMORY;
     progress->placements += beam->count;
   }
   if (!beam->count) return EXHAUSTED;
   u32 best = 0;
-  for (u32 i = 0; i < beam->count; i++)
-    if (STATE(beam, beam->states, i)->mismatches < STATE(beam, beam->states, best)->mismatches) best = i;
-  for (u32 depth = cells; depth-- > 0; best = beam->stages[depth].links[best].parent)
+  for (u32 i = 0; i < beam->count; i++) {
+    const Head *one = STATE(beam, beam->states, i), *leader = STATE(beam, beam->states, best);
+    if (beam->gives_partial ? one->score > leader->score : one->mismatches < leader->mismatches) best = i;
+  }
+  memset(progress->board, 0xFF, cells * sizeof *progress->board);
+  for (u32 depth = beam->depth; depth-- > 0; best = beam->stages[depth].links[best].parent)
     progress->board[beam->plan->steps[depth].cell] = beam->stages[depth].links[best].tile;
   beam->count = 0;
   return FOUND;

@@ -230,6 +230,9 @@ typedef struct {
   u32 width, bound; /* partial boards kept; and mismatches that a board must stay under */
   double penalty;   /* for a mismatch, as a natural logarithm */
   u64 seed;
+  /* If not NULL: a byte for each kind, the reward for laying it, in 16ths of a natural logarithm.
+   * Such a beam gives its best partial board if it dies out, with NONE in the empty cells. */
+  const u8 *rewards;
 } BeamSettings;
 
 typedef struct Beam Beam;

@@ -197,12 +197,16 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
 
 static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) {
   Search *search;
-  PyObject *tiles;
+  PyObject *tiles, *rewards = NULL;
   BeamSettings settings;
   unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "O&SIIdK", idle_search, &search, &tiles, &settings.width,
-                        &settings.bound, &settings.penalty, &seed))
+  if (!PyArg_ParseTuple(args, "O&SIIdK|S", idle_search, &search, &tiles, &settings.width,
+                        &settings.bound, &settings.penalty, &seed, &rewards))
     return NULL;
+  const Py_ssize_t rewarded = rewards ? PyBytes_Size(rewards) : 0;
+  if (rewarded && (size_t)rewarded != search->plan.instance->kinds)
+    return refuse("there must be a reward for each kind");
+  settings.rewards = rewarded ? (const u8 *)PyBytes_AsString(rewards) : NULL;
   settings.seed = seed;
   if (!settings.width || settings.width > MAX_POPULATION) return refuse("the width is out of range");
   if (!(settings.penalty >= 0 && settings.penalty <= 30)) return refuse("the penalty is out of range");

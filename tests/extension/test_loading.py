@@ -22,17 +22,22 @@ def test_the_example_plugin_installs_and_keeps_the_contract(tmp_path):
     install = ["-m", "uv", "pip", "install", "--python", sys.executable, "--no-deps", "--target"]
     subprocess.run([sys.executable, *install, tmp_path / "site", source], check=True)
     shutil.copy(source / "test_fewest.py", tmp_path)
+    shutil.copy(source / "test_clashes.py", tmp_path)
     env = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
     tests = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "test_fewest.py"],
+        [sys.executable, "-m", "pytest", "-q", "test_fewest.py", "test_clashes.py"],
         cwd=tmp_path,
         env=env,
         capture_output=True,
         text=True,
     )
-    assert (tests.returncode, "5 passed" in tests.stdout) == (0, True), tests.stdout
+    assert (tests.returncode, "8 passed" in tests.stdout) == (0, True), tests.stdout
     out, _ = spawn("solve", "--backend", "fewest", FIXTURES / "cat.txt", env=env).communicate()
     assert out.splitlines() == expected("cat.txt")["picture"]
+    (tmp_path / "words.txt").write_text("WORDS\n0ab0 00ca bd00 c00d\n")
+    flags = ["--backend", "glucose", "--cnf-encoding", "seams,clashes", "--no-presolve"]
+    out, _ = spawn("compare", tmp_path / "words.txt", *flags, env=env).communicate()
+    assert "solved" in next(line for line in out.splitlines() if "clashes" in line)
 
 
 @pytest.mark.parametrize(

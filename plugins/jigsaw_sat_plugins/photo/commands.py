@@ -14,6 +14,7 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import protect
 
 _SECONDS = 120.0
+_FEW_TILES = 64
 
 
 def _tile_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -118,9 +119,12 @@ def solve(source: str, moves: str, output: str | None, as_json: bool, **given: A
         boards[:] = [board]
         _show_progress(f"the best board so far costs {board.cost:,.1f}")
 
+    # A named backend gets a process of its own, and so a copy of the table. `auto` needs none,
+    # but on a few tiles it would spend the whole time limit on a proof.
+    backend = "assembly" if len(tiles) <= _FEW_TILES else "auto"
     try:
         js.best(
-            puzzle, backend="assembly", improved=keep, timeout=given["timeout"], seed=given["seed"]
+            puzzle, backend=backend, improved=keep, timeout=given["timeout"], seed=given["seed"]
         )
     finally:  # Ctrl-C still gives the best board so far
         _show_progress("")

@@ -1,0 +1,5 @@
+from jigsaw_sat.testing import EncodingContract
+
+
+class TestClashes(EncodingContract):
+    encoding = "clashes"

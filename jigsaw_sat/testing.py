@@ -7,6 +7,7 @@ class TestMine(BackendContract):
 import itertools
 import pickle
 import random
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,11 +18,13 @@ from pysat.solvers import Solver
 
 from jigsaw_sat.cnf.choosing import encode, find_encoding
 from jigsaw_sat.cnf.encoding import CnfEncoding
-from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
+from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.extension.registry import find_backend
+from jigsaw_sat.model.pieces import Edge, Piece
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.best import best
 from jigsaw_sat.questions.count import count
 from jigsaw_sat.questions.solve import solve
 
@@ -93,7 +96,10 @@ class BackendContract:
 
     def test_improves_on_a_board(self, subject: Backend) -> None:
         _needs(subject, "best")
-        for instance, _ in _cases(subject.abilities.features):
+        for seed, (instance, _) in enumerate(_cases(subject.abilities.features)):
+            abilities = subject.abilities
+            if SEAM_COSTS in abilities.needs or (SEAM_COSTS in abilities.features and seed % 2):
+                instance = _with_costs(instance, random.Random(seed))
             fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
             boards = sorted(filter(instance.admits, fillings), key=instance.cost)
             if not boards:
@@ -109,6 +115,10 @@ class BackendContract:
     def test_can_be_sent_to_a_worker(self, subject: Backend) -> None:
         assert pickle.loads(pickle.dumps(subject)).name == subject.name
         puzzle = Puzzle.from_labels([[0, 1, 0, 0], [0, 2, 0, 1], [0, 0, 0, 2]])
+        if SEAM_COSTS in subject.abilities.needs:
+            pieces = [Piece([Edge() for _ in range(4)]) for _ in range(4)]
+            assert best(Puzzle.from_costs(pieces, lambda *_: 1), backend=subject).cost == 4
+            return
         if not subject.abilities.find:
             assert count(puzzle, backend=subject, timeout=60).solutions == 1
             return
@@ -204,6 +214,13 @@ def _cases(features: frozenset[str]) -> Iterator[tuple[Instance, list[Board]]]:
             instance = replace(instance, stock=stock)
         fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
         yield instance, [board for board in fillings if instance.accepts(board)]
+
+
+def _with_costs(instance: Instance, rng: random.Random) -> Instance:
+    colours = range(len(instance.mates))
+    drawn = {(a, b): rng.randrange(9) for a in colours for b in colours}
+    costs = array("d", (drawn[min(a, b), max(a, b)] for a in colours for b in colours))
+    return replace(instance, costs=costs, mates=[()] * len(colours))
 
 
 def _random_instance(rng: random.Random) -> Instance:

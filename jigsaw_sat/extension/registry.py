@@ -94,7 +94,11 @@ def find_backend(spec: str) -> Backend:
     if backend is None:
         if name in _failures:
             raise InvalidPuzzle(f"the plugin {name} failed to load: {_failures[name]}")
-        names = [AUTO, RACE, *(b.name if b.ready else f"{b.name}:..." for b in known)]
+        names = [
+            AUTO,
+            RACE,
+            *(b.name + ":..." * (not (b.ready or b.abilities.needs)) for b in known),
+        ]
         raise InvalidPuzzle(f"there is no backend {quoted(name)}; there are {listed(names, 50)}")
     return backend.with_option(option.strip()) if option or not backend.ready else backend
 

@@ -186,7 +186,7 @@ class Session:
         if isinstance(choice, Backend):
             self.backends = [choice]
         elif self.is_open:
-            self.backends = [backend for backend in backends() if backend.ready]
+            self.backends = [b for b in backends() if b.ready or b.abilities.needs]
         else:
             self.backends = [find_backend(name) for name in split_names(choice)]
         if not self.backends:

@@ -31,7 +31,7 @@ def test_the_example_plugin_installs_and_keeps_the_contract(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (tests.returncode, "8 passed" in tests.stdout) == (0, True), tests.stdout
+    assert (tests.returncode, "9 passed" in tests.stdout) == (0, True), tests.stdout
     out, _ = spawn("solve", "--backend", "fewest", FIXTURES / "cat.txt", env=env).communicate()
     assert out.splitlines() == expected("cat.txt")["picture"]
     (tmp_path / "words.txt").write_text("WORDS\n0ab0 00ca bd00 c00d\n")
@@ -43,7 +43,10 @@ def test_the_example_plugin_installs_and_keeps_the_contract(tmp_path):
 @pytest.mark.parametrize(
     ("backend", "words"),
     [
-        ("cadicl", "there are auto, race, native, cadical, glucose, external:..., pysat:..."),
+        (
+            "cadicl",
+            "there are auto, race, native, assembly, cadical, glucose, external:..., pysat:...",
+        ),
         ("pysat:lingeling", "minisat22"),
         ("external", "give the solver's command"),
         ("external:no-such-solver", "not a program on the PATH"),

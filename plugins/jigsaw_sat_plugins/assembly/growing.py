@@ -33,6 +33,10 @@ class Costs:
         self._ranked: dict[tuple[int, int], list[int]] = {}
         self.allowed = [frozenset(domain) for domain in instance.domains]
         self.is_floating = all(len(tiles) == instance.tiles for tiles in self.allowed)
+        # Each tile after a quarter turn clockwise, or None if it can't turn.
+        looks = list(zip(instance.kind_of, *instance.colours, strict=True))
+        tile_of = {look: tile for tile, look in enumerate(looks)}
+        self.turned = [tile_of.get((kind, d, a, b, c)) for kind, a, b, c, d in looks]
 
     def ranked(self, colour: int, side: int) -> list[int]:
         """The tiles that cost least with that side against the colour, the cheapest first."""
@@ -52,10 +56,10 @@ class Growth:
     def __init__(self, costs: Costs, seed: dict[Place, int], is_floating: bool) -> None:
         self._costs, self._instance, self._is_floating = costs, costs.instance, is_floating
         self._placed: dict[Place, int] = {}
-        self._free = bytearray([1]) * len(self._instance.stock)
+        self._free = list(self._instance.stock)
         self._top, self._bottom = min(r for r, _ in seed), max(r for r, _ in seed)
         self._left, self._right = min(c for _, c in seed), max(c for _, c in seed)
-        self._may_lie_across = is_floating and self._instance.tiles > len(self._free)
+        self._may_lie_across = is_floating and None not in costs.turned
         # For each open place: (its side, the colour that faces that side).
         self._facing: dict[Place, list[tuple[int, int]]] = defaultdict(list)
         self._offers: list[tuple[float, Place, int, int]] = []
@@ -81,7 +85,8 @@ class Growth:
 
     def _lay(self, place: Place, tile: int) -> list[Place]:
         row, column = place
-        self._placed[place], self._free[self._instance.kind_of[tile]] = tile, 0
+        self._placed[place] = tile
+        self._free[self._instance.kind_of[tile]] -= 1
         self._facing.pop(place, None)
         self._top, self._bottom = min(self._top, row), max(self._bottom, row)
         self._left, self._right = min(self._left, column), max(self._right, column)
@@ -129,8 +134,5 @@ class Growth:
         instance, placed = self._instance, self._placed
         if self._bottom - self._top + 1 == instance.rows:
             return tuple(placed[place] for place in sorted(placed))
-        # It lies across, so it gets a quarter turn: each tile shows its left colour on top.
-        looks = list(zip(*instance.colours, strict=True))
-        tile_of = {look: tile for tile, look in enumerate(looks)}
-        turned = (looks[placed[p]] for p in sorted(placed, key=lambda p: (p[1], -p[0])))
-        return tuple(tile_of[left, top, right, bottom] for top, right, bottom, left in turned)
+        across = sorted(placed, key=lambda place: (place[1], -place[0]))  # so it gets a turn
+        return tuple(self._costs.turned[placed[place]] or 0 for place in across)

@@ -33,7 +33,7 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
         way = next(ways)
         seed = way(costs, board, parts, rng) if board and parts else _afresh(costs, (), [], rng)
         grown, failures = Growth(costs, *seed).finish(run.poll), failures + 1
-        if grown and (score := _score(instance, grown)) < least:
+        if grown and instance.admits(grown) and (score := _score(instance, grown)) < least:
             if score < (least[0], (1 - _LEAST_GAIN) * least[1]):
                 failures = 0
             board, least = grown, score

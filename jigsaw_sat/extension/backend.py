@@ -118,7 +118,8 @@ class Backend(ABC):
     abilities = Abilities()
     # `auto` tries higher priorities first.
     priority = 0
-    # False while it waits for an option, as in NAME:OPTION. Races and comparisons leave it out.
+    # False if it waits for an option, as in NAME:OPTION, or can't solve an ordinary puzzle.
+    # Races and comparisons then leave it out.
     ready = True
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:

@@ -97,7 +97,7 @@ def find_backend(spec: str) -> Backend:
         names = [
             AUTO,
             RACE,
-            *(b.name + ":..." * (not (b.ready or b.abilities.needs)) for b in known),
+            *(b.name + ":..." * (b.abilities.find and not b.ready) for b in known),
         ]
         raise InvalidPuzzle(f"there is no backend {quoted(name)}; there are {listed(names, 50)}")
     return backend.with_option(option.strip()) if option or not backend.ready else backend

@@ -18,21 +18,22 @@ from jigsaw_sat.plugin import (
 
 class Ganak(Backend):
     name = "ganak"
-    ready = find_spec("pyganak") is not None
+    ready = False  # it can't solve, so it runs only where it is named
     priority = -10
     abilities = Abilities(
         find=False, count=True, cnf=True, encoding=True, features=frozenset([STOCK_BOUNDS])
     )
 
     def with_option(self, option: str) -> Backend:
-        if self.ready:
-            return super().with_option(option)
+        if find_spec("pyganak"):
+            return super().with_option(option) if option else self
         raise InvalidPuzzle("the backend ganak needs pyganak: install the extra named ganak")
 
     def version(self) -> str:
         from importlib.metadata import version
 
-        return f"pyganak {version('pyganak')}" if self.ready else "install the extra named ganak"
+        is_installed = find_spec("pyganak")
+        return f"pyganak {version('pyganak')}" if is_installed else "install the extra named ganak"
 
     def memory(self, instance: Instance) -> int:
         return encoding_memory(instance)

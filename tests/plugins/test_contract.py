@@ -1,5 +1,7 @@
 """One suite, over every registered backend and the variants that take an option."""
 
+from importlib.util import find_spec
+
 import pytest
 
 import jigsaw_sat as js
@@ -11,6 +13,8 @@ from tests.helpers import expected, fixture, needs_program, three
 
 NAMES = [
     *(backend.name for backend in js.backends() if backend.ready),
+    "assembly",
+    *(["ganak"] if find_spec("pyganak") else []),
     "native:python",
     "pysat:minisat22",
     "pysat:kissat404",
@@ -39,3 +43,9 @@ def test_the_contract_refuses_a_proof_that_proves_nothing(lines):
 
     with pytest.raises((AssertionError, ValueError)):
         BackendContract().test_proves_just_what_is_impossible(Bluffer())
+
+
+@pytest.mark.parametrize("name", [backend.name for backend in js.backends() if backend.ready])
+def test_every_ready_backend_solves_an_ordinary_puzzle(name):
+    picture = js.solve(fixture("key.txt"), backend=name).picture
+    assert picture.split("\n") == expected("key.txt")["picture"]

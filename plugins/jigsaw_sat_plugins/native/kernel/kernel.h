@@ -7,7 +7,7 @@
  *   sweep.c   backtracking over such batches, several times faster than a dive
  *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
  *   merge.c   lets a counting sweep carry equal partial boards as one
- *   beam.c    beam search for the board with the fewest mismatches
+ *   beam.c    beam search for the board with the fewest mismatches; beam_setup.c starts one
  *   sample.c  estimates the size of the search tree
  *   module.c  the Python interface, and the only file that checks its input
  */

@@ -1,0 +1,106 @@
+/* Making and freeing a beam: the layout of its partial boards, and the first of them. */
+#include "beam.h"
+
+#include <math.h>
+
+/* Gives each kind its bits and each open seam its slot, and finds each step's tables. */
+static bool lay_out(Beam *beam) {
+  const Instance *instance = beam->plan->instance;
+  u32 word = 0, bit = 0, slots = 0, spare = 0;
+  for (u32 kind = 0; kind < instance->kinds; kind++) {
+    u32 width = 1;
+    while (width < 31 && instance->stock[kind] >> width) width++;
+    if (bit + width > 32) word++, bit = 0;
+    beam->fields[kind] = (Field){word, ((1u << width) - 1) << bit, 1u << bit, 0};
+    bit += width;
+  }
+  u32 *unused = malloc((2 * (size_t)instance->cells + 1) * sizeof *unused);
+  bool ok = unused != NULL;
+  for (u32 depth = 0; ok && depth < instance->cells; depth++) {
+    const Step *step = beam->plan->steps + depth;
+    Stage *stage = beam->stages + depth;
+    const u8 known = step->table->known, open = step->table->open;
+    for (int side = 0; side < 4; side++) {
+      if (!(known >> side & 1)) continue;
+      stage->side[stage->known] = side;
+      unused[spare++] = stage->in[stage->known++] = beam->stages[step->earlier[side]].out[side ^ 2];
+    }
+    const u32 moves[4] = {0 - instance->columns, 1, instance->columns, NONE};
+    for (int side = 0; side < 4; side++) {
+      stage->ahead[side] = NONE;
+      if (!(open >> side & 1)) continue;
+      stage->out[side] = spare ? unused[--spare] : slots++;
+      const u32 domain = instance->domain_of[step->cell + moves[side]];
+      if (instance->domain_start[domain + 1] - instance->domain_start[domain] <= FEW_TILES)
+        stage->ahead[side] = domain;
+    }
+    for (int fit = 0; ok && fit < 1 << stage->known; fit++) {
+      const u8 sides = (u8)((fit & 1) << stage->side[0] | (fit >> 1) << stage->side[1]);
+      stage->tables[fit] = plan_table(beam->plan, step->cell, sides, open | (known ^ sides));
+      ok = stage->tables[fit] != NULL;
+    }
+  }
+  free(unused);
+  beam->markets = sizeof(Head) + (word + 1) * sizeof(u32);
+  beam->seams = beam->markets + instance->colours * sizeof(Market);
+  beam->size = (beam->seams + (slots + 1) * sizeof(u32) + 7) / 8 * 8;
+  return ok;
+}
+
+static void fill_root(Beam *beam) {
+  const Instance *instance = beam->plan->instance;
+  memset(beam->states, 0, beam->size);
+  ((Head *)beam->states)->budget = instance->budget;
+  for (u32 tile = 0; tile < instance->tiles; tile++) {
+    const u32 kind = instance->kind_of[tile], copies = instance->stock[kind];
+    const Field field = beam->fields[kind];
+    if (STOCK(beam->states)[field.word] & field.mask) continue; /* one tile stands for the kind */
+    STOCK(beam->states)[field.word] |= copies * field.one & field.mask;
+    for (int side = 0; side < 4; side++) {
+      u16 *supply = &MARKETS(beam, beam->states)[instance->colour[4 * tile + side]].supply;
+      *supply = (u16)((u64)*supply + copies < UINT16_MAX ? *supply + copies : UINT16_MAX);
+    }
+  }
+  beam->count = 1;
+}
+
+Beam *beam_new(Plan *plan, BeamSettings settings) {
+  const Instance *instance = plan->instance;
+  Beam *beam = calloc(1, sizeof *beam);
+  if (!beam) return NULL;
+  beam->plan = plan;
+  beam->stages = calloc(instance->cells, sizeof *beam->stages);
+  beam->fields = malloc(instance->kinds * sizeof *beam->fields);
+  beam->mate = malloc(instance->colours * sizeof *beam->mate);
+  bool ok = beam->stages && beam->fields && beam->mate && lay_out(beam);
+  if (ok) {
+    beam->width = settings.width;
+    beam->states = malloc(beam->width * beam->size);
+    beam->next = malloc(beam->width * beam->size);
+    beam->children = malloc(3 * (size_t)beam->width * sizeof *beam->children);
+    beam->seen = malloc(4 * (size_t)beam->width * sizeof *beam->seen);
+  }
+  if (!ok || !beam->states || !beam->next || !beam->children || !beam->seen) {
+    beam_free(beam);
+    return NULL;
+  }
+  for (u32 colour = 0; colour < instance->colours; colour++)
+    beam->mate[colour] = only_mate(instance, colour) == NONE ? colour : only_mate(instance, colour);
+  for (int count = 0; count < LOGS; count++) beam->logs[count] = (int32_t)(UNIT * log(count + 1.5));
+  beam->penalty = (int32_t)(UNIT * settings.penalty);
+  for (u32 kind = 0; settings.rewards && kind < instance->kinds; kind++)
+    beam->fields[kind].reward = settings.rewards[kind] * (UNIT / 16);
+  beam->gives_partial = settings.rewards;
+  beam->bound = settings.bound;
+  beam->seed = settings.seed;
+  fill_root(beam);
+  return beam;
+}
+
+void beam_free(Beam *beam) {
+  if (!beam) return;
+  for (u32 depth = 0; depth < beam->depth; depth++) free(beam->stages[depth].links);
+  void *parts[] = {beam->stages, beam->fields, beam->mate, beam->states, beam->next,
+                   beam->children, beam->seen, beam};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+}

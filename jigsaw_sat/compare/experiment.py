@@ -195,9 +195,22 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
         finally:
             child.end()
     if latest.status == "undecided" or latest.seconds > timeout:
+        is_encoding = not latest.conflicts and _counts_conflicts(latest.backend)
+        if is_encoding:  # so what looked like search was the start of its process
+            encoding = latest.encode_seconds + latest.search_seconds
+            latest = replace(latest, encode_seconds=encoding, search_seconds=0.0)
         # The time since its last report goes to the stage that it was in.
-        stage = "search_seconds" if latest.conflicts or not latest.clauses else "encode_seconds"
+        stage = "encode_seconds" if is_encoding else "search_seconds"
         stage = stage if latest.presolve_seconds else "presolve_seconds"
         rest: Any = {stage: max(0, getattr(latest, stage) + timeout - latest.seconds)}
         return replace(latest, status="undecided", seconds=timeout, **rest)
     return latest
+
+
+def _counts_conflicts(name: str) -> bool:
+    """Whether it is a SAT solver that reports as it goes. With no conflict, it has not begun."""
+    try:
+        abilities = find_backend(name).abilities
+    except InvalidPuzzle:  # `auto`, or a race
+        return False
+    return abilities.cnf and abilities.stop

@@ -25,15 +25,19 @@ class Formula:
 
     def add(self, clauses: Iterable[Sequence[int]], run: Run) -> None:
         """The time is booked as it goes, so that an unfinished encoding shows as encoding."""
-        source, began = iter(clauses), time.monotonic()
-        # Batches this small stay in the cache, and never set off the garbage collector.
-        while some := list(islice(source, 256)):
-            self.is_contradicted |= not all(some)
-            deque(map(self.solver.solver.add_clause, some), maxlen=0)
+        source = iter(clauses)
+        while True:
+            began = time.monotonic()
+            try:
+                # Batches this small stay in the cache, and never set off the garbage collector.
+                if not (some := list(islice(source, 256))):
+                    return
+                self.is_contradicted |= not all(some)
+                deque(map(self.solver.solver.add_clause, some), maxlen=0)
+            finally:  # the time limit may end a batch half way
+                run.stats.encode_seconds += time.monotonic() - began
             run.stats.clauses += len(some)
             run.stats.variables = self.encoding.variables
-            run.stats.encode_seconds += time.monotonic() - began
-            began = time.monotonic()
             run.poll()
 
     def block(self, board: Board, guard: Sequence[int] = ()) -> None:

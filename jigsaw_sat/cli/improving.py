@@ -56,13 +56,15 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     except (KeyboardInterrupt, js.Undecided, js.BackendError, OSError) as error:
         if not boards:
             raise
+        if isinstance(error, js.BackendError | OSError):
+            raise
+        keep(boards[0])  # Ctrl-C may have come while this board was being saved
         if isinstance(error, KeyboardInterrupt):
             note("interrupted")
             code = Exit.INTERRUPTED
-        elif not isinstance(error, js.Undecided):
+    finally:
+        if boards:
             output.show_solution(boards[0], scored=True, image=given["image"], url=given["url"])
-            raise
-    output.show_solution(boards[0], scored=True, image=given["image"], url=given["url"])
     output.finish(code)
 
 

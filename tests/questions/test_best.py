@@ -3,6 +3,7 @@
 import functools
 import io
 import json
+import os
 import signal
 
 import pytest
@@ -149,6 +150,19 @@ def test_nothing_found_is_lost(ending, write, tmp_path):
         assert max(map(len, shown.splitlines())) <= 90
     again = run_json("best", file, "--from", saved, "-o", saved, "--timeout", 0.2)
     assert again["matched"] == run_json("verify", file, saved)["matched"] >= matched
+
+
+def test_ctrl_c_in_the_middle_of_saving_loses_no_board(monkeypatch, tmp_path):
+    saved, replace = tmp_path / "best.json", os.replace
+
+    def interrupt(*_):
+        monkeypatch.setattr(os, "replace", replace)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupt)
+    result = run("best", IMPERFECT, "-o", saved, "--json")
+    assert result.exit_code == 130
+    assert json.loads(saved.read_text())["board"] == json.loads(result.stdout)["board"]
 
 
 def test_a_start_that_is_no_board_of_the_puzzle(write):

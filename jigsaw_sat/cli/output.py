@@ -82,7 +82,8 @@ def show_solution(
         else:
             from jigsaw_sat.render.board import with_legend
 
-            show(with_legend(solution))
+            for lines in with_legend(solution):
+                show(lines)
         if not wants_json():
             if scored:
                 (note if url or solution.puzzle.borders else show)(score(solution))

@@ -9,26 +9,31 @@ Once a backend has chosen a tile for each cell, the catalogue deals the user's o
 
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property
-from itertools import chain
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import accumulate, chain, compress, product, repeat
+from operator import add, eq, not_
 
 from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.looks import Looks
 from jigsaw_sat.compiler.palette import Palette
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Placement, Solution
-from jigsaw_sat.support.deadline import check_time, timed
+from jigsaw_sat.support.bulk import picked, places, records
+from jigsaw_sat.support.deadline import batches, check_time, timed
 from jigsaw_sat.support.geometry import (
     FLIPPED,
     MOVES,
     SIDES,
+    SOURCE_SIDES,
     in_rows,
-    moved_grid,
     outline_sides,
 )
+
+_TURNS = [move % 4 for move in MOVES["flip"]]
+_FLIPS = [move >= FLIPPED for move in MOVES["flip"]]
 
 
 class Catalogue:
@@ -43,30 +48,45 @@ class Catalogue:
         self.puzzle = puzzle
         self._palette = palette
         self._moves = MOVES[puzzle.moves]
-        self._label_numbers = {label: n for n, label in enumerate(palette.colour_of)}
         # Of two pins that agree on a piece, the one with turns says more.
         by_detail = sorted(puzzle.pins, key=lambda pin: pin.turns is not None)
         self.cell_pins = {(pin.row - 1) * puzzle.columns + pin.column - 1: pin for pin in by_detail}
         self._reused = puzzle.stock == REUSE
         # A piece that can be reused is still free to lie elsewhere too.
         self._pins = set() if self._reused else {pin.piece - 1 for pin in by_detail}
-        self.first_piece = array("I")
-        self.kind_of_piece = array("I")
+        self._looks = Looks(puzzle, palette.colour_of)
+        twins = self._looks.twins(but=self._pins)
+        is_first = bytearray([True]) * len(puzzle.pieces)
+        for index in twins:
+            is_first[index] = False
+        self.first_piece = array("I", places(is_first))
+        self.kind_of_piece = array("I", accumulate(is_first[1:], initial=0))
         self._twins: dict[int, list[int]] = defaultdict(list)
-        self.first_tile = array("I")
-        # For each kind and move of its first piece, the tile's offset from first_tile.
-        self.offsets: list[tuple[int, ...]] = []
-        self.kind_of = array("I")
-        self.move_of = array("B")
-        self._sort_pieces()
+        for index, first in twins.items():
+            kind = self.kind_of_piece[index] = self.kind_of_piece[first]
+            self._twins[kind].append(index)
         self.copies = array("I", [1]) * len(self.first_piece)
-        for kind, twins in self._twins.items():
-            self.copies[kind] += len(twins)
-        self.hole = len(self.kind_of) if puzzle.holes else None  # its tile
+        for kind, others in self._twins.items():
+            self.copies[kind] += len(others)
+
+        # For each kind and move of its first piece, the tile's offset from first_tile.
+        self.offsets = [tuple(self._moves)] * len(self.first_piece)
+        shown = self.offsets.copy()  # the first move that gives each of its tiles
+        self._symmetric = {self.kind_of_piece[index] for index in self._looks.symmetric()}
+        for kind in timed(self._symmetric):
+            looks = self._looks.of(self.first_piece[kind])
+            distinct = list(dict.fromkeys(looks))
+            self.offsets[kind] = tuple(map(distinct.index, looks))
+            shown[kind] = tuple(map(looks.index, distinct))
         if puzzle.holes:
-            self._add_kind((0,) * len(self._moves), (0,))
+            self.offsets.append((0,) * len(self._moves))
+            shown.append((0,))
             self.copies.append(puzzle.holes)
-        self.first_tile.append(len(self.kind_of))
+        self.first_tile = array("I", accumulate(map(len, shown), initial=0))
+        self.move_of = array("B", bytes(chain.from_iterable(shown)))
+        # A kind's first tile is its only one that has not moved.
+        self.kind_of = array("I", accumulate(map(not_, self.move_of[1:]), initial=0))
+        self.hole = len(self.kind_of) - 1 if puzzle.holes else None  # its tile
         self.stock = self.copies
         if self._reused:
             self.stock = array("I", [puzzle.rows * puzzle.columns]) * len(self.copies)
@@ -81,7 +101,7 @@ class Catalogue:
         """The tile that a piece shows after a move."""
         kind = self.kind_of_piece[index]
         if index != self.first_piece[kind]:
-            move = self._looks(self.first_piece[kind]).index(self._looks(index)[move])
+            move = self._looks.of(self.first_piece[kind]).index(self._looks.of(index)[move])
         return self.first_tile[kind] + self.offsets[kind][move]
 
     def pinned_tiles(self, pin: Pin) -> list[int]:
@@ -93,21 +113,27 @@ class Catalogue:
         """If `relaxed`, its seams need not fit, so an edge with no mate may lie inside too."""
         puzzle, palette, colours = self.puzzle, self._palette, self._colours
         frame = None if relaxed and puzzle.frame is None else palette.frame
-        by_sides = self._tiles_by_sides(colours)
+        marks, tiles = self._marks(), list(range(len(self.kind_of)))
         # The outline needs every frame edge that there is.
         is_tight = frame is not None and palette.frame_edges <= palette.outline and not puzzle.stock
         held = {t for index in self._pins for t in self.tiles_of(self.kind_of_piece[index])}
-        upright = self._lone_upright_tiles()
+        barred = held | self._lone_upright_tiles()
 
-        def allowed_at(outline: int) -> list[int]:
-            check_time()
-            return sorted(
-                tile
-                for (framed, lonely), tiles in by_sides.items()
-                if not (framed * is_tight if relaxed else lonely) & ~outline
+        @cache
+        def allowing(outline: int) -> bytes:
+            """For each mark, whether a tile with it may lie in a cell with these sides outside."""
+            return bytes(
+                not (framed * is_tight if relaxed else lonely) & ~outline
                 and (frame is None or not outline & ~framed)
-                for tile in tiles
+                for lonely, framed in product(range(16), repeat=2)
             )
+
+        def domain_at(outline: int) -> tuple[int, ...]:
+            check_time()
+            allowed = bytearray(marks.translate(allowing(outline)))
+            for tile in barred:
+                allowed[tile] = False
+            return tuple(compress(tiles, allowed))
 
         outlines = array("I")
         for row in range(puzzle.rows):
@@ -117,19 +143,17 @@ class Catalogue:
                     for column in range(puzzle.columns)
                 ]
             outlines.extend(line)
-        allowed = {outline: allowed_at(outline) for outline in sorted(set(outlines))}
-        barred = held | upright
-        domains = [tuple(t for t in tiles if t not in barred) for tiles in allowed.values()]
-        numbers = {outline: number for number, outline in enumerate(allowed)}
+        numbers = {outline: number for number, outline in enumerate(sorted(set(outlines)))}
+        domains = list(map(domain_at, numbers))
         domain_of = array("I", map(numbers.__getitem__, outlines))
         pinned: dict[int, set[int]] = {}
         for pin in puzzle.pins:
             cell = (pin.row - 1) * puzzle.columns + pin.column - 1
-            tiles = pinned.setdefault(cell, set(allowed[outlines[cell]]))
-            tiles.intersection_update(self.pinned_tiles(pin))
-        for cell, tiles in pinned.items():
+            fitting = {t for t in self.pinned_tiles(pin) if allowing(outlines[cell])[marks[t]]}
+            pinned[cell] = fitting & pinned.get(cell, fitting)
+        for cell, fitting in pinned.items():
             domain_of[cell] = len(domains)
-            domains.append(tuple(sorted(tiles)))
+            domains.append(tuple(sorted(fitting)))
         return Instance(
             rows=puzzle.rows,
             columns=puzzle.columns,
@@ -160,12 +184,12 @@ class Catalogue:
         for cell, pin in self.cell_pins.items():
             moves = self._free_moves(pin.piece - 1, pin)
             move = moves[self.pinned_tiles(pin).index(board[cell])]
-            placed[cell] = self._placement(pin.piece - 1, move)
+            [placed[cell]] = self._placements([pin.piece - 1], [move])
         dealt = {placement.number - 1 for placement in placed.values() if placement}
         if self.upright_among_twins and 0 not in dealt and 0 in board and not self._reused:
             # Piece 1 may only lie upright, so it takes such a cell, from a twin if need be.
             cell = min((c for c, tile in enumerate(board) if tile == 0), key=placed.__contains__)
-            placed[cell] = self._placement(0, 0)
+            [placed[cell]] = self._placements([0], [0])
             dealt = {placement.number - 1 for placement in placed.values() if placement}
         barred = {0} if self.upright_among_twins else set()
         waiting = {
@@ -175,18 +199,20 @@ class Catalogue:
         if not self._reused:
             waiting = {kind: [i for i in some if i not in dealt] for kind, some in waiting.items()}
 
-        def deal(tile: int) -> Placement | None:
-            if tile == self.hole:
-                return None
-            kind = self.kind_of[tile]
-            index, move = self.first_piece[kind], self.move_of[tile]
-            if kind in waiting:
-                look = self._looks(index)[move]
-                index = waiting[kind][-1] if self._reused else waiting[kind].pop()
-                move = self._looks(index).index(look)
-            return self._placement(index, move)
-
-        cells = [placed[c] if c in placed else deal(tile) for c, tile in timed(enumerate(board))]
+        first_piece = self.first_piece + array("I", [0])  # a stand-in for the holes
+        cells: list[Placement | None] = []
+        for tiles in batches(board):
+            kinds, start = picked(self.kind_of, tiles), len(cells)
+            indices, moves = list(picked(first_piece, kinds)), list(picked(self.move_of, tiles))
+            for at in places(map(waiting.__contains__, kinds)):
+                if start + at not in placed:
+                    look, twins = self._looks.of(indices[at])[moves[at]], waiting[kinds[at]]
+                    indices[at] = twins[-1] if self._reused else twins.pop()
+                    moves[at] = self._looks.of(indices[at]).index(look)
+            cells += self._placements(indices, moves)
+        holes = dict.fromkeys(places(map(eq, board, repeat(self.hole))))
+        for cell, placement in (holes | placed).items():
+            cells[cell] = placement
         grid = tuple(map(tuple, in_rows(cells, self.puzzle.columns)))
         return Solution(self.puzzle, grid, backend)
 
@@ -195,73 +221,49 @@ class Catalogue:
         cells = chain(*solution.grid)
         return tuple(self.tile_of(p.number - 1, p.move) if p else self.hole or 0 for p in cells)
 
-    def _placement(self, index: int, move: int) -> Placement:
-        return Placement(self.puzzle.pieces[index], index + 1, move % 4, move >= FLIPPED)
+    def _placements(self, indices: Sequence[int], moves: Sequence[int]) -> Iterator[Placement]:
+        pieces, numbers = picked(self.puzzle.pieces, indices), map(add, indices, repeat(1))
+        return records(Placement, pieces, numbers, picked(_TURNS, moves), picked(_FLIPS, moves))
 
-    def _looks(self, index: int) -> list[Any]:
-        """What the piece looks like after each move, as values that can be ordered."""
-        puzzle = self.puzzle
-        piece = puzzle.pieces[index]
-        if puzzle.distinct:
-            return [(index, move) for move in self._moves]
-        if piece.face is not None:
-            return [moved_grid(piece.face, move) for move in self._moves]
-        a, b, c, d = map(self._label_numbers.__getitem__, piece.edges)
-        looks = [(a, b, c, d), (d, a, b, c), (c, d, a, b), (b, c, d, a)]
-        if puzzle.moves == "flip":
-            looks += [(a, d, c, b), (b, a, d, c), (c, b, a, d), (d, c, b, a)]
-        return looks[: len(self._moves)]
-
-    def _sort_pieces(self) -> None:
-        kinds: dict[Hashable, int] = {}
-        plain = tuple(self._moves)
-        for index in timed(range(len(self.puzzle.pieces))):
-            looks = self._looks(index)
-            fresh = len(self.first_piece)
-            kind = fresh if index in self._pins else kinds.setdefault(min(looks), fresh)
-            self.kind_of_piece.append(kind)
-            if kind != fresh:
-                self._twins[kind].append(index)
-                continue
-            self.first_piece.append(index)
-            offsets = moves = plain
-            if looks.count(looks[0]) > 1:
-                distinct = list(dict.fromkeys(looks))
-                offsets = tuple(map(distinct.index, looks))
-                moves = tuple(map(looks.index, distinct))
-            self._add_kind(offsets, moves)
-
-    def _add_kind(self, offsets: tuple[int, ...], moves: tuple[int, ...]) -> None:
-        self.first_tile.append(len(self.kind_of))
-        self.kind_of.extend([len(self.offsets)] * len(moves))
-        self.offsets.append(offsets)
-        self.move_of.extend(moves)
+    def _by_tile(self, of_colour: Sequence[int], typecode: str) -> "list[array[int]]":
+        """For each side, `of_colour` of what each tile shows there."""
+        puzzle, colour_of, moves = self.puzzle, self._palette.colour_of, len(self._moves)
+        sides = self._looks.sides
+        if self._twins:
+            sides = [picked(labels, self.first_piece) for labels in sides]
+        # First as if every move gave a tile. Those that repeat another are then taken out.
+        found = [array(typecode, [0]) * (moves * len(self.first_piece)) for _ in SIDES]
+        for flip in self._moves[::FLIPPED]:
+            labels = map(puzzle.fit.mirrored, colour_of) if flip else colour_of
+            of_label = [of_colour[colour_of[label]] for label in labels]
+            unturned = [array(typecode, picked(of_label, side)) for side in timed(sides, 1)]
+            for move, side in product(self._moves[flip : flip + FLIPPED], SIDES):
+                found[side][move::moves] = unturned[SOURCE_SIDES[move][side]]
+        if self._symmetric:
+            is_tile = bytearray([True]) * len(found[0])
+            for kind, move in timed(product(self._symmetric, self._moves)):
+                is_tile[kind * moves + move] = (
+                    self.offsets[kind][move] not in self.offsets[kind][:move]
+                )
+            found = [array(typecode, compress(shown, is_tile)) for shown in timed(found, 1)]
+        for shown in found if puzzle.holes else ():
+            shown.append(of_colour[self._palette.wild])
+        return found
 
     @cached_property
     def _colours(self) -> tuple[Sequence[int], ...]:
-        puzzle, colour_of = self.puzzle, self._palette.colour_of.__getitem__
-        flat = array("I")
-        for kind, index in timed(enumerate(self.first_piece)):
-            piece, tiles = puzzle.pieces[index], self.tiles_of(kind)
-            if len(tiles) == len(self._moves) > 1:
-                for unturned in self._moves[::4]:
-                    a, b, c, d = map(colour_of, puzzle.fit.shown(piece, unturned))
-                    flat.extend((a, b, c, d, d, a, b, c, c, d, a, b, b, c, d, a))
-            else:
-                for tile in tiles:
-                    flat.extend(map(colour_of, puzzle.fit.shown(piece, self.move_of[tile])))
-        flat.extend([self._palette.wild] * 4 * bool(puzzle.holes))
-        return tuple(flat[side::4] for side in SIDES)
+        colours = range(len(self._palette.mates))
+        return tuple(self._by_tile(colours, "H" if len(colours) <= 2**16 else "I"))
 
-    def _tiles_by_sides(self, colours: Sequence[Sequence[int]]) -> dict[tuple[int, int], list[int]]:
-        """Tiles by two sets of sides, as bits: those in the frame's colour, those with no mate."""
-        frame = self._palette.frame
-        framing = (frame, self._palette.wild)
+    def _marks(self) -> bytes:
+        """For each tile, a bit for each side in the frame's colour, then for each with no mate."""
+        framing = (self._palette.frame, self._palette.wild)
         mark = [(c in framing) | (not mates) << 4 for c, mates in enumerate(self._palette.mates)]
-        groups: dict[int, list[int]] = defaultdict(list)
-        for tile, (a, b, c, d) in timed(enumerate(zip(*colours, strict=True))):
-            groups[mark[a] | mark[b] << 1 | mark[c] << 2 | mark[d] << 3].append(tile)
-        return {(marks & 15, marks >> 4): tiles for marks, tiles in groups.items()}
+        # One long integer holds a byte for each tile, so that one operation serves them all.
+        sides = enumerate(self._by_tile(mark, "B"))
+        return sum(int.from_bytes(marks) << side for side, marks in sides).to_bytes(
+            len(self.kind_of)
+        )
 
     def _lone_upright_tiles(self) -> set[int]:
         """The tiles that an upright piece without twins can't show."""

@@ -21,6 +21,7 @@ from jigsaw_sat.model.fits import MatchFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.model.verifier import verify
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.log import stage
 
 
@@ -60,10 +61,12 @@ class CompiledPuzzle:
         """Why no board exists, if counting alone shows it."""
         if reason := diagnose(self.puzzle, self._palette):
             return reason
-        kind_of = self.whole.kind_of
-        placeable = {kind_of[tile] for domain in self.whole.domains for tile in domain}
+        kind_of, placeable = self.whole.kind_of, bytearray(len(self.whole.stock))
+        for domain in timed(self.whole.domains, 1):
+            for tile in domain:
+                placeable[kind_of[tile]] = True
         for kind, piece in enumerate(self.catalogue.first_piece):
-            if kind not in placeable and self.whole.least(kind):
+            if not placeable[kind] and self.whole.least(kind):
                 return f"{self.puzzle.describe(piece)} fits nowhere"
         return None
 

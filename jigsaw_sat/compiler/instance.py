@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import call, contains
 
+from jigsaw_sat.support.bulk import picked
 from jigsaw_sat.support.deadline import no_limit
 from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST, facing
 
@@ -105,7 +107,12 @@ class Instance:
 
     def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
         """Whether this is one of the instance's boards."""
-        return self.admits(board) and not any(self.seam_costs(board, poll))
+        if self.costs is not None:
+            return self.admits(board) and not any(self.seam_costs(board, poll))
+        return self.admits(board) and all(
+            all(map(contains, picked(self.mates, ones), others))
+            for ones, others in self._facing_colours(board, poll)
+        )
 
     def cost(self, board: Sequence[int]) -> float:
         """The total cost of a board's seams."""
@@ -116,14 +123,26 @@ class Instance:
         self, board: Sequence[int], poll: Callable[[], None] = no_limit
     ) -> Iterator[float]:
         """The cost of each seam, in no particular order."""
-        north, east, south, west = (list(map(c.__getitem__, board)) for c in self.colours)
+        for ones, others in self._facing_colours(board, poll):
+            yield from map(self.pair_cost, ones, others)
+
+    def _facing_colours(
+        self, board: Sequence[int], poll: Callable[[], None]
+    ) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+        """The colours on the one side of some seams, and those on the other."""
         columns = self.columns
-        for start in range(0, self.cells, columns):
-            if start % 65536 < columns:
-                poll()
-            end = start + columns
-            yield from map(self.pair_cost, east[start:end], west[start + 1 : end])
-            yield from map(self.pair_cost, south[start:end], north[end : end + columns])
+        block = columns * (1 + 8192 // columns)
+        for start in range(0, self.cells, block):
+            poll()
+            tiles = board[start : start + block]
+            below = board[start + columns : start + columns + block]
+            yield (
+                picked(self.colours[SOUTH], tiles[: len(below)]),
+                picked(self.colours[NORTH], below),
+            )
+            east, west = (list(picked(self.colours[side], tiles)) for side in (EAST, WEST))
+            del east[columns - 1 :: columns], west[::columns]
+            yield east, west
 
     def pair_cost(self, colour: int, other: int) -> float:
         """What it costs for two colours to face each other. Without `costs`, it is 0 or 1."""
@@ -133,17 +152,17 @@ class Instance:
 
     def admits(self, board: Sequence[int]) -> bool:
         """Whether the board keeps every rule but that its seams fit."""
-        allowed = self._domain_sets
-        if len(board) != self.cells or not all(
-            map(frozenset.__contains__, map(allowed.__getitem__, self.domain_of), board)
-        ):
+        if len(board) != self.cells or min(board) < 0 or max(board) >= self.tiles:
             return False
-        used = Counter(map(self.kind_of.__getitem__, board))
-        if any(map(int.__gt__, used.values(), map(self.stock.__getitem__, used))):
+        if not all(map(call, picked(self._domain_tests, self.domain_of), board)):
+            return False
+        left = array("i", self.stock)
+        for kind in map(self.kind_of.__getitem__, board):
+            left[kind] -= 1
+        if min(left) < 0:
             return False
         if self.required and self.required.isdisjoint(board):
-            kind = self.kind_of[min(self.required)]
-            return used[kind] < self.stock[kind]
+            return left[self.kind_of[min(self.required)]] > 0
         return True
 
     def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":
@@ -156,5 +175,15 @@ class Instance:
         return replace(self, domains=tuple(domains), domain_of=domain_of)
 
     @cached_property
-    def _domain_sets(self) -> list[frozenset[int]]:
-        return [frozenset(domain) for domain in self.domains]
+    def _domain_tests(self) -> list[Callable[[int], object]]:
+        """For each domain, whether it has a tile. A wide one is cheaper as flags than as a set."""
+
+        def test(domain: tuple[int, ...]) -> Callable[[int], object]:
+            if 32 * len(domain) < self.tiles:
+                return frozenset(domain).__contains__
+            flags = bytearray(self.tiles)
+            for tile in domain:
+                flags[tile] = True
+            return flags.__getitem__
+
+        return list(map(test, self.domains))

@@ -58,8 +58,10 @@ class Palette:
 
     def _find_mates(self) -> dict[Label, list[Label]]:
         puzzle = self._puzzle
-        owners: dict[Label, int] = {}
-        for index, piece in timed(enumerate(puzzle.pieces)):
+        # A label that is on five edges is on two pieces, and then the pieces need no look.
+        are_common = min(self.counts.values()) > 4 and puzzle.moves != "flip"
+        owners = dict.fromkeys(self.counts if are_common else (), _SEVERAL_PIECES)
+        for index, piece in timed(enumerate(() if are_common else puzzle.pieces)):
             labels = piece.edges
             if puzzle.moves == "flip":
                 labels += tuple(map(puzzle.fit.mirrored, labels))

@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice, product
+from itertools import chain, filterfalse, islice, product
 
 from jigsaw_sat.compiler.catalogue import Catalogue
 from jigsaw_sat.compiler.instance import Board, Instance
@@ -97,9 +97,13 @@ class Symmetry:
             return instance
         if self._stock[self.anchor] > 1:
             return replace(instance, required=self.kept)
-        dropped = self._dropped
-        domains = tuple(tuple([t for t in tiles if t not in dropped]) for tiles in instance.domains)
-        return replace(instance, domains=domains)
+        return replace(instance, domains=tuple(map(self._without_dropped, instance.domains)))
+
+    def _without_dropped(self, tiles: tuple[int, ...]) -> tuple[int, ...]:
+        """A domain that loses nothing is not copied, since it may have millions of tiles."""
+        if self._dropped.isdisjoint(tiles):
+            return tiles
+        return tuple(filterfalse(self._dropped.__contains__, tiles))
 
     def images(self, board: Board) -> Iterator[Board]:
         """The board after each of the board's moves, itself first."""

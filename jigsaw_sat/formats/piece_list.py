@@ -10,20 +10,18 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import chain, islice
 from math import isqrt
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.row_kinds import Columns, as_header, as_size, cells_of_piece, labels_of
+from jigsaw_sat.formats.row_kinds import Columns, as_header, as_size, labels_of, pieces_of
 from jigsaw_sat.formats.several import chosen_rows
 from jigsaw_sat.formats.table import HEX_COLOUR, Row, Table, read_table
 from jigsaw_sat.model.halves import apparent_halves, stem
 from jigsaw_sat.model.inference import board_size
 from jigsaw_sat.model.pieces import Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle, piece_list
-from jigsaw_sat.model.rules import Rules, clean_label, parse_rules
-from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.model.rules import Rules, parse_rules
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import characters, plural
 
@@ -199,32 +197,7 @@ def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
 
 
 def _pieces(reading: _Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
-    """The pieces, and the indices of those that an `@` pins."""
-    columns, clean = reading.columns, cache(clean_label)
-    pieces: list[Piece] = []
-    pinned = []
-    for row in timed(_unpacked(reading, rules)):
-        labels: Sequence[str] = row.cells
-        name = None
-        if not (len(labels) == columns.width == 4 and all(labels) and labels[3].isalnum()):
-            (cells, is_pinned), labels = cells_of_piece(row, columns), labels_of(row, columns)
-            if len(labels) != 4:
-                raise InvalidPuzzle(_why_no_piece(cells, labels, columns), row.line)
-            pinned += [len(pieces)] * is_pinned
-            if columns.name is not None and columns.name < len(cells):
-                name = cells[columns.name].rstrip(":") or None
-        edges = tuple(map(clean, labels))
-        pieces.append(Piece(labels if edges == labels else edges, name=name, line=row.line))
-    return pieces, pinned
-
-
-def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns) -> str:
-    if columns.width > 4 and len(cells) != columns.width:
-        return f"expected {columns.width} fields, but found {len(cells)}: write one for each column"
-    advice = "write one for each side, or start a comment with # and a space"
-    if len(labels) == 5:
-        advice = "to name pieces, add the header row ID,Top,Right,Bottom,Left"
-    return f"a piece has 4 labels, but this line has {len(labels)}: {advice}"
+    return pieces_of(_unpacked(reading, rules), reading.columns)
 
 
 def _unpacked(reading: _Reading, rules: Rules) -> list[Row]:

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.table import Row
+from jigsaw_sat.model.pieces import Piece, plain_pieces
 from jigsaw_sat.model.rules import CLOCKWISE, clean_label
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
 from jigsaw_sat.support.text import characters
 
@@ -57,7 +62,7 @@ def as_header(row: Row) -> Columns | None:
     return Columns(sides, next(names, 0 if sides[0] else None), len(words), order)
 
 
-def cells_of_piece(row: Row, columns: Columns) -> tuple[Sequence[str], bool]:
+def _cells_of_piece(row: Row, columns: Columns) -> tuple[Sequence[str], bool]:
     """The row's cells, unpacked and less any comment; and whether an `@` pins its piece."""
     cells, last = list(row.cells), columns.sides[-1]
     if len(cells) != columns.width or columns.width == 4:
@@ -79,9 +84,43 @@ def cells_of_piece(row: Row, columns: Columns) -> tuple[Sequence[str], bool]:
 
 def labels_of(row: Row, columns: Columns) -> Sequence[str]:
     """The row's labels. If it is no piece, there are not four."""
-    cells = cells_of_piece(row, columns)[0]
+    cells = _cells_of_piece(row, columns)[0]
     if columns.width == 4:
         return cells
     if any(cells[columns.width :]):
         return ()
     return [cells[place] for place in columns.sides if place < len(cells) and cells[place]]
+
+
+def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[int]]:
+    """A piece for each row, and the indices of those that an `@` pins."""
+    clean = cache(clean_label)
+    cells_in_use = set(chain.from_iterable(map(attrgetter("cells"), timed(rows))))
+    is_plain = all(
+        cell.removeprefix("-").isalnum() and clean(cell) == cell for cell in cells_in_use
+    )
+    if is_plain and {columns.width, *map(len, map(attrgetter("cells"), rows))} == {4}:
+        return plain_pieces([row.cells for row in rows], map(attrgetter("line"), rows)), []
+    pieces: list[Piece] = []
+    pinned = []
+    for row in timed(rows):
+        labels: Sequence[str] = row.cells
+        name = None
+        if not (len(labels) == columns.width == 4 and all(labels) and labels[3].isalnum()):
+            (cells, is_pinned), labels = _cells_of_piece(row, columns), labels_of(row, columns)
+            if len(labels) != 4:
+                raise InvalidPuzzle(_why_no_piece(cells, labels, columns), row.line)
+            pinned += [len(pieces)] * is_pinned
+            if columns.name is not None and columns.name < len(cells):
+                name = cells[columns.name].rstrip(":") or None
+        pieces.append(Piece(map(clean, labels), name=name, line=row.line))
+    return pieces, pinned
+
+
+def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns) -> str:
+    if columns.width > 4 and len(cells) != columns.width:
+        return f"expected {columns.width} fields, but found {len(cells)}: write one for each column"
+    advice = "write one for each side, or start a comment with # and a space"
+    if len(labels) == 5:
+        advice = "to name pieces, add the header row ID,Top,Right,Bottom,Left"
+    return f"a piece has 4 labels, but this line has {len(labels)}: {advice}"

@@ -8,18 +8,20 @@ import csv
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.rules import RULE_NAMES, Rules, parse_rules
-from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.bulk import records
+from jigsaw_sat.support.deadline import batches
 from jigsaw_sat.support.text import listed, quoted
 
 HEX_COLOUR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}")
 
 # A line with none of these is just labels between spaces.
 _SPECIAL = re.compile(r"""[,;|#:="'“”‘’(\[{\t]""")
+_LINES_OF_NUMBERS = re.compile(r"(?: *+(?:[-0-9]++ ++){3}[-0-9]++ *+\n)++")
 _RULE = re.compile(r'"?-{0,2}([A-Za-z][A-Za-z _-]{1,12}?)"?\s*[:=](.*)')
 _COMMENT = re.compile(r'"?#+(?:\s(?!\s*[|,;]|\s*(?:top|north|up|left|west|[ntw])\t)|"?$)', re.I)
 _MARKDOWN_RULE = re.compile(r"(?=.*\|)(?=.*---)[|: -]+")
@@ -44,22 +46,37 @@ class Table(NamedTuple):
 
 def read_table(lines: Sequence[str]) -> Table:
     stated: dict[str, Any] = {}
-    rows, rule_lines, delimiter = [], {}, _delimiter(lines)
-    numbered = timed(enumerate(lines, 1))
-    for number, line in numbered:
-        if not _SPECIAL.search(line):
-            cells = line.split()
-        elif _COMMENT.match(line := line.strip(" ")) or _MARKDOWN_RULE.fullmatch(line):
+    rows: list[Row] = []
+    rule_lines, delimiter = {}, _delimiter(lines)
+    numbered = enumerate(lines, 1)
+    for batch in batches(numbered):
+        numbers, texts = zip(*batch, strict=True)
+        if plain := _plain_cells(texts):
+            rows += records(Row, numbers, plain, repeat(False))
             continue
-        elif rule := _rule(line, number, stated):
-            rule_lines[rule] = number
-            continue
-        else:
-            cells = _cells(line, number, delimiter, (text for _, text in numbered))
-        if any(cells):
-            like_comment = cells[0][:1] == "#" or line.lstrip()[:2] in ("c", "c ", "C ")
-            rows.append(Row(number, tuple(map(sys.intern, cells)), like_comment))
+        unread = iter(batch)
+        for number, line in unread:
+            if not _SPECIAL.search(line):
+                cells = line.split()
+            elif _COMMENT.match(line := line.strip(" ")) or _MARKDOWN_RULE.fullmatch(line):
+                continue
+            elif rule := _rule(line, number, stated):
+                rule_lines[rule] = number
+                continue
+            else:
+                cells = _cells(line, number, delimiter, (it for _, it in chain(unread, numbered)))
+            if any(cells):
+                like_comment = cells[0][:1] == "#" or line.lstrip()[:2] in ("c", "c ", "C ")
+                rows.append(Row(number, tuple(map(sys.intern, cells)), like_comment))
     return Table(rows, parse_rules(**stated), rule_lines)
+
+
+def _plain_cells(lines: Sequence[str]) -> list[tuple[str, ...]]:
+    """If every line is just four numbers, as in most large files, they are split all at once."""
+    if not _LINES_OF_NUMBERS.fullmatch(text := "\n".join(lines) + "\n"):
+        return []
+    cells = map(sys.intern, text.split())
+    return list(zip(cells, cells, cells, cells, strict=True))
 
 
 def _delimiter(lines: Sequence[str]) -> str:

@@ -4,6 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from operator import eq
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
@@ -50,6 +51,8 @@ class EqualFit(Fit):
 
     def mates(self, label: Label) -> Collection[Label]:
         return (label,)
+
+    fits = staticmethod(eq)  # type: ignore[assignment]
 
 
 class BorderFit(Fit):

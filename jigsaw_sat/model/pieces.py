@@ -2,8 +2,10 @@
 
 import enum
 import re
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -66,6 +68,16 @@ class Piece:
         assign(self, "name", name)
         assign(self, "face", face)
         assign(self, "line", line)
+
+
+def plain_pieces(edges: Sequence[tuple[Label, ...]], lines: Iterable[int]) -> list[Piece]:
+    """Many pieces that have only four edges and a line. It fills in one field of all at a time."""
+    pieces = list(map(object.__new__, repeat(Piece, len(edges))))
+    given = {"edges": edges, "line": lines}
+    for field in fields(Piece):
+        fill = getattr(Piece, field.name).__set__
+        deque(map(fill, pieces, given.get(field.name, repeat(None))), maxlen=0)
+    return pieces
 
 
 def piece_with_face(face: Face, name: str | None = None, line: int | None = None) -> Piece:

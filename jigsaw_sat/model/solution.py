@@ -1,13 +1,19 @@
 """A finished board, in the user's own pieces."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
+from operator import add, attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import jigsaw_sat
+from jigsaw_sat.model.fits import EqualFit
 from jigsaw_sat.model.pieces import Face, Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
+from jigsaw_sat.support.bulk import picked
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import FLIPPED, SIDES, facing, moved_grid
 
 if TYPE_CHECKING:
@@ -125,6 +131,28 @@ class Solution:
         if self.puzzle.borders is None:
             return None
         return "\n".join("".join(line) for line in joined_faces(self))
+
+
+def shown_by_rows(puzzle: Puzzle, solution: Solution) -> Iterator[list[Sequence[Label]]]:
+    """For each row, the labels that its cells show at the top, right, bottom and left.
+
+    A hole shows None. The labels come from one flat list, which is far quicker than from pieces
+    that lie all over the memory.
+    """
+    labels = [None] * 4 + list(chain.from_iterable(map(attrgetter("edges"), timed(puzzle.pieces))))
+    size = len(labels)
+    if any(map(attrgetter("flipped"), filter(None, chain(*solution.grid)))):
+        labels += labels[:4] + list(map(puzzle.fit.mirrored, timed(labels[4:])))
+    # A piece whose labels are places in the list shows where each move takes them.
+    moved = (EqualFit().shown(Piece(range(4)), move) for move in range(8))
+    offsets = [
+        [at + size * (m >= FLIPPED) for m, at in enumerate(side)]
+        for side in zip(*moved, strict=True)
+    ]
+    for row in timed(solution.grid, 8):
+        starts = [4 * placed.number if placed else 0 for placed in row]
+        moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
+        yield [picked(labels, [*map(add, starts, picked(side, moves))]) for side in offsets]
 
 
 def joined_faces(solution: Solution) -> Face:

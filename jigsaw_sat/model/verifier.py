@@ -1,13 +1,15 @@
 """The check of a finished board against its Puzzle. It shares no logic with the solvers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import attrgetter, not_
 from typing import NamedTuple
 
 from jigsaw_sat.errors import WrongSolution
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
-from jigsaw_sat.model.solution import Placement, Solution
+from jigsaw_sat.model.solution import Solution, shown_by_rows
+from jigsaw_sat.support.bulk import places
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
 from jigsaw_sat.support.text import plural
@@ -41,24 +43,33 @@ def mismatches(puzzle: Puzzle, solution: Solution) -> Iterator[Mismatch]:
         if not placed or placed.number != pin.piece or pin.move not in (None, placed.move):
             raise WrongSolution(f"the board does not keep the pin {pin}")
 
-    def fit(one: Label, other: Label) -> bool:
-        return puzzle.fit.fits(one, other) or (puzzle.is_frame(one) and puzzle.is_frame(other))
+    def fits_or_is_hole(one: Label, other: Label) -> bool:
+        return one is None or other is None or puzzle.fit.fits(one, other)
 
-    above: list[tuple[Label, ...] | None] = [None] * puzzle.columns
-    for row, placements in timed(enumerate(grid), 16):
-        shown = [placed and _edges(puzzle, placed) for placed in placements]
-        for column, (edges, upper, left) in enumerate(
-            zip(shown, above, [None, *shown], strict=False)
+    fits = fits_or_is_hole if puzzle.holes else puzzle.fit.fits
+
+    def misfits(ones: Sequence[Label], others: Sequence[Label]) -> list[int]:
+        return [
+            place
+            for place in places(map(not_, map(fits, ones, others)))
+            if not (puzzle.is_frame(ones[place]) and puzzle.is_frame(others[place]))
+        ]
+
+    above: Sequence[Label] = ()
+    for row, shown in enumerate(shown_by_rows(puzzle, solution)):
+        tops, rights, bottoms, lefts = shown
+        for column in (
+            range(puzzle.columns) if row in (0, puzzle.rows - 1) else (0, puzzle.columns - 1)
         ):
-            if not edges:
-                continue  # a hole fits anything
-            if upper and not fit(upper[2], edges[0]):
-                yield Mismatch((row - 1, column), (row, column), (upper[2], edges[0]))
-            if left and not fit(left[1], edges[3]):
-                yield Mismatch((row, column - 1), (row, column), (left[1], edges[3]))
-            if not (0 < row < puzzle.rows - 1 and 0 < column < puzzle.columns - 1):
-                _verify_outline(puzzle, solution, row, column, edges)
-        above = shown
+            if grid[row][column]:
+                _verify_outline(puzzle, solution, row, column, [side[column] for side in shown])
+        wrong = [
+            Mismatch((row - 1, c), (row, c), (above[c], tops[c])) for c in misfits(above, tops)
+        ]
+        for c in misfits(rights, lefts[1:]):
+            wrong.append(Mismatch((row, c), (row, c + 1), (rights[c], lefts[c + 1])))
+        yield from sorted(wrong, key=attrgetter("neighbour"))
+        above = bottoms
 
 
 def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
@@ -69,22 +80,22 @@ def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
             if placed is None:
                 holes += 1
                 continue
-            fault = None
-            if not 1 <= placed.number <= len(puzzle.pieces):
+            fault, number, turns, flipped = None, placed.number, placed.turns, placed.flipped
+            if not 1 <= number < len(used):
                 fault = "is not in the puzzle"
-            elif used[placed.number] and puzzle.stock != REUSE:
-                fault = f"is used twice: it is also at {_first_cell(solution, placed.number)}"
-            elif placed.turns not in (0, 1, 2, 3):
-                fault = f"has {placed.turns} turns, not 0 to 3"
-            elif placed.flipped and puzzle.moves != "flip":
+            elif used[number] and puzzle.stock != REUSE:
+                fault = f"is used twice: it is also at {_first_cell(solution, number)}"
+            elif turns not in (0, 1, 2, 3):
+                fault = f"has {turns} turns, not 0 to 3"
+            elif flipped and puzzle.moves != "flip":
                 fault = "is flipped, which the rules forbid"
-            elif placed.turns and puzzle.moves == "fixed":
+            elif turns and puzzle.moves == "fixed":
                 fault = "is turned, which the rules forbid"
-            elif puzzle.upright and placed.number == 1 and (placed.turns or placed.flipped):
+            elif number == 1 and puzzle.upright and (turns or flipped):
                 fault = "must lie upright"
             if fault:
                 raise WrongSolution(f"{_named(solution, row, column)} {fault}")
-            used[placed.number] = True
+            used[number] = True
     if holes != puzzle.holes:
         raise WrongSolution(
             f"the board has {plural(holes, 'hole')}, and should have {puzzle.holes}"
@@ -92,7 +103,7 @@ def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
 
 
 def _verify_outline(
-    puzzle: Puzzle, solution: Solution, row: int, column: int, edges: tuple[Label, ...]
+    puzzle: Puzzle, solution: Solution, row: int, column: int, edges: Sequence[Label]
 ) -> None:
     outside = (row == 0, column == puzzle.columns - 1, row == puzzle.rows - 1, column == 0)
     for side, is_outside, label in zip(SIDE_NAMES, outside, edges, strict=True):
@@ -101,15 +112,6 @@ def _verify_outline(
             raise WrongSolution(
                 f"the {side} edge of {piece} is '{label_text(label)}', not the frame"
             )
-
-
-def _edges(puzzle: Puzzle, placed: Placement) -> tuple[Label, ...]:
-    top, right, bottom, left = puzzle.pieces[placed.number - 1].edges
-    if placed.flipped:
-        top, right, bottom, left = map(puzzle.fit.mirrored, (top, left, bottom, right))
-    for _ in range(placed.turns):
-        top, right, bottom, left = left, top, right, bottom
-    return top, right, bottom, left
 
 
 def _named(solution: Solution, row: int, column: int) -> str:

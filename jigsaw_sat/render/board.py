@@ -1,13 +1,14 @@
 """A solution as plain text."""
 
-from collections.abc import Collection, Iterable, Sequence
-from itertools import chain
-from operator import add
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, repeat
+from operator import add, itemgetter
 
 from jigsaw_sat.errors import WrongSolution
-from jigsaw_sat.model.pieces import Label, label_text
+from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.solution import Placement, Solution, joined_faces
+from jigsaw_sat.model.solution import Placement, Solution, joined_faces, shown_by_rows
+from jigsaw_sat.support.bulk import picked
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.text import listed, printable, width
 
@@ -18,6 +19,7 @@ _SMALL_LEGEND = (
     "N^ is the Nth piece of the file, with its top pointing that way; X marks a wrong seam"
 )
 _MOST_FULL_COLUMNS = 8
+_LIE = itemgetter(2, 3)  # of a Placement: its turns, and whether it is flipped
 _FLIP_LEGEND = ", after any flip from left to right"
 
 
@@ -25,7 +27,7 @@ def to_text(solution: Solution, marked: Cells = ()) -> str:
     """The picture, or a board to follow with real pieces. `marked` holds (row, column) from 0."""
     picture = solution.picture
     if picture is None:
-        return _board(solution, set(marked))
+        return "\n".join(_board(solution, set(marked)))
     marked = marked or {cell for wrong in wrong_seams(solution) for cell in wrong}
     return _picture_beside_marks(solution, set(marked)) if marked else picture
 
@@ -38,14 +40,21 @@ def wrong_seams(solution: Solution) -> set[tuple[tuple[int, int], tuple[int, int
         return set()
 
 
-def with_legend(solution: Solution) -> str:
-    """The board, and how to read it. One with mismatches is kept narrow enough for a terminal."""
+def with_legend(solution: Solution) -> Iterator[str]:
+    """The board and how to read it, some lines at a time, since it may take many megabytes.
+
+    One with mismatches is kept narrow enough for a terminal.
+    """
     if solution.puzzle.borders:
-        return f"{to_text(solution)}\nThe pieces at a wrong seam are shown again on the right"
-    if solution.mismatches and solution.columns > _MOST_FULL_COLUMNS:
-        return f"{_small_board(solution)}\n{_SMALL_LEGEND}"
-    wrong = "; X marks a seam that does not fit" * bool(solution.mismatches)
-    return f"{to_text(solution)}\n{legend(solution.puzzle)}{wrong}"
+        yield to_text(solution)
+        yield "The pieces at a wrong seam are shown again on the right"
+    elif solution.mismatches and solution.columns > _MOST_FULL_COLUMNS:
+        yield _small_board(solution)
+        yield _SMALL_LEGEND
+    else:
+        yield from _board(solution, ())
+        wrong = "; X marks a seam that does not fit" * bool(solution.mismatches)
+        yield legend(solution.puzzle) + wrong
 
 
 def legend(puzzle: Puzzle) -> str:
@@ -95,35 +104,46 @@ def _picture_beside_marks(solution: Solution, marked: Cells) -> str:
     )
 
 
-def _board(solution: Solution, marked: Cells) -> str:
+def _board(solution: Solution, marked: Cells) -> Iterator[str]:
     """Labels and turns recur, so each is padded once, which matters on a large board."""
-
-    def title_of(placed: Placement | None, cell: tuple[int, int]) -> str:
-        title = f"#{placed.number}" if placed else "hole"
-        if placed and placed.piece.name is not None and placed.piece.name != str(placed.number):
-            title += f" ({printable(str(placed.piece.name))})"
-        return f"*{title}*" if marked and cell in marked else title
-
     grid = solution.grid
-    titles = [[title_of(p, (r, c)) for c, p in enumerate(row)] for r, row in enumerate(grid)]
-    edges = [[solution.edges(r, c) for c in range(len(row))] for r, row in enumerate(grid)]
+    has_names = any(piece.name is not None for piece in solution.puzzle.pieces)
+    titles = [[_title(placed, has_names) for placed in row] for row in timed(grid, 8)]
+    for row, column in marked:
+        if 0 <= row < solution.rows and 0 <= column < solution.columns:
+            titles[row][column] = f"*{titles[row][column]}*"
+    edges = list(shown_by_rows(solution.puzzle, solution))
+    for row in {row for row, _ in solution.holes}:
+        edges[row] = list(
+            zip(*(solution.edges(row, c) for c in range(solution.columns)), strict=True)
+        )
     texts = {it: label_text(it) for it in set(chain.from_iterable(chain(*edges)))}
-    lies = {placed[2:]: placed for placed in chain(*grid) if placed}
+    lies = {lie: _lie(*lie) for lie in set(map(_LIE, filter(None, chain(*grid))))}
     label, title = max(map(width, texts.values())), max(map(width, chain(*titles)))
-    inner = max(2 * label + title + 4, 2 + max(map(len, map(_lie, lies.values())), default=0))
+    inner = max(2 * label + title + 4, 2 + max(map(len, lies.values()), default=0))
     centred = {it: _centred(text, inner) for it, text in texts.items()}
     starts = {it: text + " " * (label - width(text)) for it, text in texts.items()}
     ends = {it: " " * (label - width(text)) + text for it, text in texts.items()}
-    lie_lines = {lie: _centred(_lie(placed), inner) for lie, placed in lies.items()}
+    lies = {lie: _centred(text, inner) for lie, text in lies.items()}
 
-    def lines_of(placed: Placement | None, shown: Sequence[Label], title: str) -> list[str]:
-        top, right, bottom, left = shown
-        middle = starts[left] + _centred(title, inner - 2 * label) + ends[right]
-        lie = lie_lines[placed[2:]] if placed else " " * inner
-        return [centred[top], middle, lie, centred[bottom]]
+    def lines_of(row: int) -> list[Iterable[str]]:
+        tops, rights, bottoms, lefts = edges[row]
+        padded = map(_centred, titles[row], repeat(inner - 2 * label))
+        middles = map(
+            "".join, zip(picked(starts, lefts), padded, picked(ends, rights), strict=True)
+        )
+        turns = [lies[_LIE(placed)] if placed else " " * inner for placed in grid[row]]
+        return [picked(centred, tops), middles, turns, picked(centred, bottoms)]
 
-    cells = (list(map(lines_of, *row)) for row in zip(grid, edges, titles, strict=True))
-    return _ruled(cells, inner, solution, "|", "-", "+")
+    return _ruled(map(lines_of, range(solution.rows)), inner, solution, "|", "-", "+")
+
+
+def _title(placed: Placement | None, has_names: bool) -> str:
+    if not placed:
+        return "hole"
+    if has_names and placed.piece.name not in (None, str(placed.number)):
+        return f"#{placed.number} ({printable(str(placed.piece.name))})"
+    return f"#{placed.number}"
 
 
 def _small_board(solution: Solution) -> str:
@@ -133,40 +153,36 @@ def _small_board(solution: Solution) -> str:
         return f"{placed.number}{'f' * placed.flipped}{'^>v<'[placed.turns]}" if placed else "hole"
 
     inner = max(len(text(placed)) for row in solution.grid for placed in row)
-    cells = [[[text(placed).rjust(inner)] for placed in row] for row in solution.grid]
-    lines = _ruled(cells, inner, solution, " ", " ", " ").split("\n")
+    rows = ([[text(placed).rjust(inner) for placed in row]] for row in solution.grid)
+    lines = list(_ruled(rows, inner, solution, " ", " ", " "))
     return "\n".join(line.rstrip() for line in lines[1:-1])
 
 
 def _ruled(
-    cells: Iterable[list[list[str]]],
+    rows: Iterable[Sequence[Iterable[str]]],
     inner: int,
     solution: Solution,
     bar: str,
     dash: str,
     cross: str,
-) -> str:
-    """Cells of text between lines. A seam that does not fit is drawn with X."""
-    wrong = wrong_seams(solution)
-
-    def rule(row: int) -> str:
-        marks = (
-            "X" if ((row - 1, c), (row, c)) in wrong else dash for c in range(solution.columns)
-        )
-        return cross + "".join(mark * inner + cross for mark in marks)
-
-    lines = []
-    for row, boxes in timed(enumerate(cells), 8):
-        bars = ["X" if ((row, c), (row, c + 1)) in wrong else bar for c in range(len(boxes))]
-        lines.append(rule(row))
-        lines += [bar + "".join(map(add, parts, bars)) for parts in zip(*boxes, strict=True)]
-    return "\n".join([*lines, rule(solution.rows)])
+) -> Iterator[str]:
+    """Each row's lines of cells, between rules. A seam that does not fit is drawn with X."""
+    rules = [[dash * inner + cross] * solution.columns for _ in range(solution.rows + 1)]
+    bars = [[bar] * solution.columns for _ in range(solution.rows)]
+    for (row, column), (next_row, _) in wrong_seams(solution):
+        if row == next_row:
+            bars[row][column] = "X"
+        else:
+            rules[next_row][column] = "X" * inner + cross
+    for row, lines in enumerate(rows):
+        yield cross + "".join(rules[row])
+        yield from (bar + "".join(map(add, cells, bars[row])) for cells in lines)
+    yield cross + "".join(rules[-1])
 
 
-def _lie(placed: Placement) -> str:
-    return f"{'flip, ' * placed.flipped}turn {placed.turns}"
+def _lie(turns: int, flipped: bool) -> str:
+    return f"{'flip, ' * flipped}turn {turns}"
 
 
 def _centred(text: str, room: int) -> str:
-    spare = room - width(text)
-    return " " * (spare // 2) + text + " " * (spare - spare // 2)
+    return f"{text:^{room if text.isascii() else room + len(text) - width(text)}}"

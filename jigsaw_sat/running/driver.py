@@ -69,6 +69,7 @@ def results(session: Session, task: Task) -> Generator[tuple[str, Any], None, No
                         yield name, result
                     if task.settled:
                         break
+            session.end()
             return
         except _Switch as switch:
             (decision,) = switch.args

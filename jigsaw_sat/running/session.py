@@ -105,6 +105,11 @@ class Session:
     def begin(self, task: Task) -> None:
         self._task, self._jobs = task, {}
 
+    def end(self) -> None:
+        """Let go of what the backends built, which for a large board is most of the memory."""
+        for job in self._jobs.values():
+            job.run.cache.clear()
+
     def job(self, backend: Backend, *, for_worker: bool = False, rivals: int = 0) -> Job:
         """The backend's job on the task in hand. In this process it keeps what it has built."""
         assert self._task

@@ -109,16 +109,17 @@ def unlimited() -> Iterator[None]:
         _in_force.reset(token)
 
 
+def batches(items: Iterable[T], size: int = 2048) -> Iterator[list[T]]:
+    """The items in lists of this size, with a check of the time before each."""
+    source = iter(items)
+    while batch := list(islice(source, size)):
+        check_time()
+        yield batch
+
+
 def timed(items: Iterable[T], every: int = 2048) -> Iterator[T]:
     """The items, with a check of the time before each batch of so many."""
-    source = iter(items)
-
-    def batches() -> Iterator[list[T]]:
-        while batch := list(islice(source, every)):
-            check_time()
-            yield batch
-
-    return chain.from_iterable(batches())
+    return chain.from_iterable(batches(items, every))
 
 
 def no_limit() -> None:

@@ -13,6 +13,10 @@ NORTH, EAST, SOUTH, WEST = SIDES = range(4)
 SIDE_NAMES = ("top", "right", "bottom", "left")
 FLIPPED = 4
 MOVES = {"fixed": range(1), "turn": range(4), "flip": range(8)}
+# SOURCE_SIDES[move][side]: where the edge was that the move brings to that side.
+SOURCE_SIDES = [
+    [(move - side if move & FLIPPED else side - move) % 4 for side in SIDES] for move in range(8)
+]
 
 
 def facing(side: int) -> int:

@@ -1,5 +1,6 @@
 """Orders in which to fill the cells. The order decides the size of the search tree."""
 
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 
 Cell = tuple[int, int]
@@ -19,7 +20,9 @@ def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[i
         first, down = first + (rows - 1) * columns, -columns
     if view & 1:
         rows, columns, across, down = columns, rows, down, across
-    return [first + row * down + column * across for row, column in pattern(rows, columns)]
+    return array(
+        "I", (first + row * down + column * across for row, column in pattern(rows, columns))
+    )
 
 
 def band(depth: int) -> Pattern:

@@ -41,7 +41,7 @@ static Candidate candidate_for(const Instance *instance, u32 tile, const Table *
  * `latest` keeps a tile from entering a bucket twice when two of its mates share one. */
 static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *latest) {
   static const u32 nothing = 0;
-  memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
+  if (latest) memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
   for (u32 i = instance->domain_start[domain]; i < instance->domain_start[domain + 1]; i++) {
     u32 tile = instance->domain_tiles[i];
     const u32 *mates = &nothing;
@@ -54,8 +54,8 @@ static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *l
     }
     for (u32 m = 0; m < count; m++) {
       u32 bucket = prepend_key(table, mates[m], later_keys);
-      if (latest[bucket] == i) continue;
-      latest[bucket] = i;
+      if (latest && latest[bucket] == i) continue;
+      if (latest) latest[bucket] = i;
       if (!table->candidates) table->start[bucket + 2]++;
       else table->candidates[table->start[bucket + 1]++] = candidate_for(instance, tile, table);
     }
@@ -74,9 +74,9 @@ static void shuffle(Candidate *candidates, u32 count, u64 *seed) {
 static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *seed) {
   choose_buckets(table, instance, instance->domain_start[domain + 1] - instance->domain_start[domain]);
   size_t buckets = (size_t)table->mask + 1;
-  u32 *latest = malloc(buckets * sizeof *latest);
+  u32 *latest = instance->one_mate ? NULL : malloc(buckets * sizeof *latest);
   table->start = calloc(buckets + 2, sizeof *table->start);
-  if (latest && table->start) {
+  if ((latest || instance->one_mate) && table->start) {
     sort_pass(table, instance, domain, latest);
     u64 size = 0;
     for (size_t b = 2; b < buckets + 2; b++) {
@@ -112,7 +112,7 @@ Table *plan_table(Plan *plan, u32 cell, u8 known, u8 open) {
   return table_for(plan, plan->instance->domain_of[cell], known, open, &unshuffled);
 }
 
-/* Where a step is the last chance of just one kind, that kind must line out there.
+/* Where a step is the last chance of just one kind, that kind must run out there.
  * This is what makes a corner piece held to two corners halve the search. */
 static bool mark_due_kinds(Plan *plan) {
   const Instance *instance = plan->instance;

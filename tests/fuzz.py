@@ -209,9 +209,13 @@ def kernel(rng):
             words(rng.choices(range(domains), k=cells)),
             words(rng.choices([0, 0, rng.randrange(2)], k=tiles)),
             *rng.choices([0, 1, 3] * 9 + [-1, 4096, 2**31 - 1], k=5),
+            rng.random() < 0.3,
         )
+        board = words(rng.choices([tiles, rng.randrange(tiles)], k=cells))
+        floats = (words(rng.choices([0, 2**30, 2**32 - 1], k=count)) for count in (kinds, cells))
+        _kernel.refill(problem, board, *floats, rng.choice([1, 9, 256] * 9 + [0, 257]), 5, 1)
         order = rng.choice([range(cells), rng.sample(range(cells), cells)])
-        search, can_batch = _kernel.search(problem, words(order), rng.randrange(2))
+        search, can_batch, _ = _kernel.search(problem, words(order), rng.randrange(2))
         for _ in range(3):
             batched, counting = can_batch and rng.random() < 0.7, rng.random() < 0.5
             merge = rng.choice([0, 1, 10**5]) * (batched and counting)

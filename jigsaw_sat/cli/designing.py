@@ -13,10 +13,9 @@ from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
 from jigsaw_sat.questions.nearby import other_solution
 from jigsaw_sat.render.sheets import PAPERS, SIZE
+from jigsaw_sat.support import tuning
 from jigsaw_sat.support.decoding import blaming, name_of, read_lines
 from jigsaw_sat.support.files import protect
-
-_WARNING_SECONDS = 10.0
 
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
@@ -40,7 +39,7 @@ def cut(
     """Cut text art into a picture puzzle.
 
     The art gets a frame of # if it has none. Without --unique, it warns if the puzzle is
-    ambiguous, and looks for 10 seconds unless --timeout says otherwise.
+    ambiguous, and looks for under 2 seconds unless --timeout says otherwise.
 
     \b
     Example:
@@ -58,7 +57,7 @@ def cut(
         save(output, puzzle)
         return
     if given["timeout"] is None:
-        given["timeout"] = _WARNING_SECONDS
+        given["timeout"] = tuning.CUT_WARNING_SECONDS
     try:
         with options.searching(given) as chosen:
             if other_solution(cutting.solution(), **chosen):

@@ -21,7 +21,7 @@ from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Placement, Solution
-from jigsaw_sat.support.bulk import picked, places, records
+from jigsaw_sat.support.bulk import narrowest, picked, places, records
 from jigsaw_sat.support.deadline import batches, check_time, timed
 from jigsaw_sat.support.geometry import (
     FLIPPED,
@@ -54,7 +54,7 @@ class Catalogue:
         self._reused = puzzle.stock == REUSE
         # A piece that can be reused is still free to lie elsewhere too.
         self._pins = set() if self._reused else {pin.piece - 1 for pin in by_detail}
-        self._looks = Looks(puzzle, palette.colour_of)
+        self._looks = Looks(puzzle)
         twins = self._looks.twins(but=self._pins)
         is_first = bytearray([True]) * len(puzzle.pieces)
         for index in twins:
@@ -234,7 +234,8 @@ class Catalogue:
         # First as if every move gave a tile. Those that repeat another are then taken out.
         found = [array(typecode, [0]) * (moves * len(self.first_piece)) for _ in SIDES]
         for flip in self._moves[::FLIPPED]:
-            labels = map(puzzle.fit.mirrored, colour_of) if flip else colour_of
+            labels = puzzle._edge_table.labels
+            labels = list(map(puzzle.fit.mirrored, labels)) if flip else labels
             of_label = [of_colour[colour_of[label]] for label in labels]
             unturned = [array(typecode, picked(of_label, side)) for side in timed(sides, 1)]
             for move, side in product(self._moves[flip : flip + FLIPPED], SIDES):
@@ -253,7 +254,7 @@ class Catalogue:
     @cached_property
     def _colours(self) -> tuple[Sequence[int], ...]:
         colours = range(len(self._palette.mates))
-        return tuple(self._by_tile(colours, "H" if len(colours) <= 2**16 else "I"))
+        return tuple(self._by_tile(colours, narrowest(len(colours))))
 
     def _marks(self) -> bytes:
         """For each tile, a bit for each side in the frame's colour, then for each with no mate."""

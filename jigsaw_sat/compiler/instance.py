@@ -154,7 +154,7 @@ class Instance:
         """Whether the board keeps every rule but that its seams fit."""
         if len(board) != self.cells or min(board) < 0 or max(board) >= self.tiles:
             return False
-        if not all(map(call, picked(self._domain_tests, self.domain_of), board)):
+        if not all(map(call, map(self._domain_tests.__getitem__, self.domain_of), board)):
             return False
         left = array("i", self.stock)
         for kind in map(self.kind_of.__getitem__, board):

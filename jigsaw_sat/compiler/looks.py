@@ -1,40 +1,33 @@
 """What the pieces look like after each move: which are twins, and which are symmetric.
 
-Comparing looks is slow, and in a large puzzle hardly any two are equal. So the labels of all the
-pieces are kept in flat arrays, a quick pass over those finds the few suspects, and only their
-looks are compared.
+Comparing looks is slow, and in a large puzzle hardly any two are equal. So a quick pass over the
+edge table finds the few suspects, and only their looks are compared.
 """
 
-from array import array
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from itertools import chain
-from operator import add, attrgetter, eq
+from operator import add, eq
 from typing import Any
 
-from jigsaw_sat.model.pieces import Label
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support.bulk import picked, places
-from jigsaw_sat.support.deadline import batches, timed
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import MOVES, SIDES, SOURCE_SIDES, moved_grid
 
 
 class Looks:
     """Pieces are counted from 0."""
 
-    def __init__(self, puzzle: Puzzle, labels: Collection[Label]) -> None:
+    def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle, self._moves = puzzle, MOVES[puzzle.moves]
-        numbers = {label: number for number, label in enumerate(labels)}
-        flat = array("I")
-        for some in batches(puzzle.pieces):
-            flat.extend(picked(numbers, [*chain(*map(attrgetter("edges"), some))]))
-        # sides[side][piece]: the place among `labels` of the label there.
-        self.sides: list[Sequence[int]] = [flat[side::4] for side in SIDES]
-        # A number for each label, which no move changes, and whose sums seldom coincide.
-        mirrored = puzzle.fit.mirrored if puzzle.moves == "flip" else lambda label: label
-        self._weights = [
-            hash((min(numbers[it], numbers[mirrored(it)]),)) ** 2 % 2**56 for it in labels
-        ]
+        table = puzzle._edge_table
+        # sides[side][piece]: the number of the label there.
+        self.sides: list[Sequence[int]] = [table.numbers[side::4] for side in SIDES]
+        # A weight for each label, which no move changes, and whose sums seldom coincide.
+        numbers = {label: number for number, label in enumerate(table.labels)}
+        mirror = puzzle.fit.mirrored if puzzle.moves == "flip" else lambda label: label
+        alike = (min(n, numbers.get(mirror(label), n)) for label, n in numbers.items())
+        self._weights = [hash((number,)) ** 2 % 2**56 for number in alike]
 
     def of(self, piece: int) -> list[Any]:
         """The piece's look after each move, as values that can be ordered."""
@@ -53,7 +46,7 @@ class Looks:
         firsts: dict[Hashable, int] = {}
         return {
             piece: first
-            for piece in timed(places(map(shared.__contains__, sums)) if shared else ())
+            for piece in timed(places(map(shared.__contains__, sums)))
             if piece not in but
             and (first := firsts.setdefault(min(self.of(piece)), piece)) != piece
         }

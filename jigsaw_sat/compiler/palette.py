@@ -5,9 +5,7 @@ what fits what, so each label becomes a small number, its colour, with a list of
 fit it, its mates.
 """
 
-from collections import Counter
 from collections.abc import Hashable
-from itertools import chain
 
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.pieces import Label
@@ -25,7 +23,7 @@ class Palette:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
-        self.counts = Counter(chain.from_iterable(piece.edges for piece in timed(puzzle.pieces)))
+        self.counts = puzzle._edge_table.counts
         self.outline = outline_length(puzzle.rows, puzzle.columns)
         self.frame_edges = sum(n for label, n in self.counts.items() if puzzle.is_frame(label))
         self.costs = puzzle.fit.table() if isinstance(puzzle.fit, CostFit) else None

@@ -101,8 +101,9 @@ class Run:
     seed: int = 0
     # The encoding that the user chose, to pass to `encode`. None is the default one.
     encoding: "type[CnfEncoding] | None" = None
-    # For `best`: the best board so far, and how many cores it may use.
+    # For `best`, the best board so far. For `boards`, a known one, near which others are likely.
     start: Board | None = None
+    # How many cores `best` may use.
     jobs: int = 1
 
     @property

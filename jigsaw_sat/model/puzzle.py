@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, Unpack
 
 import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.costs import Cost, CostFit
+from jigsaw_sat.model.edge_table import EdgeTable
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.inference import Guess, board_size, infer, require_right_number
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
@@ -126,6 +128,10 @@ class Puzzle:
     def holes(self) -> int:
         """How many cells have no piece."""
         return self.rows * self.columns - len(self.pieces) if self.stock == MISSING else 0
+
+    @cached_property
+    def _edge_table(self) -> EdgeTable:
+        return EdgeTable(self.pieces)
 
     def __repr__(self) -> str:
         rules = [plural(len(self.pieces), "piece"), f"moves {self.moves}", f"fit {self.fit.name}"]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from operator import add, attrgetter
+from itertools import product
+from operator import add, not_
 from typing import TYPE_CHECKING, NamedTuple
 
 import jigsaw_sat
@@ -12,7 +12,7 @@ from jigsaw_sat.model.fits import EqualFit
 from jigsaw_sat.model.pieces import Face, Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
-from jigsaw_sat.support.bulk import picked
+from jigsaw_sat.support.bulk import picked, places
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import FLIPPED, SIDES, facing, moved_grid
 
@@ -133,26 +133,24 @@ class Solution:
         return "\n".join("".join(line) for line in joined_faces(self))
 
 
-def shown_by_rows(puzzle: Puzzle, solution: Solution) -> Iterator[list[Sequence[Label]]]:
+def shown_by_rows(puzzle: Puzzle, solution: Solution) -> Iterator[Sequence[Sequence[Label]]]:
     """For each row, the labels that its cells show at the top, right, bottom and left.
 
-    A hole shows None. The labels come from one flat list, which is far quicker than from pieces
-    that lie all over the memory.
+    A hole shows None.
     """
-    labels = [None] * 4 + list(chain.from_iterable(map(attrgetter("edges"), timed(puzzle.pieces))))
-    size = len(labels)
-    if any(map(attrgetter("flipped"), filter(None, chain(*solution.grid)))):
-        labels += labels[:4] + list(map(puzzle.fit.mirrored, timed(labels[4:])))
-    # A piece whose labels are places in the list shows where each move takes them.
-    moved = (EqualFit().shown(Piece(range(4)), move) for move in range(8))
-    offsets = [
-        [at + size * (m >= FLIPPED) for m, at in enumerate(side)]
-        for side in zip(*moved, strict=True)
-    ]
+    table = puzzle._edge_table
+    # A piece whose labels are its sides shows which of them each move brings to each side.
+    sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
     for row in timed(solution.grid, 8):
-        starts = [4 * placed.number if placed else 0 for placed in row]
+        starts = [4 * placed.number - 4 if placed else 0 for placed in row]
         moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
-        yield [picked(labels, [*map(add, starts, picked(side, moves))]) for side in offsets]
+        edges = ([*map(add, starts, picked(source, moves))] for source in sources)
+        shown = [list(picked(table.labels, picked(table.numbers, side))) for side in edges]
+        for column, side in product(places(map(FLIPPED.__le__, moves)), shown):
+            side[column] = puzzle.fit.mirrored(side[column])
+        for column, side in product(places(map(not_, row)), shown):
+            side[column] = None
+        yield shown
 
 
 def joined_faces(solution: Solution) -> Face:

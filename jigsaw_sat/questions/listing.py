@@ -21,10 +21,16 @@ class Listing(Task):
     """Its results are boards. A board is news if it is the first of its solution."""
 
     enough: int | None = None  # how many solutions settle it, or None for all
+    known: Board | None = None  # a solution that is no news, and that counts towards `enough`
     _seen: set[Board] = field(default_factory=set, init=False)
     _found: int = field(default=0, init=False)
 
+    def __post_init__(self) -> None:
+        if self.known:
+            self.merge(self.known)
+
     def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
+        run.start = self.known
         return checked_boards(backend, instance, run)
 
     def merge(self, result: Board) -> bool:

@@ -12,7 +12,8 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board
 from jigsaw_sat.errors import JigsawError
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import first_boards
+from jigsaw_sat.questions.listing import Listing
+from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -37,8 +38,10 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
         for other in _rearrangements(compiled, board):
             if other not in same and compiled.whole.accepts(other):
                 return compiled.solution(other, None)
-        found = first_boards(session, compiled, 2)
-        return next((compiled.solution(b, name) for name, b in found if b not in same), None)
+        instance = session.reduce(compiled, compiled.symmetry)
+        task = Listing(instance, compiled.symmetry, 2, next(filter(instance.admits, sorted(same))))
+        found = list(driver.results(session, task))
+        return next((compiled.solution(other, name) for name, other in found), None)
 
 
 def has_other_at_hand(solution: Solution, seconds_spent: float) -> bool:

@@ -26,3 +26,8 @@ def places(flags: Iterable[object]) -> Iterator[int]:
 def records(kind: type[Record], *columns: Iterable[Any]) -> Iterator[Record]:
     """A named tuple for each row of the columns. It ends with the shortest column."""
     return map(tuple.__new__, repeat(kind), zip(*columns, strict=False))
+
+
+def narrowest(values: int) -> str:
+    """The type code of an array of numbers below this one."""
+    return "H" if values <= 2**16 else "I"

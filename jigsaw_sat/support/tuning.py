@@ -64,6 +64,7 @@ NEARBY_BLOCK = 3  # the longest side of the blocks that are exchanged; larger on
 SECOND_LOOK_SHARE = 0.2  # of its time so far, `solve` spends on looking for a second picture
 LEAST_SECOND_LOOK_SECONDS = 0.05  # which no user notices, and is enough for a small picture
 MOST_SECOND_LOOK_SECONDS = 0.5  # so that it ends within a second of any time limit
+CUT_WARNING_SECONDS = 1.7  # so that `cut` ends within 2 s, even where it can't tell
 CUT_SECONDS = 1.2  # `cut` gives each size so long at first; most are decided in a tenth of it
 BEST_SECONDS = 10.0  # how long `best` searches unless it is told
 FIRST_SOLVE_SECONDS = 0.3  # `best` first looks for a perfect board: enough for an easy puzzle

@@ -1,14 +1,12 @@
 """The sections that run the last release beside the working tree."""
 
-import random
 import statistics
 
+from art import cut, framed
 from harness import IMPORTS, OURS, medians, planted, public, release, saved, timed
 
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import shuffled
-from jigsaw_sat.formats import picture
-from jigsaw_sat.support.geometry import moved_grid, squares
 
 
 def report(name, ours, theirs):
@@ -23,25 +21,10 @@ def both(name, repeats, *arguments):
     report(name, *medians(repeats, ([OURS, *arguments],), ([release(), *arguments],)))
 
 
-def art_puzzle(text, size, seed):
-    """At most 15 by 15 pieces from the middle of the art, in a frame, with any piece first."""
-    lines, step, rng = text.splitlines(), size - 1, random.Random(seed)
-    lengths = len(lines), max(map(len, lines))
-    rows, columns = (min(15, n // step + 1) for n in lengths)
-    high, wide = rows * step - 1, columns * step - 1
-    top, left = max(0, lengths[0] - high) // 2, max(0, lengths[1] - wide) // 2
-    inside = [line[left : left + wide].ljust(wide) for line in (lines + [""] * high)[top:][:high]]
-    edge = "#" * (wide + 2)
-    faces = list(squares(tuple(map(tuple, [edge, *(f"#{it}#" for it in inside), edge])), size))
-    rng.shuffle(faces)
-    turned = [moved_grid(face, rng.randrange(4)) for face in faces[1:]]
-    return picture.write([faces[0], *turned], rows, columns)
-
-
 def art():
     """The public logos at each size: how many are solved in 5 s."""
     for size in (2, 3, 4):
-        files = [saved(f.stem, art_puzzle(f.read_text(), size, 2)) for f in public("art/*")]
+        files = [saved(f.stem, cut(framed(f.read_text(), size), size, 1)) for f in public("art/*")]
         for name, program in (("ours", OURS), ("release", release())):
             lost = [
                 f.name for f in files if not timed([program, "solve", "--timeout", 5, f]).finished
@@ -70,9 +53,31 @@ def heule():
 
 
 def counts():
-    """Owen's 7x6 on one core, and clue 1 on two."""
-    both("7x6", 3, "count", "--jobs", 1, *public("lists/owen/pieces_07x06.txt"))
-    both("clue 1", 1, "count", "--jobs", 2, *public("lists/other/clue1.txt"))
+    """Two counts on one core and one on two, with and without vector instructions."""
+    [owen], [clue] = public("lists/owen/pieces_07x06.txt"), public("lists/other/clue1.txt")
+    for file, jobs, repeats in ((owen, 1, 9), (planted(8, 9, 3, 1), 1, 1), (clue, 2, 1)):
+        command = ["count", "--jobs", jobs, file]
+        ours, portable, theirs = medians(
+            repeats,
+            ([OURS, *command],),
+            ([OURS, *command, "--backend", "native:portable"],),
+            ([release(), *command],),
+        )
+        report(file.name, ours, theirs)
+        report(f"{file.name}, portable", portable, theirs)
+
+
+def planted_hard():
+    """The first solution within 8 s, for ten seeds."""
+    for recipe in [(10, 14, 4), (16, 28, 8), (30, 60, 15)]:
+        files = [planted(*recipe, seed) for seed in range(1, 11)]
+        for name, program in (("ours", OURS), ("release", release())):
+            runs = (timed([program, "solve", "--timeout", 8, file]) for file in files)
+            print(
+                recipe,
+                name,
+                *(f"{t.seconds:.1f}" if t.finished and t.seconds <= 8 else "-" for t in runs),
+            )
 
 
 def million():
@@ -88,4 +93,4 @@ def small():
         report(f"{file.name} ({ours.seconds / base.seconds:.1f}x import)", ours, theirs)
 
 
-SECTIONS = [art, encoding_time, heule, counts, million, small]
+SECTIONS = [art, encoding_time, heule, counts, planted_hard, million, small]

@@ -75,15 +75,6 @@ def planted_easy():
         )
 
 
-def planted_hard():
-    """The first solution within 8 s, for ten seeds."""
-    for recipe in [(10, 14, 4), (16, 28, 8), (30, 60, 15)]:
-        ours = [timed([OURS, "solve", "--timeout", 8, planted(*recipe, s)]) for s in range(1, 11)]
-        print(
-            recipe, *(f"{t.seconds:.1f} s" if t.finished and t.seconds <= 8 else "-" for t in ours)
-        )
-
-
 def scale():
     """90,000 pieces over 10,000, and reading a million."""
     files = [planted(100, 300, 100, 1), planted(300, 900, 300, 1)]
@@ -207,7 +198,7 @@ def estimates():
             )
 
 
-SECTIONS = [start_up, exhaustive, many_solutions, planted_easy, planted_hard, scale, hard_boards]
+SECTIONS = [start_up, exhaustive, many_solutions, planted_easy, scale, hard_boards]
 SECTIONS += [*against_release.SECTIONS, *scores.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 

@@ -3,7 +3,11 @@
 import math
 import random
 import threading
+from array import array
+from collections import Counter
 from dataclasses import replace
+from itertools import islice
+from pathlib import Path
 
 import pytest
 
@@ -11,10 +15,11 @@ import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
 from jigsaw_sat_plugins.native import orders, reference
-from tests.helpers import hopeless_text, planted_text, solved_case
+from tests.helpers import FIXTURES, hopeless_text, planted_text, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
+PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
 PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
 PATTERNS += [orders.frame_first, orders.frame_last]
 
@@ -24,8 +29,8 @@ def instance_of(text, presolve=False):
     return problem.reduced(problem.symmetry, True) if presolve else problem.whole
 
 
-def search_of(instance, order, seed=0):
-    return compiled.Search(compiled.KernelInstance(instance, Run()), order, seed)
+def search_of(instance, order, seed=0, portable=False):
+    return compiled.Search(compiled.KernelInstance(instance, Run(), portable=portable), order, seed)
 
 
 def finish(search, slices=50):
@@ -37,6 +42,14 @@ def finish(search, slices=50):
 
 def assert_engines_agree(instance, order, boards, rng):
     search = search_of(instance, order, rng.randrange(3))
+    assert_search_agrees(search, instance, order, boards, rng)
+    if search.in_lanes:
+        portable = search_of(instance, order, rng.randrange(3), portable=True)
+        assert not portable.in_lanes
+        assert_search_agrees(portable, instance, order, boards, rng)
+
+
+def assert_search_agrees(search, instance, order, boards, rng):
     depth = rng.randint(0, min(3, instance.cells)) if boards else 0
     prefix = [rng.choice(boards)[cell] for cell in order[:depth]]
     for start in ([], prefix):
@@ -89,6 +102,55 @@ def test_looking_along_a_line_drops_placements():
         assert len(finish(search.start(batched=batched), 100_000)) == 4
         placements.append(search.placements)
     assert placements[1] < placements[0] / 2
+
+
+@pytest.mark.parametrize(
+    ("side", "inner", "rim"), [(5, 3, 3), (6, 5, 2), (7, 8, 3), (10, 16, 8)], ids=str
+)
+def test_lanes_count_what_the_portable_sweep_does(side, inner, rim):
+    """The last has 256 tiles and 256 buckets for a cell, which is all that lanes can take."""
+    instance = instance_of(planted_text(side, inner, rim), presolve=True)
+    order = orders.laid(orders.band(2), side, side)
+    searches = [search_of(instance, order, portable=portable) for portable in (False, True)]
+    if "avx512_vbmi2" not in PROCESSOR:
+        pytest.skip("this processor is not known to have the vector instructions")
+    assert [search.in_lanes for search in searches] == [True, False]
+    for search in searches:
+        finish(search.start(batched=True, counting=True), 10**6)
+    assert searches[0].boards == searches[1].boards > 0
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_refilling_keeps_every_rule_and_every_piece_that_was_laid(seed):
+    rng, instance = random.Random(seed), instance_of(solved_case(seed)[0].text)
+    loaded, gap = compiled.KernelInstance(instance, Run()), instance.tiles
+    board = array("I", [gap] * instance.cells)
+    settings = array("f", [0] * len(instance.stock)), array("f", [0] * instance.cells)
+    for width in (1, 3, 200):
+        kept = array("I", [rng.choice([tile, gap]) for tile in board])
+        board = loaded.refill(kept, *settings, width, seed)[0]
+        assert all(before in (gap, after) for before, after in zip(kept, board, strict=True))
+        laid = {cell: tile for cell, tile in enumerate(board) if tile != gap}
+        assert all(tile in instance.candidates(cell) for cell, tile in laid.items())
+        assert Counter(instance.kind_of[t] for t in laid.values()) <= Counter(
+            dict(enumerate(instance.stock))
+        )
+        seams = ((c, side, n) for c, side, n in instance.seams() if c in laid and n in laid)
+        assert all(instance.fits(laid[c], side, laid[n]) for c, side, n in seams)
+        assert gap in board or instance.accepts(board)
+
+
+@pytest.mark.parametrize("name", ["harbour-3", "night-sky-3"])
+def test_mending_solves_sparse_art_in_the_same_way_each_time(name):
+    from jigsaw_sat_plugins.native import mending
+
+    instance = instance_of((FIXTURES / "contest" / f"{name}.txt").read_text(), presolve=True)
+    loaded = compiled.KernelInstance(instance, Run())
+    first, again = (
+        next(board for board, _ in islice(mending.rounds(loaded, Run()), 5000) if board)
+        for _ in range(2)
+    )
+    assert instance.accepts(first) and first == again
 
 
 @pytest.mark.parametrize("extra", [200, 3000])

@@ -39,9 +39,12 @@ class Reference(Backend):
         )
 
     def with_option(self, option: str) -> Backend:
-        if option != "python":
-            raise InvalidPuzzle("the only option of native is native:python, its Python reference")
-        return Reference().variant(option)
+        if option not in ("python", "portable"):
+            raise InvalidPuzzle(
+                "the options of native are native:python, its Python reference, "
+                "and native:portable, which uses no vector instructions"
+            )
+        return (Portable() if option == "portable" and HAS_KERNEL else Reference()).variant(option)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         return reference.boards(instance, run)
@@ -55,6 +58,7 @@ class Reference(Backend):
 
 class Native(Reference):
     abilities = replace(Reference.abilities, count=True, assume=True)
+    is_portable = False
 
     def version(self) -> str:
         return f"{__version__}, compiled C kernel"
@@ -62,15 +66,15 @@ class Native(Reference):
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         from jigsaw_sat_plugins.native.portfolio import boards
 
-        return boards(_planner(instance, run), run)
+        return boards(self._planner(instance, run), run)
 
     def count(self, instance: Instance, run: Run) -> int:
         from jigsaw_sat_plugins.native.portfolio import count
 
-        return count(_planner(instance, run), run)
+        return count(self._planner(instance, run), run)
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
-        return _planner(instance, run).samples(run)
+        return self._planner(instance, run).samples(run)
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
         from jigsaw_sat_plugins.native.beams import improvements
@@ -78,16 +82,19 @@ class Native(Reference):
         return improvements(instance, run)
 
     def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
-        return _planner(instance, run).best_order(run).search.order
+        return self._planner(instance, run).best_order(run).search.order
+
+    def _planner(self, instance: Instance, run: Run) -> "Planner":
+        from jigsaw_sat_plugins.native.planner import Planner
+
+        if "planner" not in run.cache:
+            run.cache["planner"] = Planner(instance, run, self.is_portable)
+        planner: Planner = run.cache["planner"]
+        return planner
 
 
-def _planner(instance: Instance, run: Run) -> "Planner":
-    from jigsaw_sat_plugins.native.planner import Planner
-
-    if "planner" not in run.cache:
-        run.cache["planner"] = Planner(instance, run)
-    planner: Planner = run.cache["planner"]
-    return planner
+class Portable(Native):
+    is_portable = True
 
 
 @hookimpl

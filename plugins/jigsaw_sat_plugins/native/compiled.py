@@ -2,13 +2,11 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress, count
 
 from jigsaw_sat.plugin import Board, Instance, Run
-from jigsaw_sat_plugins.native import _kernel
+from jigsaw_sat_plugins.native import _kernel, tuning
 from jigsaw_sat_plugins.native.tuning import SLICE
-
-EMPTY = 2**32 - 1
 
 
 def _words(numbers: Iterable[int]) -> bytes:
@@ -22,16 +20,20 @@ def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
 class KernelInstance:
     """An Instance, copied into the kernel."""
 
-    def __init__(self, instance: Instance, run: Run, relaxed: bool = False) -> None:
-        """If `relaxed`, its boards may have seams that do not fit."""
+    def __init__(
+        self, instance: Instance, run: Run, relaxed: bool = False, portable: bool = False
+    ) -> None:
+        """If `relaxed`, its seams need not fit. If `portable`, it uses no vector instructions."""
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
             colours[side::4] = array("I", shown)
+        packed = colours.tobytes()
+        del colours  # it may be large
         run.poll()
         self.handle = _kernel.instance(
             instance.columns,
-            colours.tobytes(),
+            packed,
             _words(instance.kind_of),
             _words(instance.stock),
             *_lists(instance.mates),
@@ -39,13 +41,27 @@ class KernelInstance:
             _words(instance.domain_of),
             *self._spare_copies(),
             *self._frame_rations(relaxed),
+            portable,
         )
+
+    def refill(
+        self,
+        board: "array[int]",
+        rewards: "array[float]",
+        delays: "array[float]",
+        width: int,
+        seed: int,
+    ) -> "tuple[array[int], int]":
+        """Fill the cells that hold `instance.tiles`. Gives the board, and the placements tried."""
+        arrays = board.tobytes(), rewards.tobytes(), delays.tobytes()
+        filled, placements = _kernel.refill(self.handle, *arrays, width, tuning.GAP_PENALTY, seed)
+        return array("I", filled), placements
 
     def _spare_copies(self) -> tuple[bytes, int]:
         """A required tile is on the board if not every copy of its kind lies otherwise."""
         instance = self.instance
         if not instance.required:
-            return bytes(4 * instance.tiles), 0
+            return b"", 0
         kind = instance.kind_of[min(instance.required)]
         spends = (k == kind and t not in instance.required for t, k in enumerate(instance.kind_of))
         return _words(spends), instance.stock[kind] - 1
@@ -56,9 +72,12 @@ class KernelInstance:
         half_outline = instance.rows + instance.columns
         if frame is None or frame not in instance.mates[frame] or half_outline > instance.cells:
             return -1, 0, 0, 0
-        framing = instance.mates[frame]  # a hole's colour is among them, and serves as the frame
+        framing = {*instance.mates[frame]}  # a hole's colour is among them, and serves as the frame
         edges = rim_pieces = corner_pieces = 0
-        for kind, tile in dict(zip(instance.kind_of, range(instance.tiles), strict=True)).items():
+        framed_tiles = (
+            compress(count(), map(framing.__contains__, shown)) for shown in instance.colours
+        )
+        for kind, tile in {instance.kind_of[tile]: tile for tile in chain(*framed_tiles)}.items():
             framed = [shown[tile] in framing for shown in instance.colours]
             copies = instance.stock[kind]
             edges += copies * sum(framed)
@@ -76,9 +95,14 @@ class Search:
 
     def __init__(self, loaded: KernelInstance, order: Sequence[int], seed: int = 0) -> None:
         self.order = order
-        self._handle, self.can_batch = _kernel.search(loaded.handle, _words(order), seed)
+        self._handle, self.can_batch, self.in_lanes = _kernel.search(
+            loaded.handle, _words(order), seed
+        )
         self.exhausted = False
         self.placements = self.boards = 0
+        # The time of a placement, with a plain sweep's as 1: in batches, and as last started.
+        self.batch_cost = tuning.LANE_COST if self.in_lanes else 1
+        self.cost: float = tuning.DIVE_COST
 
     def start(
         self,
@@ -89,6 +113,7 @@ class Search:
         merge_bytes: int = 0,
     ) -> "Search":
         _kernel.start(self._handle, _words(prefix), batched, counting, merge_bytes)
+        self.cost = (1 if merge_bytes else self.batch_cost) if batched else tuning.DIVE_COST
         self.exhausted = False
         self.placements = self.boards = 0
         return self
@@ -100,13 +125,9 @@ class Search:
         penalty: float,
         seed: int,
         prefix: Sequence[int] = (),
-        rewards: bytes = b"",
     ) -> "Search":
-        """Look for a board with fewer than `bound` mismatches. It finds one at most.
-
-        With `rewards` for laying each kind, it may give a partial board, with EMPTY cells.
-        """
-        _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed, rewards)
+        """Look for a board with fewer than `bound` mismatches. It finds one at most."""
+        _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed)
         self.exhausted = False
         self.placements = self.boards = 0
         return self

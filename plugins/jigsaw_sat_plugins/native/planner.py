@@ -21,13 +21,13 @@ class Choice(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        return self.placements / tuning.PLACEMENTS_A_SECOND
+        return self.placements * self.search.batch_cost / tuning.PLACEMENTS_A_SECOND
 
 
 class Planner:
-    def __init__(self, instance: Instance, run: Run) -> None:
+    def __init__(self, instance: Instance, run: Run, portable: bool = False) -> None:
         self.instance = instance
-        self.loaded = KernelInstance(instance, run)
+        self.loaded = KernelInstance(instance, run, portable=portable)
         self.seed = run.seed % 2**64
         self._square: Search | None = None
         self._choice: Choice | None = None
@@ -84,13 +84,13 @@ class Planner:
             order = tuple(self.order(pattern, view))
             if order not in tried:
                 tried[order] = self._measured(Search(self.loaded, order, self.seed), 200, run)
-            return tried[order].placements
+            return tried[order].seconds
 
         patterns.sort(key=lambda pattern: min(attempt(pattern, 0), attempt(pattern, 1)))
         for pattern in patterns[: 3 if self.instance.cells <= 150 else 1]:
             for view in orders.VIEWS:
                 attempt(pattern, view)
-        choices = sorted(tried.values(), key=lambda choice: choice.placements)
+        choices = sorted(tried.values(), key=lambda choice: choice.seconds)
         for kept, population in tuning.ROUNDS:
             depth = max(choice.depth for choice in choices[:kept])
             if choices[0].placements > 20 * kept * population * depth:
@@ -98,7 +98,7 @@ class Planner:
                 choices = [
                     self._measured(choice.search, population, run) for choice in choices[:kept]
                 ]
-                choices.sort(key=lambda choice: choice.placements)
+                choices.sort(key=lambda choice: choice.seconds)
         return choices[0]
 
     def _measured(self, search: Search, population: int, run: Run) -> Choice:

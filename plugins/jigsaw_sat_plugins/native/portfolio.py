@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import count as numbers, cycle
 
 from jigsaw_sat.plugin import Board, Run
-from jigsaw_sat_plugins.native import orders, rewarding, tuning
+from jigsaw_sat_plugins.native import mending, orders, tuning
 from jigsaw_sat_plugins.native.compiled import Search
 from jigsaw_sat_plugins.native.planner import Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
@@ -22,19 +22,21 @@ _SCOUT_PATTERNS = (orders.spiral, orders.closing, orders.band(1), orders.square,
 
 def boards(planner: Planner, run: Run) -> Iterator[Board]:
     seen: set[Board] = set()
-    has_beams = not run.order and rewarding.suits(planner)
-    beams, owed = rewarding.scouts(planner, run), 0.0
+    is_mended = not run.order and mending.suits(planner.instance)
+    rounds, owed = mending.rounds(planner.loaded, run), 0.0
     for search, placements in _turns(planner, run, seen):
-        if has_beams and run.expected_seconds is not None:
+        if is_mended and run.expected_seconds is not None:
             # A sample dies out early on such a puzzle, so its forecast is far too hopeful.
             run.expected_seconds = math.inf
         before = search.placements
         board = search.advance(run, placements)
-        if has_beams and len(seen) < tuning.SCOUTED_BOARDS and not search.exhausted:
-            owed += (search.placements - before) * tuning.REWARDED_PLACEMENTS
-            while owed > 0 and board is None:
-                board, spent = next(beams)
-                owed -= max(spent, planner.instance.cells)
+        if is_mended and len(seen) < tuning.MENDED_BOARDS and not search.exhausted:
+            share = tuning.LATER_MENDING_SHARE if seen - {run.start} else tuning.MENDING_SHARE
+            owed += (search.placements - before) * search.cost * share / (1 - share)
+            while owed > 0 and (board is None or board in seen):
+                run.poll()
+                board, spent = next(rounds)
+                owed -= max(spent, planner.instance.cells) * tuning.MENDING_COST
         if board is not None and board not in seen:
             if len(seen) < tuning.SCOUTED_BOARDS:
                 seen.add(board)
@@ -53,9 +55,9 @@ def count(planner: Planner, run: Run) -> int:
     choice = planner.best_order(run)
     density = choice.boards / choice.placements if choice.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
-    least = (
-        tuning.INDIVISIBLE_DENSITY if run.order else tuning.MERGE_DENSITY
-    )  # a part has less to merge
+    least = tuning.LANE_MERGE_DENSITY if choice.search.in_lanes else tuning.MERGE_DENSITY
+    if run.order:  # a part has less to merge
+        least = tuning.INDIVISIBLE_DENSITY
     merging = density >= least and run.limit is None
     run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
     search = choice.search.start(
@@ -65,12 +67,10 @@ def count(planner: Planner, run: Run) -> int:
         merge_bytes=tuning.MERGE_BYTES if merging else 0,
     )
     while not search.exhausted and (run.limit is None or run.boards < run.limit):
-        search.advance(run)
+        search.advance(run, int(SLICE / search.cost))
         run.boards = max(run.boards, search.boards)
         if not (merging or run.order):
-            run.share = min(
-                search.placements / choice.placements, 0.99
-            )  # the choice is an estimate
+            run.share = min(search.placements / choice.placements, 0.99)  # it is an estimate
     return run.boards
 
 
@@ -92,7 +92,7 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
     share = within_reach if choice.seconds < tuning.WITHIN_REACH_SECONDS else otherwise
     share = many if choice.boards > tuning.MANY_BOARDS else share
 
-    scouts, scouting, searching = _scout_turns(planner, run), 0, 0
+    scouts, scouting, searching = _scout_turns(planner, run), 0.0, 0
     while True:
         if (
             len(seen) < tuning.SCOUTED_BOARDS
@@ -100,9 +100,9 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
         ):
             scout, placements = next(scouts)
             yield scout, placements
-            scouting += placements * (tuning.DIVE_COST if main.can_batch else 1)
+            scouting += placements * scout.cost
         else:
-            yield main, SLICE
+            yield main, int(SLICE / main.cost)
             searching += SLICE
 
 

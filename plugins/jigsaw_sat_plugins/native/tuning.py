@@ -1,7 +1,8 @@
 """Every number that tunes the native backend's Python side. None of them can change an answer."""
 
-SLICE = 300_000  # placements between two checks of the time: a few milliseconds
+SLICE = 300_000  # placements of a sweep between two checks of the time: a few milliseconds
 PLACEMENTS_A_SECOND = 8e7  # of a sweep: close enough for a forecast. Estimates measure it instead
+LANE_COST = 0.13  # a placement in vector registers takes about as long as so many of a sweep's
 FIRST_TRY = 100_000  # placements: enough for an easy puzzle, which then pays for no planning
 PLACEMENTS_PER_CELL = 20  # are added to that, and to each restart, as large boards need more
 
@@ -12,6 +13,7 @@ ROUNDS = ((6, 1_500), (3, 12_000))  # (orders kept, sample population): finer fo
 # Counting
 MERGE_BYTES = 64 * 2**20  # for each job, so that memory stays small on many cores
 MERGE_DENSITY = 0.004  # boards a placement from which merging repays its sevenfold cost
+LANE_MERGE_DENSITY = 0.012  # likewise against a sweep in lanes, which is far faster
 INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core would
 
 # Restarts
@@ -31,13 +33,20 @@ COMB_TEETH = (3, 4, 5)  # the last rows go column by column: about 0.8 of a seam
 BEAM_SLICE_BYTES = 8_000_000  # of partial boards between checks of the time: some milliseconds
 REDONE_SHARES = (0.1, 0.5)  # of the cells, in a run that starts from the best board
 
-# Beams as scouts, with rewards in 16ths of a natural logarithm
-REWARDED_TWINS = 6  # copies of the commonest kind: with fewer, these scouts are not worth it
-REWARDED_CELLS = range(40, 2_501)  # a smaller board needs none, and a larger one gets too few runs
-REWARDED_PLACEMENTS = 0.7  # for each of the other searches': about two thirds of the time
-REWARDED_WIDTHS = (200, 3_000)  # of the first beam and of the widest
-REWARDED_GROWTH = 1.02  # slow, since many runs teach more than a few wide ones
-REWARD_STEP = 35  # for a kind that was left over; from 20 to 60 does much the same
-REWARD_DECAY = 0.96
-MOST_REWARD = 200  # more would overflow the kernel's bins
-REWARDED_SLICE = 30_000  # placements between two checks of the time
+# Mending. Scores and rewards are natural logarithms. These were fitted to text art.
+MENDED_TWINS = 6  # copies of the commonest kind: with fewer, backtracking does better
+MENDED_CELLS = range(40, 2_501)  # a smaller board needs none, and a larger one gets too few rounds
+MENDING_SHARE = 0.85  # of the work, until a board is found
+LATER_MENDING_SHARE = 0.3  # and then: there may be no other, which only a full search can show
+MENDED_BOARDS = 3  # after so many, the boards are being listed
+MENDING_COST = 45  # a placement of it takes about as long as so many of a sweep's
+MENDING_WIDTHS = (12, 30, 60)  # partial boards in a round: no one width suits all pictures
+GAP_PENALTY = 6.0  # from 4 to 8 does much the same
+REWARD_STEP = 0.15  # each round, for a kind that is left over; from 1 on, the search only churns
+REWARD_DECAY = 0.997
+MENDING_TEMPERATURE = 5.0  # the mean slack in accepting a board: about one more gap
+KEPT_SHARES = (0.02, 0.5)  # of the cells; a misplaced figure moves only if much is cleared
+MOST_CLEARED = 400  # on a larger board, the shares are of so many cells
+CLEARED_REACHES = (1, 2, 3)  # a cleared square reaches so far from its centre
+AT_GAP_SHARE = 0.3  # of the squares
+DELAY_PER_STEP = 0.014  # small, so that it only breaks ties

@@ -151,7 +151,7 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
     KEEP(sieve.sets[ticket_at(state + ticket)] >> sieve.bit_of[packed[index].shows[rank]] & 1);
   }
   KEEP((state[packed[index].byte] & packed[index].mask) != 0);
-  if (step.table->costly) KEEP(!((budget_of(state) - candidates[index].cost) & OVERDRAWN));
+  if (step.table->costs) KEEP(!((budget_of(state) - step.table->costs[index]) & OVERDRAWN));
   if (step.forced != NONE) KEEP(candidates[index].tile == step.forced);
   if (step.due != NONE) {
     const Packed due = packing->fields[step.due];
@@ -222,8 +222,8 @@ void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair
   for (u32 rank = 2; rank < rank_among(table->open, 4); rank++)
     for (u32 i = 0; i < count; i++)
       children[i * size + slots.out[rank]] = table->packed[CANDIDATE(pairs[i])].shows[rank];
-  for (u32 i = 0; table->costly && i < count; i++) {
-    u64 left = budget_of(states + PARENT(pairs[i])) - table->candidates[CANDIDATE(pairs[i])].cost;
+  for (u32 i = 0; table->costs && i < count; i++) {
+    u64 left = budget_of(states + PARENT(pairs[i])) - table->costs[CANDIDATE(pairs[i])];
     memcpy(children + i * size, &left, sizeof left);
   }
 }

@@ -79,7 +79,7 @@ static inline u32 branch(Beam *beam, u32 parent, const int fit) {
     const Field field = beam->fields[table->candidates[i].kind];
     if (!(STOCK(head)[field.word] & field.mask)) continue;
     if ((head->budget - step_cost(instance, step, tile)) & OVERDRAWN) continue;
-    Child child = {{parent, tile}, head->score + field.reward, head->mismatches};
+    Child child = {{parent, tile}, head->score, head->mismatches};
     int fitting = 0;
     for (int n = 0; n < stage->known; n++) {
       const int32_t mine = log_of(beam, markets[colours[stage->side[n]]].supply);
@@ -185,17 +185,13 @@ Outcome beam_advance(Beam *beam, Progress *progress, u64 until) {
   while (beam->count && beam->depth < cells) {
     if (progress->placements >= until) return PAUSED;
     choose_children(beam);
-    if (!beam->offered && beam->gives_partial) break;
     if (!place_children(beam)) return NO_MEMORY;
     progress->placements += beam->count;
   }
   if (!beam->count) return EXHAUSTED;
   u32 best = 0;
-  for (u32 i = 0; i < beam->count; i++) {
-    const Head *one = STATE(beam, beam->states, i), *leader = STATE(beam, beam->states, best);
-    if (beam->gives_partial ? one->score > leader->score : one->mismatches < leader->mismatches) best = i;
-  }
-  memset(progress->board, 0xFF, cells * sizeof *progress->board);
+  for (u32 i = 0; i < beam->count; i++)
+    if (STATE(beam, beam->states, i)->mismatches < STATE(beam, beam->states, best)->mismatches) best = i;
   for (u32 depth = beam->depth; depth-- > 0; best = beam->stages[depth].links[best].parent)
     progress->board[beam->plan->steps[depth].cell] = beam->stages[depth].links[best].tile;
   beam->count = 0;

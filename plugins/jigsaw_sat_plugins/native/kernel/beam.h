@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct {
   u32 word, mask, one; /* where a kind's copies are counted */
-  int32_t reward;
 } Field;
 
 typedef struct {
@@ -49,7 +48,6 @@ struct Beam {
   u8 *states, *next;
   u32 width, count, depth, bound;
   u64 seed;
-  bool gives_partial;
   int32_t penalty, logs[LOGS];
 
   /* The choice among one step's children. */

@@ -11,7 +11,7 @@ static bool lay_out(Beam *beam) {
     u32 width = 1;
     while (width < 31 && instance->stock[kind] >> width) width++;
     if (bit + width > 32) word++, bit = 0;
-    beam->fields[kind] = (Field){word, ((1u << width) - 1) << bit, 1u << bit, 0};
+    beam->fields[kind] = (Field){word, ((1u << width) - 1) << bit, 1u << bit};
     bit += width;
   }
   u32 *unused = malloc((2 * (size_t)instance->cells + 1) * sizeof *unused);
@@ -25,12 +25,11 @@ static bool lay_out(Beam *beam) {
       stage->side[stage->known] = side;
       unused[spare++] = stage->in[stage->known++] = beam->stages[step->earlier[side]].out[side ^ 2];
     }
-    const u32 moves[4] = {0 - instance->columns, 1, instance->columns, NONE};
     for (int side = 0; side < 4; side++) {
       stage->ahead[side] = NONE;
       if (!(open >> side & 1)) continue;
       stage->out[side] = spare ? unused[--spare] : slots++;
-      const u32 domain = instance->domain_of[step->cell + moves[side]];
+      const u32 domain = instance->domain_of[cell_beside(instance, step->cell, side)];
       if (instance->domain_start[domain + 1] - instance->domain_start[domain] <= FEW_TILES)
         stage->ahead[side] = domain;
     }
@@ -88,9 +87,6 @@ Beam *beam_new(Plan *plan, BeamSettings settings) {
     beam->mate[colour] = only_mate(instance, colour) == NONE ? colour : only_mate(instance, colour);
   for (int count = 0; count < LOGS; count++) beam->logs[count] = (int32_t)(UNIT * log(count + 1.5));
   beam->penalty = (int32_t)(UNIT * settings.penalty);
-  for (u32 kind = 0; settings.rewards && kind < instance->kinds; kind++)
-    beam->fields[kind].reward = settings.rewards[kind] * (UNIT / 16);
-  beam->gives_partial = settings.rewards;
   beam->bound = settings.bound;
   beam->seed = settings.seed;
   fill_root(beam);

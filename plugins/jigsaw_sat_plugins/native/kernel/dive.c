@@ -29,9 +29,13 @@ static inline void enter(Dive *dive, u32 depth) {
   dive->frames[depth].end = table->candidates + table->start[bucket + 1];
 }
 
+static inline u64 cost_of(const Step *step, const Candidate *candidate) {
+  return step->table->costs ? step->table->costs[candidate - step->table->candidates] : 0;
+}
+
 static inline bool allowed(const Dive *dive, const Step *step, const Candidate *candidate) {
   const Instance *instance = dive->plan->instance;
-  if (!dive->stock[candidate->kind] || (dive->budget - candidate->cost) & OVERDRAWN) return false;
+  if (!dive->stock[candidate->kind] || (dive->budget - cost_of(step, candidate)) & OVERDRAWN) return false;
   if (step->forced != NONE && step->forced != candidate->tile) return false;
   if (step->due != NONE && dive->stock[step->due] != (candidate->kind == step->due)) return false;
   const u32 *colours = instance->colour + 4 * candidate->tile;
@@ -66,7 +70,7 @@ Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
       if (!dive->depth) return EXHAUSTED;
       const Candidate *lifted = dive->frames[--dive->depth].next - 1;
       dive->stock[lifted->kind]++;
-      dive->budget += lifted->cost;
+      dive->budget += cost_of(steps + dive->depth, lifted);
       continue;
     }
     const Candidate *candidate = frame->next++;
@@ -77,7 +81,7 @@ Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
     progress->placements++;
     if (dive->depth + 1 < instance->cells) {
       dive->stock[candidate->kind]--;
-      dive->budget -= candidate->cost;
+      dive->budget -= cost_of(steps + dive->depth, candidate);
       frame->colours = instance->colour + 4 * candidate->tile;
       enter(dive, ++dive->depth);
       continue;

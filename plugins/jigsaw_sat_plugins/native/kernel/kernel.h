@@ -7,7 +7,9 @@
  *   sweep.c   backtracking over such batches, several times faster than a dive
  *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
  *   merge.c   lets a counting sweep carry equal partial boards as one
+ *   lanes.c   a sweep of a small board in vector registers; lanes_setup.c starts one
  *   beam.c    beam search for the board with the fewest mismatches; beam_setup.c starts one
+ *   refill.c  beam search that fills the gaps of a board; tile_sets.c has its tables
  *   sample.c  estimates the size of the search tree
  *   module.c  the Python interface, and the only file that checks its input
  */
@@ -22,6 +24,7 @@
 
 #ifdef _MSC_VER /* it knows `restrict` only under /std:c11 */
 #define restrict __restrict
+#include <intrin.h>
 #endif
 
 typedef uint8_t u8;
@@ -46,17 +49,18 @@ typedef struct {
   u32 *kind_of, *stock;
   u32 *mate_start, *mates;
   u32 *domain_start, *domain_tiles, *domain_of;
-  u32 *spends_spare; /* for each tile, 0 or 1 */
+  u32 *spends_spare; /* for each tile, 0 or 1; or NULL if none does */
   u32 frame;         /* the colour that is rationed, or NONE */
   u64 budget;
   bool budgeted;
   bool has_spare; /* there are more pieces than cells, so no kind need run out */
   bool one_mate; /* no colour has two mates */
+  bool portable; /* do without vector instructions */
+  struct TileSets *sets; /* made when a board is first refilled */
 } Instance;
 
 typedef struct {
   u32 tile, kind;
-  u64 cost;
 } Candidate;
 
 /* A candidate as a batch needs it: where its kind is counted, and what its open sides show. */
@@ -74,7 +78,7 @@ typedef struct Table {
   u32 stride, mask, size, longest, filled; /* `filled` counts the buckets that are not empty */
   u32 *start;
   Candidate *candidates;
-  bool costly; /* some candidate draws on the budget */
+  u64 *costs; /* what each candidate draws on the budget, or NULL if none does */
   Packed *packed;
   u8 *wants; /* with one mate each, [4 * candidate + side]: what that neighbour must show */
   struct Table *next; /* of the same domain */
@@ -96,7 +100,7 @@ typedef struct {
   const Instance *instance;
   Step *steps;
   Table **tables; /* a list for each domain */
-  bool has_lines;
+  bool in_lanes, has_lines; /* a sweep in lanes does not look along lines */
 } Plan;
 
 typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
@@ -115,6 +119,30 @@ static inline void tally(Progress *progress, u64 boards) {
 
 static inline int count_sides(unsigned sides) {
   return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
+}
+
+static inline u64 spare_cost(const Instance *instance, u32 tile) {
+  return instance->spends_spare ? BUDGET(0, 0, 0, instance->spends_spare[tile]) : 0;
+}
+
+static inline u32 cell_beside(const Instance *instance, u32 cell, int side) {
+  const u32 columns = instance->columns;
+  switch (side) {
+    case 0: return cell >= columns ? cell - columns : NONE;
+    case 1: return (cell + 1) % columns ? cell + 1 : NONE;
+    case 2: return cell + columns < instance->cells ? cell + columns : NONE;
+    default: return cell % columns ? cell - 1 : NONE;
+  }
+}
+
+static inline u32 lowest_bit(u64 bits) {
+#ifdef _MSC_VER
+  unsigned long bit;
+  _BitScanForward64(&bit, bits);
+  return bit;
+#else
+  return (u32)__builtin_ctzll(bits);
+#endif
 }
 
 /* A bucket's number has a digit for each key, the first key's lowest. */
@@ -225,20 +253,49 @@ Sweep *sweep_new(const Packing *packing, size_t merge_bytes);
 Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until);
 void sweep_free(Sweep *sweep);
 
+/* lanes.c. Only a plan that it suits, on this processor, may be given to it. */
+typedef struct Lanes Lanes;
+bool lanes_suit(const Plan *plan);
+Lanes *lanes_new(const Packing *packing);
+Outcome lanes_advance(Lanes *lanes, Progress *progress, u64 until);
+void lanes_free(Lanes *lanes);
+
 /* beam.c. No step of the order may have more than two earlier neighbours. */
 typedef struct {
   u32 width, bound; /* partial boards kept; and mismatches that a board must stay under */
   double penalty;   /* for a mismatch, as a natural logarithm */
   u64 seed;
-  /* If not NULL: a byte for each kind, the reward for laying it, in 16ths of a natural logarithm.
-   * Such a beam gives its best partial board if it dies out, with NONE in the empty cells. */
-  const u8 *rewards;
 } BeamSettings;
 
 typedef struct Beam Beam;
 Beam *beam_new(Plan *plan, BeamSettings settings);
 Outcome beam_advance(Beam *beam, Progress *progress, u64 until);
 void beam_free(Beam *beam);
+
+/* tile_sets.c */
+typedef struct TileSets {
+  u32 words; /* in a set */
+  u64 *of_domain, *of_kind;
+  u64 *fitting;    /* [4 * colour + side]: the tiles whose edge on that side fits that colour */
+  u32 *beside;     /* [4 * cell + side]: the neighbour, or NONE */
+  float *symmetry; /* of each kind: the logarithm of the turns that give each of its tiles */
+  float logs[UINT16_MAX + 1];
+} TileSets;
+
+TileSets *tile_sets_new(const Instance *instance);
+void tile_sets_free(TileSets *sets);
+
+/* refill.c. An empty cell of the board holds `instance->tiles`. Its counts are 16 bits wide. */
+enum { WIDEST_REFILL = 256, MOST_REFILLED_CELLS = 4096, MOST_REFILLED_TILES = 1 << 15 };
+typedef struct {
+  u32 width; /* partial boards kept */
+  float gap_penalty;
+  const float *rewards, *delays; /* added to a kind's score, and to a cell's ease */
+  u64 seed;
+} RefillSettings;
+
+/* Returns its placements, or 0 without memory. */
+u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board);
 
 /* sample.c. Writes the estimated number of partial boards after each step. */
 bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes);

@@ -14,6 +14,7 @@ typedef struct {
   Packing *packing;
   Dive *dive;
   Sweep *sweep;
+  Lanes *lanes;
   Beam *beam;
   Progress progress;
   bool busy; /* another thread is inside, without the GIL */
@@ -54,6 +55,7 @@ static u32 longest_list(const u32 *starts, u32 lists) {
 }
 
 static void instance_free(Instance *p) {
+  tile_sets_free(p->sets);
   void *parts[] = {p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
                    p->domain_tiles, p->domain_of, p->spends_spare, p};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
@@ -64,16 +66,17 @@ static void instance_destroy(PyObject *capsule) {
 }
 
 static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
-  int columns, copies, frame, seams, rim, corners;
+  int columns, copies, frame, seams, rim, corners, portable;
   PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
       *spends_spare;
-  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiiiii", &columns, &colour, &kind_of, &stock, &mate_start,
+  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiiiiip", &columns, &colour, &kind_of, &stock, &mate_start,
                         &mates, &domain_start, &domain_tiles, &domain_of, &spends_spare,
-                        &copies, &frame, &seams, &rim, &corners))
+                        &copies, &frame, &seams, &rim, &corners, &portable))
     return NULL;
   Instance *p = calloc(1, sizeof *p);
   if (!p) return PyErr_NoMemory();
   p->columns = (u32)columns;
+  p->portable = portable;
   p->cells = word_count(domain_of);
   p->tiles = word_count(kind_of);
   p->kinds = word_count(stock);
@@ -89,7 +92,7 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
             (p->domain_start = words(domain_start, (u64)p->domains + 1, NONE)) &&
             (p->domain_tiles = words(domain_tiles, p->domain_start[p->domains], p->tiles)) &&
             (p->domain_of = words(domain_of, p->cells, p->domains)) &&
-            (p->spends_spare = words(spends_spare, p->tiles, 2)) &&
+            (!word_count(spends_spare) || (p->spends_spare = words(spends_spare, p->tiles, 2))) &&
             longest_list(p->domain_start, p->domains) <= MAX_WORDS / 8 &&
             longest_list(p->mate_start, p->colours) != NONE;
   PyObject *capsule = ok ? PyCapsule_New(p, "instance", instance_destroy) : NULL;
@@ -105,14 +108,16 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
   p->budgeted = frame >= 0 && (seams | rim | corners) < RATION_LIMIT;
   p->frame = p->budgeted ? (u32)frame : NONE;
   p->budget = p->budgeted ? BUDGET(seams, rim, corners, copies) : BUDGET(0, 0, 0, copies);
-  for (u32 tile = 0; tile < p->tiles; tile++) p->budgeted |= p->spends_spare[tile];
+  p->budgeted |= p->spends_spare != NULL;
   return capsule;
 }
 
 static void search_stop(Search *search) {
   dive_free(search->dive);
   sweep_free(search->sweep);
+  lanes_free(search->lanes);
   beam_free(search->beam);
+  search->lanes = NULL;
   search->beam = NULL;
   search->dive = NULL;
   search->sweep = NULL;
@@ -152,7 +157,9 @@ static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
   if (!search) free(visits);
   else search->progress.board = visits, search->owner = Py_NewRef(owner);
   PyObject *capsule = ok && !repeats ? PyCapsule_New(search, "search", search_destroy) : NULL;
-  if (capsule) return Py_BuildValue("NO", capsule, search->packing ? Py_True : Py_False);
+  if (capsule)
+    return Py_BuildValue("NOO", capsule, search->packing ? Py_True : Py_False,
+                         search->packing && search->plan.in_lanes ? Py_True : Py_False);
   if (search) search_free(search);
   return ok ? refuse("the order repeats a cell") : PyErr_NoMemory();
 }
@@ -190,23 +197,20 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
   if (!restart(search, tiles, counting)) return NULL;
-  if (batched) search->sweep = sweep_new(search->packing, (size_t)merge_bytes);
-  else search->dive = dive_new(&search->plan);
-  return search->sweep || search->dive ? Py_NewRef(Py_None) : PyErr_NoMemory();
+  if (!batched) search->dive = dive_new(&search->plan);
+  else if (search->plan.in_lanes && !merge_bytes) search->lanes = lanes_new(search->packing);
+  else search->sweep = sweep_new(search->packing, (size_t)merge_bytes);
+  return search->dive || search->lanes || search->sweep ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
 static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) {
   Search *search;
-  PyObject *tiles, *rewards = NULL;
+  PyObject *tiles;
   BeamSettings settings;
   unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "O&SIIdK|S", idle_search, &search, &tiles, &settings.width,
-                        &settings.bound, &settings.penalty, &seed, &rewards))
+  if (!PyArg_ParseTuple(args, "O&SIIdK", idle_search, &search, &tiles, &settings.width,
+                        &settings.bound, &settings.penalty, &seed))
     return NULL;
-  const Py_ssize_t rewarded = rewards ? PyBytes_Size(rewards) : 0;
-  if (rewarded && (size_t)rewarded != search->plan.instance->kinds)
-    return refuse("there must be a reward for each kind");
-  settings.rewards = rewarded ? (const u8 *)PyBytes_AsString(rewards) : NULL;
   settings.seed = seed;
   if (!settings.width || settings.width > MAX_POPULATION) return refuse("the width is out of range");
   if (!(settings.penalty >= 0 && settings.penalty <= 30)) return refuse("the penalty is out of range");
@@ -222,7 +226,7 @@ static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
   Search *search;
   unsigned int placements;
   if (!PyArg_ParseTuple(args, "O&I", idle_search, &search, &placements)) return NULL;
-  if (!search->dive && !search->sweep && !search->beam)
+  if (!search->dive && !search->sweep && !search->lanes && !search->beam)
     return refuse("the search has not been started");
   Progress *progress = &search->progress;
   const u64 until = progress->placements + placements;
@@ -231,6 +235,7 @@ static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
   Py_BEGIN_ALLOW_THREADS;
   outcome = search->dive    ? dive_advance(search->dive, progress, until)
             : search->sweep ? sweep_advance(search->sweep, progress, until)
+            : search->lanes ? lanes_advance(search->lanes, progress, until)
                             : beam_advance(search->beam, progress, until);
   Py_END_ALLOW_THREADS;
   search->busy = false;
@@ -266,6 +271,35 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   return result;
 }
 
+static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
+  PyObject *owner, *tiles, *rewards, *delays;
+  RefillSettings settings;
+  unsigned long long seed;
+  if (!PyArg_ParseTuple(args, "OSSSIfK", &owner, &tiles, &rewards, &delays,
+                        &settings.width, &settings.gap_penalty, &seed))
+    return NULL;
+  Instance *instance = PyCapsule_GetPointer(owner, "instance");
+  if (!instance) return NULL;
+  if (instance->cells > MOST_REFILLED_CELLS || instance->tiles > MOST_REFILLED_TILES)
+    return refuse("this board is too large to refill");
+  if (!instance->sets && !(instance->sets = tile_sets_new(instance))) return PyErr_NoMemory();
+  if (!settings.width || settings.width > WIDEST_REFILL) return refuse("the width is out of range");
+  if (word_count(rewards) != instance->kinds || word_count(delays) != instance->cells)
+    return refuse("an array has the wrong length");
+  u32 *board = words(tiles, instance->cells, (u64)instance->tiles + 1);
+  if (!board) return NULL;
+  settings.rewards = (const float *)PyBytes_AsString(rewards);
+  settings.delays = (const float *)PyBytes_AsString(delays);
+  settings.seed = seed;
+  unsigned long long placements;
+  Py_BEGIN_ALLOW_THREADS;
+  placements = refill_board(instance, settings, board);
+  Py_END_ALLOW_THREADS;
+  PyObject *result = placements ? Py_BuildValue("y#K", board, PyBytes_Size(tiles), placements) : PyErr_NoMemory();
+  free(board);
+  return result;
+}
+
 static PyMethodDef methods[] = {
     {"instance", instance_new, METH_VARARGS, NULL},
     {"search", search_new, METH_VARARGS, NULL},
@@ -273,6 +307,7 @@ static PyMethodDef methods[] = {
     {"start_beam", search_start_beam, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},
     {"sample", search_sample, METH_VARARGS, NULL},
+    {"refill", refill, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

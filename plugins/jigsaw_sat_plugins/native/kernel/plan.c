@@ -15,7 +15,7 @@ static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
   }
   const bool exact = direct <= small;
   u64 buckets = 1;
-  while (buckets < (exact ? direct : 2 * (u64)tiles)) buckets *= 2;
+  while (buckets < (exact ? direct : tiles)) buckets *= 2;
   table->mask = (u32)(buckets - 1);
   table->stride = exact ? instance->colours : 0x9e3779b1u;
   table->unchecked = table->known;
@@ -29,12 +29,17 @@ u64 tile_cost(const Instance *instance, u32 tile, u8 known, u8 open) {
   const int neighbours = count_sides(known | open);
   const bool corner_piece = framed & (framed >> 1 | framed << 3);
   return BUDGET(count_sides(framed & open), framed && neighbours == 4,
-                corner_piece && neighbours > 2, instance->spends_spare[tile]);
+                corner_piece && neighbours > 2, 0) + spare_cost(instance, tile);
 }
 
-static Candidate candidate_for(const Instance *instance, u32 tile, const Table *table) {
-  const u64 cost = tile_cost(instance, tile, table->known, table->open);
-  return (Candidate){tile, instance->kind_of[tile], cost};
+static bool price_candidates(Table *table, const Instance *instance) {
+  for (u32 i = 0; instance->budgeted && i < table->size; i++) {
+    const u64 cost = tile_cost(instance, table->candidates[i].tile, table->known, table->open);
+    if (!cost) continue;
+    if (!table->costs && !(table->costs = calloc(table->size, sizeof *table->costs))) return false;
+    table->costs[i] = cost;
+  }
+  return true;
 }
 
 /* One pass of a counting sort: it counts while `candidates` is NULL, and then it fills.
@@ -57,7 +62,7 @@ static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *l
       if (latest && latest[bucket] == i) continue;
       if (latest) latest[bucket] = i;
       if (!table->candidates) table->start[bucket + 2]++;
-      else table->candidates[table->start[bucket + 1]++] = candidate_for(instance, tile, table);
+      else table->candidates[table->start[bucket + 1]++] = (Candidate){tile, instance->kind_of[tile]};
     }
   }
 }
@@ -89,12 +94,11 @@ static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *
   }
   if (table->candidates) {
     sort_pass(table, instance, domain, latest);
-    for (u32 i = 0; i < table->size; i++) table->costly |= table->candidates[i].cost != 0;
     for (size_t b = 0; *seed && b < buckets; b++)
       shuffle(table->candidates + table->start[b], table->start[b + 1] - table->start[b], seed);
   }
   free(latest);
-  return table->candidates != NULL;
+  return table->candidates && price_candidates(table, instance);
 }
 
 static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
@@ -160,7 +164,7 @@ static void mark_lines(Plan *plan) {
 }
 
 bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed) {
-  const u32 cells = instance->cells, columns = instance->columns;
+  const u32 cells = instance->cells;
   plan->instance = instance;
   plan->steps = malloc(cells * sizeof *plan->steps);
   plan->tables = calloc(instance->domains, sizeof *plan->tables);
@@ -169,15 +173,13 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
   for (u32 depth = 0; ok && depth < cells; depth++) step_of[order[depth]] = depth;
   for (u32 depth = 0; ok && depth < cells; depth++) {
     const u32 cell = order[depth];
-    const u32 neighbours[4] = {
-        cell >= columns ? cell - columns : NONE, (cell + 1) % columns ? cell + 1 : NONE,
-        cell + columns < cells ? cell + columns : NONE, cell % columns ? cell - 1 : NONE};
     Step *step = plan->steps + depth;
     *step = (Step){.cell = cell, .due = NONE, .forced = NONE};
     u8 known = 0, open = 0;
     for (int side = 0; side < 4; side++) {
-      if (neighbours[side] == NONE) continue;
-      step->earlier[side] = step_of[neighbours[side]];
+      const u32 neighbour = cell_beside(instance, cell, side);
+      if (neighbour == NONE) continue;
+      step->earlier[side] = step_of[neighbour];
       if (step->earlier[side] < depth) known |= 1 << side;
       else open |= 1 << side;
     }
@@ -185,7 +187,8 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
     ok = step->table != NULL;
   }
   free(step_of);
-  if (ok) mark_lines(plan);
+  plan->in_lanes = ok && !instance->portable && lanes_suit(plan);
+  if (ok && !plan->in_lanes) mark_lines(plan);
   return ok && (instance->has_spare || mark_due_kinds(plan));
 }
 
@@ -195,6 +198,7 @@ void plan_free(Plan *plan) {
       next = table->next;
       free(table->start);
       free(table->candidates);
+      free(table->costs);
       free(table->packed);
       free(table->wants);
       free(table);

@@ -1,0 +1,41 @@
+/* The state of a sweep in lanes, which lanes_setup.c makes and lanes.c advances. */
+#include "kernel.h"
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define HAS_LANES
+#endif
+
+/* A register looks up 64 bytes at once, in a table of 64 entries or, more slowly, of 256. */
+enum { LANES = 64, ENTRIES = 256, NO_KEY = UINT8_MAX };
+/* A level is full at ROOM boards. With the LONGEST bucket, a byte can still number its blocks. */
+enum { ROOM = 1536, LONGEST = 200 };
+
+/* All that one step needs, in tables of bytes. */
+typedef struct {
+  u8 key[4][LANES];                   /* by known side and colour shown: its share of the bucket */
+  u8 start[ENTRIES], length[ENTRIES]; /* by bucket */
+  u8 byte[ENTRIES], mask[ENTRIES], one[ENTRIES], shows[4][ENTRIES]; /* by candidate, as in Packed */
+  u32 tile[ENTRIES];
+  u32 buckets, candidates, longest, keys, opened, passed;
+  u16 in[4], pass[MAX_STATE]; /* the planes of the keys; and of the seams that stay open */
+  const Packed *due;
+} Filter;
+
+/* The partial boards of one depth. A plane holds the same byte of each. */
+typedef struct {
+  u8 *planes;
+  u32 stride, count, next;
+  u8 *block, *lane, *candidate; /* unless counting: each one's parent, and what was placed */
+} Level;
+
+typedef struct {
+  u8 lane[LANES * (LONGEST + 1)], candidate[LANES * (LONGEST + 1)];
+} Pairs;
+
+struct Lanes {
+  const Packing *packing;
+  Filter *filters;
+  Level *levels;
+  u32 depth, top; /* no level before `top` has any boards left */
+  Pairs listed, kept;
+};

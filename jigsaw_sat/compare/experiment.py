@@ -27,6 +27,7 @@ from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.machine import peak_memory, usable_cores, usable_memory
 from jigsaw_sat.version import VERSION
 
+_STOPPING_SECONDS = 0.5  # a run that is this far over its time is killed
 _START_UP_SECONDS = 30
 
 
@@ -142,7 +143,14 @@ class _Entry:
                 self.blank, seconds=seconds, search_seconds=searching, **figures, **answer
             )
 
-        options["progress"] = lambda progress: send(STATUS, measured())
+        def report(progress: Progress) -> None:
+            # A run that stops itself ends its workers too, and only then is their CPU time known.
+            # With a `timeout`, every backend would be given a worker, and be timed starting it.
+            if progress.elapsed > self.blank.timeout and self.blank.task != "best":
+                raise Undecided("the time limit was reached")
+            send(STATUS, measured())
+
+        options["progress"] = report
         send(STATUS, measured())
         return measured(**self._answer(options))
 
@@ -188,7 +196,7 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
                 if message.kind == FAILED:
                     return replace(latest, status="error", error=str(message.value))
                 if latest is entry.blank:  # the run's own clock has just started
-                    deadline.ends = time.monotonic() + timeout
+                    deadline.ends = time.monotonic() + timeout + _STOPPING_SECONDS
                 latest = message.value
                 if message.kind == DONE:
                     break

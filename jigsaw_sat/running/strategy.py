@@ -3,7 +3,8 @@
 No one method wins on every puzzle, so `auto` is a portfolio. The backend of highest priority, the
 leader, first gets a short trial on its own, which is all that most puzzles need. Meanwhile it
 forecasts its whole search. A search that is within reach is then split over the cores. Any other
-is raced against the next backends, in the hope that another method does better.
+is raced against the next backends, in the hope that another method does better. One that is within
+reach but long gets a short race first.
 
 The driver asks `decide` at the start, and again whenever a backend reports.
 """
@@ -86,7 +87,9 @@ def _trial_is_over(now: Situation) -> bool:
 
 def _after_trial(now: Situation) -> Decision | None:
     forecast = math.inf if now.forecast is None else now.forecast
-    if _may_split(now) and forecast < tuning.WITHIN_REACH_SECONDS:
+    # SAT counts one board at a time, but it may find one far sooner than the leader would.
+    is_contested = now.backends > 1 and not now.exhaustive and forecast > tuning.UNCONTESTED_SECONDS
+    if _may_split(now) and forecast < tuning.WITHIN_REACH_SECONDS and not is_contested:
         return Decision(SPLIT, 1, f"its forecast of {forecast:.3g} s is within reach")
     if now.backends > 1:
         racers = min(now.backends, max(2, now.cores()))
@@ -98,10 +101,15 @@ def _after_trial(now: Situation) -> Decision | None:
 
 
 def _contest_is_won(now: Situation) -> bool:
-    if not now.exhaustive or now.forecast in (None, math.inf) or now.rival_ahead:
+    if now.forecast is None or now.forecast == math.inf or now.rival_ahead:
         return False
-    contest = min(tuning.CONTEST_SHARE * (now.forecast or 0), tuning.LONGEST_CONTEST_SECONDS)
-    return now.elapsed > contest and _may_split(now)
+    if now.exhaustive:
+        contest = min(tuning.CONTEST_SHARE * now.forecast, tuning.LONGEST_CONTEST_SECONDS)
+        return now.elapsed > contest and _may_split(now)
+    within_reach = (
+        now.forecast < tuning.WITHIN_REACH_SECONDS and now.results < tuning.WINNING_RESULTS
+    )
+    return within_reach and now.elapsed > tuning.FINDING_SHARE * now.forecast and _may_split(now)
 
 
 def _may_split(now: Situation) -> bool:

@@ -14,7 +14,7 @@ class Cadical(PySatBackend):
     priority = 20
     abilities = replace(PySatBackend.abilities, prove=True)
     # Nearly every variable is false, and eliminating the redundant ones undoes their use.
-    options = MappingProxyType({"phase": 0, "elim": 0, "stabilizeonly": 1, "target": 0})
+    options = MappingProxyType({"phase": 0, "elim": 0, "stabilizeonly": 1, "chrono": 0})
 
 
 @hookimpl

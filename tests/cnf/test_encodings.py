@@ -142,7 +142,7 @@ def test_no_proof_of_what_is_ambiguous(tmp_path):
 def test_solver_options_reach_the_solver():
     def conflicts(backend):
         stats = js.Stats()
-        js.count(fixture("garden-cards.csv"), backend=backend, presolve=False, stats=stats, jobs=1)
+        js.count(fixture("contest/cards-4.txt"), backend=backend, stats=stats, jobs=1)
         return stats.conflicts
 
     assert (

@@ -142,6 +142,14 @@ def test_an_unfinished_encoding_is_booked_as_encoding(write):
     assert record["status"] == "undecided" and record["encode_seconds"] > record["search_seconds"]
 
 
+def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
+    """So large a CNF gets a process of its own."""
+    file = write("large.txt", planted_text(26, 50, 12))
+    (record,) = run_json("compare", file, "--backend", "cadical", "--timeout", 1.5)["runs"]
+    assert record["status"] == "undecided" and record["clauses"]
+    assert record["cpu_seconds"] > 2 * record["presolve_seconds"]
+
+
 def test_folders_have_summaries_and_best_boards_are_ranked(write):
     files = [write("hard.txt", hopeless_text()), FIXTURES / "mistyped.txt"]
     found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 1)

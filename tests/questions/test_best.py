@@ -54,11 +54,13 @@ def searched(backend, puzzle, enough):
     return costs
 
 
+@pytest.mark.xdist_group("scored")  # they share the brute force
 def test_the_cases_cover_what_they_should():
     least = [scored_case(seed)[1] for seed in SEEDS]
     assert min(least.count(n) for n in (None, 0, 1, 2)) >= 2
 
 
+@pytest.mark.xdist_group("scored")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_each_backend_reaches_the_optimum(seed):
     puzzle, least = scored_case(seed)

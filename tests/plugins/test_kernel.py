@@ -94,6 +94,17 @@ def test_looking_along_a_line_drops_no_board(family, side, colours, seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_looking_along_the_next_line_drops_no_board(seed):
+    """Boards too wide for the reference: the dive, which never looks ahead, stands in for it."""
+    text = js.generate(9, 9 + seed % 3, 17 + 8 * (seed % 4), rim_colours=6, seed=seed)
+    instance = instance_of(text)
+    order = orders.laid(orders.square, instance.rows, instance.columns, seed)
+    search = search_of(instance, order, portable=True)
+    boards = finish(search.start(), 10**6)
+    assert finish(search.start(batched=True), 10**6) == boards != []
+
+
 def test_looking_along_a_line_drops_placements():
     instance = instance_of(planted_text(12, 26, 7))
     search = search_of(instance, orders.laid(orders.square, 12, 12))

@@ -111,11 +111,9 @@ class Symmetry:
         for move, cells in self._cell_sources:
             yield tuple([self.moved_tile(board[cell], move) for cell in cells])
 
-    def boards_stood_for(self, board: Board) -> int:
-        """The boards of this one's solution, or 0 if another board stands for it."""
-        if self.is_free:
-            return len(self.moves)
-        return len(set(self.images(board))) if board == self.representative(board) else 0
+    def boards_of_solution(self, board: Board) -> int:
+        """How many different boards this one's solution has."""
+        return len(self.moves) if self.is_free else len(set(self.images(board)))
 
     def is_searched(self, board: Board) -> bool:
         """Whether the broken instance still has this board."""
@@ -139,6 +137,27 @@ class Symmetry:
     def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
         grid = in_rows(range(self._rows * self._columns), self._columns)
         return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]
+
+
+class SeenSolutions:
+    """Picks one board of each solution from a stream of boards.
+
+    While it has room it remembers each solution, and takes the first of its boards to come. After
+    that it waits for the board that stands for the solution, which a search may reach very late.
+    """
+
+    def __init__(self, symmetry: Symmetry, room: float) -> None:
+        self._symmetry, self._room = symmetry, room
+        self._seen: set[Board] = set()
+
+    def is_news(self, board: Board) -> bool:
+        chosen = self._symmetry.representative(board)
+        if chosen in self._seen:
+            return False
+        if len(self._seen) < self._room:
+            self._seen.add(chosen)
+            return True
+        return chosen == board
 
 
 def _corner_blocks(instance: Instance) -> Counter[int]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Unpack
 from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.symmetry import SeenSolutions
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.model.puzzle import Puzzle
@@ -16,6 +17,7 @@ from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.running.task import Task, checked_boards
+from jigsaw_sat.support import tuning
 from jigsaw_sat.support.text import digits
 
 
@@ -106,8 +108,13 @@ class Counting(Task):
             run.boards = backend.count(instance, run)
         else:
             listing = checked_boards if backend.abilities.find else _boards_by_counting
+            # Remembering reaches a limit sooner. A part can't, since other parts see other boards.
+            remembers = self.limit and instance is self.instance and not run.prefix
+            room = tuning.REMEMBERED_TILES // instance.cells if remembers else 0
+            seen = SeenSolutions(self.symmetry, room)
             for board in listing(backend, instance, run):
-                if boards := self.symmetry.boards_stood_for(board):
+                if seen.is_news(board):
+                    boards = self.symmetry.boards_of_solution(board)
                     found = Tally(1, boards, boards * self.arrangements.weight(board))
                     self._listed = self._listed.plus(found)
                     if self._listed.solutions == self.limit:

@@ -6,6 +6,7 @@ from typing import Any
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.symmetry import SeenSolutions
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.running import driver
@@ -22,10 +23,13 @@ class Listing(Task):
 
     enough: int | None = None  # how many solutions settle it, or None for all
     known: Board | None = None  # a solution that is no news, and that counts towards `enough`
-    _seen: set[Board] = field(default_factory=set, init=False)
+    _seen: SeenSolutions = field(init=False)
     _found: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
+        # Early boards may come twice, from two backends. After them, one backend gives each once.
+        room = tuning.REMEMBERED_BOARDS + tuning.REMEMBERED_TILES // self.instance.cells
+        self._seen = SeenSolutions(self.symmetry, self.enough or room)
         if self.known:
             self.merge(self.known)
 
@@ -34,17 +38,9 @@ class Listing(Task):
         return checked_boards(backend, instance, run)
 
     def merge(self, result: Board) -> bool:
-        chosen = self.symmetry.representative(result)
-        if chosen in self._seen:
-            return False
-        # Early boards may come twice, from two backends. After them, one backend gives each board
-        # once, so it is enough to wait for the board that stands for its solution.
-        if self.enough is not None or len(self._seen) < tuning.REMEMBERED_BOARDS:
-            self._seen.add(chosen)
-        elif chosen != result:
-            return False
-        self._found += 1
-        return True
+        is_news = self._seen.is_news(result)
+        self._found += is_news
+        return is_news
 
     @property
     def settled(self) -> bool:

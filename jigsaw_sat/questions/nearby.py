@@ -38,9 +38,10 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
         for other in _rearrangements(compiled, board):
             if other not in same and compiled.whole.accepts(other):
                 return compiled.solution(other, None)
-        instance = session.reduce(compiled, compiled.symmetry)
-        task = Listing(instance, compiled.symmetry, 2, next(filter(instance.admits, sorted(same))))
-        found = list(driver.results(session, task))
+        with session.resuming(compiled, "list") as symmetry:
+            instance = session.reduce(compiled, symmetry)
+            task = Listing(instance, symmetry, 2, next(filter(instance.admits, sorted(same))))
+            found = list(driver.results(session, task))
         return next((compiled.solution(other, name) for name, other in found), None)
 
 

@@ -60,6 +60,7 @@ LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, 
 
 # Questions
 SAMPLED_SOLUTIONS = 12  # so many solutions guide the choice of a pin, and are quick to find
+REMEMBERED_TILES = 1_000_000  # in the boards that a listing knows again: some tens of megabytes
 FEWEST_SAMPLES = 4  # an estimate's range needs a variance
 SPEED_ERROR = 1.5  # an estimate measures the speed only briefly, at the start of the search
 NEARBY_BLOCK = 3  # the longest side of the blocks that are exchanged; larger ones added few

@@ -100,3 +100,10 @@ def test_the_levels_are_unique_and_ever_harder(family):
     assert [js.count(puzzle, backend="cadical").solutions for puzzle in puzzles] == [1, 1, 1]
     easy, medium, hard = (effort(puzzle)[0] for puzzle in puzzles)
     assert easy < medium < hard
+
+
+def test_cut_keeps_its_search_for_a_second_picture_in_a_checkpoint(tmp_path):
+    art, options = "abab\nbaab\nabba\nbbab", {"checkpoint": tmp_path / "cut.db", "jobs": 1}
+    text = js.cut(art, 6, unique=True, **options)
+    assert options["checkpoint"].stat().st_size
+    assert js.check(js.loads(text), **options).status == "unique"

@@ -6,7 +6,9 @@ import sys
 import pytest
 
 import jigsaw_sat as js
+from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.running import driver
+from jigsaw_sat.support import tuning
 from tests.helpers import BACKENDS, fixture, hopeless_text, needs_kernel, run, run_json, three
 
 MANY = js.generate(6, 6, 2, seed=1)
@@ -36,9 +38,12 @@ def test_solutions_are_lazy_and_distinct(backend):
     assert len({js.to_text(solution) for solution in some}) == 400
 
 
-def test_listing_agrees_with_counting_past_the_boards_that_are_remembered():
+def test_listing_agrees_with_counting_past_the_boards_that_are_remembered(monkeypatch):
+    monkeypatch.setattr(tuning, "REMEMBERED_TILES", 800)
     puzzle = js.loads("1 1 1 2\n1 2 1 2\n1 1 2 2\n2 2 2 1\n" * 2, rows=2, moves="flip")
-    assert sum(1 for _ in js.solutions(puzzle)) == js.count(puzzle).solutions > 256
+    counts = js.count(puzzle)
+    assert sum(1 for _ in js.solutions(puzzle)) == counts.solutions > 256 + 100
+    assert js.count(puzzle, limit=counts.solutions + 1) == counts
 
 
 def test_a_board_that_is_its_own_turn():
@@ -88,3 +93,24 @@ def test_counts_of_thousands_of_digits_can_be_printed_from_python():
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.startswith("Counts(solutions=1, boards=1, arrangements=")
     assert len(printed) > 4400
+
+
+SPARES = "1 1 1 2\n1 1 2 2\n1 2 1 2\n1 2 2 2\n1 1 1 1\n2 2 2 2\n" * 2
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_a_limit_is_reached_within_a_few_boards_for_each_solution(backend, monkeypatch):
+    looked_at, representative = [], Symmetry.representative
+
+    def counted(symmetry, board):
+        looked_at.append(board)
+        assert len(looked_at) <= 2 * 4 * 600  # a job and its question each see a board's four turns
+        return representative(symmetry, board)
+
+    monkeypatch.setattr(Symmetry, "representative", counted)
+    pairs = [("1", "1"), ("2", "2"), ("1", "2")]
+    puzzle = js.loads(SPARES, rows=3, columns=3, spare=True, frame=None, pairs=pairs)
+    assert js.count(puzzle, limit=600, backend=backend, jobs=1).solutions == 600
+    looked_at.clear()
+    assert len(list(itertools.islice(js.solutions(puzzle, backend=backend, jobs=1), 600))) == 600
+    assert looked_at

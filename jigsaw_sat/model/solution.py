@@ -1,10 +1,10 @@
 """A finished board, in the user's own pieces."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product
-from operator import add, not_
+from itertools import product, repeat
+from operator import add, le, not_
 from typing import TYPE_CHECKING, NamedTuple
 
 import jigsaw_sat
@@ -133,20 +133,23 @@ class Solution:
         return "\n".join("".join(line) for line in joined_faces(self))
 
 
-def shown_by_rows(puzzle: Puzzle, solution: Solution) -> Iterator[Sequence[Sequence[Label]]]:
+def shown_by_rows(
+    puzzle: Puzzle, grid: Iterable[Sequence[Placement | None]]
+) -> Iterator[Sequence[Sequence[Label]]]:
     """For each row, the labels that its cells show at the top, right, bottom and left.
 
     A hole shows None.
     """
     table = puzzle._edge_table
     # A piece whose labels are its sides shows which of them each move brings to each side.
+    # The solvers have a table of this, but the verifier must not share their mistakes.
     sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
-    for row in timed(solution.grid, 8):
+    for row in timed(grid, 8):
         starts = [4 * placed.number - 4 if placed else 0 for placed in row]
         moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
         edges = ([*map(add, starts, picked(source, moves))] for source in sources)
         shown = [list(picked(table.labels, picked(table.numbers, side))) for side in edges]
-        for column, side in product(places(map(FLIPPED.__le__, moves)), shown):
+        for column, side in product(places(map(le, repeat(FLIPPED), moves)), shown):
             side[column] = puzzle.fit.mirrored(side[column])
         for column, side in product(places(map(not_, row)), shown):
             side[column] = None

@@ -1,5 +1,6 @@
 """The check of a finished board against its Puzzle. It shares no logic with the solvers."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from operator import attrgetter, not_
 from typing import NamedTuple
@@ -56,19 +57,21 @@ def mismatches(puzzle: Puzzle, solution: Solution) -> Iterator[Mismatch]:
         ]
 
     above: Sequence[Label] = ()
-    for row, shown in enumerate(shown_by_rows(puzzle, solution)):
+    for row, shown in enumerate(shown_by_rows(puzzle, grid)):
         tops, rights, bottoms, lefts = shown
-        for column in (
-            range(puzzle.columns) if row in (0, puzzle.rows - 1) else (0, puzzle.columns - 1)
-        ):
-            if grid[row][column]:
-                _verify_outline(puzzle, solution, row, column, [side[column] for side in shown])
         wrong = [
             Mismatch((row - 1, c), (row, c), (above[c], tops[c])) for c in misfits(above, tops)
         ]
         for c in misfits(rights, lefts[1:]):
             wrong.append(Mismatch((row, c), (row, c + 1), (rights[c], lefts[c + 1])))
-        yield from sorted(wrong, key=attrgetter("neighbour"))
+        # Faults are told in reading order: a cell's seams with earlier cells, and then its outline.
+        untold = deque(sorted(wrong, key=attrgetter("neighbour")))
+        last = puzzle.columns - 1
+        for column in range(last + 1) if row in (0, puzzle.rows - 1) else (0, last):
+            while untold and untold[0].neighbour <= (row, column):
+                yield untold.popleft()
+            if grid[row][column]:
+                _verify_outline(puzzle, solution, row, column, [side[column] for side in shown])
         above = bottoms
 
 

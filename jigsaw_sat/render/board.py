@@ -1,11 +1,11 @@
 """A solution as plain text."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from itertools import chain, compress, repeat
 from operator import add, itemgetter
 
 from jigsaw_sat.errors import WrongSolution
-from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Placement, Solution, joined_faces, shown_by_rows
 from jigsaw_sat.support.bulk import picked
@@ -112,11 +112,7 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
     for row, column in marked:
         if 0 <= row < solution.rows and 0 <= column < solution.columns:
             titles[row][column] = f"*{titles[row][column]}*"
-    edges = list(shown_by_rows(solution.puzzle, solution))
-    for row in {row for row, _ in solution.holes}:
-        edges[row] = list(
-            zip(*(solution.edges(row, c) for c in range(solution.columns)), strict=True)
-        )
+    edges = _edges_by_rows(solution)
     texts = {it: label_text(it) for it in set(chain.from_iterable(chain(*edges)))}
     lies = {lie: _lie(*lie) for lie in set(map(_LIE, filter(None, chain(*grid))))}
     label, title = max(map(width, texts.values())), max(map(width, chain(*titles)))
@@ -136,6 +132,19 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
         return [picked(centred, tops), middles, turns, picked(centred, bottoms)]
 
     return _ruled(map(lines_of, range(solution.rows)), inner, solution, "|", "-", "+")
+
+
+def _edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
+    """A row with a hole, or with a piece that is not the puzzle's, is read a cell at a time."""
+    numbers = range(1, len(solution.puzzle.pieces) + 1)
+    ordinary = [all(placed and placed.number in numbers for placed in row) for row in solution.grid]
+    in_bulk = shown_by_rows(solution.puzzle, compress(solution.grid, ordinary))
+    return [
+        next(in_bulk)
+        if is_ordinary
+        else list(zip(*(solution.edges(row, c) for c in range(solution.columns)), strict=True))
+        for row, is_ordinary in enumerate(ordinary)
+    ]
 
 
 def _title(placed: Placement | None, has_names: bool) -> str:

@@ -64,3 +64,20 @@ def test_the_command_names_the_first_fault(change, code, words):
     result = run("verify", file, input=json.dumps(solution))
     assert result.exit_code == code
     assert words in result.output
+
+
+def test_faults_are_named_in_reading_order():
+    puzzle = js.Puzzle.from_labels([[0, 1, 0, 0], [0, 2, 0, 2], [0, 3, 0, 2]], rows=1, frame=0)
+    row = tuple(js.Placement(piece, n, 0, False) for n, piece in enumerate(puzzle.pieces, 1))
+    with pytest.raises(js.WrongSolution, match="the seam between piece 1"):
+        js.verify(puzzle, js.Solution(puzzle, (row,)))
+
+
+def test_a_board_may_hold_numpy_integers():
+    numpy = pytest.importorskip("numpy")
+    puzzle = js.loads("0 a 0 0\n0 0 0 a\n", rows=1, moves="flip")
+    turns, flipped = numpy.int64(0), numpy.bool_(False)
+    row = tuple(
+        js.Placement(p, numpy.int64(n), turns, flipped) for n, p in enumerate(puzzle.pieces, 1)
+    )
+    assert js.Solution(puzzle, (row,)).status == "solved"

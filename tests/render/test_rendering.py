@@ -56,3 +56,11 @@ def test_check_draws_both_solutions_and_marks_the_cells(tmp_path):
         r"piece \d+ \(line \d+\) and piece \d+ \(line \d+\) trade places", result.stdout
     )
     assert re.search(r"#ab\|\* \|cd\|o \|ef#   \.\.\.\|\* \|\.\.\|o \|\.\.\.", result.stdout)
+
+
+def test_a_board_that_breaks_the_rules_is_still_drawn():
+    puzzle = js.Puzzle.from_labels([[0, 0, "a", 0], ["a", 0, 0, 0]], columns=1)
+    stranger = js.Placement(puzzle.pieces[0], 99, 0, False)
+    lines = js.to_text(js.Solution(puzzle, ((stranger,), (None,)))).splitlines()
+    assert [line.strip("| ") for line in lines[2:8:2]] == ["0  #99   0", "a", "a"]
+    assert "hole" in lines[7]

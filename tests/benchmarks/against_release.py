@@ -36,6 +36,8 @@ def encoding_time():
     """Encoding two public pictures without presolve."""
     for file in public("picture/test[26].in"):
         both(f"export {file.name}", 1, "export", "--no-presolve", file)
+        undecoded = timed([OURS, "export", "--no-presolve", "--encoding", "utf-8", file])
+        print(f"  with --encoding utf-8: {undecoded.megabytes:.0f} MB")
         both(f"solve {file.name}", 1, "solve", "--backend", "cadical", "--no-presolve", file)
 
 
@@ -86,11 +88,19 @@ def million():
 
 
 def small():
-    """A public picture and a tile set, whole process."""
-    for file in [*public("picture/test1.in"), public("tiles/*")[0]]:
-        runs = ([OURS, "solve", file],), ([release(), "solve", file],), (IMPORTS,)
-        ours, theirs, base = medians(7, *runs)
-        report(f"{file.name} ({ours.seconds / base.seconds:.1f}x import)", ours, theirs)
+    """Public pictures and tile sets. Our own share is what is left beyond imports and decoding."""
+    for file in public("picture/*.in") + public("tiles/*"):
+        command = ["solve", file]
+        base, ours, undecoded, theirs = medians(
+            15,
+            (IMPORTS,),
+            ([OURS, *command],),
+            ([OURS, *command, "--encoding", "utf-8"],),
+            ([release(), *command],),
+        )
+        report(file.name, ours, theirs)
+        own, their_own = (it.seconds / base.seconds - 1 for it in (undecoded, theirs))
+        print(f"  own share {own:.2f}x import ({base.seconds:.3f} s); the release {their_own:.2f}x")
 
 
 SECTIONS = [art, encoding_time, heule, counts, planted_hard, million, small]

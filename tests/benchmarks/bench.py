@@ -22,17 +22,6 @@ BACKENDS = ("auto", "native", "cadical", "glucose")
 SEEDS = range(1, 6)
 
 
-def start_up():
-    """Each public picture and tile set, over the time of importing the dependencies."""
-    for file in public("picture/*.in") + public("tiles/*"):
-        runs = [([OURS, "solve", "--backend", backend, file],) for backend in BACKENDS]
-        base, *ours = medians(15, (IMPORTS,), *runs)
-        ratios = (
-            f"{b} {t.seconds / base.seconds:.2f}x" for b, t in zip(BACKENDS, ours, strict=True)
-        )
-        print(f"{file.name:14} import {base.seconds:.3f} s  ", "  ".join(ratios))
-
-
 def exhaustive():
     """Counting on one core, against rowscan."""
     for file in public("lists/owen/pieces_07x0[56].txt"):
@@ -198,7 +187,7 @@ def estimates():
             )
 
 
-SECTIONS = [start_up, exhaustive, many_solutions, planted_easy, scale, hard_boards]
+SECTIONS = [exhaustive, many_solutions, planted_easy, scale, hard_boards]
 SECTIONS += [*against_release.SECTIONS, *scores.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 

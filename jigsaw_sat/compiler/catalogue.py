@@ -122,6 +122,7 @@ class Catalogue:
         @cache
         def allowing(outline: int) -> bytes:
             """For each mark, whether a tile with it may lie in a cell with these sides outside."""
+            # No side that must face outwards is inside, and each side outside shows the frame.
             return bytes(
                 not (framed * is_tight if relaxed else lonely) & ~outline
                 and (frame is None or not outline & ~framed)
@@ -257,7 +258,10 @@ class Catalogue:
         return tuple(self._by_tile(colours, narrowest(len(colours))))
 
     def _marks(self) -> bytes:
-        """For each tile, a bit for each side in the frame's colour, then for each with no mate."""
+        """A byte for each tile, with all that decides where it may lie.
+
+        The low four bits are its sides that show the frame, and the high four those with no mate.
+        """
         framing = (self._palette.frame, self._palette.wild)
         mark = [(c in framing) | (not mates) << 4 for c, mates in enumerate(self._palette.mates)]
         # One long integer holds a byte for each tile, so that one operation serves them all.

@@ -4,7 +4,8 @@ Where boards are many, a long search gets stuck under one early mistake, and res
 A scout is such a restart: a short search in another order, with shuffled candidates. Scouts only
 ever find boards sooner. It takes a search that ran to its end to say that there are no more.
 
-The work is shared out by placements and not by the clock, so the same seed gives the same boards.
+The work is shared out by placements and not by the clock, so on one kind of processor the same seed
+gives the same boards.
 """
 
 import math
@@ -21,9 +22,11 @@ _SCOUT_PATTERNS = (orders.spiral, orders.closing, orders.band(1), orders.square,
 
 
 def boards(planner: Planner, run: Run) -> Iterator[Board]:
+    """The searches take turns. On text art, mending runs between them for its share of the work."""
     seen: set[Board] = set()
     is_mended = not run.order and mending.suits(planner.instance)
-    rounds, owed = mending.rounds(planner.loaded, run), 0.0
+    rounds = mending.rounds(planner.loaded, run)
+    owed = 0.0  # the work that mending may do before the next search goes on
     for search, placements in _turns(planner, run, seen):
         if is_mended and run.expected_seconds is not None:
             # A sample dies out early on such a puzzle, so its forecast is far too hopeful.

@@ -143,7 +143,8 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
     const size_t slot = packing->slots[depth].in[side];
     const u8 *wants = step.table->wants + side;
     if (instance->one_mate) KEEP(wants[4 * index] == state[slot]);
-    else KEEP(colours_fit(instance, instance->colour[4 * candidates[index].tile + side], state[slot]));
+    else
+      KEEP(colours_fit(instance, instance->colour[4 * candidates[index].tile + side], state[slot]));
   }
   if (sieve.sets) {
     const size_t ticket = packing->ticket;

@@ -56,7 +56,8 @@ static inline int32_t prospects(const Beam *beam, const Market *markets, const u
       continue;
     }
     score += log_of(beam, wanted->supply - wanted->demand) - log_of(beam, mine->supply);
-    if (ahead[side] != NONE && !some_tile_fits(beam->plan->instance, ahead[side], side, colours[side]))
+    if (ahead[side] != NONE &&
+        !some_tile_fits(beam->plan->instance, ahead[side], side, colours[side]))
       score -= beam->penalty;
   }
   return score;
@@ -88,7 +89,8 @@ static inline u32 branch(Beam *beam, u32 parent, const int fit) {
         child.score -= mine;
       } else {
         child.mismatches++;
-        child.score -= beam->penalty + (mine + log_of(beam, markets[beam->mate[shown[n]]].supply)) / 2;
+        child.score -=
+            beam->penalty + (mine + log_of(beam, markets[beam->mate[shown[n]]].supply)) / 2;
       }
     }
     if (fitting != fit || (step->forced != NONE && step->forced != tile)) continue;
@@ -125,7 +127,8 @@ static void place(const Beam *beam, Child child, Head *head) {
   const Instance *instance = beam->plan->instance;
   const Step *step = beam->plan->steps + beam->depth;
   const Stage *stage = beam->stages + beam->depth;
-  const u32 kind = instance->kind_of[child.link.tile], *colours = instance->colour + 4 * child.link.tile;
+  const u32 kind = instance->kind_of[child.link.tile],
+            *colours = instance->colour + 4 * child.link.tile;
   memcpy(head, STATE(beam, beam->states, child.link.parent), beam->size);
   Market *markets = MARKETS(beam, head);
   u32 *seams = SEAMS(beam, head);
@@ -191,7 +194,8 @@ Outcome beam_advance(Beam *beam, Progress *progress, u64 until) {
   if (!beam->count) return EXHAUSTED;
   u32 best = 0;
   for (u32 i = 0; i < beam->count; i++)
-    if (STATE(beam, beam->states, i)->mismatches < STATE(beam, beam->states, best)->mismatches) best = i;
+    if (STATE(beam, beam->states, i)->mismatches < STATE(beam, beam->states, best)->mismatches)
+      best = i;
   for (u32 depth = beam->depth; depth-- > 0; best = beam->stages[depth].links[best].parent)
     progress->board[beam->plan->steps[depth].cell] = beam->stages[depth].links[best].tile;
   beam->count = 0;

@@ -35,12 +35,14 @@ static inline u64 cost_of(const Step *step, const Candidate *candidate) {
 
 static inline bool allowed(const Dive *dive, const Step *step, const Candidate *candidate) {
   const Instance *instance = dive->plan->instance;
-  if (!dive->stock[candidate->kind] || (dive->budget - cost_of(step, candidate)) & OVERDRAWN) return false;
+  if (!dive->stock[candidate->kind] || (dive->budget - cost_of(step, candidate)) & OVERDRAWN)
+    return false;
   if (step->forced != NONE && step->forced != candidate->tile) return false;
   if (step->due != NONE && dive->stock[step->due] != (candidate->kind == step->due)) return false;
   const u32 *colours = instance->colour + 4 * candidate->tile;
   for (int side = 0, sides = step->table->unchecked; sides; side++, sides >>= 1)
-    if (sides & 1 && !colours_fit(instance, colours[side], shown_to(dive, step, side))) return false;
+    if (sides & 1 && !colours_fit(instance, colours[side], shown_to(dive, step, side)))
+      return false;
   return true;
 }
 
@@ -48,8 +50,8 @@ Dive *dive_new(const Plan *plan) {
   const Instance *instance = plan->instance;
   Dive *dive = malloc(sizeof *dive);
   if (!dive) return NULL;
-  *dive = (Dive){plan, calloc(instance->cells, sizeof(Frame)), malloc(instance->kinds * sizeof(u32)),
-                 instance->budget, 0};
+  *dive = (Dive){plan, calloc(instance->cells, sizeof(Frame)),
+                 malloc(instance->kinds * sizeof(u32)), instance->budget, 0};
   if (!dive->frames || !dive->stock) {
     dive_free(dive);
     return NULL;

@@ -1,4 +1,4 @@
-/* The search kernel. It fills the cells in a fixed order, which the caller chooses. Filling one cell
+/* The search kernel. It fills the cells in a fixed order that the caller chooses. Filling one cell
  * is a step, and the steps of one order are a plan. Tiles, kinds and colours are the Instance's.
  *
  *   plan.c    an order's steps, and the tables that give each step its candidates

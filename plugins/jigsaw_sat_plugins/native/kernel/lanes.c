@@ -47,7 +47,8 @@ typedef struct {
 
 #define PLANE(block, plane) LOAD((block).planes + (plane) * (block).stride)
 
-VECTORS static inline u32 list_candidates(const Filter *filter, Block block, u64 alive, Pairs *list) {
+VECTORS static inline u32 list_candidates(const Filter *filter, Block block, u64 alive,
+                                          Pairs *list) {
   Bytes bucket = EACH(0);
   for (u32 key = 0; key < filter->keys; key++) {
     const Bytes share = PICK(PLANE(block, filter->in[key]), LOAD(filter->key[key]));
@@ -74,7 +75,8 @@ VECTORS static inline u32 keep_in_stock(const Filter *filter, Block block, const
     const Bytes mask = look_up(filter->mask, filter->candidates, candidate);
     Bytes stock = EACH(0);
     for (u32 plane = block.stock; plane < block.end; plane++)
-      stock = _mm512_mask_permutexvar_epi8(stock, EQUAL(byte, EACH(plane)), lane, PLANE(block, plane));
+      stock =
+          _mm512_mask_permutexvar_epi8(stock, EQUAL(byte, EACH(plane)), lane, PLANE(block, plane));
     u64 wanted = _mm512_mask_test_epi8_mask(first_lanes(listed - at), stock, mask);
     if (filter->due) {
       const Packed due = *filter->due;
@@ -96,12 +98,14 @@ VECTORS static inline void place(const Filter *filter, const Slots *slots, Block
     const Bytes one = look_up(filter->one, candidates, candidate);
     for (u32 plane = block.stock; plane < block.end; plane++) {
       const Bytes stock = PICK(lane, PLANE(block, plane));
-      STORE(children + plane * stride, _mm512_mask_sub_epi8(stock, EQUAL(byte, EACH(plane)), stock, one));
+      STORE(children + plane * stride,
+            _mm512_mask_sub_epi8(stock, EQUAL(byte, EACH(plane)), stock, one));
     }
     for (u32 i = 0; i < passed; i++)
       STORE(children + filter->pass[i] * stride, PICK(lane, PLANE(block, filter->pass[i])));
     for (u32 rank = 0; rank < opened; rank++)
-      STORE(children + slots->out[rank] * stride, look_up(filter->shows[rank], candidates, candidate));
+      STORE(children + slots->out[rank] * stride,
+            look_up(filter->shows[rank], candidates, candidate));
   }
 }
 
@@ -111,8 +115,10 @@ VECTORS static void step(Lanes *lanes, Progress *progress) {
   const Filter *filter = lanes->filters + lanes->depth;
   Level *level = lanes->levels + lanes->depth, *below = level + 1;
   for (; level->next < level->count && below->count < ROOM; level->next += LANES) {
-    const Block block = {level->planes + level->next, level->stride, packing->ticket, packing->zero};
-    u32 count = list_candidates(filter, block, first_lanes(level->count - level->next), &lanes->listed);
+    const Block block = {level->planes + level->next, level->stride, packing->ticket,
+                         packing->zero};
+    u32 count =
+        list_candidates(filter, block, first_lanes(level->count - level->next), &lanes->listed);
     count = keep_in_stock(filter, block, &lanes->listed, count, &lanes->kept);
     place(filter, packing->slots + lanes->depth, block, &lanes->kept, count,
           below->planes + below->count, below->stride);
@@ -138,6 +144,8 @@ static void trace_board(const Lanes *lanes, u32 state, u32 *board) {
   }
 }
 
+/* Depth first, but a level of boards at a time: fill the next level, go down, and come back for
+ * more when that one is spent. */
 Outcome lanes_advance(Lanes *lanes, Progress *progress, u64 until) {
   const u32 cells = lanes->packing->plan->instance->cells;
   while (progress->placements < until) {

@@ -55,7 +55,8 @@ static void fill_tables(Filter *filter, const Instance *instance, const Step *st
   for (u32 i = 0; i < table->size; i++) {
     const u32 tile = table->candidates[i].tile;
     for (int side = 0, key = 0; side < 4; side++)
-      if (table->known >> side & 1) bucket_of[i] += filter->key[key++][wanted_at(instance, tile, side)];
+      if (table->known >> side & 1)
+        bucket_of[i] += filter->key[key++][wanted_at(instance, tile, side)];
     filter->length[bucket_of[i]] += step->forced == NONE || step->forced == tile;
   }
   for (u32 bucket = 0; bucket < filter->buckets; bucket++) {

@@ -1,5 +1,6 @@
 /* Partial boards with the same stock and the same open seams have the same completions, so a count
- * can carry them as one state with a weight. The hash only finds a place: states are compared whole. */
+ * can carry them as one state with a weight. The hash only finds a place: states are compared
+ * whole. */
 #include "kernel.h"
 
 static size_t bytes_for(u32 capacity, u32 size) {

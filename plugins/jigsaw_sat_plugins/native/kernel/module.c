@@ -32,7 +32,8 @@ static u32 word_count(PyObject *bytes) {
 
 /* A copy of exactly `count` words, each below `bound`. */
 static u32 *words(PyObject *bytes, u64 count, u64 bound) {
-  if (count > MAX_WORDS || word_count(bytes) != count) return refuse("an array has the wrong length");
+  if (count > MAX_WORDS || word_count(bytes) != count)
+    return refuse("an array has the wrong length");
   u32 *copy = malloc((count + 1) * sizeof *copy);
   if (!copy) return (void *)PyErr_NoMemory();
   memcpy(copy, PyBytes_AsString(bytes), count * sizeof *copy);
@@ -212,8 +213,10 @@ static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) 
                         &settings.bound, &settings.penalty, &seed))
     return NULL;
   settings.seed = seed;
-  if (!settings.width || settings.width > MAX_POPULATION) return refuse("the width is out of range");
-  if (!(settings.penalty >= 0 && settings.penalty <= 30)) return refuse("the penalty is out of range");
+  if (!settings.width || settings.width > MAX_POPULATION)
+    return refuse("the width is out of range");
+  if (!(settings.penalty >= 0 && settings.penalty <= 30))
+    return refuse("the penalty is out of range");
   for (u32 depth = 0; depth < search->plan.instance->cells; depth++)
     if (count_sides(search->plan.steps[depth].table->known) > 2)
       return refuse("a beam can't take a step with three earlier neighbours");
@@ -257,7 +260,8 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   unsigned long long seed;
   if (!PyArg_ParseTuple(args, "O&iK", idle_search, &search, &population, &seed)) return NULL;
   if (!search->packing) return refuse("this board can't be searched in batches");
-  if (population < 1 || population > MAX_POPULATION) return refuse("the population is out of range");
+  if (population < 1 || population > MAX_POPULATION)
+    return refuse("the population is out of range");
   const size_t bytes = search->plan.instance->cells * sizeof(double);
   double *sizes = malloc(bytes);
   bool ok = sizes != NULL;
@@ -266,7 +270,8 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   ok = ok && sample_tree(search->packing, (u32)population, seed, sizes);
   Py_END_ALLOW_THREADS;
   search->busy = false;
-  PyObject *result = ok ? PyBytes_FromStringAndSize((char *)sizes, (Py_ssize_t)bytes) : PyErr_NoMemory();
+  PyObject *result =
+      ok ? PyBytes_FromStringAndSize((char *)sizes, (Py_ssize_t)bytes) : PyErr_NoMemory();
   free(sizes);
   return result;
 }
@@ -295,7 +300,8 @@ static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
   Py_BEGIN_ALLOW_THREADS;
   placements = refill_board(instance, settings, board);
   Py_END_ALLOW_THREADS;
-  PyObject *result = placements ? Py_BuildValue("y#K", board, PyBytes_Size(tiles), placements) : PyErr_NoMemory();
+  PyObject *result =
+      placements ? Py_BuildValue("y#K", board, PyBytes_Size(tiles), placements) : PyErr_NoMemory();
   free(board);
   return result;
 }

@@ -1,11 +1,11 @@
-/* Forward checking. Along a line, each cell has one neighbour in the line and a wall that was placed
- * before it. Where few tiles fit two given sides, most starts of a line die a few cells on. So work
- * back from its end first, with the stock left aside, to the set of colours at each link from which
- * the end can be reached. A set is 64 bits. Rare colours may share the last bit, which only lets
- * more through.
+/* Forward checking. Along a line, each cell has one neighbour in the line and a wall that was
+ * placed before it. Where few tiles fit two given sides, most starts of a line die a few cells on.
+ * So work back from its end first, with the stock left aside, to the set of colours at each link
+ * from which the end can be reached. A set is 64 bits. Rare colours may share the last bit, which
+ * only lets more through.
  *
- * Where a square grows by a row and a column in turn, most walls of the next line stand already.
- * A partial board that can't get along those is dropped before this line is begun. */
+ * Where a square grows by a row and a column in turn, most walls of the next line stand already. A
+ * partial board that can't get along those is dropped before this line is begun. */
 #include "kernel.h"
 
 typedef struct {
@@ -56,7 +56,8 @@ Outlook *outlook_new(const Packing *packing) {
   return outlook;
 }
 
-/* Notes in sets[stride * wall's colour] what the link must show for this tile to lie at the step. */
+/* Notes in sets[stride * wall's colour] what the link must show for this tile to lie at the
+ * step. */
 static void note_tile(const Outlook *outlook, const Step *step, u32 tile, u64 *sets, u32 stride) {
   const Instance *instance = outlook->packing->plan->instance;
   const u32 link = only_mate(instance, instance->colour[4 * tile + step->link]);
@@ -93,9 +94,11 @@ static u32 links_in_sight(const Plan *plan, u32 depth) {
   return links;
 }
 
+/* Builds the line's two tables the first time, and gives it sets and tickets for so many states. */
 static bool make_room(const Outlook *outlook, Line *line, u32 depth, u32 states) {
   const Instance *instance = outlook->packing->plan->instance;
-  const Step *head = outlook->packing->plan->steps + depth, *last = head + head->ahead, *next = last + 1;
+  const Step *head = outlook->packing->plan->steps + depth, *last = head + head->ahead,
+             *next = last + 1;
   if (!line->ends) {
     if (!(line->ends = calloc(2 * (size_t)instance->colours, sizeof *line->ends))) return false;
     line->starts = line->ends + instance->colours;
@@ -120,7 +123,8 @@ static bool make_room(const Outlook *outlook, Line *line, u32 depth, u32 states)
 static inline u64 set_before(const u32 slices, const u64 *back, u8 wall, u64 later) {
   const u64 *rows = back + wall * 256 * slices;
   u64 set = 0;
-  for (u32 slice = 0; slice < slices; slice++) set |= rows[256 * slice + (later >> 8 * slice & 255)];
+  for (u32 slice = 0; slice < slices; slice++)
+    set |= rows[256 * slice + (later >> 8 * slice & 255)];
   return set;
 }
 
@@ -149,6 +153,7 @@ static u32 look_along_next(Outlook *outlook, Line *line, u32 depth, const u8 *st
   u32 links = links_in_sight(packing->plan, depth), kept = 0;
   if (links && links == steps[next].ahead) links--; /* the last step has no side that leads on */
   if (!links) return count;
+  /* Any colour will do past the walls in sight. Work back from there to the next line's head. */
   memset(line->sets, 0xFF, count * sizeof *line->sets);
   for (; links; links--)
     if (!step_back(outlook, line, count, next + links, states, line->sets, line->sets)) return NONE;
@@ -176,7 +181,8 @@ bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count) {
   if (kept == NONE) return false;
   const u8 *wall = states + packing->slots[last].in[head[head->ahead].wall];
   u64 *sets = line->sets + (size_t)(head->ahead - 1) * count;
-  for (const u32 *at = line->tickets; at < line->tickets + kept; at++) sets[*at] = line->ends[wall[*at * size]];
+  for (const u32 *at = line->tickets; at < line->tickets + kept; at++)
+    sets[*at] = line->ends[wall[*at * size]];
   for (u32 step = last - 1; step > depth; step--, sets -= count) {
     outlook->sieves[step] = (Sieve){sets, outlook->bit_of};
     if (!step_back(outlook, line, kept, step, states, sets, sets - count)) return false;
@@ -193,7 +199,8 @@ void outlook_free(Outlook *outlook) {
     free(outlook->lines[depth].sets);
     free(outlook->lines[depth].ends);
   }
-  for (int sides = 0; sides < 64; sides++) free(outlook->back[sides / 16][sides / 4 % 4][sides % 4]);
+  for (int sides = 0; sides < 64; sides++)
+    free(outlook->back[sides / 16][sides / 4 % 4][sides % 4]);
   free(outlook->lines);
   free(outlook->sieves);
   free(outlook);

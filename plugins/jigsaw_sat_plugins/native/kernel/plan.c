@@ -2,8 +2,8 @@
  * can be sorted once by what those neighbours must show, and steps that are alike share a table. */
 #include "kernel.h"
 
-/* Index by as many sides as keep the table small. If two sides are already too many, hash them,
- * and check them afterwards. A colour with several mates is filed under each, so it gets one key. */
+/* Index by as many sides as keep the table small. If two sides are already too many, hash them, and
+ * check them afterwards. A colour with several mates is filed under each, so it gets one key. */
 static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
   const u64 small = 8 * (u64)tiles + (instance->cells <= 1024 ? 8192 : 1);
   u64 direct = 1;
@@ -19,7 +19,8 @@ static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
   table->mask = (u32)(buckets - 1);
   table->stride = exact ? instance->colours : 0x9e3779b1u;
   table->unchecked = table->known;
-  for (int key = 0; exact && key < table->keys; key++) table->unchecked ^= 1 << table->key_side[key];
+  for (int key = 0; exact && key < table->keys; key++)
+    table->unchecked ^= 1 << table->key_side[key];
 }
 
 u64 tile_cost(const Instance *instance, u32 tile, u8 known, u8 open) {
@@ -62,7 +63,8 @@ static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *l
       if (latest && latest[bucket] == i) continue;
       if (latest) latest[bucket] = i;
       if (!table->candidates) table->start[bucket + 2]++;
-      else table->candidates[table->start[bucket + 1]++] = (Candidate){tile, instance->kind_of[tile]};
+      else
+        table->candidates[table->start[bucket + 1]++] = (Candidate){tile, instance->kind_of[tile]};
     }
   }
 }
@@ -77,7 +79,8 @@ static void shuffle(Candidate *candidates, u32 count, u64 *seed) {
 }
 
 static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *seed) {
-  choose_buckets(table, instance, instance->domain_start[domain + 1] - instance->domain_start[domain]);
+  choose_buckets(table, instance,
+                 instance->domain_start[domain + 1] - instance->domain_start[domain]);
   size_t buckets = (size_t)table->mask + 1;
   u32 *latest = instance->one_mate ? NULL : malloc(buckets * sizeof *latest);
   table->start = calloc(buckets + 2, sizeof *table->start);

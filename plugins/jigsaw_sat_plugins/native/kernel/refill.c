@@ -6,7 +6,10 @@
  * last. A placement scores the logarithm of how much likelier its tile is to fit than by chance. */
 #include "kernel.h"
 
-enum { VACANT = UINT16_MAX, GAP = VACANT - 1 }; /* a cell not yet tried, and one that nothing fits */
+enum {
+  VACANT = UINT16_MAX,
+  GAP = VACANT - 1
+}; /* a cell not yet tried, and one that nothing fits */
 enum { MANY = 12 };                             /* candidates are counted only so far */
 #define HOPELESS (-1000.0f)                     /* the ease of a cell with no candidate */
 
@@ -45,19 +48,25 @@ typedef struct {
 #define BORDERS(state) PART(Border, state, refill->borders)
 
 /* Lists up to `most` tiles that can go in the cell. Returns how many. */
-static inline u32 candidates(const Refill *refill, const State *state, u32 cell, u16 *tiles, u32 most) {
+static inline u32 candidates(const Refill *refill, const State *state, u32 cell, u16 *tiles,
+                             u32 most) {
   const TileSets *sets = refill->sets;
-  const u64 *facing[4], *domain = sets->of_domain + (size_t)refill->instance->domain_of[cell] * sets->words;
+  const u64 *facing[4],
+      *domain = sets->of_domain + (size_t)refill->instance->domain_of[cell] * sets->words;
   for (int side = 0; side < 4; side++) {
     const u32 other = sets->beside[4 * cell + side];
     const u32 tile = other == NONE ? VACANT : TILES(state)[other];
-    facing[side] = tile >= GAP ? domain
-                               : sets->fitting + (4 * (size_t)refill->instance->colour[4 * tile + (side ^ 2)] + side) * sets->words;
+    facing[side] =
+        tile >= GAP
+            ? domain
+            : sets->fitting + (4 * (size_t)refill->instance->colour[4 * tile + (side ^ 2)] + side) *
+                                  sets->words;
   }
   u32 count = 0;
   for (u32 word = 0; word < sets->words; word++) {
     u64 bits = IN_STOCK(state)[word] & domain[word];
-    for (bits &= facing[0][word] & facing[1][word] & facing[2][word] & facing[3][word]; bits; bits &= bits - 1) {
+    for (bits &= facing[0][word] & facing[1][word] & facing[2][word] & facing[3][word]; bits;
+         bits &= bits - 1) {
       tiles[count++] = (u16)(64 * word + lowest_bit(bits));
       if (count == most) return count;
     }
@@ -93,14 +102,16 @@ static bool lay(const Refill *refill, State *state, u32 cell, u32 tile) {
   state->budget -= spare_cost(instance, tile);
   state->hash += mixed(~(u64)kind);
   for (int side = 0; side < 4; side++) {
-    const u32 colour = instance->colour[4 * tile + side], other = refill->sets->beside[4 * cell + side];
+    const u32 colour = instance->colour[4 * tile + side],
+              other = refill->sets->beside[4 * cell + side];
     SUPPLY(state)[colour]--;
     if (other == NONE) continue;
     /* Only the open seams stay in the hash, so boards with the same future count as one. */
     const u32 beside = TILES(state)[other];
     if (beside == VACANT) state->hash += mixed((u64)(4 * cell + side + 1) << 32 | colour);
     else if (beside != GAP)
-      state->hash -= mixed((u64)(4 * other + (side ^ 2) + 1) << 32 | instance->colour[4 * beside + (side ^ 2)]);
+      state->hash -= mixed((u64)(4 * other + (side ^ 2) + 1) << 32 |
+                           instance->colour[4 * beside + (side ^ 2)]);
   }
   if (--STOCK(state)[kind]) return false;
   const u64 *of_kind = refill->sets->of_kind + (size_t)kind * refill->sets->words;
@@ -118,7 +129,8 @@ static void choose_cell(const Refill *refill, State *state) {
   if (!state->borders && state->left) { /* nothing filled touches a vacant cell */
     u32 first = NONE;
     for (u32 cell = 0; cell < refill->instance->cells; cell++)
-      if (TILES(state)[cell] == VACANT && (first == NONE || refill->settings.delays[cell] < refill->settings.delays[first]))
+      if (TILES(state)[cell] == VACANT &&
+          (first == NONE || refill->settings.delays[cell] < refill->settings.delays[first]))
         first = cell;
     add_border(refill, state, first);
   }
@@ -137,7 +149,8 @@ static void advance(const Refill *refill, State *state, u32 tile) {
   unsigned bordering = 0;
   for (u32 i = 0; tile != GAP && i < state->borders; i++) {
     const u32 other = borders[i].cell;
-    const unsigned sides = (other == beside[0]) | (other == beside[1]) << 1 | (other == beside[2]) << 2 | (other == beside[3]) << 3;
+    const unsigned sides = (other == beside[0]) | (other == beside[1]) << 1 |
+                           (other == beside[2]) << 2 | (other == beside[3]) << 3;
     bordering |= sides;
     if (sides | (borders[i].kinds & spent)) assess(refill, state, borders + i);
   }
@@ -151,7 +164,8 @@ static inline void offer(Refill *refill, Child child) {
   const u32 most = 2 * refill->settings.width;
   if (refill->offered == most && child.score <= refill->children[most - 1].score) return;
   u32 at = refill->offered < most ? refill->offered++ : most - 1;
-  for (; at && refill->children[at - 1].score < child.score; at--) refill->children[at] = refill->children[at - 1];
+  for (; at && refill->children[at - 1].score < child.score; at--)
+    refill->children[at] = refill->children[at - 1];
   refill->children[at] = child;
 }
 
@@ -165,15 +179,18 @@ static void branch(Refill *refill, const State *state, u32 parent, u16 *tiles) {
   for (u32 i = 0; i < count; i++) {
     const u32 tile = tiles[i], kind = instance->kind_of[tile];
     if ((state->budget - spare_cost(instance, tile)) & OVERDRAWN) continue;
-    float score = state->score + refill->settings.rewards[kind] + sets->logs[STOCK(state)[kind]] + sets->symmetry[kind] - edges;
+    float score = state->score + refill->settings.rewards[kind] + sets->logs[STOCK(state)[kind]] +
+                  sets->symmetry[kind] - edges;
     for (int side = 0; side < 4; side++)
       if (beside[side] != NONE && TILES(state)[beside[side]] < GAP)
         score += edges - sets->logs[SUPPLY(state)[instance->colour[4 * tile + side]]];
-    score += (float)(next_random(&refill->settings.seed) & 255) / 512; /* it makes each seed differ */
+    score +=
+        (float)(next_random(&refill->settings.seed) & 255) / 512; /* it makes each seed differ */
     offer(refill, (Child){score, parent, tile});
     is_gap = false;
   }
-  if (is_gap) offer(refill, (Child){state->score - (count ? refill->settings.gap_penalty : 0), parent, GAP});
+  if (is_gap)
+    offer(refill, (Child){state->score - (count ? refill->settings.gap_penalty : 0), parent, GAP});
 }
 
 static void fill_root(const Refill *refill, State *root, const u32 *board) {
@@ -186,13 +203,16 @@ static void fill_root(const Refill *refill, State *root, const u32 *board) {
     const u32 kind = instance->kind_of[tile];
     if (STOCK(root)[kind]) continue; /* one tile stands for the kind */
     STOCK(root)[kind] = (u16)instance->stock[kind];
-    for (int side = 0; side < 4; side++) SUPPLY(root)[instance->colour[4 * tile + side]] += STOCK(root)[kind];
+    for (int side = 0; side < 4; side++)
+      SUPPLY(root)[instance->colour[4 * tile + side]] += STOCK(root)[kind];
   }
   for (u32 cell = 0; cell < instance->cells; cell++)
-    if (board[cell] < instance->tiles && STOCK(root)[instance->kind_of[board[cell]]]) lay(refill, root, cell, board[cell]);
+    if (board[cell] < instance->tiles && STOCK(root)[instance->kind_of[board[cell]]])
+      lay(refill, root, cell, board[cell]);
   for (u32 cell = 0; cell < instance->cells; cell++) {
     bool is_border = false;
-    for (const u32 *other = refill->sets->beside + 4 * cell; other < refill->sets->beside + 4 * cell + 4; other++)
+    for (const u32 *other = refill->sets->beside + 4 * cell;
+         other < refill->sets->beside + 4 * cell + 4; other++)
       is_border |= *other != NONE && TILES(root)[*other] != VACANT;
     if (is_border && TILES(root)[cell] == VACANT) add_border(refill, root, cell);
   }
@@ -214,7 +234,8 @@ u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board) 
   refill->supply = refill->stock + instance->kinds * sizeof(u16);
   refill->tiles = refill->supply + instance->colours * sizeof(u16);
   refill->borders = (refill->tiles + instance->cells * sizeof(u16) + 7) / 8 * 8;
-  const size_t size = (refill->borders + instance->cells * sizeof(Border) + 7) / 8 * 8, half = settings.width * size;
+  const size_t size = (refill->borders + instance->cells * sizeof(Border) + 7) / 8 * 8,
+               half = settings.width * size;
   u8 *memory = malloc(2 * half + instance->tiles * sizeof(u16)), *states = memory;
   if (!memory) return 0;
   fill_root(refill, (State *)states, board);
@@ -223,11 +244,14 @@ u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board) 
   while (((State *)states)->left) {
     u8 *next = states == memory ? memory + half : memory;
     refill->offered = 0;
-    for (u32 i = 0; i < count; i++) branch(refill, PART(State, states, i * size), i, PART(u16, memory, 2 * half));
+    for (u32 i = 0; i < count; i++)
+      branch(refill, PART(State, states, i * size), i, PART(u16, memory, 2 * half));
     count = 0;
-    for (const Child *child = refill->children; child < refill->children + refill->offered && count < settings.width; child++) {
+    for (const Child *child = refill->children;
+         child < refill->children + refill->offered && count < settings.width; child++) {
       const State *parent = PART(State, states, child->parent * size);
-      State *state = memcpy(next + count * size, parent, refill->borders + parent->borders * sizeof(Border));
+      State *state =
+          memcpy(next + count * size, parent, refill->borders + parent->borders * sizeof(Border));
       state->score = child->score;
       advance(refill, state, child->tile);
       u32 equal = 0;
@@ -239,7 +263,8 @@ u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board) 
   }
   const State *best = (State *)states;
   for (u32 i = 1; i < count; i++)
-    if (shortfall(refill, PART(State, states, i * size)) < shortfall(refill, best)) best = PART(State, states, i * size);
+    if (shortfall(refill, PART(State, states, i * size)) < shortfall(refill, best))
+      best = PART(State, states, i * size);
   for (u32 cell = 0; cell < instance->cells; cell++)
     board[cell] = TILES(best)[cell] == GAP ? instance->tiles : TILES(best)[cell];
   free(memory);

@@ -54,7 +54,8 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
       scale *= (double)list.count / population;
       thin_out(&list, population, &seed);
     }
-    batch_place(packing, depth, states, list.pairs, (u32)list.count, memory + (depth + 1) % 2 * bytes);
+    batch_place(packing, depth, states, list.pairs, (u32)list.count,
+                memory + (depth + 1) % 2 * bytes);
   }
   outlook_free(outlook);
   free(list.pairs);

@@ -32,14 +32,17 @@ TileSets *tile_sets_new(const Instance *instance) {
         add_tile(sets, sets->fitting, 4 * (size_t)instance->mates[i] + side, tile);
     }
   }
-  for (u32 kind = 0; kind < instance->kinds; kind++) sets->symmetry[kind] = logf(4 / sets->symmetry[kind]);
-  for (u32 i = 0; i < 4 * instance->cells; i++) sets->beside[i] = cell_beside(instance, i / 4, i % 4);
+  for (u32 kind = 0; kind < instance->kinds; kind++)
+    sets->symmetry[kind] = logf(4 / sets->symmetry[kind]);
+  for (u32 i = 0; i < 4 * instance->cells; i++)
+    sets->beside[i] = cell_beside(instance, i / 4, i % 4);
   for (u32 count = 1; count <= UINT16_MAX; count++) sets->logs[count] = logf((float)count);
   return sets;
 }
 
 void tile_sets_free(TileSets *sets) {
   if (!sets) return;
-  void *parts[] = {sets->of_domain, sets->of_kind, sets->fitting, sets->beside, sets->symmetry, sets};
+  void *parts[] = {sets->of_domain, sets->of_kind,  sets->fitting,
+                   sets->beside,    sets->symmetry, sets};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
 }

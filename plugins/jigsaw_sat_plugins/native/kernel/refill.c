@@ -6,12 +6,10 @@
  * last. A placement scores the logarithm of how much likelier its tile is to fit than by chance. */
 #include "kernel.h"
 
-enum {
-  VACANT = UINT16_MAX,
-  GAP = VACANT - 1
-}; /* a cell not yet tried, and one that nothing fits */
-enum { MANY = 12 };                             /* candidates are counted only so far */
-#define HOPELESS (-1000.0f)                     /* the ease of a cell with no candidate */
+/* A VACANT cell has not been tried yet, and a GAP is one that nothing fits. */
+enum { VACANT = UINT16_MAX, GAP = VACANT - 1 };
+enum { MANY = 12 };         /* candidates are counted only so far */
+#define HOPELESS (-1000.0f) /* the ease of a cell with no candidate */
 
 /* A vacant cell beside a filled one. */
 typedef struct {

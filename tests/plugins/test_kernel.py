@@ -41,12 +41,10 @@ def finish(search, slices=50):
 
 
 def assert_engines_agree(instance, order, boards, rng):
-    search = search_of(instance, order, rng.randrange(3))
-    assert_search_agrees(search, instance, order, boards, rng)
-    if search.in_lanes:
-        portable = search_of(instance, order, rng.randrange(3), portable=True)
-        assert not portable.in_lanes
-        assert_search_agrees(portable, instance, order, boards, rng)
+    for portable in (False, True):
+        search = search_of(instance, order, rng.randrange(3), portable)
+        assert not (portable and search.in_lanes)
+        assert_search_agrees(search, instance, order, boards, rng)
 
 
 def assert_search_agrees(search, instance, order, boards, rng):
@@ -129,6 +127,23 @@ def test_lanes_count_what_the_portable_sweep_does(side, inner, rim):
     for search in searches:
         finish(search.start(batched=True, counting=True), 10**6)
     assert searches[0].boards == searches[1].boards > 0
+
+
+@pytest.mark.parametrize(
+    ("side", "inner", "rim"),
+    [(9, 20, 6), (11, 30, 8), (12, 34, 9), (15, 60, 20), (16, 70, 20), (17, 80, 24)],
+    ids=str,
+)
+@pytest.mark.parametrize("pattern", [orders.square, orders.band(1)], ids=["square", "rows"])
+def test_vector_instructions_keep_just_what_the_portable_path_keeps(side, inner, rim, pattern):
+    """The stocks take one register, two, and more than a probe can hold."""
+    instance = instance_of(planted_text(side, inner, rim))
+    order = orders.laid(pattern, side, side)
+    ours, portable = (search_of(instance, order, portable=flag) for flag in (False, True))
+    if not ours.in_lanes:  # lanes do not look ahead, so their trees differ
+        assert ours.sample(500, 1) == portable.sample(500, 1)
+    boards = [finish(search.start(batched=True), 10**6) for search in (ours, portable)]
+    assert boards[0] == boards[1] != []
 
 
 @pytest.mark.parametrize("seed", range(120))

@@ -58,9 +58,9 @@ def count(planner: Planner, run: Run) -> int:
     choice = planner.best_order(run)
     density = choice.boards / choice.placements if choice.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
-    least = tuning.LANE_MERGE_DENSITY if choice.search.in_lanes else tuning.MERGE_DENSITY
-    if run.order:  # a part has less to merge
-        least = tuning.INDIVISIBLE_DENSITY
+    least = tuning.MERGE_DENSITY
+    if choice.search.in_lanes:  # it is hard to beat, above all in a part, which has less to merge
+        least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.LANE_MERGE_DENSITY
     merging = density >= least and run.limit is None
     run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
     search = choice.search.start(

@@ -25,10 +25,19 @@ static u32 lay_out_stock(Packing *packing, u32 byte) {
   return byte + 1;
 }
 
-static u32 rank_among(unsigned sides, int side) {
-  u32 rank = 0;
-  while (side--) rank += sides >> side & 1;
-  return rank;
+/* The commonest colours get the bits of a sieve's set, and the rest share the last. */
+static void number_colours(Packing *packing, const Instance *instance) {
+  u32 edges[UINT8_MAX] = {0};
+  for (size_t i = 0; i < 4 * (size_t)instance->tiles; i++) edges[instance->colour[i]]++;
+  /* A few colours more than 32 are not worth twice the work. */
+  const u32 last = instance->colours <= 40 ? 31 : 63;
+  for (u32 colour = 0; colour < instance->colours; colour++) {
+    u32 rank = 0;
+    for (u32 other = 0; other < instance->colours; other++)
+      rank += edges[other] > edges[colour] || (edges[other] == edges[colour] && other < colour);
+    packing->bit_of[colour] = (u8)(rank < last ? rank : last);
+  }
+  packing->slices = (last + 1) / 8;
 }
 
 /* A seam has a byte from when its first cell is filled until its second is. The byte `zero`
@@ -69,6 +78,9 @@ static bool pack_table(const Packing *packing, Table *table) {
       table->wants[4 * i + side] = (u8)only_mate(instance, colour); /* NONE becomes NO_COLOUR */
     }
   }
+#ifdef HAS_VECTORS
+  if (probes_suit(packing, table)) return (table->probes = probes_new(packing, table)) != NULL;
+#endif
   return true;
 }
 
@@ -84,7 +96,9 @@ Packing *packing_new(const Plan *plan) {
   if (packing->fields && packing->slots) {
     if (instance->budgeted) memcpy(packing->root, &instance->budget, sizeof(u64));
     packing->ticket = instance->budgeted ? sizeof(u64) : 0;
-    end = lay_out_stock(packing, packing->ticket + (plan->has_lines ? sizeof(u32) : 0));
+    packing->stock = packing->ticket + (plan->has_lines ? sizeof(u32) : 0);
+    end = lay_out_stock(packing, packing->stock);
+    number_colours(packing, instance);
   }
   end = end < MAX_STATE ? lay_out_seams(packing, end) : NONE;
   for (u32 depth = 0; end != NONE && depth < instance->cells; depth++)
@@ -109,12 +123,6 @@ static inline u64 budget_of(const u8 *state) {
   u64 budget;
   memcpy(&budget, state, sizeof budget);
   return budget;
-}
-
-static inline u32 ticket_at(const u8 *bytes) {
-  u32 ticket;
-  memcpy(&ticket, bytes, sizeof ticket);
-  return ticket;
 }
 
 /* Keeps the pairs for which `wanted` holds, in order. It may use `state` and `index`. */
@@ -146,12 +154,13 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
     else
       KEEP(colours_fit(instance, instance->colour[4 * candidates[index].tile + side], state[slot]));
   }
-  if (sieve.sets) {
+  if (!step.table->probes) { /* a probe has made these two tests already */
     const size_t ticket = packing->ticket;
-    const size_t rank = rank_among(step.table->open, packing->plan->steps[depth + 1].link ^ 2);
-    KEEP(sieve.sets[ticket_at(state + ticket)] >> sieve.bit_of[packed[index].shows[rank]] & 1);
+    const u8 *bit_of = packing->bit_of;
+    if (sieve.sets)
+      KEEP(sieve.sets[ticket_at(state + ticket)] >> bit_of[packed[index].shows[sieve.rank]] & 1);
+    KEEP((state[packed[index].byte] & packed[index].mask) != 0);
   }
-  KEEP((state[packed[index].byte] & packed[index].mask) != 0);
   if (step.table->costs) KEEP(!((budget_of(state) - step.table->costs[index]) & OVERDRAWN));
   if (step.forced != NONE) KEEP(candidates[index].tile == step.forced);
   if (step.due != NONE) {
@@ -184,14 +193,16 @@ static inline size_t list_buckets(const int keys, const Table table, const u8 *c
 u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
                 u32 count, Pair *pairs, u32 room) {
   const Table *table = packing->plan->steps[depth].table;
-  const u16 *in = packing->slots[depth].in;
   const u8 *shown[4];
-  for (int key = 0; key < 4; key++)
-    shown[key] = states + (key < table->keys ? in[table->key_side[key]] : packing->zero);
+  for (int key = 0; key < 4; key++) shown[key] = states + key_slot(packing, depth, key);
   const size_t size = packing->size, end = count * size;
-  size_t at = *next * size;
-  size_t found = table->keys > 2 ? list_buckets(4, *table, shown, size, &at, end, pairs, room)
-                                 : list_buckets(2, *table, shown, size, &at, end, pairs, room);
+  size_t at = *next * size, found;
+  if (table->keys > 2) found = list_buckets(4, *table, shown, size, &at, end, pairs, room);
+#ifdef HAS_VECTORS
+  else if (table->probes)
+    found = probe_buckets(packing, depth, sieve, states, &at, end, pairs, room);
+#endif
+  else found = list_buckets(2, *table, shown, size, &at, end, pairs, room);
   *next = (u32)(at / size);
   return (u32)keep_allowed(packing, depth, sieve, states, pairs, found);
 }

@@ -4,6 +4,7 @@
  *   plan.c    an order's steps, and the tables that give each step its candidates
  *   dive.c    backtracking over one partial board: any size, any fit relation
  *   batch.c   partial boards packed in a few bytes, and one step taken for many at once
+ *   probe.c   lets a batch test a whole bucket of candidates in one vector register
  *   sweep.c   backtracking over such batches, several times faster than a dive
  *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
  *   merge.c   lets a counting sweep carry equal partial boards as one
@@ -31,6 +32,10 @@ typedef uint8_t u8;
 typedef uint16_t u16;
 typedef uint32_t u32;
 typedef uint64_t u64;
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define HAS_VECTORS /* the compiler has them; the processor is asked at run time */
+#endif
 
 #define NONE UINT32_MAX
 
@@ -81,6 +86,7 @@ typedef struct Table {
   u64 *costs; /* what each candidate draws on the budget, or NULL if none does */
   Packed *packed;
   u8 *wants; /* with one mate each, [4 * candidate + side]: what that neighbour must show */
+  struct Probes *probes; /* or NULL, if its buckets are not probed */
   struct Table *next; /* of the same domain */
 } Table;
 
@@ -119,6 +125,10 @@ static inline void tally(Progress *progress, u64 boards) {
 
 static inline int count_sides(unsigned sides) {
   return (sides & 1) + (sides >> 1 & 1) + (sides >> 2 & 1) + (sides >> 3 & 1);
+}
+
+static inline u32 rank_among(unsigned sides, int side) {
+  return (u32)count_sides(sides & ((1u << side) - 1));
 }
 
 static inline u64 spare_cost(const Instance *instance, u32 tile) {
@@ -202,6 +212,9 @@ typedef struct {
   u32 size;   /* of a state: a multiple of BLOCK */
   u32 zero;   /* a byte that is always 0 */
   u32 ticket; /* with lines, four bytes: which state this one came from at the line's head */
+  u32 stock;  /* the first byte of the stock, which ends at `zero` */
+  u32 slices; /* the bytes of a sieve's set that are in use: 4 or 8 */
+  u8 bit_of[UINT8_MAX]; /* by colour: its bit in such a set */
   u8 root[MAX_STATE];
   Packed *fields; /* for each kind */
   Slots *slots;   /* for each step */
@@ -217,8 +230,20 @@ typedef u64 Pair;
 /* By ticket, the colours that a step may show to the next, as bits. Without `sets`, any. */
 typedef struct {
   const u64 *sets;
-  const u8 *bit_of;
+  u32 rank; /* which of Packed.shows that is */
 } Sieve;
+
+/* The byte of a state that gives a step's bucket its key of that number. */
+static inline u32 key_slot(const Packing *packing, u32 depth, int key) {
+  const Table *table = packing->plan->steps[depth].table;
+  return key < table->keys ? packing->slots[depth].in[table->key_side[key]] : packing->zero;
+}
+
+static inline u32 ticket_at(const u8 *bytes) {
+  u32 ticket;
+  memcpy(&ticket, bytes, sizeof ticket);
+  return ticket;
+}
 
 Packing *packing_new(const Plan *plan); /* NULL if the instance's states would not fit */
 void packing_free(Packing *packing);
@@ -226,6 +251,14 @@ u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states
                 u32 count, Pair *pairs, u32 room);
 void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
                  u32 count, u8 *children);
+
+/* probe.c, only with HAS_VECTORS. It lists the pairs that are in stock and pass the sieve, for the
+ * states between two byte offsets. */
+typedef struct Probes Probes;
+bool probes_suit(const Packing *packing, const Table *table);
+Probes *probes_new(const Packing *packing, const Table *table);
+size_t probe_buckets(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, size_t *next,
+                     size_t end, Pair *pairs, size_t room);
 
 /* outlook.c. Prepare each new batch: the sieves then hold for it and for its descendants. */
 typedef struct Outlook Outlook;
@@ -244,7 +277,7 @@ typedef struct {
 } StateSet;
 
 bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes);
-void set_add(StateSet *set, u32 size, const u8 *state, u64 weight);
+void set_add(StateSet *set, u32 size, const u8 *states, const u64 *weights, u32 count);
 void set_release(StateSet *set, size_t *spare_bytes);
 
 /* sweep.c. With `merge_bytes`, it counts and keeps that much memory for merging. */

@@ -6,7 +6,7 @@
  * AVX-512 with VBMI2. On other processors sweep.c does the work, and finds the same boards. */
 #include "lanes.h"
 
-#ifdef HAS_LANES
+#ifdef HAS_VECTORS
 #include <immintrin.h>
 
 #define VECTORS __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,popcnt")))

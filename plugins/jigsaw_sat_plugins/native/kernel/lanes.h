@@ -1,10 +1,6 @@
 /* The state of a sweep in lanes, which lanes_setup.c makes and lanes.c advances. */
 #include "kernel.h"
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
-#define HAS_LANES
-#endif
-
 /* A register looks up 64 bytes at once, in a table of 64 entries or, more slowly, of 256. */
 enum { LANES = 64, ENTRIES = 256, NO_KEY = UINT8_MAX };
 /* A level is full at ROOM boards. With the LONGEST bucket, a byte can still number its blocks. */

@@ -2,7 +2,7 @@
 #include "lanes.h"
 
 static bool processor_has_lanes(void) {
-#ifdef HAS_LANES
+#ifdef HAS_VECTORS
   return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
 #else
   return false;

@@ -3,6 +3,14 @@
  * whole. */
 #include "kernel.h"
 
+#ifdef __GNUC__
+#define PREFETCH __builtin_prefetch
+#else
+#define PREFETCH(address) (void)(address)
+#endif
+
+enum { GROUP = 64 };
+
 static size_t bytes_for(u32 capacity, u32 size) {
   return (size_t)capacity * (size + sizeof(u64) + 2 * sizeof(u32));
 }
@@ -16,13 +24,30 @@ static inline u32 hash_of(const u8 *state, u32 size) {
   return (u32)next_random(&hash);
 }
 
-/* The index's slot for a state: the one that has its latest entry, or else an empty one. */
-static inline u32 *slot_for(const StateSet *set, u32 size, const u8 *state) {
-  const u32 mask = 2 * set->capacity - 1;
-  u32 *index = set->index, slot = hash_of(state, size) & mask;
-  while (index[slot] && memcmp(set->states + (size_t)(index[slot] - 1) * size, state, size))
-    slot = (slot + 1) & mask;
-  return index + slot;
+/* An entry of the index is a state's number, counted from 1, under the high bits of its hash. So
+ * most other states are passed over without being fetched. */
+static inline u32 number_mask(const StateSet *set) { return 2 * set->capacity - 1; }
+
+/* The index's entry for a state: its latest, or else an empty one. */
+static inline u32 *entry_for(const StateSet *set, u32 size, const u8 *state, u32 hash) {
+  const u32 mask = number_mask(set);
+  for (u32 slot = hash;; slot++) {
+    u32 *entry = set->index + (slot & mask);
+    if (!*entry) return entry;
+    if ((*entry ^ hash) > mask) continue;
+    if (!memcmp(set->states + (size_t)((*entry & mask) - 1) * size, state, size)) return entry;
+  }
+}
+
+/* A large set is mostly outside the cache. So hash a group of states first, and ask for all their
+ * entries at once. Returns the size of the group. */
+static u32 hash_group(const StateSet *set, u32 size, const u8 *states, u32 count, u32 *hashes) {
+  const u32 group = count < GROUP ? count : GROUP;
+  for (u32 i = 0; i < group; i++) {
+    hashes[i] = hash_of(states + (size_t)i * size, size);
+    PREFETCH(set->index + (hashes[i] & number_mask(set)));
+  }
+  return group;
 }
 
 /* Makes room for `more` states. A set that is not empty may take a third of the spare bytes,
@@ -46,20 +71,38 @@ bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes) {
   extra = extra < *spare_bytes ? extra : *spare_bytes;
   *spare_bytes -= extra;
   set->charged += extra;
-  for (u32 i = 0; i < set->count; i++) *slot_for(set, size, states + (size_t)i * size) = i + 1;
+  for (u32 done = 0, hashes[GROUP]; done < set->count;) {
+    const u32 group = hash_group(set, size, states, set->count - done, hashes);
+    for (u32 i = 0; i < group; i++, states += size)
+      *entry_for(set, size, states, hashes[i]) = (hashes[i] & ~number_mask(set)) | ++done;
+  }
   return true;
 }
 
-void set_add(StateSet *set, u32 size, const u8 *state, u64 weight) {
-  u32 *slot = slot_for(set, size, state);
-  if (*slot && set->weights[*slot - 1] <= UINT64_MAX - weight) {
-    set->weights[*slot - 1] += weight;
+static inline void add_one(StateSet *set, u32 size, const u8 *state, u64 weight, u32 hash) {
+  u32 *entry = entry_for(set, size, state, hash);
+  const u32 number = *entry & number_mask(set);
+  if (number && set->weights[number - 1] <= UINT64_MAX - weight) {
+    set->weights[number - 1] += weight;
     return;
   }
   /* A new state, or one whose weight would overflow and so starts another entry. */
   memcpy(set->states + (size_t)set->count * size, state, size);
   set->weights[set->count] = weight;
-  *slot = ++set->count;
+  *entry = (hash & ~number_mask(set)) | ++set->count;
+}
+
+void set_add(StateSet *set, u32 size, const u8 *states, const u64 *weights, u32 count) {
+  for (u32 done = 0, hashes[GROUP]; done < count;) {
+    const u32 group = hash_group(set, size, states, count - done, hashes);
+    for (u32 i = 0; i < group; i++) { /* and likewise ask for the states that they lead to */
+      const size_t number = set->index[hashes[i] & number_mask(set)] & number_mask(set);
+      PREFETCH(set->states + (number - (number > 0)) * size);
+      PREFETCH(set->weights + number - (number > 0));
+    }
+    for (u32 i = 0; i < group; i++, states += size)
+      add_one(set, size, states, weights[done++], hashes[i]);
+  }
 }
 
 void set_release(StateSet *set, size_t *spare_bytes) {

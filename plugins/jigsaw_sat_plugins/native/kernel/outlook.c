@@ -18,28 +18,12 @@ typedef struct {
 
 struct Outlook {
   const Packing *packing;
-  u8 bit_of[UINT8_MAX];
-  u32 slices; /* the bytes of a set that are in use: 4 or 8 */
   /* For a link, wall and onward side, [(wall's colour * slices + slice) * 256 + byte]:
    * the colours at the link that lead to one of that byte's colours. */
   u64 *back[4][4][4];
-  Line *lines;     /* by the depth of their heads */
+  Line *lines;   /* by the depth of their heads */
   Sieve *sieves; /* by depth */
 };
-
-static void number_colours(Outlook *outlook, const Instance *instance) {
-  u32 edges[UINT8_MAX] = {0};
-  for (size_t i = 0; i < 4 * (size_t)instance->tiles; i++) edges[instance->colour[i]]++;
-  /* A few colours more than 32 are not worth twice the work. */
-  const u32 last = instance->colours <= 40 ? 31 : 63;
-  for (u32 colour = 0; colour < instance->colours; colour++) {
-    u32 rank = 0;
-    for (u32 other = 0; other < instance->colours; other++)
-      rank += edges[other] > edges[colour] || (edges[other] == edges[colour] && other < colour);
-    outlook->bit_of[colour] = (u8)(rank < last ? rank : last);
-  }
-  outlook->slices = (last + 1) / 8;
-}
 
 Outlook *outlook_new(const Packing *packing) {
   const Instance *instance = packing->plan->instance;
@@ -52,7 +36,6 @@ Outlook *outlook_new(const Packing *packing) {
     outlook_free(outlook);
     return NULL;
   }
-  number_colours(outlook, instance);
   return outlook;
 }
 
@@ -62,7 +45,8 @@ static void note_tile(const Outlook *outlook, const Step *step, u32 tile, u64 *s
   const Instance *instance = outlook->packing->plan->instance;
   const u32 link = only_mate(instance, instance->colour[4 * tile + step->link]);
   const u32 wall = only_mate(instance, instance->colour[4 * tile + step->wall]);
-  if (link != NONE && wall != NONE) sets[wall * stride] |= (u64)1 << outlook->bit_of[link];
+  if (link == NONE || wall == NONE) return;
+  sets[wall * stride] |= (u64)1 << outlook->packing->bit_of[link];
 }
 
 static const u64 *back_table(Outlook *outlook, const Step *step) {
@@ -70,11 +54,11 @@ static const u64 *back_table(Outlook *outlook, const Step *step) {
   const int onward = step[1].link ^ 2;
   u64 **kept = &outlook->back[step->link][step->wall][onward];
   if (*kept) return *kept;
-  const u32 stride = 256 * outlook->slices;
+  const u32 stride = 256 * outlook->packing->slices;
   u64 *back = *kept = calloc(instance->colours * stride, sizeof *back);
   if (!back) return NULL;
   for (u32 tile = 0; tile < instance->tiles; tile++) {
-    const u32 bit = outlook->bit_of[instance->colour[4 * tile + onward]];
+    const u32 bit = outlook->packing->bit_of[instance->colour[4 * tile + onward]];
     note_tile(outlook, step, tile, back + 256 * (bit / 8) + (1 << bit % 8), stride);
   }
   for (u64 *row = back; row < back + instance->colours * stride; row += 256)
@@ -108,7 +92,7 @@ static bool make_room(const Outlook *outlook, Line *line, u32 depth, u32 states)
     for (u32 i = 0; i < heads; i++) {
       const u32 *colours = instance->colour + 4 * next->table->candidates[i].tile;
       const u32 met = only_mate(instance, colours[next->table->key_side[0]]);
-      line->starts[met] |= (u64)1 << outlook->bit_of[colours[next[1].link ^ 2]];
+      line->starts[met] |= (u64)1 << outlook->packing->bit_of[colours[next[1].link ^ 2]];
     }
   }
   if (states > line->capacity) {
@@ -137,7 +121,7 @@ static bool step_back(Outlook *outlook, const Line *line, u32 count, u32 depth, 
   const u64 *back = back_table(outlook, step);
   const size_t size = packing->size;
   const u32 *at = line->tickets, *end = at + (back ? count : 0);
-  if (outlook->slices == 8) /* a number known at compile time unrolls the loop */
+  if (packing->slices == 8) /* a number known at compile time unrolls the loop */
     for (; at < end; at++) sets[*at] = set_before(8, back, wall[*at * size], later[*at]);
   else
     for (; at < end; at++) sets[*at] = set_before(4, back, wall[*at * size], later[*at]);
@@ -166,6 +150,10 @@ static u32 look_along_next(Outlook *outlook, Line *line, u32 depth, const u8 *st
   return kept;
 }
 
+static Sieve sieve_at(const Step *step, const u64 *sets) {
+  return (Sieve){sets, rank_among(step->table->open, step[1].link ^ 2)};
+}
+
 bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count) {
   const Packing *packing = outlook->packing;
   const Step *head = packing->plan->steps + depth;
@@ -184,10 +172,10 @@ bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count) {
   for (const u32 *at = line->tickets; at < line->tickets + kept; at++)
     sets[*at] = line->ends[wall[*at * size]];
   for (u32 step = last - 1; step > depth; step--, sets -= count) {
-    outlook->sieves[step] = (Sieve){sets, outlook->bit_of};
+    outlook->sieves[step] = sieve_at(packing->plan->steps + step, sets);
     if (!step_back(outlook, line, kept, step, states, sets, sets - count)) return false;
   }
-  outlook->sieves[depth] = (Sieve){sets, outlook->bit_of};
+  outlook->sieves[depth] = sieve_at(head, sets);
   return true;
 }
 

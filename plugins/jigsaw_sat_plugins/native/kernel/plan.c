@@ -204,6 +204,7 @@ void plan_free(Plan *plan) {
       free(table->costs);
       free(table->packed);
       free(table->wants);
+      free(table->probes);
       free(table);
     }
   free(plan->tables);

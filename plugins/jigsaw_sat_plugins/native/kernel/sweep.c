@@ -2,12 +2,12 @@
  * small enough to stay in the cache; when merging, they are as large as the memory allows. */
 #include "kernel.h"
 
-enum { BATCH_BYTES = 24 * 1024, LEAST_ROOM = 256 };
+enum { BATCH_BYTES = 48 * 1024, LEAST_ROOM = 256 };
 
 typedef struct {
-  StateSet set;   /* without merging, only its states and count are used */
-  u32 next;    /* the first state not yet taken further */
-  Pair *pairs; /* how each state came from the level before */
+  StateSet set; /* without merging, only its states and count are used */
+  u32 next;     /* the first state not yet taken further */
+  Pair *pairs;  /* how each state came from the level before */
 } Level;
 
 struct Sweep {
@@ -19,6 +19,7 @@ struct Sweep {
   size_t spare_bytes;
   Pair *pairs; /* when merging: one batch on its way into a set */
   u8 *children;
+  u64 *weights;
 };
 
 Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
@@ -36,13 +37,14 @@ Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
   sweep->levels = calloc((size_t)plan->instance->cells + 1, sizeof *sweep->levels);
   sweep->pairs = malloc(most * sizeof *sweep->pairs);
   sweep->children = malloc(most * packing->size);
+  sweep->weights = malloc(most * sizeof *sweep->weights);
   sweep->outlook = outlook_new(packing);
-  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->outlook ||
+  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->weights || !sweep->outlook ||
       !set_reserve(&sweep->levels[0].set, packing->size, 1, &sweep->spare_bytes)) {
     sweep_free(sweep);
     return NULL;
   }
-  set_add(&sweep->levels[0].set, packing->size, packing->root, 1);
+  set_add(&sweep->levels[0].set, packing->size, packing->root, &(u64){1}, 1);
   return sweep;
 }
 
@@ -80,11 +82,13 @@ static bool step_merging(Sweep *sweep, Progress *progress) {
     return below->set.count > 0;
   }
   batch_place(packing, depth, level->set.states, sweep->pairs, count, sweep->children);
+  const Slots slots = packing->slots[depth];
   for (u32 i = 0; i < count; i++) {
     u8 *child = sweep->children + (size_t)i * size;
-    for (int seam = 0; seam < 4; seam++) child[packing->slots[depth].closed[seam]] = 0;
-    set_add(&below->set, size, child, level->set.weights[PARENT(sweep->pairs[i]) / size]);
+    for (int seam = 0; seam < 4; seam++) child[slots.closed[seam]] = 0;
+    sweep->weights[i] = level->set.weights[PARENT(sweep->pairs[i]) / size];
   }
+  set_add(&below->set, size, sweep->children, sweep->weights, count);
   progress->placements += count;
   level->next = next;
   if (next == level->set.count) {
@@ -138,5 +142,6 @@ void sweep_free(Sweep *sweep) {
   free(sweep->levels);
   free(sweep->pairs);
   free(sweep->children);
+  free(sweep->weights);
   free(sweep);
 }

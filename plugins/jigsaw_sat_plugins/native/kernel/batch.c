@@ -101,6 +101,7 @@ Packing *packing_new(const Plan *plan) {
     number_colours(packing, instance);
   }
   end = end < MAX_STATE ? lay_out_seams(packing, end) : NONE;
+  packing->size = (end + BLOCK - 1) / BLOCK * BLOCK; /* the tables' probes need it */
   for (u32 depth = 0; end != NONE && depth < instance->cells; depth++)
     if (!plan->steps[depth].table->packed && !pack_table(packing, plan->steps[depth].table))
       end = NONE;
@@ -108,7 +109,6 @@ Packing *packing_new(const Plan *plan) {
     packing_free(packing);
     return NULL;
   }
-  packing->size = (end + BLOCK - 1) / BLOCK * BLOCK;
   return packing;
 }
 

@@ -35,10 +35,10 @@ def art():
 def encoding_time():
     """Encoding two public pictures without presolve."""
     for file in public("picture/test[26].in"):
-        both(f"export {file.name}", 1, "export", "--no-presolve", file)
+        both(f"export {file.name}", 5, "export", "--no-presolve", file)
         undecoded = timed([OURS, "export", "--no-presolve", "--encoding", "utf-8", file])
         print(f"  with --encoding utf-8: {undecoded.megabytes:.0f} MB")
-        both(f"solve {file.name}", 1, "solve", "--backend", "cadical", "--no-presolve", file)
+        both(f"solve {file.name}", 5, "solve", "--backend", "cadical", "--no-presolve", file)
 
 
 def heule():

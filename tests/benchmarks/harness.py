@@ -6,7 +6,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,18 +41,15 @@ def public(pattern):
 def timed(command, stdin=os.devnull):
     """One run. Exit 5 means that it ran out of time; any other failure stops the benchmark."""
     with open(stdin) as source, tempfile.TemporaryFile("w+") as sink:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdin=source, stdout=sink, stderr=subprocess.DEVNULL, env=_ENV
+        watched = [sys.executable, "-S", HERE / "stopwatch.py", *map(str, command)]
+        report = subprocess.run(
+            watched, stdin=source, stdout=sink, stderr=subprocess.PIPE, env=_ENV, check=True
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode not in (0, 5):
-            sys.exit(f"exit {process.returncode} from {command}")
+        code, seconds, peak = map(float, report.stderr.split())
+        if code not in (0, 5):
+            sys.exit(f"exit {code:.0f} from {command}")
         sink.seek(0)
-        kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-        return Timing(seconds, kilobytes * 1024 / 1e6, process.returncode == 0, sink.read(200_000))
+        return Timing(seconds, peak / 1e6, code == 0, sink.read(200_000))
 
 
 def medians(repeats, *runs):
@@ -68,7 +64,6 @@ def saved(name, text):
 
 
 def planted(side, inner, rim, seed):
-    """In a process of its own: a child's peak memory starts from this one's."""
     command = [sys.executable, HERE / "planted.py", *map(str, (side, inner, rim, seed))]
     return saved(
         f"planted-{side}-{inner}-{rim}-{seed}", subprocess.check_output(command, text=True)

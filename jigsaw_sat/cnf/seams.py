@@ -91,7 +91,10 @@ class Encoding(PlaceEncoding):
         far_holds: Sequence[int],
         variables: Variables,
     ) -> Iterator[Clause]:
-        """Edge match: a seam has one colour, which both tiles imply and which implies both."""
+        """Edge match: a seam has one colour, which both tiles imply and which implies both.
+
+        One way is enough, and a lean formula has only that: near tile to colour to far tile.
+        """
         colours, mates = self.instance.colours, self.instance.mates
         showing = self._by(colours[side], near, near_places)
         meeting = self._by(colours[facing(side)], far, far_places)
@@ -102,11 +105,13 @@ class Encoding(PlaceEncoding):
         }
         shown = {colour: [seam[colour]] if colour in seam else [] for colour in showing}
         met = {colour: [seam[mate] for mate in mates[colour] if mate in seam] for colour in meeting}
-        for groups, implied in ((showing, shown), (meeting, met)):
-            for colour, places in groups.items():
-                yield from ([-p, *implied[colour]] for p in places if implied[colour] != [p])
+        for colour, places in showing.items():
+            yield from ([-p, *shown[colour]] for p in places if shown[colour] != [p])
+        for colour, places in meeting.items():
+            if not (met[colour] and self._is_lean):
+                yield from ([-p, *met[colour]] for p in places)
         for colour, variable in seam.items():
-            if showing[colour] != [variable]:
+            if showing[colour] != [variable] and not self._is_lean:
                 yield [-variable, *showing[colour]]
             yield [-variable, *chain.from_iterable(meeting.get(m, ()) for m in mates[colour])]
         yield list(seam.values())

@@ -8,9 +8,10 @@ import itertools
 import pickle
 import random
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import dratify
 import pytest
@@ -46,20 +47,22 @@ class BackendContract:
         _needs(subject, "find")
         for instance, boards in _cases(subject.abilities.features):
             found = next(iter(subject.boards(instance, Run())), None)
-            assert found is None or tuple(found) in boards
-            assert found is not None or not (boards and subject.abilities.complete)
+            assert found is None or tuple(found) in boards, _about(instance, f"{found} is wrong")
+            may_miss = not (boards and subject.abilities.complete)
+            assert found is not None or may_miss, _about(instance, "there is a board")
 
     def test_lists_each_board_once(self, subject: Backend) -> None:
         _needs(subject, "find")
         _needs(subject, "enumerate")
         _needs(subject, "complete")
         for instance, boards in _cases(subject.abilities.features):
-            assert sorted(map(tuple, subject.boards(instance, Run()))) == boards
+            _assert_boards(instance, subject.boards(instance, Run()), boards)
 
     def test_counts(self, subject: Backend) -> None:
         _needs(subject, "count")
         for instance, boards in _cases(subject.abilities.features):
-            assert subject.count(instance, Run()) == len(boards)
+            counted = subject.count(instance, Run())
+            assert counted == len(boards), _about(instance, f"{len(boards)} boards, not {counted}")
             assert min(2, len(boards)) <= subject.count(instance, Run(limit=2)) <= len(boards)
 
     def test_honours_assumptions_in_one_part_after_another(self, subject: Backend) -> None:
@@ -72,7 +75,7 @@ class BackendContract:
             for tile in [*range(instance.tiles), 0]:  # a part may be searched twice
                 run = Run(order=order, prefix=[tile], cache=cache)
                 part = [board for board in boards if board[order[0]] == tile]
-                assert sorted(map(tuple, subject.boards(instance, run))) == part
+                _assert_boards(instance, subject.boards(instance, run), part)
 
     def test_stops_when_told(self, subject: Backend) -> None:
         _needs(subject, "find")
@@ -151,7 +154,7 @@ class EncodingContract:
                 while len(found) <= len(boards) and solver.solve():
                     found.append(encoding.board(model := solver.get_model()))
                     solver.add_clause([-literal for literal in model if abs(literal) in shown])
-            assert sorted(found) == boards
+            _assert_boards(instance, found, boards)
 
     def test_its_literals_fix_a_tile_and_a_board(self, subject: type[CnfEncoding]) -> None:
         for instance, boards in _cases(subject.features):
@@ -160,12 +163,14 @@ class EncodingContract:
                 for cell in range(instance.cells):
                     for tile in instance.candidates(cell):
                         possible = any(board[cell] == tile for board in boards)
-                        assert solver.solve(encoding.fix(cell, tile)) == possible
+                        claim = f"cell {cell} {'can' if possible else 'cannot'} hold tile {tile}"
+                        satisfiable = solver.solve(encoding.fix(cell, tile))
+                        assert satisfiable == possible, _about(instance, claim)
                 for board in boards:
-                    assert solver.solve(encoding.literals(board))
-                    assert encoding.board(solver.get_model()) == board
+                    assert solver.solve(encoding.literals(board)), _about(instance, f"lost {board}")
+                    _assert_boards(instance, [encoding.board(solver.get_model())], [board])
                     solver.add_clause([-literal for literal in encoding.literals(board)])
-                assert not solver.solve()
+                assert not solver.solve(), _about(instance, "a model is left that is no board")
 
     def test_it_is_the_same_each_time_and_counts_its_variables(
         self, subject: type[CnfEncoding]
@@ -180,6 +185,18 @@ class EncodingContract:
         puzzle = Puzzle.from_labels([[0, 1, 1, 0]] * 2 + [[0, 1, 2, 0], [0, 2, 1, 0]])
         counts = count(puzzle, backend="glucose", cnf_encoding=subject, presolve=False, timeout=60)
         assert (counts.solutions, counts.boards) == (1, 4)
+
+
+def _about(instance: Instance, fault: str) -> str:
+    """Pytest shows no values for asserts outside a test's own file, so the message has them."""
+    values = (f"  {field.name}={getattr(instance, field.name)}" for field in fields(instance))
+    return "\n".join([f"{fault}, in the Instance with", *values])
+
+
+def _assert_boards(instance: Instance, found: Iterable[Board], boards: list[Board]) -> None:
+    given, right = Counter(map(tuple, found)), Counter(boards)
+    fault = f"missed {list(right - given)[:3]}; wrong or repeated {list(given - right)[:3]}"
+    assert given == right, _about(instance, fault)
 
 
 def _needs(backend: Backend, ability: str) -> None:

@@ -14,7 +14,7 @@ from jigsaw_sat.extension.registry import AUTO, RACE, backends
 from jigsaw_sat.formats.loading import load
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.running.session import Options
+from jigsaw_sat.running.session import Options, Session
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.log import log
 from jigsaw_sat.support.text import listed
@@ -185,5 +185,17 @@ def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Options]:
     """Start the clock and the progress display, and give the library's options among `given`."""
     with Deadline(given.get("timeout")) as deadline, deadline.backstop():
         chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
+        if chosen.get("cnf_encoding") and "backend" in chosen:
+            _warn_if_no_cnf(Session(backend=chosen["backend"]))
         with live_progress(live) as chosen["progress"]:
             yield chosen
+
+
+def _warn_if_no_cnf(session: Session) -> None:
+    """Someone who tries out an encoding must not take another backend's answer for its own."""
+    starters = session.backends[:1] if session.is_auto else session.backends
+    if not any(backend.abilities.cnf for backend in starters):
+        note(
+            f"warning: {starters[0].name} builds no CNF; "
+            "to be sure that --cnf-encoding is used, name a SAT solver with --backend"
+        )

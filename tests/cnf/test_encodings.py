@@ -10,6 +10,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
+from jigsaw_sat.cnf.choosing import find_encoding
 from jigsaw_sat.plugin import Abilities
 from jigsaw_sat.testing import EncodingContract
 from tests.helpers import FIXTURES, expected, fixture, run, solved_box, solved_case, three
@@ -156,3 +157,21 @@ def test_a_backend_that_would_ignore_the_encoding_is_refused(faulty, monkeypatch
         js.solve(fixture("key.txt"), backend="slow", cnf_encoding="direct")
     with pytest.raises(js.InvalidPuzzle, match="there are seams, compact and direct"):
         js.solve(fixture("key.txt"), cnf_encoding="order")
+
+
+@pytest.mark.parametrize(
+    ("backend", "warns"), [("auto", True), ("native", True), ("glucose", False), ("race", False)]
+)
+def test_an_encoding_that_may_go_unused_gets_a_warning(backend, warns):
+    result = run("count", FIXTURES / "key.txt", "--backend", backend, "--cnf-encoding", "direct")
+    assert result.stdout.startswith("solutions: 1\n")
+    assert result.stderr.count("native builds no CNF") == warns
+
+
+def test_the_contract_names_the_boards_that_an_encoding_gets_wrong():
+    class Lax(find_encoding("direct")):
+        def clauses(self):
+            return (clause for clause in super().clauses() if len(clause) != 2)
+
+    with pytest.raises(AssertionError, match=r"(?s)wrong or repeated \[\(\d.*mates="):
+        EncodingContract().test_its_models_are_the_boards_one_to_one(Lax)

@@ -45,8 +45,9 @@ def cut(
         undecided: list[int] = []
         for tried in chain(sizes, undecided):
             cutting, is_put_off = Cutting(grid, tried, seed, turn), tried in undecided
+            seconds = tuning.CUT_SECONDS if tried == size else tuning.CUT_OTHER_SECONDS
             try:
-                with Deadline(None if is_put_off else tuning.CUT_SECONDS):
+                with Deadline(None if is_put_off else seconds):
                     if cutting.choose_unique_first_piece(options):
                         return cutting.text()
             except TimeUp:

@@ -56,7 +56,7 @@ class BackendContract:
         _needs(subject, "enumerate")
         _needs(subject, "complete")
         for instance, boards in _cases(subject.abilities.features):
-            _assert_boards(instance, subject.boards(instance, Run()), boards)
+            _assert_boards(instance, map(tuple, subject.boards(instance, Run())), boards)
 
     def test_counts(self, subject: Backend) -> None:
         _needs(subject, "count")
@@ -75,7 +75,7 @@ class BackendContract:
             for tile in [*range(instance.tiles), 0]:  # a part may be searched twice
                 run = Run(order=order, prefix=[tile], cache=cache)
                 part = [board for board in boards if board[order[0]] == tile]
-                _assert_boards(instance, subject.boards(instance, run), part)
+                _assert_boards(instance, map(tuple, subject.boards(instance, run)), part)
 
     def test_stops_when_told(self, subject: Backend) -> None:
         _needs(subject, "find")
@@ -168,7 +168,8 @@ class EncodingContract:
                         assert satisfiable == possible, _about(instance, claim)
                 for board in boards:
                     assert solver.solve(encoding.literals(board)), _about(instance, f"lost {board}")
-                    _assert_boards(instance, [encoding.board(solver.get_model())], [board])
+                    read = encoding.board(solver.get_model())
+                    assert read == board, _about(instance, f"{board} is read as {read}")
                     solver.add_clause([-literal for literal in encoding.literals(board)])
                 assert not solver.solve(), _about(instance, "a model is left that is no board")
 
@@ -194,7 +195,7 @@ def _about(instance: Instance, fault: str) -> str:
 
 
 def _assert_boards(instance: Instance, found: Iterable[Board], boards: list[Board]) -> None:
-    given, right = Counter(map(tuple, found)), Counter(boards)
+    given, right = Counter(found), Counter(boards)
     fault = f"missed {list(right - given)[:3]}; wrong or repeated {list(given - right)[:3]}"
     assert given == right, _about(instance, fault)
 

@@ -175,3 +175,12 @@ def test_the_contract_names_the_boards_that_an_encoding_gets_wrong():
 
     with pytest.raises(AssertionError, match=r"(?s)wrong or repeated \[\(\d.*mates="):
         EncodingContract().test_its_models_are_the_boards_one_to_one(Lax)
+
+
+def test_the_contract_refuses_a_board_that_is_no_tuple():
+    class Listing(find_encoding("direct")):
+        def board(self, model):
+            return list(super().board(model))
+
+    with pytest.raises(AssertionError, match=r"is read as \["):
+        EncodingContract().test_its_literals_fix_a_tile_and_a_board(Listing)

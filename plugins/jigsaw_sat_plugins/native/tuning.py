@@ -12,7 +12,7 @@ ROUNDS = ((6, 1_500), (3, 12_000))  # (orders kept, sample population): finer fo
 
 # Counting
 MERGE_BYTES = 64 * 2**20  # for each job, so that memory stays small on many cores
-MERGE_DENSITY = 0.006  # boards a placement from which merging repays its sevenfold cost
+MERGE_DENSITY = 0.006  # boards a placement from which merging repays the cost of hashing each
 LANE_MERGE_DENSITY = 0.012  # likewise against a sweep in lanes, which is far faster
 INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core would
 

@@ -22,13 +22,10 @@ from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Sha
 from .model.puzzle import Puzzle as Puzzle
 from .model.solution import Placement as Placement, Solution as Solution
 from .model.verifier import verify as verify
+from .questions.ambiguity import ambiguous_cells as ambiguous_cells
 from .questions.best import best as best
-from .questions.check import (
-    Verdict as Verdict,
-    ambiguous_cells as ambiguous_cells,
-    check as check,
-    suggest_pins as suggest_pins,
-)
+from .questions.check import Verdict as Verdict, check as check
+from .questions.clues import suggest_pins as suggest_pins
 from .questions.count import Counts as Counts, count as count
 from .questions.estimate import Estimate as Estimate, estimate as estimate
 from .questions.hint import Hint as Hint, hint as hint
@@ -37,5 +34,5 @@ from .questions.solve import solutions as solutions, solve as solve
 from .render.board import to_text as to_text
 from .render.sheets import to_sheets as to_sheets
 from .render.svg import to_svg as to_svg
-from .running.session import Progress as Progress
+from .running.progress import Progress as Progress
 from .version import __version__ as __version__

@@ -6,7 +6,7 @@ import signal
 import time
 
 from jigsaw_sat import Undecided
-from jigsaw_sat.plugin import Abilities, Backend, hookimpl
+from jigsaw_sat.plugin import STOCK_BOUNDS, Abilities, Backend, hookimpl
 
 
 class Crash(Backend):
@@ -77,6 +77,52 @@ class Quitter(Backend):
 class Incomplete(Denier):
     name = "incomplete"
     abilities = Abilities(complete=False)
+
+
+class Flaky(Backend):
+    """Right until its Nth step, where it goes wrong. A step is a board, or the end of a search.
+
+    The steps of all its processes are counted together, as the size of a file.
+    """
+
+    name = "flaky"
+    priority = 99
+
+    def __init__(self, fault, steps, file):
+        self.fault, self.steps, self.file = fault, steps, file
+        able = {"best": True, "prove": True, "encoding": True, "features": {STOCK_BOUNDS}}
+        self.abilities = Abilities(stop=fault != "kill", **able)
+
+    def step(self):
+        with open(self.file, "ab", buffering=0) as file:
+            file.write(b".")
+            if file.tell() not in self.steps:
+                return
+        if self.fault == "kill":
+            os.kill(os.getpid(), signal.SIGKILL)
+        raise RuntimeError("no luck") if self.fault == "raise" else Undecided("flaky gave up")
+
+    def stepping(self, boards):
+        for board in boards:
+            yield board
+            self.step()
+        self.step()
+
+    def boards(self, instance, run):
+        from jigsaw_sat_plugins.native import reference
+
+        return self.stepping(reference.boards(instance, run))
+
+    def best(self, instance, run):
+        from jigsaw_sat_plugins.native import reference
+
+        return self.stepping(reference.improvements(instance, run))
+
+    def prove(self, instance, run):
+        from jigsaw_sat_plugins.glucose import Glucose
+
+        self.step()
+        return Glucose().prove(instance, run)
 
 
 @hookimpl

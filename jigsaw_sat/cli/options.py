@@ -14,7 +14,8 @@ from jigsaw_sat.extension.registry import AUTO, RACE, backends
 from jigsaw_sat.formats.loading import load
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.lineup import Lineup
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.log import log
 from jigsaw_sat.support.text import listed
@@ -186,14 +187,14 @@ def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Options]:
     with Deadline(given.get("timeout")) as deadline, deadline.backstop():
         chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
         if chosen.get("cnf_encoding") and "backend" in chosen:
-            _warn_if_no_cnf(Session(backend=chosen["backend"]))
+            _warn_if_no_cnf(Lineup.of(chosen["backend"]))
         with live_progress(live) as chosen["progress"]:
             yield chosen
 
 
-def _warn_if_no_cnf(session: Session) -> None:
+def _warn_if_no_cnf(lineup: Lineup) -> None:
     """Someone who tries out an encoding must not take another backend's answer for its own."""
-    starters = session.backends[:1] if session.is_auto else session.backends
+    starters = lineup.backends[:1] if lineup.is_auto else lineup.backends
     if not any(backend.abilities.cnf for backend in starters):
         note(
             f"warning: {starters[0].name} builds no CNF; "

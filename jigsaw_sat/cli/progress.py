@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from jigsaw_sat.running.session import Progress
+from jigsaw_sat.running.progress import Progress
 from jigsaw_sat.support.text import duration, plural, printable
 
 _QUIET_SECONDS = 0.5

@@ -16,7 +16,7 @@ from jigsaw_sat.extension.registry import AUTO
 from jigsaw_sat.formats import solution_json
 from jigsaw_sat.formats.viewer import viewer_letters
 from jigsaw_sat.questions.solve import solve_all
-from jigsaw_sat.running.session import Options
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.files import protect
 from jigsaw_sat.support.text import listed, plural
 

@@ -19,7 +19,8 @@ from jigsaw_sat.model.puzzle import Puzzle, Source
 from jigsaw_sat.questions.best import best
 from jigsaw_sat.questions.count import count
 from jigsaw_sat.questions.solve import solve
-from jigsaw_sat.running.session import Options, Progress
+from jigsaw_sat.running.progress import Progress
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.running.workers.child import DONE, FAILED
 from jigsaw_sat.running.workers.process import Child, Inbox
 from jigsaw_sat.running.workers.services import STATUS, Send

@@ -187,3 +187,8 @@ class Instance:
             return flags.__getitem__
 
         return list(map(test, self.domains))
+
+
+def differences(one: Board, other: Board) -> list[int]:
+    """The cells in which two boards have different tiles."""
+    return [cell for cell, tile in enumerate(one) if tile != other[cell]]

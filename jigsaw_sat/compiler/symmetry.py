@@ -147,14 +147,14 @@ class SeenSolutions:
     """
 
     def __init__(self, symmetry: Symmetry, room: float) -> None:
-        self._symmetry, self._room = symmetry, room
+        self._symmetry, self.room = symmetry, room
         self._seen: set[Board] = set()
 
     def is_news(self, board: Board) -> bool:
         chosen = self._symmetry.representative(board)
         if chosen in self._seen:
             return False
-        if len(self._seen) < self._room:
+        if len(self._seen) < self.room:
             self._seen.add(chosen)
             return True
         return chosen == board

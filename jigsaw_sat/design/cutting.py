@@ -12,7 +12,7 @@ from jigsaw_sat.model.puzzle import Source
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Placement, Solution
 from jigsaw_sat.questions.nearby import other_solution
-from jigsaw_sat.running.session import UnseededOptions
+from jigsaw_sat.running.settings import UnseededOptions
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import Deadline, TimeUp, check_time
 from jigsaw_sat.support.geometry import in_rows, moved_grid, squares

@@ -12,7 +12,7 @@ from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
 from jigsaw_sat.formats.picture import FRAME
 from jigsaw_sat.questions.check import check
-from jigsaw_sat.running.session import UnseededOptions
+from jigsaw_sat.running.settings import UnseededOptions
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.geometry import MOVES, moved_grid, squares
 from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, require_at_most

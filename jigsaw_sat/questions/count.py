@@ -14,8 +14,10 @@ from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.listing import EXHAUSTED
 from jigsaw_sat.questions.mistakes import with_hint
+from jigsaw_sat.questions.preparing import reduced, resuming
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.running.task import Task, checked_boards
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.text import digits
@@ -42,7 +44,7 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
     """Count up to `limit` solutions. Running out of time gives lower bounds, not an exception."""
     if limit is not None and limit < 1:
         raise InvalidPuzzle(f"the limit must be 1 or more, not {limit}")
-    session = Session(**options)
+    session = start_session(**options)
     with session.deadline:
         try:
             compiled = CompiledPuzzle(puzzle)
@@ -53,10 +55,11 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
         task = backend = reason = None
         arrangements = Arrangements(compiled.catalogue)
         try:
-            with session.resuming(compiled, "count") as symmetry:
-                task = Counting(session.reduce(compiled, symmetry), symmetry, arrangements, limit)
-                backend = session.backends[0].name  # if dividing it leaves no part to search
-                backend = [backend, *(name for name, _ in driver.results(session, task))][-1]
+            with resuming(session, compiled, "count") as (symmetry, checkpoint):
+                task = Counting(reduced(session, compiled, symmetry), symmetry, arrangements, limit)
+                backend = session.lineup.backends[0].name
+                for name, _ in driver.results(session, task, checkpoint):
+                    backend = name
             if not task.total.solutions:
                 raise Impossible(EXHAUSTED)
             tally, exact = task.total, not task.settled
@@ -86,8 +89,8 @@ class Counting(Task):
 
     arrangements: Arrangements
     limit: int | None = None
-    total: Tally = field(default=Tally(), init=False)  # of the parts that are finished
-    known: Tally = field(default=Tally(), init=False)  # the best lower bound
+    total: Tally = field(default=Tally(), init=False)  # of the parts that this attempt has finished
+    known: Tally = field(default=Tally(), init=False)  # the best lower bound of any attempt
     _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy
 
     exhaustive = True
@@ -108,7 +111,8 @@ class Counting(Task):
             run.boards = backend.count(instance, run)
         else:
             listing = checked_boards if backend.abilities.find else _boards_by_counting
-            # Remembering reaches a limit sooner. A part can't, since other parts see other boards.
+            # Counting each solution at its first board reaches a limit sooner. A part must not do
+            # so, since another part may hold another board of the same solution.
             remembers = self.limit and instance is self.instance and not run.prefix
             room = tuning.REMEMBERED_TILES // instance.cells if remembers else 0
             seen = SeenSolutions(self.symmetry, room)
@@ -122,9 +126,9 @@ class Counting(Task):
         yield self.interim(run)
 
     def interim(self, run: Run) -> Tally:
-        if self.total.solutions:  # it has been given as a result
+        if self.total.solutions:  # the job's tally has been given as a result already
             return Tally()
-        return self._listed if self._listed.solutions else self.times(run.boards * self.is_uniform)
+        return self.times(run.boards) if run.boards and self.is_uniform else self._listed
 
     def note(self, interim: Tally) -> None:
         self.known = max(self.known, self.total.plus(interim))
@@ -132,6 +136,10 @@ class Counting(Task):
     def merge(self, result: Tally) -> bool:
         self.total = self.total.plus(result)
         self.known = max(self.known, self.total)
+        return True
+
+    def restart(self) -> bool:
+        self.total = Tally()
         return True
 
     @property
@@ -143,8 +151,8 @@ class Counting(Task):
         return True
 
     @property
-    def progress(self) -> dict[str, Any]:
-        return {"solutions": self.known.solutions}
+    def solutions(self) -> int:
+        return self.known.solutions
 
     def suits(self, backend: Backend) -> bool:
         able = backend.abilities

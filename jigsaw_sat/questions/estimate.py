@@ -11,7 +11,10 @@ from jigsaw_sat.extension.backend import Run, Sample
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.listing import EXHAUSTED
 from jigsaw_sat.questions.mistakes import with_hint
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.running.job import guarded
+from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 
@@ -35,27 +38,30 @@ class Estimate:
 
 def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]) -> Estimate:
     """Sample the search tree for about `seconds`. Raises Undecided if time runs out too soon."""
-    session = Session(**options)
-    session.require_unsplit("an estimate")
-    session.keep_backends_that("estimate", "estimate a search")
-    backend = session.backends[0]
+    session = start_session(**options)
+    session.settings.require_unsplit("an estimate")
+    session = session.able_to("estimate", "estimate a search")
+    backend = session.lineup.backends[0]
     samples: list[Sample] = []
     with session.deadline as deadline:
         compiled = CompiledPuzzle(puzzle)
         try:
-            instance = session.reduce(compiled, compiled.symmetry)
+            instance = reduced(session, compiled, compiled.symmetry)
         except Impossible as error:
             nothing = Range(0, 0, 0)
             return Estimate(
                 nothing, nothing, nothing, backend.name, with_hint(error.reason, puzzle)
             )
-        deadline.running, until = (backend.name,), deadline.elapsed + seconds
+        session.meter.set_running(backend.name)
+        until = deadline.elapsed + seconds
         try:
-            for sample in backend.estimate(instance, Run(check_time, session.stats)):
-                samples.append(sample)
-                is_last = not sample.resolution or deadline.elapsed > until  # exact, or the time
-                if is_last and len(samples) >= tuning.FEWEST_SAMPLES:
-                    break
+            with guarded(backend, check_time) as poll:
+                for sample in backend.estimate(instance, Run(poll, session.meter.stats)):
+                    samples.append(sample)
+                    is_exact = not sample.resolution
+                    is_enough = len(samples) >= tuning.FEWEST_SAMPLES
+                    if is_enough and (is_exact or deadline.elapsed > until):
+                        break
         except Undecided:
             if len(samples) < tuning.FEWEST_SAMPLES:
                 raise

@@ -10,10 +10,11 @@ from jigsaw_sat.errors import Impossible
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.check import settled_cells
+from jigsaw_sat.questions.ambiguity import settled_cells
 from jigsaw_sat.questions.listing import first_boards
 from jigsaw_sat.questions.mistakes import with_hint
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.session import Session, start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import TimeUp
 
 
@@ -23,7 +24,7 @@ class Hint:
     pin: Pin | None = None
     # Whether every solution has it so. None says that the time was too short to tell.
     forced: bool | None = False
-    # If the pins lead to no solution: some whose removal mends that, none of them needless.
+    # If the pins lead to no solution: pins to take back so that they do. No fewer of them will do.
     take_back: tuple[Pin, ...] = ()
 
 
@@ -33,8 +34,8 @@ def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Optio
     It raises Impossible if no taking back helps, and Undecided.
     """
     require_puzzle(puzzle)
-    session = Session(**options)
-    session.require_unsplit("a hint")
+    session = start_session(**options)
+    session.settings.require_unsplit("a hint")
     laid = list(dict.fromkeys(pin for pin in puzzle.pins if pin not in given))
 
     def solved(pins: Sequence[Pin]) -> Solution:
@@ -51,7 +52,8 @@ def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Optio
         """Lay the pins one by one, and leave out each that the earlier ones rule out."""
         kept: list[Pin] = []
         for pin in pins:
-            kept += [pin] * is_sound([*kept, pin])
+            if is_sound([*kept, pin]):
+                kept.append(pin)
         return [pin for pin in laid if pin not in kept]
 
     with session.deadline:
@@ -69,7 +71,7 @@ def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Optio
 
 
 def _next_piece(solution: Solution, session: Session) -> Hint:
-    """Of the cells that will do, one beside the pieces laid, as a person would go on."""
+    """A forced piece if there is one. Cells beside the pieces already laid come first."""
     laid = {(pin.row - 1, pin.column - 1) for pin in solution.puzzle.pins}
     free = {
         (row, column): Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)

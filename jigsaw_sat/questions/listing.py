@@ -9,6 +9,7 @@ from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.symmetry import SeenSolutions
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.extension.backend import Backend, Run
+from jigsaw_sat.questions.preparing import reduced, resuming
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session
 from jigsaw_sat.running.task import Task, checked_boards
@@ -27,7 +28,6 @@ class Listing(Task):
     _found: int = field(default=0, init=False)
 
     def __post_init__(self) -> None:
-        # Early boards may come twice, from two backends. After them, one backend gives each once.
         room = tuning.REMEMBERED_BOARDS + tuning.REMEMBERED_TILES // self.instance.cells
         self._seen = SeenSolutions(self.symmetry, self.enough or room)
         if self.known:
@@ -42,6 +42,13 @@ class Listing(Task):
         self._found += is_news
         return is_news
 
+    def restart(self) -> bool:
+        """Its boards have been passed on, so it must know each of them when it comes again."""
+        return self._found <= self._seen.room
+
+    def has_won(self, results: int) -> bool:
+        return results >= tuning.WINNING_BOARDS
+
     @property
     def settled(self) -> bool:
         return self._found == self.enough
@@ -51,8 +58,8 @@ class Listing(Task):
         return self.enough is not None  # a listing of everything must stream
 
     @property
-    def progress(self) -> dict[str, Any]:
-        return {"solutions": self._found}
+    def solutions(self) -> int:
+        return self._found
 
     def suits(self, backend: Backend) -> bool:
         return backend.abilities.find and (backend.abilities.enumerate or self.enough == 1)
@@ -68,8 +75,8 @@ def first_boards(
     session: Session, compiled: CompiledPuzzle, enough: int
 ) -> list[tuple[str, Board]]:
     """From one to `enough` solutions, as (backend, board). Raises Impossible."""
-    with session.resuming(compiled, "list") as symmetry:
-        task = Listing(session.reduce(compiled, symmetry), symmetry, enough)
-        if found := list(driver.results(session, task)):
+    with resuming(session, compiled, "list") as (symmetry, checkpoint):
+        task = Listing(reduced(session, compiled, symmetry), symmetry, enough)
+        if found := list(driver.results(session, task, checkpoint)):
             return found
     raise Impossible(EXHAUSTED)

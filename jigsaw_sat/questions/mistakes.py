@@ -14,7 +14,7 @@ from jigsaw_sat.model.pieces import Piece, label_text
 from jigsaw_sat.model.puzzle import Puzzle, piece_list
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, flag_of
 from jigsaw_sat.questions.listing import first_boards
-from jigsaw_sat.running.session import Session
+from jigsaw_sat.running.session import start_session
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.geometry import SIDE_NAMES, SIDES
@@ -115,8 +115,7 @@ def _likely_changes(puzzle: Puzzle, counts: Counter[str]) -> Iterator[tuple[int,
 
 def _is_solvable(puzzle: Puzzle, seconds: float) -> bool | None:
     """None if the time was too short to tell."""
-    session = Session(timeout=seconds, jobs=1)
-    session.backends[1:] = []  # a hint is not worth a race
+    session = start_session(timeout=seconds, jobs=1).leader_only()  # a hint is not worth a race
     try:
         with session.deadline:
             return bool(first_boards(session, CompiledPuzzle(puzzle), 1))

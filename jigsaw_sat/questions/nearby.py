@@ -13,8 +13,10 @@ from jigsaw_sat.compiler.instance import Board
 from jigsaw_sat.errors import JigsawError
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import Listing
+from jigsaw_sat.questions.preparing import reduced, resuming
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import in_rows, moved_grid
@@ -30,7 +32,7 @@ class _Block(NamedTuple):
 
 def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution | None:
     """Another solution of the same puzzle, or None if there is none. Raises Undecided."""
-    session = Session(**options)
+    session = start_session(**options)
     with session.deadline:
         compiled = CompiledPuzzle(solution.puzzle)
         board = compiled.catalogue.board(solution)
@@ -38,10 +40,10 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
         for other in _rearrangements(compiled, board):
             if other not in same and compiled.whole.accepts(other):
                 return compiled.solution(other, None)
-        with session.resuming(compiled, "list") as symmetry:
-            instance = session.reduce(compiled, symmetry)
+        with resuming(session, compiled, "list") as (symmetry, checkpoint):
+            instance = reduced(session, compiled, symmetry)
             task = Listing(instance, symmetry, 2, next(filter(instance.admits, sorted(same))))
-            found = list(driver.results(session, task))
+            found = list(driver.results(session, task, checkpoint))
         return next((compiled.solution(other, name) for name, other in found), None)
 
 

@@ -18,14 +18,15 @@ from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.model.verifier import verify
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.session import Session, start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.running.task import Task
 from jigsaw_sat.support.files import whole_file
 
 
 def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
     """Write a proof to `path` and its formula to `path`.cnf; or return False, if it is solvable."""
-    return _refute(puzzle, None, path, Session(**options))
+    return _refute(puzzle, None, path, start_session(**options))
 
 
 def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
@@ -34,8 +35,8 @@ def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpac
     It returns False if there is another solution.
     """
     verify(solution.puzzle, solution)
-    session = Session(**options)
-    session.keep_backends_that("encoding", "prove a puzzle unique")
+    session = start_session(**options)
+    session = session.able_to("encoding", "prove a puzzle unique")
     if not _refute(solution.puzzle, solution, path, session):
         return False
     with whole_file(f"{fspath(path)}.json") as file:
@@ -46,17 +47,17 @@ def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpac
 def _refute(
     puzzle: Puzzle, known: Solution | None, path: str | PathLike[str], session: Session
 ) -> bool:
-    session.require_unsplit("a proof")
-    session.keep_backends_that("prove", "write a proof")
+    session.settings.require_unsplit("a proof")
+    session = session.able_to("prove", "write a proof")
     with session.deadline:
         compiled = CompiledPuzzle(puzzle)
-        instance, recipe = formula_for(compiled, session.presolve)
+        instance, recipe = formula_for(compiled, session.settings.presolve)
         images = compiled.symmetry.images(compiled.catalogue.board(known)) if known else ()
         blocked = sorted(set(filter(instance.accepts, images)))
         [(_, lines)] = driver.results(session, Proving(instance, compiled.symmetry, blocked))
         if lines is None:
             return False
-        encoding = encoded(instance, _without(blocked, session.encoding))
+        encoding = encoded(instance, _without(blocked, session.settings.encoding))
         with whole_file(path) as proof, whole_file(f"{fspath(path)}.cnf") as formula:
             write_dimacs(compiled, encoding, recipe | {"blocked": len(blocked)}, formula)
             proof.writelines(f"{line}\n" for line in lines)
@@ -89,3 +90,6 @@ class Proving(Task):
 
     def merge(self, result: Any) -> bool:
         return True
+
+    def restart(self) -> bool:
+        return True  # its one result ends the search, so there is nothing to forget

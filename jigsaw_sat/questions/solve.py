@@ -10,15 +10,17 @@ from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import EXHAUSTED, Listing, first_boards
 from jigsaw_sat.questions.mistakes import with_hint
+from jigsaw_sat.questions.preparing import reduced
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import Options, Session
+from jigsaw_sat.running.session import Session, start_session
+from jigsaw_sat.running.settings import Options
 
 
 def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
     """A verified solution. Raises Impossible, with the reason, or Undecided."""
-    session = Session(**options)
+    session = start_session(**options)
     with session.deadline:
-        compiled = CompiledPuzzle(puzzle, one_board=session.checkpoint is None)
+        compiled = CompiledPuzzle(puzzle, one_board=session.settings.checkpoint is None)
         try:
             [(backend, board)] = first_boards(session, compiled, 1)
         except Impossible as error:
@@ -31,25 +33,25 @@ def solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution,
 
     The time limit runs from the first `next`. Closing the iterator ends any workers.
     """
-    session = Session(**options)
+    session = start_session(**options)
     yield from session.deadline.over(_listed(puzzle, session, explain=False))
 
 
 def solve_all(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
     """As `solutions`, but where there is none it raises Impossible, as `solve` does."""
-    session = Session(**options)
+    session = start_session(**options)
     return session.deadline.over(_listed(puzzle, session, explain=True))
 
 
 def _listed(puzzle: Puzzle, session: Session, explain: bool) -> Generator[Solution, None, None]:
-    session.require_unsplit("listing every solution")
+    session.settings.require_unsplit("listing every solution")
     compiled = CompiledPuzzle(puzzle)
     try:
-        task = Listing(session.reduce(compiled, compiled.symmetry), compiled.symmetry)
+        task = Listing(reduced(session, compiled, compiled.symmetry), compiled.symmetry)
         with closing(driver.results(session, task)) as found:
             for backend, board in found:
                 yield compiled.solution(board, backend)
-        if not task.progress["solutions"]:
+        if not task.solutions:
             raise Impossible(EXHAUSTED)
     except Impossible as error:
         if explain:

@@ -21,7 +21,6 @@ from jigsaw_sat.running.fingerprint import digest, fingerprint
 VERSION = 1
 
 _APPLICATION_ID = b"JSAT"
-_QUESTIONS = {"count": "count", "list": "solve or check"}
 
 # Closing any other handle on a file would drop this process's lock, so these are never reopened.
 _open_here: dict[str, object] = {}
@@ -36,7 +35,10 @@ class Part(NamedTuple):
 
 
 class Checkpoint:
-    """`order` is empty for a new one. It is locked from opening until `close`."""
+    """It is locked from opening until `close`. `order` is empty if it is new.
+
+    `question` is a noun for what its parts record. Another question's checkpoint is refused.
+    """
 
     def __init__(self, path: str | os.PathLike[str], puzzle: Puzzle, question: str) -> None:
         self._path = os.fspath(path)
@@ -115,7 +117,7 @@ class Checkpoint:
         if search["puzzle"] != self._fingerprint:
             raise self._refusal("belongs to another puzzle, or to other rules")
         if search["question"] != self._question:
-            raise self._refusal(f"belongs to a {_QUESTIONS[search['question']]} of this puzzle")
+            raise self._refusal(f"belongs to a {search['question']} of this puzzle's solutions")
         for prefix, data, _ in rows:
             one_in, *record = json.loads(data)
             self.parts.append(Part(tuple(json.loads(prefix)), one_in, record[0] and record))

@@ -1,113 +1,126 @@
-"""Running a task to its end, in whichever ways the strategy chooses."""
+"""Running a task to its end, in one attempt after another, as the strategy chooses."""
 
 import time
 import warnings
-from collections.abc import Generator
+from collections import Counter
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jigsaw_sat.errors import BackendError, InvalidPuzzle, JigsawWarning, TooLarge
+from jigsaw_sat.errors import BackendError, InvalidPuzzle, JigsawWarning
 from jigsaw_sat.extension.backend import Backend
-from jigsaw_sat.extension.registry import advise_on
+from jigsaw_sat.running.attempt import Attempt
+from jigsaw_sat.running.job import GaveUp, Status
 from jigsaw_sat.running.session import Session
 from jigsaw_sat.running.strategy import Decision, Situation, decide
-from jigsaw_sat.running.task import GaveUp, Status, Task
-from jigsaw_sat.support import tuning
+from jigsaw_sat.running.task import Task
 from jigsaw_sat.support.log import log, stage
 from jigsaw_sat.support.text import listed
 
+if TYPE_CHECKING:
+    from jigsaw_sat.running.checkpoint import Checkpoint
 
-class _Switch(Exception):
-    """Stops the present way of running, for the Decision that it holds."""
+# Each result that is news, with the name of the backend that found it.
+News = Generator[tuple[str, Any], None, None]
 
 
-def results(session: Session, task: Task) -> Generator[tuple[str, Any], None, None]:
+def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None) -> News:
     """Merge results into the task until it is settled or there are no more.
 
-    Each result that is news is yielded, with the name of the backend that found it.
+    If the backends at work all fail or give up, the next ones start again without them.
     """
-    backends = _suitable(session, task)
-    must_split = session.checkpoint is not None or session.cluster is not None
-    if must_split and len(backends) > 1 and not session.is_auto:
+    settings = session.settings
+    backends = session.lineup.suitable(task, settings.encoding)
+    if settings.must_split and len(backends) > 1 and not session.lineup.is_auto:
         raise InvalidPuzzle("--checkpoint and --cluster take one backend, not a race")
-    now = Situation(
-        backends=len(backends),
-        auto=session.is_auto,
-        must_split=must_split,
-        jobs_given=session.jobs is not None,
-        cores=session.cores,
-        divisible=task.divisible,
-        exhaustive=task.exhaustive,
-        anytime=task.anytime,
-        tiles=task.instance.tiles,
-    )
-    began, interims = time.monotonic(), {}
-
-    def watch(name: str, status: Status) -> None:
-        interims[name] = status.interim
-        if name == backends[0].name:
-            now.elapsed, now.indivisible = time.monotonic() - began, status.indivisible
-            if status.expected_seconds is not None:
-                now.forecast = status.expected_seconds
-            now.rival_ahead = max(interims.values()) > status.interim
-            if change := decide(now):
-                raise _Switch(change)
-
-    session.begin(task)
-    decision: Decision | None = decide(now)
-    while decision:
-        now.way, chosen = decision.way, backends[: decision.backends]
-        log.info("%s, %s: %s", now.way, listed(b.name for b in chosen), decision.reason)
-        # Processes and all that goes with them are imported only for puzzles that need them.
-        way = import_module(f"jigsaw_sat.running.{now.way}")
+    while True:
+        lead = _Lead(session, task, backends, checkpoint)
         try:
-            with stage("search"), closing(way.results(session, task, chosen, watch)) as found:
-                for name, result in found:
-                    now.results += 1
-                    if task.merge(result):
-                        yield name, result
-                    if task.settled:
-                        break
-            session.end()
+            yield from lead.results()
             return
-        except _Switch as switch:
-            (decision,) = switch.args
         except (BackendError, GaveUp) as error:
-            backends = backends[len(chosen) :]
-            has_won = now.results >= tuning.WINNING_RESULTS and not task.anytime
-            if not backends or has_won or must_split:
+            backends = backends[lead.decision.backends :]
+            if not backends or settings.must_split or not task.restart():
                 raise
-            if not (task.anytime and isinstance(error, GaveUp)):
+            if task.is_fault(error):
                 warnings.warn(f"{error}; the others go on without it", JigsawWarning, stacklevel=2)
-            now.way, now.backends, now.forecast, began = None, len(backends), None, time.monotonic()
-            session.begin(task)
-            decision = decide(now)
 
 
-def _suitable(session: Session, task: Task) -> list[Backend]:
-    """The session's backends, less those that can't take this instance."""
-    suitable: list[Backend] = []
-    refusals: dict[str, InvalidPuzzle] = {}
-    for backend in filter(task.suits, session.backends) if session.is_open else session.backends:
+class _Switch(Exception):
+    """Ends the present attempt, because the strategy has chosen another way."""
+
+
+class _Lead:
+    """The attempts that are made while one backend, the first of `backends`, is the leader."""
+
+    def __init__(
+        self,
+        session: Session,
+        task: Task,
+        backends: Sequence[Backend],
+        checkpoint: "Checkpoint | None",
+    ) -> None:
+        self._session, self._task, self._backends = session, task, backends
+        self._checkpoint = checkpoint
+        self._now = Situation(
+            backends=len(backends),
+            auto=session.lineup.is_auto,
+            must_split=session.settings.must_split,
+            jobs_given=session.settings.jobs is not None,
+            cores=session.settings.cores,
+            divisible=task.divisible,
+            exhaustive=task.exhaustive,
+            anytime=task.anytime,
+            tiles=task.instance.tiles,
+        )
+        self._began = time.monotonic()
+        self._interims: dict[str, Any] = {}
+        first = decide(self._now)
+        assert first
+        self.decision: Decision = first
+
+    def results(self) -> News:
+        caches: dict[str, dict[str, Any]] = {}
         try:
-            if unknown := task.instance.features - backend.abilities.features:
-                raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
-            if lacking := backend.abilities.needs - task.instance.features:
-                raise InvalidPuzzle(f"the backend {backend.name} is only for {listed(lacking)}")
-            if not (backend.abilities.find or task.suits(backend)):
-                raise InvalidPuzzle(f"the backend {backend.name} only counts")
-            backend.memory(task.instance)
-            if session.encoding and backend.abilities.encoding:
-                from jigsaw_sat.cnf.choosing import encoding_memory
+            while True:
+                try:
+                    yield from self._attempt(caches)
+                    return
+                except _Switch:
+                    continue
+        finally:  # on a large board, what the backends built is most of the memory
+            for cache in caches.values():
+                cache.clear()
 
-                encoding_memory(task.instance, session.encoding)
-            suitable.append(backend)
-        except InvalidPuzzle as error:
-            refusals[backend.name] = error
-    if not suitable:
-        first = next(iter(refusals.values()), InvalidPuzzle("no backend can answer this"))
-        raise advise_on(first) if isinstance(first, TooLarge) else first
-    for name, refusal in [] if session.is_open else refusals.items():
-        warnings.warn(f"{name} is left out: {refusal}", JigsawWarning, stacklevel=2)
-    return suitable
+    def _attempt(self, caches: dict[str, dict[str, Any]]) -> News:
+        task, chosen = self._task, self._backends[: self.decision.backends]
+        self._now.way = self.decision.way
+        log.info("%s, %s: %s", self._now.way, listed(b.name for b in chosen), self.decision.reason)
+        # Processes and all that goes with them are imported only for puzzles that need them.
+        way = import_module(f"jigsaw_sat.running.{self._now.way}")
+        attempt = Attempt(self._session, task, chosen, self._watch, self._checkpoint, caches)
+        self._session.meter.begin(lambda: task.solutions)
+        given: Counter[str] = Counter()
+        with stage("search"), closing(way.results(attempt)) as found:
+            for name, result in found:
+                given[name] += 1
+                self._now.has_winner |= task.has_won(given[name])
+                if task.merge(result):
+                    yield name, result
+                if task.settled:
+                    return
+
+    def _watch(self, name: str, status: Status) -> None:
+        """Ask the strategy again each time that the leader reports."""
+        now = self._now
+        self._interims[name] = status.interim
+        if name != self._backends[0].name:
+            return
+        now.elapsed, now.indivisible = time.monotonic() - self._began, status.indivisible
+        if status.expected_seconds is not None:
+            now.forecast = status.expected_seconds
+        now.rival_ahead = max(self._interims.values()) > status.interim
+        if (change := decide(now)) and self._task.restart():
+            self.decision = change
+            raise _Switch

@@ -3,33 +3,32 @@
 import time
 import warnings
 from collections import Counter
-from collections.abc import Sequence
 
 from jigsaw_sat.errors import BackendError, JigsawError, JigsawWarning, Undecided
-from jigsaw_sat.extension.backend import Backend
-from jigsaw_sat.running.session import Session
-from jigsaw_sat.running.task import Results, Status, Task, Watch
+from jigsaw_sat.running.attempt import Attempt, Results
+from jigsaw_sat.running.job import Status
 from jigsaw_sat.running.workers.child import DONE, FAILED
 from jigsaw_sat.running.workers.process import Child, Inbox, Message
 from jigsaw_sat.running.workers.services import RESULT, STATUS, WholeService
 from jigsaw_sat.support import tuning
 
 
-def results(session: Session, task: Task, backends: Sequence[Backend], watch: Watch) -> Results:
-    """The results of them all, until one backend has given all of its own."""
-    running = _Race(session, task, watch)
+def results(attempt: Attempt) -> Results:
+    """The results of all the backends, until one of them has given all of its own."""
+    running = _Race(attempt)
     try:
-        yield from running.results(backends)
+        yield from running.results()
     finally:
         for child in running.children:
             child.end()
 
 
 class _Race:
-    def __init__(self, session: Session, task: Task, watch: Watch) -> None:
-        self._task = task
-        self._session = session
-        self._watch = watch
+    """A board can be verified, but "there is no board" can't. So that answer stands only once a
+    second backend agrees, or after the others have had a moment to object with a board."""
+
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt, self._task, self._session = attempt, attempt.task, attempt.session
         self._inbox = Inbox()
         self.children: list[Child] = []
         self._statuses: dict[Child, Status] = {}
@@ -39,11 +38,10 @@ class _Race:
         self._objections_end = float("inf")
         self._turn_ends = 0.0
 
-    def results(self, backends: Sequence[Backend]) -> Results:
+    def results(self) -> Results:
+        backends = self._attempt.backends
         for number, backend in enumerate(backends, 1):
-            service = WholeService(
-                self._session.job(backend, for_worker=True, rivals=len(backends) - 1)
-            )
+            service = WholeService(self._attempt.job(backend))
             try:
                 child = Child(backend.name, service, self._inbox)
             except BackendError as error:
@@ -71,12 +69,12 @@ class _Race:
             raise (undecided or self._failures)[-1]
 
     def _note_result(self, child: Child) -> None:
-        self._session.stats.beaten = tuple(c.name for c in self.children if c is not child)
+        self._session.meter.stats.beaten = tuple(c.name for c in self.children if c is not child)
         self._given[child] += 1
         while self._found_none:
             self._fail(self._missed_board(self._found_none.pop()))
         self._objections_end = float("inf")
-        if self._given[child] == tuning.WINNING_RESULTS and not self._task.anytime:
+        if self._task.has_won(self._given[child]):
             for other in [other for other in self.children if other is not child]:
                 self._drop(other)
 
@@ -84,9 +82,9 @@ class _Race:
         """Take in a message that is no result, and say whether the race is over."""
         child = message.sender
         if message.kind == STATUS:
-            self._session.observe(message.value, self._statuses.get(child))
+            self._attempt.observe(message.value, self._statuses.get(child))
             self._statuses[child] = message.value
-            self._watch(child.name, message.value)
+            self._attempt.watch(child.name, message.value)
             return False
         self._drop(child)
         if message.kind == FAILED:
@@ -106,8 +104,7 @@ class _Race:
 
     def _fail(self, error: JigsawError, more_to_come: bool = False) -> None:
         self._failures.append(error)
-        is_content = self._task.anytime and isinstance(error, Undecided)
-        if (self.children or more_to_come) and not is_content:
+        if (self.children or more_to_come) and self._task.is_fault(error):
             warnings.warn(f"{error}; the race goes on without it", JigsawWarning, stacklevel=2)
 
     def _drop(self, child: Child) -> None:
@@ -117,11 +114,11 @@ class _Race:
 
     def _take_turns(self) -> None:
         """With more backends than cores, pause some, so that each runs at full speed in turn."""
-        self._session.deadline.running = tuple(child.name for child in self.children)
+        self._session.meter.set_running(*(child.name for child in self.children))
         if time.monotonic() < self._turn_ends:
             return
         self._turn_ends = time.monotonic() + tuning.TURN_SECONDS
-        cores = self._session.cores() if len(self.children) > 1 else 1
+        cores = self._session.settings.cores() if len(self.children) > 1 else 1
         for place, child in reversed(list(enumerate(self.children))):
             child.let_run(place < cores)
         if len(self.children) > cores:

@@ -39,7 +39,7 @@ class Situation:
     # How it has gone so far.
     way: str | None = None
     elapsed: float = 0.0
-    results: int = 0
+    has_winner: bool = False  # the task says that a backend should go on alone
     forecast: float | None = None  # the leader's: seconds for the whole search on one core
     indivisible: bool = False  # the leader says that a split would waste more than it gains
     rival_ahead: bool = False
@@ -73,7 +73,7 @@ def decide(now: Situation) -> Decision | None:
 
 
 def _trial_is_over(now: Situation) -> bool:
-    if now.results >= tuning.WINNING_RESULTS or now.indivisible:
+    if now.has_winner or now.indivisible:
         return False
     trial = tuning.TRIAL_SECONDS + tuning.TRIAL_SECONDS_PER_TILE * now.tiles
     if now.forecast is None:
@@ -106,9 +106,7 @@ def _contest_is_won(now: Situation) -> bool:
     if now.exhaustive:
         contest = min(tuning.CONTEST_SHARE * now.forecast, tuning.LONGEST_CONTEST_SECONDS)
         return now.elapsed > contest and _may_split(now)
-    within_reach = (
-        now.forecast < tuning.WITHIN_REACH_SECONDS and now.results < tuning.WINNING_RESULTS
-    )
+    within_reach = now.forecast < tuning.WITHIN_REACH_SECONDS and not now.has_winner
     return within_reach and now.elapsed > tuning.FINDING_SHARE * now.forecast and _may_split(now)
 
 

@@ -1,56 +1,33 @@
-"""A Task is what a question asks of a backend. A Job is one backend at work on one task.
-
-Both can be pickled, so they run in this process or in any worker.
-"""
+"""A Task is what a question asks of a backend. It is all that the runner knows of the question."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
 
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.symmetry import Symmetry
-from jigsaw_sat.errors import BackendError, JigsawError, TooLarge, Undecided
-from jigsaw_sat.extension.backend import Backend, Run, Stats
-from jigsaw_sat.extension.registry import located
-
-# What every way to run gives: each result, with the name of the backend that found it.
-Results = Iterator[tuple[str, Any]]
-
-
-class GaveUp(Undecided):
-    """A backend stopped of its own accord, so another may still answer."""
-
-
-class Status(NamedTuple):
-    """How a job stands. The last three are as the backend set them in its Run."""
-
-    stats: Stats
-    interim: Any  # see Task.interim
-    expected_seconds: float | None
-    indivisible: bool
-    share: float | None
-
-
-# It is told a backend's name and status many times a second, and may raise to stop the search.
-Watch = Callable[[str, Status], None]
+from jigsaw_sat.errors import BackendError, JigsawError, Undecided
+from jigsaw_sat.extension.backend import Backend, Run
 
 
 @dataclass
 class Task(ABC):
-    """A task searches, and it gathers what has been found.
+    """A task asks a backend for results, and gathers them.
 
-    What it gathers goes in fields with `init=False`. Each job then works on a copy with nothing
-    gathered yet, and the question's own task merges the results of all jobs.
+    What it gathers goes in fields with `init=False`. Each job works on a copy with nothing
+    gathered yet, and the question's own task merges the results of all jobs. It must pickle.
     """
 
     instance: Instance
     symmetry: Symmetry
 
-    # It must see the whole search tree, and only then gives its one result.
+    # A job must see its whole search tree, and only then gives its one result.
     exhaustive: ClassVar[bool] = False
-    # Its results get better and better, so no backend wins by giving some, or fails by stopping.
+    # Its results get better and better for as long as it runs. Only the strategy asks this.
     anytime: ClassVar[bool] = False
+    # One job may use several cores.
+    threaded: ClassVar[bool] = False
 
     @abstractmethod
     def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Any]:
@@ -60,24 +37,40 @@ class Task(ABC):
     def merge(self, result: Any) -> bool:
         """Take in a result from any backend and any part, and say whether it is news."""
 
+    @abstractmethod
+    def restart(self) -> bool:
+        """Get ready for a new attempt, which will find again all that the last one found.
+
+        The task must forget those results, or know them when they come again. If it can do
+        neither, it returns False, and there is no new attempt.
+        """
+
     @property
     def settled(self) -> bool:
         """Whether the results so far answer the question, so that the search may stop."""
         return False
 
-    @property
-    def divisible(self) -> bool:
-        """Whether it can be split into parts. It then needs `to_record` and `from_record`."""
-        return False
+    def has_won(self, results: int) -> bool:
+        """Whether a backend that has given so many results should go on alone."""
+        return results > 0
 
-    @property
-    def progress(self) -> dict[str, Any]:
-        """The fields of `Progress` that it can fill in."""
-        return {}
+    def is_fault(self, ending: JigsawError) -> bool:
+        """Whether the user should be warned that a backend ended in this way."""
+        return True
 
     def suits(self, backend: Backend) -> bool:
         """Whether `auto` and `race` should use this backend."""
         return backend.abilities.find
+
+    @property
+    def solutions(self) -> int:
+        """How many are known so far, for the progress line."""
+        return 0
+
+    @property
+    def head_start(self) -> Any:
+        """A result that a job should merge before it searches, or None."""
+        return None
 
     def interim(self, run: Run) -> Any:
         """What a job has found but not yet given as a result. More compares as greater."""
@@ -86,9 +79,10 @@ class Task(ABC):
     def note(self, interim: Any) -> None:  # noqa: B027
         """Take in a job's interim findings, which are all there will be if time runs out."""
 
-    def after(self, result: Any) -> "Task":
-        """For a task that is `anytime`: the task of improving on this result, if there is one."""
-        raise NotImplementedError
+    @property
+    def divisible(self) -> bool:
+        """Whether it can be split into parts. It then needs `to_record` and `from_record`."""
+        return False
 
     def to_record(self, results: Sequence[Any]) -> list[Any]:
         """The results of a finished part, as a checkpoint stores them."""
@@ -110,49 +104,3 @@ def checked_boards(backend: Backend, instance: Instance, run: Run) -> Iterator[B
             raise Undecided(f"{backend.name} finds one board, and can't look for another")
     if not backend.abilities.complete:
         raise Undecided(f"{backend.name} found no further board, but can't rule one out")
-
-
-class Job:
-    """It keeps the backend's cache from one part of a split search to the next."""
-
-    def __init__(self, backend: Backend, task: Task, run: Run) -> None:
-        """`run` has the user's settings. Each search gets a copy of it."""
-        self.backend, self.task, self.run = backend, replace(task), run
-
-    def status(self) -> Status:
-        run, interim = self.run, self.task.interim(self.run)
-        return Status(replace(run.stats), interim, run.expected_seconds, run.indivisible, run.share)
-
-    def results(
-        self, poll: Callable[[], None], order: Sequence[int] = (), prefix: Sequence[int] = ()
-    ) -> Iterator[Any]:
-        """The task's results, for the boards whose first cells in `order` hold `prefix`."""
-        backend, instance, cache = self.backend, self.task.instance, self.run.cache
-        from_poll: list[Exception] = []
-
-        def noting_poll() -> None:
-            try:
-                poll()
-            except Exception as error:  # the time limit or the caller's own: not the backend's
-                from_poll.append(error)
-                raise
-
-        if order and not backend.abilities.assume:
-            instance = instance.narrowed({c: [t] for c, t in zip(order, prefix, strict=False)})
-            order, prefix, cache = (), (), {}
-        self.task = replace(self.task)
-        settings = {name: getattr(self.run, name) for name in ("seed", "encoding", "jobs")}
-        self.run = Run(noting_poll, order=order, prefix=prefix, cache=cache, **settings)
-        try:
-            for result in self.task.search(backend, instance, self.run):
-                self.task.merge(result)
-                yield result
-                if self.task.settled:
-                    return
-        except (Exception, SystemExit) as error:
-            if error in from_poll or isinstance(error, TooLarge):
-                raise
-            if isinstance(error, Undecided):
-                raise GaveUp(str(error)) from error
-            cause = str(error) if isinstance(error, JigsawError) else located(error)
-            raise BackendError(f"the backend {backend.name} failed: {cause}") from error

@@ -49,6 +49,10 @@ class Deadline:
     def seconds_left(self) -> float:
         return max(0.0, self.ends - time.monotonic())
 
+    def end_within(self, seconds: float) -> None:
+        """Bring the end forward to so many seconds from now, if it is later than that."""
+        self.ends = min(self.ends, time.monotonic() + seconds)
+
     def check(self) -> None:
         if time.monotonic() >= self.ends:
             who = f", with {listed(self.running)} still running" if self.running else ""

@@ -9,6 +9,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# (row, column), from 0.
+Cell = tuple[int, int]
+
 NORTH, EAST, SOUTH, WEST = SIDES = range(4)
 SIDE_NAMES = ("top", "right", "bottom", "left")
 FLIPPED = 4

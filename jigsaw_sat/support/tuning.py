@@ -19,8 +19,6 @@ IN_PROCESS_BYTES = 64 * 2**20  # a larger backend is slow to stop, so it gets a 
 # Races
 TURN_SECONDS = 0.25  # with more backends than cores: long enough to warm a cache
 OBJECTION_SECONDS = 1.0  # "no board" can't be verified, so the others get this long to show one
-WINNING_RESULTS = 3  # a check needs two boards, so a backend with three is listing, and has won
-REMEMBERED_BOARDS = 256  # backends hand over only within their first boards, so few can repeat
 
 # Split searches
 SECONDS_PER_PART = 0.1  # a part costs about a millisecond to send and to record
@@ -30,6 +28,7 @@ PART_OVERRUN = 16  # parts differ in size, but one this far over its share is di
 LEAST_PART_SECONDS = 5.0  # dividing a part again throws its work away, so it is not done soon
 MOST_PART_SECONDS = 120.0  # the most work that a kill can lose
 MOST_DEPTH_AT_ONCE = 200  # where so many moves on end are forced, going deeper divides nothing
+MOST_RETRIES = 3  # of a part whose worker died: a chance kill does not come four times
 ROUND_SECONDS = 0.5  # the first rounds on a cluster; later ones are longer, for wider searches
 ROUND_RETURN_SECONDS = 0.3  # for a round's results to come back before the time is up
 
@@ -60,6 +59,8 @@ LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, 
 
 # Questions
 SAMPLED_SOLUTIONS = 12  # so many solutions guide the choice of a pin, and are quick to find
+WINNING_BOARDS = 3  # a check needs only two, so a racer that has three is well into a listing
+REMEMBERED_BOARDS = 256  # by any listing: more than all racers give before one of them has won
 REMEMBERED_TILES = 1_000_000  # in the boards that a listing knows again: some tens of megabytes
 FEWEST_SAMPLES = 4  # an estimate's range needs a variance
 SPEED_ERROR = 1.5  # an estimate measures the speed only briefly, at the start of the search
@@ -76,6 +77,8 @@ FIRST_SOLVE_SECONDS_PER_TILE = 2e-5  # and for a large one, which takes longer t
 FIRST_IMPROVE_SECONDS = 0.15  # then it gets a good board to show, in case it is interrupted
 SOLVE_SHARE = 0.2  # of the time, for a second look, which a race with SAT may need
 MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in ten times as long
+FIRST_BOARD_SECONDS = 0.5  # a search for the best board has finished one try by then
+FIRST_BOARD_SECONDS_PER_TILE = 1e-3  # and on a large board, by then
 PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out
 PROVABLE_COSTS = 1100  # placements: likewise where seams have costs, which is up to 4x4
 MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the verdict for long

@@ -1,10 +1,10 @@
 """A solver of python-sat with an encoding's clauses in it, run so that it can be stopped."""
 
 import random
-import threading
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any
 
@@ -89,17 +89,6 @@ class Formula:
 
     def _solve_off_main_thread(self, assumptions: list[int]) -> bool | None:
         """On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver."""
-        outcome: list[bool | Exception | None] = []
-
-        def solve() -> None:
-            try:
-                outcome.append(self.solver.solve_limited(assumptions))
-            except Exception as error:
-                outcome.append(error)
-
-        thread = threading.Thread(target=solve)
-        thread.start()
-        thread.join()
-        if isinstance(outcome[0], Exception):
-            raise outcome[0]
-        return outcome[0]
+        with ThreadPoolExecutor(1) as thread:
+            verdict: bool | None = thread.submit(self.solver.solve_limited, assumptions).result()
+        return verdict

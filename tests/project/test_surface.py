@@ -13,7 +13,7 @@ from jigsaw_sat.cli.main import cli
 from jigsaw_sat.cli.output import Exit
 from jigsaw_sat.extension import hookspecs
 from jigsaw_sat.model.rules import RuleArguments
-from jigsaw_sat.running.session import Options
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat_plugins import bricks
 from tests.helpers import FIXTURES, INPUTS, run_json
 

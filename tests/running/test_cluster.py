@@ -22,6 +22,7 @@ from tests.helpers import (
     needs_linux,
     planted_text,
     run,
+    spawn,
     three,
     wait_until,
 )
@@ -42,20 +43,25 @@ def dask(*arguments):
             process.kill()
 
 
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    """(address, the two workers' processes, the scheduler's)."""
-    folder = tmp_path_factory.mktemp("dask")
+@contextmanager
+def started(folder, count):
+    """(address, the workers' processes, the scheduler's)."""
     file = folder / "scheduler.json"
     with ExitStack() as stack:
         scheduler = stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file))
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         options = ["--nthreads", 1, "--no-nanny", "--local-directory", folder]
-        workers = [stack.enter_context(dask("worker", address, *options)) for _ in range(2)]
+        workers = [stack.enter_context(dask("worker", address, *options)) for _ in range(count)]
         with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(count, timeout=120)
         yield address, workers, scheduler
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("dask"), 2) as running:
+        yield running
 
 
 @pytest.mark.parametrize("backend", ["native", "cadical"])
@@ -110,6 +116,19 @@ def test_an_unreachable_scheduler(monkeypatch):
         2,
         True,
     )
+
+
+def test_a_lost_scheduler_is_named_in_one_line(write, tmp_path):
+    file, checkpoint = write("hard.txt", planted_text(8, 7, 4)), tmp_path / "count.db"
+    with (
+        started(tmp_path, 1) as (address, _, scheduler),
+        spawn("count", file, "--cluster", address, "--checkpoint", checkpoint) as search,
+    ):
+        wait_until(lambda: checkpoint.exists() and checkpoint.stat().st_size > 50_000)
+        scheduler.kill()
+        _, errors = search.communicate(timeout=60)
+    [line] = errors.splitlines()[1:]
+    assert (search.returncode, f"the dask scheduler at {address} was lost" in line) == (1, True)
 
 
 @needs_linux

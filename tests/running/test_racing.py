@@ -171,12 +171,13 @@ def test_it_works_under_spawn_and_from_a_script_with_no_main_guard(write):
 @pytest.mark.parametrize(
     ("arguments", "children"),
     [
-        (["solve", "--backend", "hang,native,glucose", "--jobs", 1], 3),
-        (["count", "--backend", "native", "--jobs", 2], 2),
-        pytest.param(["solve", "--backend", "external:cadical"], 2, marks=needs_program("cadical")),
+        (["solve", "--backend", "hang,native,glucose", "--jobs", 1], 6),
+        (["count", "--backend", "native", "--jobs", 2], 4),
+        pytest.param(["solve", "--backend", "external:cadical"], 3, marks=needs_program("cadical")),
     ],
 )
 def test_no_child_outlives_its_parent(arguments, children, ending, write, with_plugins, tmp_path):
+    """Each worker comes with a shell, which removes its temporary folder after a kill."""
     file = write("hard.txt", planted_text(10, 10, 4))
     env = with_plugins(faulty="faulty") | {"TMPDIR": str(tmp_path)}
     with spawn(*arguments, file, env=env) as parent:
@@ -185,9 +186,9 @@ def test_no_child_outlives_its_parent(arguments, children, ending, write, with_p
         parent.send_signal(ending)
         _, errors = parent.communicate(timeout=60)
     wait_until(lambda: not living_processes().keys() & family)
+    assert not list(tmp_path.glob("jigsaw-sat-*"))
     if ending != signal.SIGKILL:
         assert (parent.returncode, errors.splitlines()[1:]) == (130, ["interrupted"])
-        assert not list(tmp_path.glob("jigsaw-sat-*"))
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -16,8 +16,8 @@ from jigsaw_sat.plugin import Run
 from jigsaw_sat.questions.count import Counting, Tally
 from jigsaw_sat.running import split
 from jigsaw_sat.running.checkpoint import Checkpoint
+from jigsaw_sat.running.job import Job
 from jigsaw_sat.running.prefixes import Divider
-from jigsaw_sat.running.task import Job
 from jigsaw_sat.running.workers.services import PartRequest, PartService
 from jigsaw_sat.support import tuning
 from jigsaw_sat_plugins.native import reference

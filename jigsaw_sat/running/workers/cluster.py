@@ -1,12 +1,15 @@
 """Workers on a dask.distributed cluster. Dask schedules, and reruns a lost worker's parts."""
 
+import asyncio
 import logging
 import pickle
 import threading
 import time
 import uuid
-from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from contextlib import ExitStack, contextmanager
+from multiprocessing.pool import ThreadPool
 from typing import Any
 
 from jigsaw_sat.errors import BackendError, InvalidPuzzle, JigsawError
@@ -18,6 +21,7 @@ from jigsaw_sat.version import VERSION
 
 # On a worker: the service that this thread last used, with its tables or its loaded solver.
 _loaded = threading.local()
+_LOGGERS = ("distributed.batched", "distributed.client", "distributed.comm", "distributed.core")
 
 
 class ClusterWorkers:
@@ -27,95 +31,100 @@ class ClusterWorkers:
         except ImportError:
             raise InvalidPuzzle("--cluster needs dask: install the extra named cluster") from None
         self._dask: Any = distributed
-        self._backend = service.job.backend.name
+        self._address, self._backend = address, service.job.backend.name
         self._token = f"jigsaw-sat-{uuid.uuid4().hex}"
-        # Its tracebacks would only repeat the errors that we word below.
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL + 1)
-        settings = {"timeout": tuning.CLUSTER_CONNECT_SECONDS, "set_as_default": False}
-        try:
-            self._client = _awaited(lambda: self._dask.Client(address, **settings))
-        except (OSError, ValueError) as error:
-            raise InvalidPuzzle(f"no dask scheduler answers at {address}: {error}") from None
         self._count, self._counted = 0, 0.0
         self._running: set[Future[PartReport]] = set()
-        try:
-            self._vet_workers(address)
-            # A task, not scattered data: dask can then make it again if its holders die.
-            self._service = self._client.submit(bytes, pickle.dumps(service), key=self._token)
-            self._executor = self._client.get_executor(pure=False)
-        except BaseException:
-            self.close()
-            raise
+        # Dask logs tracebacks for a lost connection, even after it is closed. We say it in a line.
+        for name in _LOGGERS:
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        with ExitStack() as opening:
+            # Dask waits for a stalled scheduler for ever, so its calls are made on other threads.
+            # A ThreadPool's threads don't hold up Python's exit, and an executor's would.
+            self._threads = opening.enter_context(ThreadPool(3))
+            self._client = self._connect()
+            opening.callback(self._disconnect)
+            with self._explaining():
+                self._vet_workers()
+                # A task, not scattered data: dask can then make it again if its holders die.
+                self._service = self._client.submit(bytes, pickle.dumps(service), key=self._token)
+                self._executor = self._client.get_executor(pure=False)
+            self._closing = opening.pop_all()
 
     @property
     def count(self) -> int:
         if not self._count or time.monotonic() - self._counted > tuning.CLUSTER_LOOK_SECONDS:
             self._counted = time.monotonic()
-            threads = _awaited(self._client.nthreads, "the dask scheduler was lost")
-            self._count = sum(threads.values())
+            with self._explaining():
+                self._count = sum(self._call(self._client.nthreads).values())
         return self._count
 
     def submit(self, request: PartRequest) -> None:
         known = (self._token, VERSION, self._backend, self._service)
-        self._running.add(self._executor.submit(_search, *known, pickle.dumps(request)))
+        with self._explaining():
+            self._running.add(self._executor.submit(_search, *known, pickle.dumps(request)))
 
     def receive(self) -> PartReport | None:
         check_time()
         for future in wait(self._running, tuning.WAIT_SECONDS, FIRST_COMPLETED).done:
             self._running.remove(future)
-            return _result(future, "a worker failed")  # type: ignore[no-any-return]
+            with self._explaining():
+                return future.result()
         return None
 
     def close(self) -> None:
+        self._closing.close()
+
+    def _connect(self) -> Any:
+        settings = {"timeout": tuning.CLUSTER_CONNECT_SECONDS, "set_as_default": False}
+        try:
+            return self._call(lambda: self._dask.Client(self._address, **settings))
+        except (OSError, ValueError) as error:
+            raise InvalidPuzzle(f"no dask scheduler answers at {self._address}: {error}") from None
+
+    def _disconnect(self) -> None:
         def cancel() -> None:
             if self._client.status == "running":
                 self._dask.Event(self._token, self._client).set()
 
         for step in (cancel, self._client.close):
-            wait([_in_background(step)], tuning.CLUSTER_LOOK_SECONDS / 2)
+            self._threads.apply_async(step).wait(tuning.CLUSTER_LOOK_SECONDS / 2)
 
-    def _vet_workers(self, address: str) -> None:
+    def _vet_workers(self) -> None:
         began = time.monotonic()
         while not self.count:
             if time.monotonic() - began > tuning.CLUSTER_WORKERS_SECONDS:
-                raise InvalidPuzzle(f"the dask scheduler at {address} has no workers")
+                raise InvalidPuzzle(f"the dask scheduler at {self._address} has no workers")
             time.sleep(tuning.WAIT_SECONDS)
-        faults = _awaited(lambda: self._client.run(_vet, VERSION, self._backend, on_error="return"))
+        arguments = (_vet, VERSION, self._backend)
+        faults = self._call(lambda: self._client.run(*arguments, on_error="return"))
         for worker, fault in faults.items():
             if fault is not None:
                 raise BackendError(f"the worker {worker} can't take part: {fault}")
 
-
-def _in_background(call: Callable[[], Any]) -> Future[Any]:
-    """Not an executor's thread: Python would wait for that at exit, however long it stalls."""
-    future: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return future
-
-
-def _awaited(call: Callable[[], Any], failure: str | None = None) -> Any:
-    """Dask waits for a stalled scheduler for ever, so its calls are made where we can leave."""
-    check_time()
-    future = _in_background(call)
-    while not wait([future], tuning.WAIT_SECONDS).done:
+    def _call(self, function: Callable[[], Any]) -> Any:
+        """What the function returns. The time limit holds while it waits."""
         check_time()
-    return _result(future, failure) if failure else future.result()
+        outcome = self._threads.apply_async(function)
+        while not outcome.ready():
+            outcome.wait(tuning.WAIT_SECONDS)
+            check_time()
+        return outcome.get()
 
-
-def _result(future: Future[Any], failure: str) -> Any:
-    try:
-        return future.result()
-    except JigsawError:
-        raise
-    except Exception as error:
-        raise BackendError(f"{failure}: {error!r}") from error
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """Blame the scheduler or a worker. Dask cancels every part when it loses the scheduler."""
+        try:
+            yield
+        except JigsawError:
+            raise
+        except (Exception, asyncio.CancelledError) as error:
+            is_cut_off = isinstance(error, OSError | CancelledError | asyncio.CancelledError)
+            if is_cut_off or self._client.status != "running":
+                advice = "start it again. With --checkpoint, the same command carries on"
+                cause = f"the dask scheduler at {self._address} was lost: {advice}"
+                raise BackendError(cause) from error
+            raise BackendError(f"a worker failed: {error!r}") from error
 
 
 def _vet(version: str, backend: str) -> None:

@@ -26,11 +26,16 @@ from jigsaw_sat.running.workers.child import (
 )
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.sweeping import swept
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from jigsaw_sat.running.workers.child import main; main(int(sys.argv[1]))"
 )
+
+
+class Crashed(BackendError):
+    """A child process died."""
 
 
 class Message(NamedTuple):
@@ -84,6 +89,7 @@ class Child:
             scratch = kept.enter_context(
                 tempfile.TemporaryDirectory(prefix="jigsaw-sat-", ignore_cleanup_errors=True)
             )
+            in_use = kept.enter_context(swept(scratch))
             lifeline, our_end = os.pipe()
             kept.callback(os.close, our_end)
             handed_over.callback(os.close, lifeline)
@@ -94,7 +100,7 @@ class Child:
                 stdout=subprocess.PIPE,
                 stderr=handed_over.enter_context(open(self._log, "wb")),
                 env={**os.environ, "TMPDIR": scratch},
-                pass_fds=[lifeline] if posix else [],
+                pass_fds=[lifeline, *in_use] if posix else [],
                 process_group=0 if posix else None,
             )
             self._resources = kept.pop_all()
@@ -130,7 +136,7 @@ class Child:
             while not self._ended and (message := read_message(pipe)):
                 self.room.acquire()
                 self._inbox.queue.put(Message(self, *pickle.loads(message)))
-        self._inbox.queue.put(Message(self, FAILED, BackendError(self._last_words())))
+        self._inbox.queue.put(Message(self, FAILED, Crashed(self._last_words())))
 
     def _last_words(self) -> str:
         code = self._process.wait()

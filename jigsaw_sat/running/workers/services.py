@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from jigsaw_sat.errors import Undecided
-from jigsaw_sat.running.task import Job, Status
+from jigsaw_sat.errors import JigsawError, Undecided
+from jigsaw_sat.running.job import Job, Status
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.machine import peak_memory
 
@@ -42,7 +42,8 @@ class WholeService:
             send(STATUS, status)
 
         for number, result in enumerate(watched(self.job, tell)):
-            if number < 2:  # the parent may want no more, and end us
+            # The parent often ends us after a result or two, so it gets the statistics first.
+            if number < 2:
                 tell(self.job.status())
             send(RESULT, result)
         tell(self.job.status())
@@ -51,9 +52,9 @@ class WholeService:
 class PartRequest(NamedTuple):
     prefix: tuple[int, ...]
     seconds: float = math.inf
-    # For a round: its own seed, and the latest result of any round, to improve on.
+    # For a round: its own seed, and the task's head start.
     seed: int | None = None
-    latest: Any = None
+    head_start: Any = None
 
 
 class PartReport(NamedTuple):
@@ -61,7 +62,10 @@ class PartReport(NamedTuple):
     results: list[Any]
     status: Status
     in_time: bool
-    settled: bool  # the part alone was enough to settle the task
+    # All of the part was searched. It is not if it stopped early because it settled the task.
+    is_finished: bool
+    # Why the backend stopped, if it failed or gave up. Its results until then still hold.
+    failure: JigsawError | None
 
 
 class _PartTimeUp(Undecided):
@@ -89,11 +93,15 @@ class PartService:
 
         if request.seed is not None:
             self.job.run.seed = request.seed
-            self.job.task = self.job.task.after(request.latest)
-        results, in_time = [], True
+        if request.head_start is not None:
+            self.job.task.merge(request.head_start)
+        results, in_time, failure = [], True, None
         try:
             for result in self.job.results(poll, self.order, request.prefix):
                 results.append(result)
         except _PartTimeUp:
             in_time = False
-        return PartReport(request, results, self.job.status(), in_time, self.job.task.settled)
+        except JigsawError as error:
+            failure = error
+        is_finished = in_time and not (failure or self.job.task.settled)
+        return PartReport(request, results, self.job.status(), in_time, is_finished, failure)

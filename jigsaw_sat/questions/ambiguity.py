@@ -1,0 +1,91 @@
+"""Where a puzzle is ambiguous: the cells in which its solutions differ."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, product
+from typing import Unpack
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.instance import Board, differences
+from jigsaw_sat.compiler.symmetry import Symmetry
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.questions.listing import Listing, first_boards
+from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.running import driver
+from jigsaw_sat.running.session import Session, start_session
+from jigsaw_sat.running.settings import Options
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.geometry import Cell
+
+
+def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cell, ...]:
+    """The cells in which some solution differs from this one. Raises Undecided.
+
+    If the whole board may turn, solutions are compared with one piece lying the same way in all:
+    a piece that seldom moves. It takes at most one search for each cell.
+    """
+    session = start_session(**options)
+    session.settings.require_unsplit("mapping the ambiguous cells")
+    cells = list(product(range(solution.rows), range(solution.columns)))
+    with session.deadline:
+        settled = set(settled_cells(solution, session, cells))
+    return tuple(cell for cell in cells if cell not in settled)
+
+
+def settled_cells(solution: Solution, session: Session, cells: Sequence[Cell]) -> Iterator[Cell]:
+    """Those of the cells in which no solution differs from this one, each as it is found."""
+    columns = solution.columns
+    numbers = [row * columns + column for row, column in cells]
+    return (divmod(cell, columns) for cell in _settled(solution, session, numbers))
+
+
+def _settled(solution: Solution, session: Session, cells: Sequence[int]) -> Iterable[int]:
+    compiled = CompiledPuzzle(solution.puzzle)
+    board, symmetry = compiled.catalogue.board(solution), compiled.symmetry
+    others = [
+        symmetry.aligned(found, board)
+        for _, found in first_boards(session, compiled, tuning.SAMPLED_SOLUTIONS)
+    ]
+    moves = Counter(chain.from_iterable(differences(board, other) for other in others))
+    if len(others) < tuning.SAMPLED_SOLUTIONS:
+        return [cell for cell in cells if cell not in moves]
+
+    kind_of = compiled.whole.kind_of
+    holdable = [cell for cell, tile in enumerate(board) if symmetry.breaks_fully(kind_of[tile])]
+    if not holdable and len(symmetry.moves) > 1:  # no piece tells the board's turns apart
+        instance = reduced(session, compiled, symmetry)
+        with closing(driver.results(session, Listing(instance, symmetry))) as everything:
+            for _, found in everything:
+                moves.update(differences(board, symmetry.aligned(found, board)))
+                if len(moves) == len(board):
+                    break
+        return [cell for cell in cells if cell not in moves]
+
+    if len(symmetry.moves) > 1:
+        held = min(holdable, key=lambda cell: (moves[cell], len(compiled.whole.neighbours(cell))))
+        symmetry = Symmetry(compiled.catalogue, compiled.whole, [board[held]])
+    kept = (image for other in others for image in symmetry.images(other))
+    known = [image for image in kept if symmetry.is_searched(image)]
+    return _unvaried(session, compiled, symmetry, board, known, cells)
+
+
+def _unvaried(
+    session: Session,
+    compiled: CompiledPuzzle,
+    symmetry: Symmetry,
+    board: Board,
+    known: Sequence[Board],
+    cells: Sequence[int],
+) -> Iterator[int]:
+    """Ask of each cell not yet seen to differ: is there a board with another tile there?"""
+    instance = reduced(session, compiled, symmetry)
+    differing = {cell for other in known for cell in differences(board, other)}
+    for cell in (cell for cell in cells if cell not in differing):
+        others = set(instance.candidates(cell)) - {board[cell]}
+        task = Listing(instance.narrowed({cell: others}), symmetry, 1)
+        if others and (found := list(driver.results(session, task))):
+            differing.update(differences(board, found[0][1]))
+        else:  # settled, which makes each later search easier
+            instance = instance.narrowed({cell: [board[cell]]})
+            yield cell

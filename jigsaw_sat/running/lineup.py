@@ -1,0 +1,83 @@
+"""The choice of backends: those that the caller asked for, less those that can't do the work."""
+
+import warnings
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
+
+from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning, TooLarge
+from jigsaw_sat.extension.backend import Backend
+from jigsaw_sat.extension.registry import AUTO, RACE, advise_on, backends, find_backend, split_names
+from jigsaw_sat.running.task import Task
+from jigsaw_sat.support.text import listed
+
+if TYPE_CHECKING:
+    from jigsaw_sat.cnf.encoding import CnfEncoding
+
+
+@dataclass(frozen=True)
+class Lineup:
+    backends: tuple[Backend, ...]  # the leader first
+    is_auto: bool = False
+    # True for `auto` and `race`. The user named no backend, so any may be left out in silence.
+    is_open: bool = False
+
+    @classmethod
+    def of(cls, choice: str | Backend) -> Self:
+        if isinstance(choice, Backend):
+            return cls((choice,))
+        if (word := choice.strip().lower()) not in (AUTO, RACE):
+            return cls(tuple(map(find_backend, split_names(choice))))
+        if not (found := tuple(b for b in backends() if b.ready or b.abilities.needs)):
+            raise InvalidPuzzle("no backend is installed")
+        return cls(found, is_auto=word == AUTO, is_open=True)
+
+    def leader_only(self) -> Self:
+        return replace(self, backends=self.backends[:1])
+
+    def able_to(self, ability: str, purpose: str) -> Self:
+        """Without the backends that lack an ability. It is an error if one of them was named."""
+        unable = [b for b in self.backends if not getattr(b.abilities, ability)]
+        kept = tuple(b for b in self.backends if b not in unable)
+        if not kept or (unable and not self.is_open):
+            able = listed(b.name for b in backends() if getattr(b.abilities, ability))
+            raise InvalidPuzzle(f"{unable[0].name} can't {purpose}; {able or 'no backend'} can")
+        return replace(self, backends=kept)
+
+    def using(self, encoding: "type[CnfEncoding]") -> Self:
+        """Without the backends that would ignore this encoding and build a CNF of their own."""
+        ignoring = [b for b in self.backends if b.abilities.cnf and not b.abilities.encoding]
+        if ignoring and not self.is_open:
+            raise InvalidPuzzle(f"{ignoring[0].name} can't use the encoding {encoding.name}")
+        return replace(self, backends=tuple(b for b in self.backends if b not in ignoring))
+
+    def suitable(self, task: Task, encoding: "type[CnfEncoding] | None") -> list[Backend]:
+        """The backends that can take this task. If none can, it raises the leader's refusal."""
+        found: list[Backend] = []
+        refusals: dict[str, InvalidPuzzle] = {}
+        for backend in filter(task.suits, self.backends) if self.is_open else self.backends:
+            try:
+                _require_able(backend, task, encoding)
+                found.append(backend)
+            except InvalidPuzzle as error:
+                refusals[backend.name] = error
+        if not found:
+            first = next(iter(refusals.values()), InvalidPuzzle("no backend can answer this"))
+            raise advise_on(first) if isinstance(first, TooLarge) else first
+        if not self.is_open:
+            for name, refusal in refusals.items():
+                warnings.warn(f"{name} is left out: {refusal}", JigsawWarning, stacklevel=2)
+        return found
+
+
+def _require_able(backend: Backend, task: Task, encoding: "type[CnfEncoding] | None") -> None:
+    if unknown := task.instance.features - backend.abilities.features:
+        raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
+    if lacking := backend.abilities.needs - task.instance.features:
+        raise InvalidPuzzle(f"the backend {backend.name} is only for {listed(lacking)}")
+    if not (backend.abilities.find or task.suits(backend)):
+        raise InvalidPuzzle(f"the backend {backend.name} only counts")
+    backend.memory(task.instance)  # this raises TooLarge, and so does the next
+    if encoding and backend.abilities.encoding:
+        from jigsaw_sat.cnf.choosing import encoding_memory
+
+        encoding_memory(task.instance, encoding)

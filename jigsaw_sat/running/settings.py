@@ -1,0 +1,74 @@
+"""The options that a caller may give to a search, and their checked, frozen form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, Self, TypedDict
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.extension.backend import Backend, Stats
+from jigsaw_sat.running.progress import Progress
+from jigsaw_sat.support.machine import usable_cores
+
+if TYPE_CHECKING:
+    from jigsaw_sat.cnf.encoding import CnfEncoding
+
+
+class UnseededOptions(TypedDict, total=False):
+    """The options of `cut` and `generate`, which have a `seed` of their own."""
+
+    backend: str | Backend
+    timeout: float | None
+    presolve: bool
+    jobs: int | None
+    cluster: str | None
+    checkpoint: str | PathLike[str] | None
+    progress: Callable[[Progress], None] | None
+    stats: Stats | None
+    cnf_encoding: "str | type[CnfEncoding] | None"
+
+
+class Options(UnseededOptions, total=False):
+    """The keyword arguments that the searching functions share."""
+
+    seed: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    presolve: bool
+    seed: int
+    jobs: int | None
+    cluster: str | None
+    checkpoint: str | PathLike[str] | None
+    encoding: "type[CnfEncoding] | None"  # None is the default one
+
+    @classmethod
+    def of(cls, options: Options) -> Self:
+        if (jobs := options.get("jobs")) is not None and jobs < 1:
+            raise InvalidPuzzle(f"jobs must be 1 or more, not {jobs}")
+        encoding = None
+        if (choice := options.get("cnf_encoding")) not in (None, "seams"):
+            from jigsaw_sat.cnf.choosing import find_encoding
+
+            encoding = find_encoding(choice)
+        return cls(
+            presolve=options.get("presolve", True),
+            seed=options.get("seed") or 0,
+            jobs=jobs,
+            cluster=options.get("cluster"),
+            checkpoint=options.get("checkpoint"),
+            encoding=encoding,
+        )
+
+    def cores(self) -> int:
+        return self.jobs or usable_cores()
+
+    @property
+    def must_split(self) -> bool:
+        """A checkpoint and a cluster both work on parts of a search."""
+        return self.checkpoint is not None or self.cluster is not None
+
+    def require_unsplit(self, what: str) -> None:
+        if self.must_split:
+            raise InvalidPuzzle(f"{what} can't use a checkpoint or a cluster")

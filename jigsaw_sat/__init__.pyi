@@ -18,10 +18,10 @@ from .formats.loading import load as load, loads as loads
 from .formats.puzzle_json import dumps as dumps
 from .formats.solution_json import as_listed as as_listed, load_solution as load_solution
 from .formats.viewer import to_url as to_url
+from .model.grid import Placement as Placement
 from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Shape
 from .model.puzzle import Puzzle as Puzzle
-from .model.solution import Placement as Placement, Solution as Solution
-from .model.verifier import verify as verify
+from .model.solution import Solution as Solution, verify as verify
 from .questions.ambiguity import ambiguous_cells as ambiguous_cells
 from .questions.best import best as best
 from .questions.check import Verdict as Verdict, check as check

@@ -10,9 +10,9 @@ from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
 from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.support.decoding import read_lines
 from jigsaw_sat.support.files import protect, whole_file
 from jigsaw_sat.support.limits import MAX_COST_PIECES
+from jigsaw_sat.support.reading import read_lines
 
 __all__ = [
     "MAX_COST_PIECES",

@@ -1,3 +1,4 @@
+import compileall
 import os
 import signal
 from pathlib import Path
@@ -13,6 +14,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell makes a background job ignore Ctrl-C, and the processes that we start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_sessionstart():
+    """Under PYTHONDONTWRITEBYTECODE, each of hundreds of workers would compile the source."""
+    for folder in ("jigsaw_sat", "plugins"):
+        compileall.compile_dir(Path(__file__).parents[1] / folder, quiet=2)
 
 
 @pytest.fixture

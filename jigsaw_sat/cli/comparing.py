@@ -13,7 +13,7 @@ from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note
 from jigsaw_sat.cli.progress import live_progress
 from jigsaw_sat.extension.registry import AUTO, RACE, find_backend, plugin_failures, split_names
-from jigsaw_sat.support.files import protect, whole_file
+from jigsaw_sat.support.files import has_content, is_stream, protect, whole_file
 from jigsaw_sat.support.text import printable
 
 
@@ -52,7 +52,11 @@ from jigsaw_sat.support.text import printable
     help="Orders of the pieces to try, besides the file's.",
 )
 @click.option("--seed", default=0, metavar="N", help="The seed of the shuffles.")
-@click.option("--csv", type=options.OUTPUT, help="Write each run here as it ends.")
+@click.option(
+    "--csv",
+    type=options.OUTPUT,
+    help="Write each run here as it ends. An earlier file is set aside.",
+)
 @click.option("--resume", is_flag=True, help="Keep the runs that are in the --csv file, and go on.")
 @click.option("--from", "saved", type=options.INPUT, help="Run nothing, and report on this CSV.")
 @click.option("--plot", type=click.Path(readable=False), help="Draw the plots: .svg, .png or .pdf.")
@@ -77,13 +81,19 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         raise click.UsageError("--resume needs --csv, to name the file with the runs")
     protect([given["saved"]] if given["saved"] else [], csv, plot)
     plot_format = plot and plots.plot_format(plot)
-    runs = records.read_csv(given["saved"]) if given["saved"] else _run(paths, csv, plot, given)
+    if given["saved"]:
+        runs = records.read_csv(given["saved"])
+        if csv and csv != "-":
+            output.keep_earlier(csv)
+    else:
+        runs = _run(paths, csv, plot, given)
     if not runs:
         raise js.InvalidPuzzle("there are no runs: no backend was given a task that it can do")
     runs = [run if run.timeout else replace(run, timeout=given["timeout"]) for run in runs]
     expected = {name: judging.expected_answer(Path(name)) for name in {r.puzzle for r in runs}}
     runs, faults = judging.judged(runs, expected)
-    if csv and csv != "-":  # again, now that the runs have been held against one another
+    is_piped = csv == "-" or bool(csv and is_stream(csv))
+    if csv and not is_piped:  # again, now that the runs have been held against one another
         output.save(csv, records.to_csv(runs))
 
     if output.wants_json():
@@ -96,7 +106,8 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
                 _show_table(table, text_columns=words)
         for line in tables.setting(runs):
             note(line)
-    if csv == "-":
+    if is_piped:
+        sys.stdout.flush()
         output.save(csv, records.to_csv(runs))
     if plot and plot_format:
         with whole_file(plot, binary=True) as file:
@@ -123,8 +134,11 @@ def _run(
     puzzles = _puzzles(paths, given)
     protect(puzzles, csv, plot)
     expected = {name: judging.expected_answer(Path(name)) for name in puzzles}
-    csv = None if csv == "-" else csv
-    runs = records.read_csv(csv) if csv and given["resume"] and Path(csv).exists() else []
+    csv = None if csv is None or csv == "-" or is_stream(csv) else csv
+    runs = records.read_csv(csv) if csv and given["resume"] and has_content(csv) else []
+    if csv and runs and records.has_other_columns(csv):  # such as the user's notes
+        output.keep_earlier(csv)
+        output.save(csv, records.to_csv(runs))
     with live_progress() as draw:
         fresh = experiment.run_experiment(puzzles, design, draw or (lambda _: None), tuple(runs))
         for number, record in enumerate(fresh):
@@ -132,6 +146,8 @@ def _run(
             if csv and number:
                 records.append_csv(csv, runs[-1])
             elif csv:
+                if not given["resume"]:
+                    output.keep_earlier(csv)
                 output.save(csv, records.to_csv(runs))
     return runs
 

@@ -16,7 +16,7 @@ from jigsaw_sat.support.text import digits, duration
 @options.file_argument
 @click.option("--limit", type=options.POSITIVE, metavar="N", help="Stop at N solutions.")
 @click.option("--estimate", is_flag=True, help="Only sample the search for a few seconds.")
-@options.search_options
+@options.long_search_options
 @options.reading_options
 def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
     """Count solutions, boards and arrangements.
@@ -46,10 +46,10 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
             ("impossible", Exit.IMPOSSIBLE) if counts.exact else ("undecided", Exit.UNDECIDED)
         )
         note(f"{status}: {counts.reason}")
+    if counts.probabilistic:
+        note(f"{counts.backend} is probabilistic: there is a small chance that its count is wrong")
     if output.wants_json():
-        # json would convert a huge number slowly, so it is put in afterwards.
-        text = output.json_text(status, **asdict(counts) | {"arrangements": None})
-        show(text.replace('"arrangements": null', f'"arrangements": {digits(counts.arrangements)}'))
+        output.show_json(status, **asdict(counts))
     else:
         for name in ("solutions", "boards", "arrangements"):
             show(f"{name}: {'' if counts.exact else 'at least '}{digits(getattr(counts, name))}")

@@ -1,6 +1,7 @@
 """`cut`, `generate` and `draw`."""
 
 import os
+from functools import partial
 from typing import Any
 
 import click
@@ -8,14 +9,14 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat.cli import options
 from jigsaw_sat.cli.output import note, save
-from jigsaw_sat.design.cutting import cutting_of
+from jigsaw_sat.design.cutting import SIZE as CUT_SIZE
 from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
-from jigsaw_sat.questions.nearby import other_solution
-from jigsaw_sat.render.sheets import PAPERS, SIZE
-from jigsaw_sat.support import tuning
-from jigsaw_sat.support.decoding import blaming, name_of, read_lines
-from jigsaw_sat.support.files import protect
+from jigsaw_sat.render.sheets import PAPERS, SIZE, is_page
+from jigsaw_sat.support.files import has_content, protect, require_own
+from jigsaw_sat.support.limits import MAX_PAGES
+from jigsaw_sat.support.reading import blaming, name_of, read_lines
+from jigsaw_sat.support.text import listed
 
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
@@ -24,47 +25,43 @@ _seed_option = click.option(
 
 @click.command()
 @click.argument("art", type=options.INPUT, default="-")
-@click.option("--size", default=4, metavar="K", help="Characters along a piece's side (default 4).")
+@click.option(
+    "--size",
+    type=int,
+    metavar="K",
+    help=f"Characters along a piece's side. Without it, the nearest to {CUT_SIZE} that is unique.",
+)
 @_seed_option
 @click.option("--turn/--no-turn", default=True, help="Turn the pieces too (the default).")
-@click.option("--unique", is_flag=True, help="Find a first piece or size that makes it unique.")
+@click.option(
+    "--unique/--no-unique",
+    default=None,
+    help="Let even a given size change, to make it unique; or do without the proof.",
+)
 @options.output_option
 @options.backend_option
 @options.timeout_option
 @options.verbose_option
 @options.encoding_option
 def cut(
-    art: str, size: int, seed: int, turn: bool, unique: bool, output: str | None, **given: Any
+    art: str, size: int | None, turn: bool, unique: bool | None, output: str | None, **given: Any
 ) -> None:
-    """Cut text art into a picture puzzle.
+    """Cut text art into a picture puzzle that has just one solution.
 
-    The art gets a frame of # if it has none. Without --unique, it warns if the puzzle is
-    ambiguous, and looks for under 2 seconds unless --timeout says otherwise.
+    The art gets a frame of # if it has none. If a given --size can't be unique, it names one
+    that can.
 
     \b
     Example:
-      jigsaw-sat cut fixtures/art/cat.txt --size 4 --unique -o puzzle.txt
+      jigsaw-sat cut fixtures/art/cat.txt -o puzzle.txt
     """
     protect([art], output)
-    with blaming(name_of(art)):
+    with blaming(name_of(art)), options.searching(given) as chosen:
         text = "\n".join(read_lines(art, given["encoding"]))
-        cutting = cutting_of(text, size, seed, turn)
-    if unique:
-        with options.searching(given) as chosen:
-            puzzle = js.cut(text, size, turn=turn, unique=True, **chosen | {"seed": seed})
-        if (found := int(puzzle.split(maxsplit=1)[0])) != size:
-            note(f"size {size} could not be made unique, so the pieces have size {found}")
-        save(output, puzzle)
-        return
-    if given["timeout"] is None:
-        given["timeout"] = tuning.CUT_WARNING_SECONDS
-    try:
-        with options.searching(given) as chosen:
-            if other_solution(cutting.solution(), **chosen):
-                note("warning: the puzzle is ambiguous; see `check`, or try --unique")
-    except js.Undecided:
-        note("warning: it is undecided whether the puzzle is unique; `check` can take longer")
-    save(output, cutting.text())
+        puzzle = js.cut(text, size, turn=turn, unique=unique, **chosen)
+    if (found := int(puzzle.split(maxsplit=1)[0])) != (first := size or CUT_SIZE):
+        note(f"size {first} was not proved unique, so the pieces have size {found}")
+    save(output, puzzle)
 
 
 @click.command()
@@ -136,10 +133,25 @@ def draw(file: str, output: str | None, paper: str, size: float, **given: Any) -
     pages = js.to_sheets(options.read_puzzle(file, given), paper=paper, size=size)
     if output in (None, "-") and len(pages) > 1:
         raise click.UsageError(f"the pieces take {len(pages)} pages, so name the first with -o")
-    stem, ending = os.path.splitext(output or "")
-    names = [output, *(f"{stem}-{number}{ending}" for number in range(2, len(pages) + 1))]
+    if output is None or output == "-":
+        save(output, pages[0])
+        return
+    stem, ending = os.path.splitext(output)
+    later = {number: f"{stem}-{number}{ending}" for number in range(2, MAX_PAGES + 1)}
+    names = [output, *(later[number] for number in range(2, len(pages) + 1))]
     protect([file], *names)
+    for number, name in enumerate(names[1:], 2):
+        require_own(name, partial(is_page, number=number), "`draw`")
     for name, page in zip(names, pages, strict=True):
         save(name, page)
     if len(pages) > 1:
         note(f"wrote {len(pages)} pages: {names[0]} to {names[-1]}")
+    stale = [
+        name
+        for number, name in later.items()
+        if number > len(pages) and has_content(name) and is_page(name, number)
+    ]
+    for name in stale:
+        os.remove(name)
+    if stale:
+        note(f"removed {listed(stale, 3)}, left from the earlier {output}")

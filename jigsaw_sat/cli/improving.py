@@ -1,26 +1,33 @@
 """`best`."""
 
+from operator import attrgetter
 from typing import Any
 
 import click
 
 import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
-from jigsaw_sat.cli.output import Exit, note
-from jigsaw_sat.cli.progress import show_score
-from jigsaw_sat.formats import solution_json
+from jigsaw_sat.cli.keeping import keeping_best
+from jigsaw_sat.cli.output import note
+from jigsaw_sat.formats.solution_json import load_start, own_board
 from jigsaw_sat.formats.viewer import viewer_letters
-from jigsaw_sat.support import tuning
-from jigsaw_sat.support.files import protect
+from jigsaw_sat.support.files import has_content, is_stream, protect
 
 
 @click.command()
 @options.file_argument
-@click.option("-o", "--output", "saved", type=options.OUTPUT_FILE, help="Keep the best board here.")
+@click.option(
+    "-o",
+    "--output",
+    "saved",
+    type=options.OUTPUT_FILE,
+    help="Keep the best board here. If it holds a board of this puzzle, go on from that.",
+)
 @click.option("--from", "start", type=options.INPUT, help="Start from this saved board.")
 @options.image_option
 @options.url_option
 @options.search_options
+@options.cluster_option
 @options.reading_options
 def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     """Place every piece, with as few mismatched seams as can be found.
@@ -34,38 +41,54 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     """
     protect([file], saved, given["image"])
     protect([start] if start else [], given["image"])
-    if given["timeout"] is None:
-        given["timeout"] = tuning.BEST_SECONDS
-    boards: list[js.Solution] = []
+    store = _Store(saved)
 
-    def keep(solution: js.Solution) -> None:
-        boards[:] = [solution]
-        show_score(output.score(solution))
-        if saved:
-            data = solution_json.to_data(solution) | solution_json.score_data(solution)
-            output.save(saved, output.json_text(solution.status, **data) + "\n")
+    def deliver(board: js.Solution) -> None:
+        try:
+            store.save(board)
+        finally:
+            output.show_solution(board, scored=True, image=given["image"], url=given["url"])
 
-    code = Exit.DONE
-    try:
-        with options.searching(given) as chosen:
-            puzzle = options.read_puzzle(file, given)
-            if given["url"]:
-                viewer_letters(puzzle)  # refuse it now, not after the search
-            first = _start(puzzle, start)
-            keep(js.best(puzzle, start=first, improved=keep, **chosen))
-    except (KeyboardInterrupt, js.Undecided, js.BackendError, OSError) as error:
-        if not boards:
-            raise
-        if isinstance(error, js.BackendError | OSError):
-            raise
-        keep(boards[0])  # Ctrl-C may have come while this board was being saved
-        if isinstance(error, KeyboardInterrupt):
-            note("interrupted")
-            code = Exit.INTERRUPTED
-    finally:
-        if boards:
-            output.show_solution(boards[0], scored=True, image=given["image"], url=given["url"])
-    output.finish(code)
+    def keep_and_save(board: js.Solution) -> None:
+        keep(board)
+        if saved and not is_stream(saved):
+            store.save(board)
+
+    with keeping_best(deliver) as keep, options.searching(given) as chosen:
+        puzzle = options.read_puzzle(file, given)
+        if given["url"]:
+            viewer_letters(puzzle)  # refuse it now, not after the search
+        starts = [_start(puzzle, start)]
+        puzzle = starts[0].puzzle if starts[0] else puzzle
+        starts.append(store.earlier_board(puzzle))
+        first = min(filter(None, reversed(starts)), key=attrgetter("cost"), default=None)
+        puzzle = first.puzzle if first else puzzle
+        keep(js.best(puzzle, start=first, improved=keep_and_save, **chosen))
+
+
+class _Store:
+    """The file of `-o`. What it held is either gone on from, or kept under another name."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path = path
+        self._earlier: js.Solution | None = None
+        self._is_ours = False
+
+    def earlier_board(self, puzzle: js.Puzzle) -> js.Solution | None:
+        if self._path and has_content(self._path) and (board := own_board(puzzle, self._path)):
+            pins = "".join(f" --pin {pin}" for pin in board.puzzle.pins[len(puzzle.pins) :])
+            note(f"{self._path} has a board where {output.score(board)}{pins and f', with{pins}'}")
+            self._earlier = board
+        return self._earlier
+
+    def save(self, board: js.Solution) -> None:
+        if self._path is None:
+            return
+        follows = self._earlier and {*self._earlier.puzzle.pins} <= {*board.puzzle.pins}
+        if not (self._is_ours or follows):
+            output.keep_earlier(self._path)
+        self._is_ours = True
+        output.save(self._path, board.to_json() + "\n")
 
 
 def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
@@ -73,8 +96,9 @@ def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
     if path is None and not puzzle.source.cells:
         return None
     try:
-        board = js.load_solution(puzzle, path) if path else js.as_listed(puzzle)
-        return board if board.cost >= 0 else None  # scoring it checks all the other rules
+        board = load_start(puzzle, path) if path else js.as_listed(puzzle)
+        board.mismatches  # noqa: B018 - this checks every rule but the seams
+        return board
     except js.WrongSolution as error:
         if path is None:
             return None

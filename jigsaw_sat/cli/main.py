@@ -13,12 +13,13 @@ from jigsaw_sat.cli.output import Exit, note, report_no_answer
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, JigsawWarning, Undecided
 from jigsaw_sat.extension.registry import provided
 from jigsaw_sat.support.text import listed
+from jigsaw_sat.support.wording import on_command_line
 from jigsaw_sat.version import VERSION
 
 # Each command's module, which is imported only when it is used.
 _MODULES = {
     "solve": "solving",
-    "check": "solving",
+    "check": "checking",
     "count": "counting",
     "best": "improving",
     "hint": "hinting",
@@ -62,7 +63,7 @@ class _Commands(click.Group):
         sys.set_int_max_str_digits(0)  # arrangements have factorials in them
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), on_command_line():
             warnings.simplefilter("always", JigsawWarning)
             warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
             try:

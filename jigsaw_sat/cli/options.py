@@ -150,19 +150,24 @@ reading_options = _together(
         help="Hold a piece, by its number or name, in a cell. All count from 1.",
     ),
 )
+seed_option = click.option("--seed", default=0, metavar="N", help="Search in another order.")
+checkpoint_option = click.option(
+    "--checkpoint", type=OUTPUT_FILE, help="Record progress here, and resume from it."
+)
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help="Search on this dask scheduler's workers."
+)
 search_options = _together(
     backend_option,
     timeout_option,
     presolve_option,
-    click.option("--seed", default=0, metavar="N", help="Search in another order."),
+    seed_option,
     click.option("--jobs", type=POSITIVE, metavar="N", help="The cores to use for a long search."),
-    click.option(
-        "--checkpoint", type=OUTPUT_FILE, help="Record progress here, and resume from it."
-    ),
-    click.option("--cluster", metavar="ADDRESS", help="Search on this dask scheduler's workers."),
     json_option,
     verbose_option,
 )
+# For the questions whose search can be split into parts.
+long_search_options = _together(search_options, checkpoint_option, cluster_option)
 
 
 def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:

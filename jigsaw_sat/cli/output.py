@@ -9,10 +9,10 @@ import click
 
 import jigsaw_sat as js
 from jigsaw_sat.errors import Impossible, Undecided
-from jigsaw_sat.formats import solution_json
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support.files import whole_file
-from jigsaw_sat.support.text import plural, printable
+from jigsaw_sat.model.solution_data import whole_data
+from jigsaw_sat.support.files import has_content, set_aside, whole_file
+from jigsaw_sat.support.text import digits, plural, printable
 
 WANTS_JSON, ASSUMPTIONS = "jigsaw_sat.json", "jigsaw_sat.assumptions"
 
@@ -47,34 +47,36 @@ def show(text: str) -> None:
     sys.stdout.write(text + "\n")
 
 
-def json_text(status: str | None, **data: Any) -> str:
-    """Every result with a status is about a puzzle, and says what was assumed of it."""
-    verdict = {"status": status, "assumptions": assumptions()} if status else {}
-    return json.dumps({"version": 1, **verdict, **data})
-
-
 def assumptions() -> list[str]:
     return list(click.get_current_context().meta.get(ASSUMPTIONS, ()))
 
 
 def show_json(status: str | None, **data: Any) -> None:
-    show(json_text(status, **data))
+    """Print one object. A result with a status is about a puzzle, and says what was assumed."""
+    verdict = {"status": status, "assumptions": assumptions()} if status else {}
+    show(f"{{{json_members({'version': 1, **verdict, **data})}}}")
+
+
+def json_members(data: dict[str, Any]) -> str:
+    """What stands between an object's braces. `json` would take minutes over a huge count."""
+    return ", ".join(
+        f"{json.dumps(key)}: {digits(value) if type(value) is int else json.dumps(value)}"
+        for key, value in data.items()
+    )
 
 
 def score(solution: Solution) -> str:
-    proved = ", which is proved best" * (solution.optimal and solution.status != "solved")
+    proved = ", which is proved best" if solution.optimal and solution.status != "solved" else ""
     return f"{solution.matched:,} of {plural(solution.seams, 'seam')} match{proved}"
 
 
 def show_solution(
     solution: Solution, *, scored: bool = False, image: str | None = None, url: bool = False
 ) -> None:
-    """The board as JSON, a URL or text. A board that may have mismatches is `scored`."""
+    """The board as JSON, a URL or text. With `scored`, the text says how many seams match."""
     try:
         if wants_json():
-            more = solution_json.score_data(solution) if scored else {}
-            more |= {"url": js.to_url(solution)} if url else {}
-            show_json(solution.status, **solution_json.to_data(solution), **more)
+            show_json(**whole_data(solution), **({"url": js.to_url(solution)} if url else {}))
         elif url:
             show(js.to_url(solution))
         elif (picture := solution.picture) is not None and not solution.mismatches:
@@ -95,7 +97,7 @@ def show_solution(
 
 
 def show_leftovers(solution: Solution) -> None:
-    """The spare pieces and the holes. A picture has stdout to itself."""
+    """The spare pieces and the holes. Beside a picture they go to stderr, to keep it whole."""
     if solution.puzzle.stock:
         from jigsaw_sat.render.board import leftovers
 
@@ -109,6 +111,12 @@ def report_no_answer(error: Impossible | Undecided, **more: Any) -> NoReturn:
         show_json(status, reason=str(error), **more)
     note(f"{status}: {error}")
     finish(Exit.IMPOSSIBLE if isinstance(error, Impossible) else Exit.UNDECIDED)
+
+
+def keep_earlier(path: str) -> None:
+    """Before a file of results is replaced: keep it under another name, and say which."""
+    if has_content(path):
+        note(f"the earlier {path} is kept as {set_aside(path)}")
 
 
 def save(path: str | None, text: str) -> None:

@@ -9,51 +9,59 @@ from typing import Any
 import click
 
 from jigsaw_sat.running.progress import Progress
+from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.text import duration, plural, printable
 
-_QUIET_SECONDS = 0.5
-_SCORE = "jigsaw_sat.score"
+_QUIET_SECONDS = 0.5  # shorter work shows no line
+_LINE = "jigsaw_sat.line"
+
+
+def show_stage(words: str) -> None:
+    """Say on the live line what is being done. It raises Undecided if the time is up."""
+    check_time()
+    if line := click.get_current_context().meta.get(_LINE):
+        line.draw(Progress(0, (words,), 0, None, None))
 
 
 def show_score(score: str) -> None:
     """From now on the live line has this in it."""
-    click.get_current_context().meta[_SCORE] = score
+    if line := click.get_current_context().meta.get(_LINE):
+        line.score = score
 
 
 @contextmanager
 def live_progress(wanted: bool = True) -> Iterator[Callable[[Progress], None] | None]:
-    """A function that draws, or None if there is no terminal. Short work draws nothing."""
+    """A function that draws the line, or None if there is no terminal."""
     if not (wanted and sys.stderr and sys.stderr.isatty()):
         yield None
         return
-    began = time.monotonic()
-    line: Any = None
+    meta = click.get_current_context().meta
+    with ExitStack() as stack:
+        line = meta[_LINE] = _Line(stack)
+        stack.callback(meta.pop, _LINE)
+        yield line.draw
 
-    def draw(progress: Progress) -> None:
-        nonlocal line
-        elapsed = time.monotonic() - began
-        if elapsed < _QUIET_SECONDS:
+
+class _Line:
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack, self._began = stack, time.monotonic()
+        self._status: Any = None
+        self.score = ""
+
+    def draw(self, progress: Progress) -> None:
+        if (elapsed := time.monotonic() - self._began) < _QUIET_SECONDS:
             return
         from rich.console import Console
         from rich.text import Text
 
-        text = Text(printable(_describe(progress, elapsed)), no_wrap=True, overflow="ellipsis")
-        if line is None:
-            line = stack.enter_context(Console(stderr=True).status(text))
-        line.update(text)
-
-    with ExitStack() as stack:
-        yield draw
-
-
-def _describe(progress: Progress, elapsed: float) -> str:
-    parts = [duration(elapsed), ", ".join(progress.running) or "preparing"]
-    if score := click.get_current_context().meta.get(_SCORE):
-        parts.append(score)
-    if progress.solutions:
-        parts.append(f"{plural(progress.solutions, 'solution')} so far")
-    if progress.share is not None:
-        parts.append(f"{progress.share:.1%} done")
-    if progress.remaining is not None:
-        parts.append(f"about {duration(progress.remaining)} left")
-    return " | ".join(parts)
+        parts = [duration(elapsed), ", ".join(progress.running) or "preparing", self.score]
+        if progress.solutions:
+            parts.append(f"{plural(progress.solutions, 'solution')} so far")
+        if progress.share is not None:
+            parts.append(f"{progress.share:.1%} done")
+        if progress.remaining is not None:
+            parts.append(f"about {duration(progress.remaining)} left")
+        text = Text(printable(" | ".join(filter(None, parts))), no_wrap=True, overflow="ellipsis")
+        if self._status is None:
+            self._status = self._stack.enter_context(Console(stderr=True).status(text))
+        self._status.update(text)

@@ -14,8 +14,8 @@ from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines, stream_lines
 from jigsaw_sat.support.geometry import MOVES
+from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines, stream_lines
 from jigsaw_sat.support.text import quoted
 
 _NUMBER = "([0-9]{1,10})"
@@ -38,12 +38,14 @@ def decode(cnf: Readable, answer: Readable) -> Solution:
         is_maxsat = any(line.startswith('c recipe {"encoding": "relaxed"') for _, line in head)
         lines = chain(head, lines)
         with blaming(name_of(answer)):
-            (satisfiable, model), is_optimal = (
-                read_maxsat_output(output) if is_maxsat else (read_solver_output(output), True)
+            (satisfiable, model), optimum = (
+                read_maxsat_output(output) if is_maxsat else (read_solver_output(output), None)
             )
             true = set(model)
             if clash := next((literal for literal in model if -literal in true), None):
-                raise InvalidPuzzle(f"the model makes variable {abs(clash)} both true and false")
+                cause = f"the model makes variable {abs(clash)} both true and false"
+                is_last = abs(clash) == abs(model[-1])
+                raise InvalidPuzzle(f"{cause}. It may be cut short" if is_last else cause)
         puzzle, chosen, variables, clauses = _read_preamble(lines, true, is_maxsat)
         if satisfiable is None:
             raise Undecided("the solver gave no verdict")
@@ -55,9 +57,11 @@ def decode(cnf: Readable, answer: Readable) -> Solution:
         hard = (item for item in lines if not is_maxsat or item[1].startswith("h"))
         if line := _first_unsatisfied(hard, true, clauses):
             cause = f"the model does not satisfy the clause on line {line} of {name_of(cnf)}"
+            if len(model) < variables:
+                cause += f". It may be cut short: it has {len(model):,} of {variables:,} variables"
             raise InvalidPuzzle(cause, source=name_of(answer))
         solution = _solution(puzzle, chosen, is_maxsat)
-        return solution.proved_best() if is_optimal or not solution.cost else solution
+        return solution.proved_best() if solution.cost in (0, optimum) else solution
 
 
 def _read_preamble(

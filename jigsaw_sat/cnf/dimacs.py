@@ -19,7 +19,7 @@ from jigsaw_sat.extension.registry import advise_on
 from jigsaw_sat.formats import puzzle_json
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support.deadline import Deadline, check_time, timed
-from jigsaw_sat.support.files import whole_file
+from jigsaw_sat.support.files import large_file
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.log import stage
 
@@ -87,7 +87,7 @@ def writing(file: Writable) -> Iterator[IO[str]]:
     if not isinstance(file, str | os.PathLike):
         yield file
         return
-    with whole_file(file, compress=True) as opened:
+    with large_file(file) as opened:
         yield opened
 
 

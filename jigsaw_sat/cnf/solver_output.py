@@ -1,4 +1,4 @@
-"""What outside solvers print: the competition's `s` and `v` lines, or minisat's result file."""
+"""What outside solvers print: the competitions' `s`, `v` and `o` lines, or a result file."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,7 @@ from jigsaw_sat.support.text import quoted
 _VERDICTS = {
     "SAT": True,
     "SATISFIABLE": True,
+    "OPTIMUM FOUND": True,
     "UNSAT": False,
     "UNSATISFIABLE": False,
     "UNKNOWN": None,
@@ -17,6 +18,7 @@ _VERDICTS = {
     "INDETERMINATE": None,
 }
 _LITERALS = re.compile(r"(?:-?[0-9]{1,10}(?: |$))*")
+_WRAPPED_BITS = 100  # a solver that wraps a model over lines puts fewer on each
 
 
 class SolverAnswer(NamedTuple):
@@ -26,53 +28,90 @@ class SolverAnswer(NamedTuple):
     model: list[int]
 
 
-def read_maxsat_output(lines: Sequence[str]) -> tuple[SolverAnswer, bool]:
-    """The answer, and whether it is said to be optimal.
-
-    A MaxSAT solver gives its model as one string of 0 and 1, or as literals with no closing 0.
-    One that was stopped may give a model with no verdict.
-    """
-    words = [line.upper().split() for line in lines]
-    values = [word for line in words if line[:1] == ["V"] for word in line[1:]]
-    if not values:
-        return read_solver_output(lines), False
-    if all(re.fullmatch("[01]+", word) for word in values) and "0" not in values[1:]:
-        bits = enumerate("".join(values), 1)
-        values = [str(variable if bit == "1" else -variable) for variable, bit in bits]
-    model = read_solver_output([" ".join(["v", *(word for word in values if word != "0"), "0"])])
-    return model, ["S", "OPTIMUM", "FOUND"] in words
-
-
 def read_solver_output(lines: Iterable[str]) -> SolverAnswer:
-    """Lines of neither form are the solver's chatter, and are passed over."""
-    verdicts: set[bool | None] = set()
+    """A SAT solver's answer. Lines of no known form are its chatter, and are passed over."""
+    said = _Output(lines)
     model: list[int] = []
-    gave_up = has_model = ended = False
-    for number, line in enumerate(lines, 1):
+    for number, words in (line for run in said.runs for line in run.items()):
+        if not _LITERALS.fullmatch(text := " ".join(words)):
+            raise InvalidPuzzle(f"{quoted(text)} is not a line of literals", number)
+        literals = [*model[-1:], *map(int, words)]
+        if 0 in literals[:-1]:
+            raise InvalidPuzzle("the model goes on after its closing 0", number)
+        model += map(int, words)
+    return said.answer([literal for literal in model if literal])  # z3 writes no closing 0
+
+
+def read_maxsat_output(lines: Iterable[str]) -> tuple[SolverAnswer, int | None]:
+    """A MaxSAT solver's answer, and the cost that it calls optimal, if it does.
+
+    Such a solver may print each better model that it finds, so the last one counts.
+    """
+    said = _Output(lines)
+    model = _last_model([*said.runs[-1].values()]) if said.runs else []
+    if model and said.verdicts == {None}:  # it was stopped, and gave its best so far
+        said.verdicts = {True}
+    return said.answer(model), said.cost if said.is_optimal else None
+
+
+class _Output:
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.verdicts: set[bool | None] = set()
+        self.cost: int | None = None
+        self.is_optimal = self._gave_up = False
+        # The words of each line of values, by its number. A cost or a verdict starts a new run.
+        self.runs: list[dict[int, list[str]]] = []
+        self._is_in_run = False
+        for number, line in enumerate(lines, 1):
+            self._read(line, number)
+
+    def _read(self, line: str, number: int) -> None:
         words = line.upper().replace("\u2212", "-").split()
-        text = " ".join(words[1:] if words[:1] in (["S"], ["V"]) else words)
-        gave_up |= words == ["C", "UNKNOWN"]  # CaDiCaL's way
+        mark, rest = (words[0], words[1:]) if words[:1] in (["S"], ["V"], ["O"]) else ("", words)
+        text = " ".join(rest)
+        is_values = bool(_LITERALS.fullmatch(text) or re.fullmatch("[01 ]+", text))
+        self._gave_up |= words == ["C", "UNKNOWN"]  # CaDiCaL's way
         if text in _VERDICTS:
-            verdicts.add(_VERDICTS[text])
-        elif words[:1] == ["V"] or (verdicts and text and _LITERALS.fullmatch(text)):
-            if not _LITERALS.fullmatch(text):
-                raise InvalidPuzzle(f"{quoted(line)} is not a line of literals", number)
-            has_model = True
-            for literal in map(int, text.split()):
-                if ended:
-                    raise InvalidPuzzle("the model goes on after its closing 0", number)
-                ended = literal == 0
-                model.append(literal)
-    if len(verdicts) > 1:
-        raise InvalidPuzzle("the solver's output holds different verdicts")
-    if not (verdicts or has_model or gave_up):
-        raise InvalidPuzzle("this is not a solver's answer: it has no verdict and no model")
-    satisfiable = verdicts.pop() if verdicts else has_model or None
-    if satisfiable and not has_model:
-        raise InvalidPuzzle(
-            "the solver says satisfiable but printed no model "
-            "(for minisat, run `minisat CNF MODEL` and decode the file MODEL)"
-        )
-    if satisfiable and not ended:
-        raise InvalidPuzzle("the model is cut short: it does not end with 0")
-    return SolverAnswer(satisfiable, model[:-1] if satisfiable else [])
+            self.verdicts.add(_VERDICTS[text])
+            self.is_optimal |= text == "OPTIMUM FOUND"
+            self._is_in_run = False
+        elif mark == "O":
+            self.cost = int(text) if re.fullmatch("[0-9]{1,18}", text) else None
+            self._is_in_run = False
+        elif mark == "V" and not is_values:
+            raise InvalidPuzzle(f"{quoted(line)} is not a line of literals", number)
+        # A result file has no marks. Minisat's has a verdict above the model, and Glucose's none.
+        elif mark == "V" or (rest and is_values and (self.verdicts or number == 1)):
+            if not self._is_in_run:
+                self.runs.append({})
+            self.runs[-1][number] = rest
+            self._is_in_run = True
+
+    def answer(self, model: list[int]) -> SolverAnswer:
+        if len(self.verdicts) > 1:
+            raise InvalidPuzzle("the solver's output holds different verdicts")
+        if not (self.verdicts or self.runs or self._gave_up):
+            raise InvalidPuzzle("this is not a solver's answer: it has no verdict and no model")
+        satisfiable = next(iter(self.verdicts), True if self.runs else None)
+        if satisfiable and not self.runs:
+            raise InvalidPuzzle(
+                "the solver says satisfiable but printed no model: ask it for one, as with "
+                "`rc2.py -vv`, `z3 -model` or `glucose -model`. For minisat, decode its result file"
+            )
+        return SolverAnswer(satisfiable, model if satisfiable else [])
+
+
+def _last_model(lines: Sequence[Sequence[str]]) -> list[int]:
+    """The literals of the last model in these lines, which hold literals or else bits."""
+    words = [word for line in lines for word in line]
+    if all(re.fullmatch("[01]+", word) for word in words):
+        rows = ["".join(line) for line in lines]
+        is_one_to_a_line = len(set(map(len, rows))) == 1 and len(rows[0]) > _WRAPPED_BITS
+        bits = rows[-1] if is_one_to_a_line else "".join(rows)
+        return [variable if bit == "1" else -variable for variable, bit in enumerate(bits, 1)]
+    model: dict[int, int] = {}
+    for literal in filter(None, (int(word[:20]) for word in words)):
+        if abs(literal) in model:  # a variable comes again, so this is the next model
+            model = {}
+        model[abs(literal)] = literal
+    return list(model.values())

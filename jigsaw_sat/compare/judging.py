@@ -9,7 +9,7 @@ from typing import Any
 from jigsaw_sat.compare.records import ANSWERED, COUNTS, Record
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object
-from jigsaw_sat.support.decoding import blaming, read_lines
+from jigsaw_sat.support.reading import blaming, read_lines
 
 _EXPECTED = ".expected.json"
 _EXPECTED_ANSWER = "the expected answer"

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.support.decoding import blaming, read_lines
+from jigsaw_sat.support.files import start_of
+from jigsaw_sat.support.reading import blaming, read_lines
 from jigsaw_sat.support.text import digits, printable, quoted
 
 ANSWERED = ("solved", "counted", "impossible", "best")
@@ -95,11 +96,12 @@ def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
 
 
 def is_saved_runs(path: Path) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return b"puzzle,task,backend," in file.read(30).replace(b'"', b"")
-    except OSError:
-        return False
+    return b"puzzle,task,backend," in start_of(str(path), 30).replace(b'"', b"")
+
+
+def has_other_columns(path: str) -> bool:
+    """Whether the file has columns that `to_csv` would not write again."""
+    return not {*next(csv.reader(read_lines(path)))} <= _TYPES.keys()
 
 
 def read_csv(path: str) -> list[Record]:

@@ -17,10 +17,11 @@ from operator import add, eq, not_
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.looks import Looks
 from jigsaw_sat.compiler.palette import Palette
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
-from jigsaw_sat.model.solution import Placement, Solution
+from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support.bulk import narrowest, picked, places, records
 from jigsaw_sat.support.deadline import batches, check_time, timed
 from jigsaw_sat.support.geometry import (

@@ -18,9 +18,9 @@ from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import BackendError, Impossible, WrongSolution
 from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import MatchFit
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
-from jigsaw_sat.model.solution import Placement, Solution
-from jigsaw_sat.model.verifier import verify
+from jigsaw_sat.model.solution import Solution, verify
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.log import stage
 

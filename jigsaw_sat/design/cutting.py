@@ -2,15 +2,18 @@
 
 import random
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import Unpack
 
-from jigsaw_sat.errors import Impossible, InvalidPuzzle
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.formats import picture
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Face, piece_with_face
 from jigsaw_sat.model.puzzle import Source
 from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.model.solution import Placement, Solution
+from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.questions.nearby import other_solution
 from jigsaw_sat.running.settings import UnseededOptions
 from jigsaw_sat.support import tuning
@@ -18,49 +21,74 @@ from jigsaw_sat.support.deadline import Deadline, TimeUp, check_time
 from jigsaw_sat.support.geometry import in_rows, moved_grid, squares
 from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECE_SIZE, require_at_most
 from jigsaw_sat.support.text import characters, listed, quoted, width
+from jigsaw_sat.support.wording import option
+
+SIZE = 4
 
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
 
 def cut(
     art: str,
-    size: int = 4,
+    size: int | None = None,
     *,
     seed: int = 0,
     turn: bool = True,
-    unique: bool = False,
+    unique: bool | None = None,
     **options: Unpack[UnseededOptions],
 ) -> str:
-    """The text of a shuffled picture puzzle with pieces of `size` characters a side.
+    """The text of a shuffled picture puzzle that has just one solution, the art.
 
-    The art gets a frame of `#` if it has none, and spaces to fill its last pieces. With `unique`,
-    other first pieces and then other sizes are tried, and Impossible says that none will do.
+    Pieces have `size` characters a side, or if it is None the size nearest to 4 that is unique.
+    Impossible says that the size can't be unique, and names one that can. With `unique=True` even
+    a given size may change, and with `unique=False` nothing is proved.
+
+    The art gets a frame of `#` if it has none, and spaces to fill its last pieces.
     """
-    grid = _grid(art, size)
-    if not unique:
-        return Cutting(grid, size, seed, turn).text()
-    sizes = _sizes_near(grid, size)
+    first = SIZE if size is None else size
+    grid = _grid(art, first)
+    if unique is False:
+        return Cutting(grid, first, seed, turn).text()
+    near = _sizes_near(grid, first)
+    # Art that is framed to fit its pieces is not padded, unless the user asks for such a size.
+    unpadded = [n for n in near if _fits_as_it_is(grid, n)] if _fits_as_it_is(grid, first) else near
+    allowed = unpadded if size is None or unique else [first]
+
+    def cuttings(sizes: Iterable[int]) -> Iterable[Cutting]:
+        return (Cutting(grid, n, seed, turn) for n in sizes)
+
+    error: type[Impossible | Undecided] = Impossible
+    cause = f"no first piece makes this picture unique at size {listed(sorted(allowed), last='or')}"
+    is_brief = allowed == [size] and options.get("timeout") is None
     with Deadline(options.get("timeout")):
-        # A size that is slow to decide is put off, since a larger one is usually unique at once.
-        undecided: list[int] = []
-        for tried in chain(sizes, undecided):
-            cutting, is_put_off = Cutting(grid, tried, seed, turn), tried in undecided
-            seconds = tuning.CUT_SECONDS if tried == size else tuning.CUT_OTHER_SECONDS
-            try:
-                with Deadline(None if is_put_off else seconds):
-                    if cutting.choose_unique_first_piece(options):
-                        return cutting.text()
-            except TimeUp:
-                check_time()
-                undecided.append(tried)
-    named = listed(sorted(sizes), last="or")
-    padding = ", and other sizes would pad it" if _fits_as_it_is(grid, size) else ""
-    raise Impossible(f"no first piece makes this picture unique at size {named}{padding}")
+        try:
+            with Deadline(tuning.CUT_GIVEN_SIZE_SECONDS if is_brief else None):
+                if found := _first_unique(cuttings(allowed), options, len(allowed) > 1):
+                    return found.text()
+        except TimeUp:
+            error, cause = Undecided, f"size {first} was not proved unique in the time given"
+        others = cuttings(n for n in dict.fromkeys(unpadded + near) if n not in allowed)
+        with suppress(TimeUp), Deadline(tuning.CUT_ADVICE_SECONDS):
+            if found := _first_unique(others, options | UnseededOptions(checkpoint=None), True):
+                cause += f". It is unique with {option('size', found.size)}"
+    raise error(f"{cause}. To allow several solutions, give {option('unique', False)}")
 
 
-def cutting_of(art: str, size: int, seed: int, turn: bool) -> "Cutting":
-    """What `cut` makes its text from, for a caller who also wants the solution."""
-    return Cutting(_grid(art, size), size, seed, turn)
+def _first_unique(
+    cuttings: Iterable["Cutting"], options: UnseededOptions, may_put_off: bool
+) -> "Cutting | None":
+    """A size that is slow to decide is put off, since a larger one is usually unique at once."""
+    put_off = []
+    for place, cutting in enumerate(cuttings):
+        seconds = tuning.CUT_OTHER_SECONDS if place else tuning.CUT_SECONDS
+        try:
+            with Deadline(seconds if may_put_off else None):
+                if cutting.choose_unique_first_piece(options):
+                    return cutting
+        except TimeUp:
+            check_time()
+            put_off.append(cutting)
+    return next((it for it in put_off if it.choose_unique_first_piece(options)), None)
 
 
 def _grid(art: str, size: int) -> Face:
@@ -114,12 +142,11 @@ def _framed(grid: Face, size: int) -> Face:
 
 
 def _sizes_near(grid: Face, size: int) -> list[int]:
-    """Sizes that still give several pieces, and leave alone a picture that needed no padding."""
+    """This size, and then the others that still give several pieces."""
     longer = max(len(grid), len(grid[0])) + (0 if _is_framed(grid) else 2)
     others = range(2, min(longer, MAX_PIECE_SIZE + 1))
-    kept = {n for n in others if _fits_as_it_is(grid, n)} if _fits_as_it_is(grid, size) else others
     # Larger pieces have longer edges, so they are the likelier to be unique.
-    return sorted({size, *kept}, key=lambda other: (other < size, abs(other - size)))
+    return sorted({size, *others}, key=lambda other: (other < size, abs(other - size)))
 
 
 class Cutting:
@@ -127,17 +154,16 @@ class Cutting:
 
     def __init__(self, grid: Face, size: int, seed: int, turn: bool) -> None:
         grid, step = _framed(grid, size), size - 1
+        self.size, self._grid = size, grid
         self._rows, self._columns = (len(grid) - 1) // step, (len(grid[0]) - 1) // step
         self._faces = squares(grid, size)  # by cell
         rng = random.Random(seed)
         self._cells = list(range(len(self._faces)))
         rng.shuffle(self._cells)
         self._turns = {cell: rng.randrange(4) * turn for cell in self._cells}
-        # If a turn of the whole picture shows the first piece upright too, either could be up.
-        turns = range(1, 4) if self._rows == self._columns else [2]
-        turned = (image for image in (moved_grid(grid, t) for t in turns) if image != grid)
-        misleading = {face for image in turned for face in squares(image, size)}
-        self._hopeful = [cell for cell in self._cells if self._faces[cell] not in misleading]
+        # The cells whose piece, as the first, may still make the puzzle unique.
+        self._hopeful = self._cells
+        self._rule_out(grid)
         self._first = (self._hopeful or self._cells)[0]
 
     def text(self) -> str:
@@ -155,14 +181,24 @@ class Cutting:
         return Solution(puzzle, tuple(map(tuple, rows)))
 
     def choose_unique_first_piece(self, options: UnseededOptions) -> bool:
-        """Another solution rules out every first piece that lies upright in it too."""
+        """Try first pieces until the puzzle is proved unique. False says that none will do."""
         while self._hopeful:
             self._first = self._hopeful[0]
             if (other := other_solution(self.solution(), **options)) is None:
                 return True
-            shown = {moved_grid(p.piece.face or (), p.move) for p in chain(*other.grid) if p}
-            self._hopeful = [cell for cell in self._hopeful if self._faces[cell] not in shown]
+            self._rule_out(joined_faces(other))
         return False
+
+    def _rule_out(self, picture: Face) -> None:
+        """The pieces also make this picture, and its turns.
+
+        A piece that lies upright in one of those, other than the art itself, is no good as the
+        first: the puzzle would have that solution too.
+        """
+        turns = range(4) if self._rows == self._columns else (0, 2)
+        images = (image for t in turns if (image := moved_grid(picture, t)) != self._grid)
+        upright = {face for image in images for face in squares(image, self.size)}
+        self._hopeful = [cell for cell in self._hopeful if self._faces[cell] not in upright]
 
     def _dealt(self) -> list[tuple[int, int, Face]]:
         """(cell, turns, face) for each piece."""

@@ -133,7 +133,7 @@ def _with_faces(recipe: _Recipe, rng: random.Random) -> str:
     if family == "picture":
         edge = FRAME * len(grid[0])
         art = [edge, *(FRAME + "".join(line[1:-1]) + FRAME for line in grid[1:-1]), edge]
-        return cut("\n".join(art), size, seed=rng.getrandbits(32))
+        return cut("\n".join(art), size, seed=rng.getrandbits(32), unique=False)
     faces = [moved_grid(face, rng.choice(MOVES["flip"])) for face in squares(grid, size)]
     rng.shuffle(faces)
     names = rng.sample(range(1000, 10_000 + len(faces)), len(faces))

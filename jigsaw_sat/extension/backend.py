@@ -40,6 +40,8 @@ class Abilities:
     find: bool = True
     # When it ends, there is no other board. A local search, say, can't promise that.
     complete: bool = True
+    # Its `count` has a small chance of being wrong, which the user is then told.
+    probabilistic: bool = False
     # The features of an Instance that it understands. It is handed no Instance with any other.
     features: frozenset[str] = frozenset()
     # The features without which an Instance is of no use to it.

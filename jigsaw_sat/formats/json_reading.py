@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -29,7 +30,9 @@ def parse_json(text: str) -> Any:
     steps = (1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
     require_at_most(max(accumulate(steps), default=0), MAX_JSON_DEPTH, "the JSON's nesting")
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats, parse_int=_short_integer)
+        return json.loads(
+            text, object_pairs_hook=_without_repeats, parse_int=_integer, parse_float=_fraction
+        )
     except json.JSONDecodeError as error:
         cause = f"this is not valid JSON: {error.msg}, at column {error.colno}"
         raise InvalidPuzzle(cause, error.lineno) from None
@@ -64,6 +67,17 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _short_integer(digits: str) -> int | float:
-    """Converting a very long one takes quadratic time, and nothing that we read needs it."""
-    return int(digits) if len(digits) < 100 else float("inf")
+def _integer(digits: str) -> int | str:
+    """A very long one can only be a label, and converting it would take quadratic time."""
+    return int(digits) if len(digits) < 100 else digits
+
+
+def _fraction(text: str) -> float | str:
+    """One that a float would round stays as it is written, so that two labels never become one."""
+    from decimal import Decimal
+
+    number = float(text)
+    with suppress(ArithmeticError):  # an exponent that even a Decimal can't hold
+        if Decimal(repr(number)) == Decimal(text):
+            return number
+    return text

@@ -20,8 +20,8 @@ from jigsaw_sat.formats import (
 )
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import RuleArguments, parse_rules
-from jigsaw_sat.support.decoding import Readable, blaming, decode, name_of, read_whole
 from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.reading import Readable, blaming, name_of, read_whole, text_of
 from jigsaw_sat.support.text import listed, quoted
 
 
@@ -84,7 +84,7 @@ def loads(
         data = text if isinstance(text, bytes) else text.encode("utf-8", "surrogatepass")
         if puzzle := read(data, binary=True):
             return puzzle
-    lines, assumptions = decode(text, encoding)
+    lines, assumptions = text_of(text, encoding)
     del text  # it may be large
     _blank_out_fence(lines)
     if not any(map(str.strip, lines)):

@@ -34,6 +34,8 @@ def recognises(lines: Sequence[str]) -> bool:
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     rules.require_only("moves", "pins", *STOCKS, subject="a picture puzzle")
+    if len(lines) > 6 and not any(lines[1::2]):  # double-spaced, as some Windows programs write
+        lines = lines[::2]
     header = _header_lines(lines)
     size, count, rows, columns = _read_header(lines, header, rules)
     if rules.stock:  # the header may still count the whole set

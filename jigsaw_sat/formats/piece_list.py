@@ -27,6 +27,9 @@ from jigsaw_sat.support.text import characters, plural
 
 _MOST_ROWS_ABOVE = 30
 _SAMPLE = 2000
+_LONGEST_PLAIN_LINE = 23  # a longer line of packed pieces has five or more
+_PACKED_PIECES = re.compile(r"""[ \t"]*+(?:[^\s,;|@"]{4}(?:[ \t,;|@"]++|$)){5,}+""")
+_WITHOUT_GAPS = str.maketrans("", "", ' \t,;|@"')
 
 
 @dataclass
@@ -64,7 +67,12 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def _refuse_too_many(lines: Sequence[str]) -> None:
-    """Count the lines of a huge file, before any memory is taken for its cells."""
+    """Count the pieces of a huge file, before any memory is taken for its cells."""
+    long_lines = [line for line in lines if len(line) > _LONGEST_PLAIN_LINE]
+    if sum(map(len, long_lines)) > 5 * MAX_PIECES:
+        packed = (line for line in long_lines if _PACKED_PIECES.fullmatch(line))
+        found = sum(len(line.translate(_WITHOUT_GAPS)) // 4 for line in packed)
+        require_at_most(found, MAX_PIECES, "the number of pieces")
     if len(lines) > MAX_PIECES:
         head = read_table(lines[:_SAMPLE]).rows
         first = _read_as(head, set(), set()).body[:1]

@@ -1,68 +1,66 @@
-"""The JSON form of a board: what `--json` prints and `verify` reads."""
+"""Reading a board from the JSON that `--json` prints."""
 
+from contextlib import suppress
 from typing import Any
 
-from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.errors import InvalidPuzzle, WrongSolution
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
-from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.grid import Placement
+from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import MISSING, SPARE
-from jigsaw_sat.model.solution import Placement, Solution
-from jigsaw_sat.support.decoding import Readable, blaming, name_of, read_lines
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.model.solution_data import VERSION
 from jigsaw_sat.support.geometry import in_rows
-
-VERSION = 2
-
-
-def to_data(solution: Solution) -> dict[str, Any]:
-    picture = solution.picture
-    data: dict[str, Any] = {
-        "rows": solution.rows,
-        "columns": solution.columns,
-        "backend": solution.backend,
-        "picture": None if picture is None else picture.split("\n"),
-        "board": [
-            [
-                p
-                and {
-                    "piece": p.number,
-                    "name": p.piece.name,
-                    "turns": p.turns,
-                    "flipped": p.flipped,
-                }
-                for p in row
-            ]
-            for row in solution.grid
-        ],
-    }
-    if solution.puzzle.stock == SPARE:
-        data["spare"] = solution.spare
-    if solution.puzzle.stock == MISSING:
-        data["holes"] = [
-            {
-                "row": row + 1,
-                "column": column + 1,
-                "edges": [e and label_text(e) for e in solution.edges(row, column)],
-            }
-            for row, column in solution.holes
-        ]
-    # Older releases can still open any board that needs nothing new.
-    return data | {"version": VERSION} if data.get("spare") or data.get("holes") else data
+from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines
 
 
 def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
     """Read a board of this puzzle from a path, "-" or open file. It is not yet verified."""
     with blaming(name_of(file)):
-        data = parse_object("\n".join(read_lines(file)), "the solution")
-        require_version(data.get("version", VERSION), VERSION, "solution")
-        grid = tuple(
-            tuple(
-                _placement(puzzle, cell, f"row {row}, column {column}")
-                for column, cell in enumerate(expect(cells, list, f"row {row} of board"), 1)
-            )
-            for row, cells in enumerate(expect(data.get("board"), list, "board"), 1)
+        return _solution(puzzle, _parsed(file))
+
+
+def load_start(puzzle: Puzzle, file: Readable) -> Solution:
+    """A saved board to go on from. The pins that were saved with it are added to its puzzle."""
+    with blaming(name_of(file)):
+        return _pinned_solution(puzzle, _parsed(file))
+
+
+def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:
+    """As `load_start`, or None unless the file holds a board that was saved for this very puzzle.
+
+    A board has only the pieces' numbers, so it may suit another puzzle of its size. But it then
+    has another score than the one that was saved with it.
+    """
+    with suppress(InvalidPuzzle, WrongSolution):
+        data = _parsed(file)
+        board = _pinned_solution(puzzle, data)
+        saved = data.get("matched", board.seams if data.get("status") == "solved" else None)
+        return board if board.matched == saved else None
+    return None
+
+
+def _parsed(file: Readable) -> dict[str, Any]:
+    data = parse_object("\n".join(read_lines(file)), "the solution")
+    require_version(data.get("version", VERSION), VERSION, "solution")
+    return data
+
+
+def _pinned_solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
+    saved = [expect(pin, str, "each pin") for pin in optional(data, "pins", list) or ()]
+    new = [pin for pin in map(Pin.parse, saved) if pin not in puzzle.pins]
+    return _solution(puzzle.with_pins(new) if new else puzzle, data)
+
+
+def _solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
+    grid = tuple(
+        tuple(
+            _placement(puzzle, cell, f"row {row}, column {column}")
+            for column, cell in enumerate(expect(cells, list, f"row {row} of board"), 1)
         )
-        return Solution(puzzle, grid, optional(data, "backend", str))
+        for row, cells in enumerate(expect(data.get("board"), list, "board"), 1)
+    )
+    return Solution(puzzle, grid, optional(data, "backend", str))
 
 
 def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement | None:
@@ -84,8 +82,3 @@ def as_listed(puzzle: Puzzle) -> Solution:
         if cell < len(cells):
             cells[cell] = Placement(puzzle.pieces[index], index + 1, 0, False)
     return Solution(puzzle, tuple(map(tuple, in_rows(cells, puzzle.columns))))
-
-
-def score_data(solution: Solution) -> dict[str, Any]:
-    """The keys that a best board adds."""
-    return {name: getattr(solution, name) for name in ("matched", "seams", "cost", "optimal")}

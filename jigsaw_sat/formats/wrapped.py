@@ -16,6 +16,9 @@ from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import characters, quoted
 
+# A string such as "0838". In a list of five or more, each is a whole piece.
+_PACKED = r"""\s*+['"][^'"]{4}['"]\s*+"""
+
 
 class _Found(NamedTuple):
     name: str
@@ -24,9 +27,12 @@ class _Found(NamedTuple):
 
 
 def refuse_too_many(text: str, opening: str, row: str) -> None:
-    """Count the matches of `row` in a huge file, before memory is taken to parse it."""
-    if sum(map(text.count, opening)) > MAX_PIECES:
-        require_at_most(sum(1 for _ in re.finditer(row, text)), MAX_PIECES, "the number of pieces")
+    """Count a huge file's pieces before it is parsed: matches of `row`, and packed strings."""
+    if max(sum(map(text.count, opening)), sum(map(text.count, "'\"")) // 2) > MAX_PIECES:
+        packed = re.finditer(rf"\[(?:{_PACKED},){{4,}}+", text)
+        strings = sum(found[0].count(",") + 1 for found in packed)
+        pieces = max(strings, sum(1 for _ in re.finditer(row, text)))
+        require_at_most(pieces, MAX_PIECES, "the number of pieces")
 
 
 def puzzle_in(data: Any, rules: Rules) -> Puzzle:

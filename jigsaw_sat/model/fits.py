@@ -1,13 +1,12 @@
 """The relations that say which edges may touch."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from operator import eq
 from typing import Any
 
-from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
+from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.pieces import MATING_SHAPE, Edge, Label, Piece, Shape
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.text import listed, quoted
@@ -141,7 +140,6 @@ class MatchFit(Fit):
         # Refusals are kept by leading edge, and only until all its mates are known.
         self._refused: dict[Edge, set[Edge]] = {}
         self._settled: set[Edge] = set()
-        self._has_warned = False
 
     def bucket(self, edge: Edge) -> tuple[Shape, Hashable]:
         if edge not in self._buckets:
@@ -156,7 +154,7 @@ class MatchFit(Fit):
         return MATING_SHAPE.get(shape), key
 
     def leads(self, edge: Edge, other: Edge) -> bool:
-        """For two edges of mating buckets."""
+        """Whether `edge` is the first argument when `match` is asked about these two."""
         shape = self._buckets[edge][0]
         return shape is Shape.OUTWARD or (
             shape is Shape.PLAIN and self._ranks[edge] <= self._ranks[other]
@@ -191,19 +189,13 @@ class MatchFit(Fit):
             if follower in refused or follower in mates:
                 continue
             answer = self._match(leader, follower)
-            if not (isinstance(answer, int) or self._has_warned):
-                self._warn_of_score(answer)
+            if hasattr(answer, "__float__") and answer not in (0, 1):
+                raise InvalidPuzzle(
+                    f"match returned the number {answer}, and it must say yes or no. For edges "
+                    "that fit by degree, use Puzzle.from_costs; or compare with a threshold"
+                )
             if answer:
                 mates[follower] = None
                 self._mates.setdefault(follower, {})[leader] = None
             else:
                 refused.add(follower)
-
-    def _warn_of_score(self, answer: object) -> None:
-        from numbers import Integral, Real
-
-        if isinstance(answer, Real) and not isinstance(answer, Integral):
-            self._has_warned = True
-            advice = "compare it with a threshold, or use Puzzle.from_costs"
-            message = f"match returned the float {answer}, and any but 0 counts as a fit: {advice}"
-            warnings.warn(message, JigsawWarning, stacklevel=2)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.support.geometry import FLIPPED
-from jigsaw_sat.support.text import printable, quoted
+from jigsaw_sat.support.text import quoted, shortened
 
 # A word from a piece list, a face's border read clockwise, or an Edge.
 Label = Hashable
@@ -88,11 +88,16 @@ def piece_with_face(face: Face, name: str | None = None, line: int | None = None
 
 
 def label_text(label: Label) -> str:
+    """The label as a message or a drawing shows it."""
+    return shortened(full_text(label))
+
+
+def full_text(label: Label) -> str:
     if isinstance(label, Edge | Shape):
         return (label.shape if isinstance(label, Edge) else label).value
     if label is None:  # an edge of a lost piece that nothing shows
         return "?"
-    return printable("".join(label) if isinstance(label, tuple) else str(label))
+    return "".join(label) if isinstance(label, tuple) else str(label)
 
 
 class Pin(NamedTuple):

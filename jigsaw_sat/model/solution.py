@@ -1,55 +1,40 @@
 """A finished board, in the user's own pieces."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import product, repeat
-from operator import add, le, not_
-from typing import TYPE_CHECKING, NamedTuple
 
 import jigsaw_sat
-from jigsaw_sat.model.fits import EqualFit
-from jigsaw_sat.model.pieces import Face, Label, Piece
+from jigsaw_sat.model.grid import Grid
+from jigsaw_sat.model.pieces import Face, Label
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
-from jigsaw_sat.support.bulk import picked, places
-from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.geometry import FLIPPED, SIDES, facing, moved_grid
-
-if TYPE_CHECKING:
-    from jigsaw_sat.model.verifier import Mismatch
-
-
-class Placement(NamedTuple):
-    """A piece as it lies: mirrored left to right if `flipped`, then turned clockwise."""
-
-    piece: Piece
-    number: int  # the piece's place in the puzzle, from 1
-    turns: int
-    flipped: bool
-
-    @property
-    def move(self) -> int:
-        return self.turns + FLIPPED * self.flipped
+from jigsaw_sat.model.solution_data import whole_data
+from jigsaw_sat.model.verifier import Mismatch, mismatches, verify_grid
+from jigsaw_sat.support.geometry import SIDES, facing, moved_grid
 
 
 @dataclass(frozen=True, repr=False)
 class Solution:
-    """A board. Its `grid` has None for a hole, which only a puzzle with missing pieces has."""
+    """A board of a puzzle."""
 
     puzzle: Puzzle
-    grid: tuple[tuple[Placement | None, ...], ...]
+    grid: Grid
     backend: str | None = None
     # Whether it is proved that no board costs less.
     optimal: bool = field(default=False, compare=False)
 
     def __repr__(self) -> str:
-        wrong = vars(self).get("mismatches")  # known already, or not worth the work here
+        wrong = vars(self).get("mismatches")  # only if they have been worked out already
         score = f", {self.matched} of {self.seams} seams" if wrong else ""
         return f"<Solution: {self.rows}x{self.columns}{score}, by {self.backend}>"
 
     def _repr_svg_(self) -> str | None:
         return jigsaw_sat.to_svg(self) if self.puzzle._is_drawable else None
+
+    def to_json(self) -> str:
+        """The line that `--json` prints for it, which `load_solution` reads."""
+        return json.dumps(whole_data(self))
 
     @property
     def rows(self) -> int:
@@ -84,11 +69,9 @@ class Solution:
         return 2 * self.rows * self.columns - self.rows - self.columns
 
     @cached_property
-    def mismatches(self) -> "tuple[Mismatch, ...]":
+    def mismatches(self) -> tuple[Mismatch, ...]:
         """The seams that do not fit, by the verifier. It raises if another rule is broken."""
-        from jigsaw_sat.model.verifier import mismatches
-
-        return tuple(mismatches(self.puzzle, self))
+        return tuple(mismatches(self.puzzle, self.grid))
 
     @property
     def matched(self) -> int:
@@ -133,27 +116,9 @@ class Solution:
         return "\n".join("".join(line) for line in joined_faces(self))
 
 
-def shown_by_rows(
-    puzzle: Puzzle, grid: Iterable[Sequence[Placement | None]]
-) -> Iterator[Sequence[Sequence[Label]]]:
-    """For each row, the labels that its cells show at the top, right, bottom and left.
-
-    A hole shows None.
-    """
-    table = puzzle._edge_table
-    # A piece whose labels are its sides shows which of them each move brings to each side.
-    # The solvers have a table of this, but the verifier must not share their mistakes.
-    sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
-    for row in timed(grid, 8):
-        starts = [4 * placed.number - 4 if placed else 0 for placed in row]
-        moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
-        edges = ([*map(add, starts, picked(source, moves))] for source in sources)
-        shown = [list(picked(table.labels, picked(table.numbers, side))) for side in edges]
-        for column, side in product(places(map(le, repeat(FLIPPED), moves)), shown):
-            side[column] = puzzle.fit.mirrored(side[column])
-        for column, side in product(places(map(not_, row)), shown):
-            side[column] = None
-        yield shown
+def verify(puzzle: Puzzle, solution: Solution) -> None:
+    """Raise WrongSolution, naming the first rule that the board breaks."""
+    verify_grid(puzzle, solution.grid)
 
 
 def joined_faces(solution: Solution) -> Face:

@@ -6,10 +6,10 @@ from operator import attrgetter, not_
 from typing import NamedTuple
 
 from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.model.grid import Grid, shown_by_rows
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
-from jigsaw_sat.model.solution import Solution, shown_by_rows
 from jigsaw_sat.support.bulk import places
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
@@ -24,21 +24,20 @@ class Mismatch(NamedTuple):
     labels: tuple[Label, Label]
 
 
-def verify(puzzle: Puzzle, solution: Solution) -> None:
+def verify_grid(puzzle: Puzzle, grid: Grid) -> None:
     """Raise WrongSolution, naming the first rule that the board breaks."""
-    for cell, neighbour, (one, other) in mismatches(puzzle, solution):
+    for cell, neighbour, (one, other) in mismatches(puzzle, grid):
         raise WrongSolution(
-            f"the seam between {_named(solution, *cell)} and {_named(solution, *neighbour)} "
+            f"the seam between {_named(grid, *cell)} and {_named(grid, *neighbour)} "
             f"is wrong: '{label_text(one)}' does not fit '{label_text(other)}'"
         )
 
 
-def mismatches(puzzle: Puzzle, solution: Solution) -> Iterator[Mismatch]:
+def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
     """The seams that do not fit. If the board breaks any other rule, it raises WrongSolution."""
-    grid = solution.grid
     if len(grid) != puzzle.rows or any(len(row) != puzzle.columns for row in grid):
         raise WrongSolution(f"the board is not {puzzle.rows} rows of {puzzle.columns} pieces")
-    _verify_pieces(puzzle, solution)
+    _verify_pieces(puzzle, grid)
     for pin in puzzle.pins:
         placed = grid[pin.row - 1][pin.column - 1]
         if not placed or placed.number != pin.piece or pin.move not in (None, placed.move):
@@ -71,14 +70,14 @@ def mismatches(puzzle: Puzzle, solution: Solution) -> Iterator[Mismatch]:
             while untold and untold[0].neighbour <= (row, column):
                 yield untold.popleft()
             if grid[row][column]:
-                _verify_outline(puzzle, solution, row, column, [side[column] for side in shown])
+                _verify_outline(puzzle, grid, row, column, [side[column] for side in shown])
         above = bottoms
 
 
-def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
+def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
     holes = 0
     used = bytearray(len(puzzle.pieces) + 1)
-    for row, placements in timed(enumerate(solution.grid), 16):
+    for row, placements in timed(enumerate(grid), 16):
         for column, placed in enumerate(placements):
             if placed is None:
                 holes += 1
@@ -87,7 +86,7 @@ def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
             if not 1 <= number < len(used):
                 fault = "is not in the puzzle"
             elif used[number] and puzzle.stock != REUSE:
-                fault = f"is used twice: it is also at {_first_cell(solution, number)}"
+                fault = f"is used twice: it is also at {_first_cell(grid, number)}"
             elif turns not in (0, 1, 2, 3):
                 fault = f"has {turns} turns, not 0 to 3"
             elif flipped and puzzle.moves != "flip":
@@ -97,7 +96,7 @@ def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
             elif number == 1 and puzzle.upright and (turns or flipped):
                 fault = "must lie upright"
             if fault:
-                raise WrongSolution(f"{_named(solution, row, column)} {fault}")
+                raise WrongSolution(f"{_named(grid, row, column)} {fault}")
             used[number] = True
     if holes != puzzle.holes:
         raise WrongSolution(
@@ -106,24 +105,24 @@ def _verify_pieces(puzzle: Puzzle, solution: Solution) -> None:
 
 
 def _verify_outline(
-    puzzle: Puzzle, solution: Solution, row: int, column: int, edges: Sequence[Label]
+    puzzle: Puzzle, grid: Grid, row: int, column: int, edges: Sequence[Label]
 ) -> None:
     outside = (row == 0, column == puzzle.columns - 1, row == puzzle.rows - 1, column == 0)
     for side, is_outside, label in zip(SIDE_NAMES, outside, edges, strict=True):
         if is_outside and puzzle.frame is not None and not puzzle.is_frame(label):
-            piece = _named(solution, row, column)
+            piece = _named(grid, row, column)
             raise WrongSolution(
                 f"the {side} edge of {piece} is '{label_text(label)}', not the frame"
             )
 
 
-def _named(solution: Solution, row: int, column: int) -> str:
-    placed = solution.grid[row][column]
+def _named(grid: Grid, row: int, column: int) -> str:
+    placed = grid[row][column]
     return f"piece {placed and placed.number} at {_cell(row, column)}"
 
 
-def _first_cell(solution: Solution, number: int) -> str:
-    cells = ((r, c, p) for r, row in enumerate(solution.grid) for c, p in enumerate(row))
+def _first_cell(grid: Grid, number: int) -> str:
+    cells = ((r, c, p) for r, row in enumerate(grid) for c, p in enumerate(row))
     return next(_cell(r, c) for r, c, placed in cells if placed and placed.number == number)
 
 

@@ -1,9 +1,10 @@
 """Whether a puzzle is unique, ambiguous or impossible."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
-from typing import Literal, Unpack
+from typing import Literal, NoReturn, Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import differences
@@ -12,7 +13,7 @@ from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import first_boards
-from jigsaw_sat.questions.mistakes import with_hint
+from jigsaw_sat.questions.mistakes import repairs, with_hint
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.geometry import Cell
@@ -22,12 +23,25 @@ from jigsaw_sat.support.text import plural
 @dataclass(frozen=True)
 class Verdict:
     status: Literal["unique", "ambiguous", "impossible"]
-    # None, the one, or two: the second turned as a whole to agree best with the first.
+    # There are none, one or two. A second is turned as a whole to agree best with the first.
     solutions: tuple[Solution, ...] = ()
     differing: tuple[Cell, ...] = ()
-    # Rings of piece numbers: each gives its place to the next. One alone only turns.
+    # Rings of piece numbers, in which each piece gives its place to the next.
+    # A ring of one is a piece that stays in its place, and is turned there.
     trades: tuple[tuple[int, ...], ...] = ()
     reason: str | None = None
+    _puzzle: Puzzle | None = field(default=None, compare=False)
+
+    @cached_property
+    def repairs(self) -> tuple[str, ...]:
+        """Changes of one label that would make an impossible piece list solvable.
+
+        They are looked for when this is first read, for up to two seconds.
+        """
+        return tuple(repairs(self._puzzle)) if self._puzzle else ()
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError('a Verdict is neither true nor false: compare its status with "unique"')
 
     def __repr__(self) -> str:
         detail = f", in {plural(len(self.differing), 'cell')}" if self.differing else ""
@@ -54,7 +68,7 @@ def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
     try:
         found = first_boards(session, compiled, 2)
     except Impossible as error:
-        return Verdict("impossible", reason=with_hint(error.reason, puzzle))
+        return Verdict("impossible", reason=with_hint(error.reason, puzzle), _puzzle=puzzle)
     backend, board = found[0]
     first = compiled.solution(board, backend)
     if len(found) == 1:

@@ -1,9 +1,9 @@
 """The three counts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, NoReturn, Unpack
 
 from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
@@ -16,7 +16,7 @@ from jigsaw_sat.questions.listing import EXHAUSTED
 from jigsaw_sat.questions.mistakes import with_hint
 from jigsaw_sat.questions.preparing import reduced, resuming
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.running.task import Task, checked_boards
 from jigsaw_sat.support import tuning
@@ -33,6 +33,11 @@ class Counts:
     exact: bool
     backend: str | None = None
     reason: str | None = None
+    # The backend's method has a small chance of a wrong count.
+    probabilistic: bool = False
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("Counts are neither true nor false: look at solutions, and at exact")
 
     def __repr__(self) -> str:
         """Python refuses to print a number of thousands of digits, which arrangements may have."""
@@ -45,6 +50,12 @@ def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options
     if limit is not None and limit < 1:
         raise InvalidPuzzle(f"the limit must be 1 or more, not {limit}")
     session = start_session(**options)
+    counts = _count(puzzle, limit, session)
+    chancy = [b.name for b in session.lineup.backends if b.abilities.probabilistic]
+    return replace(counts, probabilistic=counts.backend in chancy)
+
+
+def _count(puzzle: Puzzle, limit: int | None, session: Session) -> Counts:
     with session.deadline:
         try:
             compiled = CompiledPuzzle(puzzle)

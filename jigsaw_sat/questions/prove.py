@@ -1,6 +1,8 @@
 """DRAT proofs, for a checker that need not trust any solver: of no solution, or of no other."""
 
 import json
+import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,15 +15,17 @@ from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.extension.backend import Backend, Run
-from jigsaw_sat.formats import solution_json
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.model.verifier import verify
+from jigsaw_sat.model.solution import Solution, verify
+from jigsaw_sat.model.solution_data import whole_data
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.running.task import Task
-from jigsaw_sat.support.files import whole_file
+from jigsaw_sat.support.files import has_content, large_file, require_own, start_of, whole_file
+
+# The first key of the board that goes with a proof.
+_MARK = "proved_unique"
 
 
 def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
@@ -40,13 +44,30 @@ def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpac
     if not _refute(solution.puzzle, solution, path, session):
         return False
     with whole_file(f"{fspath(path)}.json") as file:
-        json.dump({"version": 1, "status": "solved", **solution_json.to_data(solution)}, file)
+        json.dump({_MARK: True, **whole_data(solution)}, file)
     return True
+
+
+def require_room(path: str | PathLike[str], with_board: bool) -> None:
+    """Refuse a proof whose formula or board would replace a file that no proof wrote."""
+    require_own(f"{fspath(path)}.cnf", _is_proof_formula, "a proof")
+    if with_board:
+        require_own(f"{fspath(path)}.json", _is_proof_board, "a proof")
+
+
+def _is_proof_formula(path: str) -> bool:
+    """An export's recipe says nothing of blocked boards."""
+    return re.search(rb'^c recipe .*"blocked": ', start_of(path), re.M) is not None
+
+
+def _is_proof_board(path: str) -> bool:
+    return start_of(path).startswith(f'{{"{_MARK}"'.encode())
 
 
 def _refute(
     puzzle: Puzzle, known: Solution | None, path: str | PathLike[str], session: Session
 ) -> bool:
+    require_room(path, known is not None)
     session.settings.require_unsplit("a proof")
     session = session.able_to("prove", "write a proof")
     with session.deadline:
@@ -58,9 +79,11 @@ def _refute(
         if lines is None:
             return False
         encoding = encoded(instance, _without(blocked, session.settings.encoding))
-        with whole_file(path) as proof, whole_file(f"{fspath(path)}.cnf") as formula:
+        with large_file(path) as proof, large_file(f"{fspath(path)}.cnf") as formula:
             write_dimacs(compiled, encoding, recipe | {"blocked": len(blocked)}, formula)
             proof.writelines(f"{line}\n" for line in lines)
+    if has_content(board := f"{fspath(path)}.json") and _is_proof_board(board):
+        os.remove(board)  # it went with the proof that has just been replaced
     return True
 
 
@@ -78,7 +101,7 @@ def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[
 
 @dataclass
 class Proving(Task):
-    """Its one result is a refutation's lines, or None. It is one solver's work, so has no parts."""
+    """Its one result is the lines of a refutation, or None if the formula has a model."""
 
     blocked: Sequence[Board] = ()
 

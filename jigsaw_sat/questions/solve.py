@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.errors import Impossible
+from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.listing import EXHAUSTED, Listing, first_boards
@@ -14,6 +14,7 @@ from jigsaw_sat.questions.preparing import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
+from jigsaw_sat.support.wording import question
 
 
 def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
@@ -25,6 +26,9 @@ def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
             [(backend, board)] = first_boards(session, compiled, 1)
         except Impossible as error:
             raise Impossible(with_hint(error.reason, puzzle)) from None
+        except Undecided as error:
+            error.args = (f"{error}. {question('best')} finds a board with few mismatches",)
+            raise
         return compiled.solution(board, backend)
 
 

@@ -5,12 +5,13 @@ from itertools import chain, compress, repeat
 from operator import add, itemgetter
 
 from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.model.grid import Placement, shown_by_rows
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.solution import Placement, Solution, joined_faces, shown_by_rows
+from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.support.bulk import picked
 from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.text import listed, printable, width
+from jigsaw_sat.support.text import listed, shortened, width
 
 Cells = Collection[tuple[int, int]]
 
@@ -151,7 +152,7 @@ def _title(placed: Placement | None, has_names: bool) -> str:
     if not placed:
         return "hole"
     if has_names and placed.piece.name not in (None, str(placed.number)):
-        return f"#{placed.number} ({printable(str(placed.piece.name))})"
+        return f"#{placed.number} ({shortened(str(placed.piece.name))})"
     return f"#{placed.number}"
 
 

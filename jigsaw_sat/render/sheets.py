@@ -5,6 +5,7 @@ The pieces are shuffled and turned, since a file may well list them as they lie 
 """
 
 import random
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -15,9 +16,10 @@ from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.styles import INK, PAPER
+from jigsaw_sat.support.files import start_of
 from jigsaw_sat.support.geometry import in_rows, moved_grid
-from jigsaw_sat.support.limits import MAX_PAGES, require_at_most
-from jigsaw_sat.support.text import listed, plural, printable, width
+from jigsaw_sat.support.limits import MAX_FILE_BYTES, MAX_PAGES, require_at_most
+from jigsaw_sat.support.text import listed, plural, printable, shortened, width
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 SIZE = 45.0
@@ -80,6 +82,13 @@ def to_sheets(puzzle: Puzzle, *, paper: str | None = "a4", size: float = SIZE) -
     return pages
 
 
+def is_page(path: str, number: int) -> bool:
+    """Whether the file is that page of some sheets, and no editor has saved it since."""
+    content = start_of(path, MAX_FILE_BYTES)
+    caption = rf">Page {number} of \d+\. Print at 100%".encode()
+    return content.startswith(b"<svg xmlns=") and re.search(caption, content) is not None
+
+
 def _is_listed_in_order(puzzle: Puzzle) -> bool:
     """Whether each piece could lie beside the next and above the one a row later."""
     pieces, fit = puzzle.pieces, puzzle.fit
@@ -123,7 +132,7 @@ def _patterns() -> Iterator[str]:
 
 def _name(puzzle: Puzzle, index: int) -> str:
     name = puzzle.pieces[index].name
-    return str(index + 1 if name is None else name)
+    return shortened(str(index + 1 if name is None else name))
 
 
 def _pieces(puzzle: Puzzle, is_named: bool) -> Iterator[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
-from jigsaw_sat.model.solution import Placement, Solution, joined_faces
+from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
 from jigsaw_sat.render.styles import FRAME, INK, PAPER, TOWARDS
-from jigsaw_sat.support.text import printable, width
+from jigsaw_sat.support.text import printable, shortened, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22
@@ -171,7 +172,7 @@ def _label(x: int, y: int, dx: int, label: Label, fill: str) -> str:
 def _badge(x: int, y: int, placed: Placement) -> list[str]:
     """The piece's name or number, with a pointer to where its top edge lies: hollow if flipped."""
     turns, flipped = placed.turns, placed.flipped
-    name = str(placed.number if placed.piece.name is None else placed.piece.name)
+    name = shortened(str(placed.number if placed.piece.name is None else placed.piece.name))
     size = max(6, min(14, 90 / max(width(name), 1)))
     half = max(16, min(30, 0.33 * size * width(name) + 4))
     return [

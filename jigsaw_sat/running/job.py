@@ -9,6 +9,7 @@ from jigsaw_sat.errors import BackendError, JigsawError, TooLarge, Undecided
 from jigsaw_sat.extension.backend import Backend, Run, Stats
 from jigsaw_sat.extension.registry import located
 from jigsaw_sat.running.task import Task
+from jigsaw_sat.support.deadline import TimeUp
 
 Poll = Callable[[], None]
 
@@ -75,7 +76,7 @@ def guarded(backend: Backend, poll: Poll) -> Iterator[Poll]:
     try:
         yield noting_poll
     except (Exception, SystemExit) as error:
-        if error in from_poll or isinstance(error, TooLarge):
+        if error in from_poll or isinstance(error, TooLarge | TimeUp):
             raise
         if isinstance(error, Undecided):
             raise GaveUp(str(error)) from error

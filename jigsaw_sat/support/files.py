@@ -1,49 +1,61 @@
-"""Output files that appear whole or not at all."""
+"""Writing files so that no work is lost: each appears whole or not at all."""
 
 import errno
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from itertools import count
 from typing import IO, Any
 
 from jigsaw_sat.errors import InvalidPuzzle
 
+Path = str | os.PathLike[str]
+
+_TEXT: dict[str, Any] = {"encoding": "utf-8", "newline": "\n"}
+_MOST_LINKS = 40  # as Linux follows
+
 
 @contextmanager
-def whole_file(
-    path: str | os.PathLike[str], *, binary: bool = False, compress: bool = False
-) -> Iterator[IO[Any]]:
-    """A file to write, which takes the place of `path` only once all of it is on the disk.
+def whole_file(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
+    """A file to write, which takes the place of `path` only once all of it is on the disk."""
+    with (
+        _drafted(path) as draft,
+        open(draft, "wb") if binary else open(draft, "w", **_TEXT) as file,
+    ):
+        yield file
 
-    With `compress`, a name such as `a.gz` or `a.xz` chooses a compression.
-    """
-    options: dict[str, Any] = {} if binary else {"encoding": "utf-8", "newline": "\n"}
-    suffix = "b" if binary else "t"
-    if compress and is_compressed(path):
-        from xopen import xopen
 
-        format: Any = os.fspath(path).rpartition(".")[2]
-        level = 1 if format == "xz" else None  # its default takes ten times as long
-        with (
-            whole_file(path, binary=True) as raw,
-            open(raw.fileno(), "wb", closefd=False) as own,  # xopen may close what it is given
-            xopen(own, "wt", level, threads=0, format=format, **options) as packed,
-        ):
-            yield packed
-        return
+@contextmanager
+def large_file(path: Path) -> Iterator[IO[str]]:
+    """As `whole_file`. A name such as `a.gz` is compressed, and even a kill leaves no draft."""
+    from xopen import xopen
+
+    from jigsaw_sat.support.sweeping import swept
+
+    with (
+        _drafted(path) as draft,
+        nullcontext() if is_stream(path) else swept(str(draft)),
+        open(draft, "wb") as raw,
+        xopen(raw, "wt", compresslevel=1, threads=0, **_TEXT) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def _drafted(path: Path) -> Iterator[Path | int]:
+    """What to open in place of `path`: a draft with the same ending, or else the stream itself."""
     target = os.path.realpath(path)
-    folder, name = os.path.split(target)
-    draft = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.tmp")
+    name = f".{os.urandom(4).hex()}.{os.path.basename(path)[-50:]}"
+    draft = os.path.join(os.path.dirname(target), name)
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
-            with open(path, "w" + suffix, **options) as file:
-                yield file
+        if is_stream(path):
+            descriptor = _descriptor(path)
+            yield path if descriptor is None else os.dup(descriptor)
             return
-        if is_read_only(target):
+        if _is_read_only(target):
             raise PermissionError(errno.EACCES, "it is read-only")
-        with open(draft, "x" + suffix, **options) as file:
-            yield file
-            file.flush()
+        with open(draft, "xb") as file:
+            yield draft
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(draft, os.stat(target).st_mode)
@@ -57,16 +69,58 @@ def whole_file(
             os.remove(draft)
 
 
-def is_read_only(path: str) -> bool:
-    """Replacing a file needs no leave to write to it, so that has to be asked separately."""
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe, a device, or a name for an open file such as /dev/stdout."""
+    return (os.path.exists(path) and not os.path.isfile(path)) or _descriptor(path) is not None
+
+
+def _descriptor(path: Path) -> int | None:
+    """The N of /dev/fd/N, if the path leads there. To open that anew would empty its file."""
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.split(os.path.abspath(path))
+        if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+            return int(name)
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
+def _is_read_only(path: Path) -> bool:
+    """The system lets a read-only file be replaced, so we have to look for ourselves."""
     return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
 
 
-def is_compressed(path: str | os.PathLike[str]) -> bool:
-    return os.fspath(path).endswith((".gz", ".xz", ".bz2"))
+def has_content(path: Path) -> bool:
+    """Whether it is a file with something in it, which writing to it would destroy."""
+    return not is_stream(path) and os.path.isfile(path) and os.path.getsize(path) > 0
 
 
-def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> None:
+def set_aside(path: str) -> str:
+    """Move `b.json` to the first free name of `b.old-1.json`, `b.old-2.json`, and so on."""
+    target = os.path.realpath(path) if os.path.islink(path) else path
+    stem, ending = os.path.splitext(target)
+    names = (f"{stem}.old-{number}{ending}" for number in count(1))
+    free = next(name for name in names if not os.path.lexists(name))
+    os.rename(target, free)
+    return free
+
+
+def require_own(path: str, is_own: Callable[[str], bool], writer: str) -> None:
+    """Refuse to replace a file that the user did not name, unless the same writer made it."""
+    if has_content(path) and not is_own(path):
+        cause = f"it would be replaced, but {writer} did not write it: move it, or use another name"
+        raise InvalidPuzzle(cause, source=path)
+
+
+def start_of(path: str, size: int = 4096) -> bytes:
+    """A file's first bytes, or none if it can't be read."""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(size)
+    return b""
+
+
+def protect(inputs: Iterable[Path], *outputs: str | None) -> None:
     """Before any work: refuse an output that can't be made, or that is an input or named twice."""
     named = [path for path in outputs if path is not None and path != "-"]
     if not named:
@@ -77,7 +131,7 @@ def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> N
             raise InvalidPuzzle(
                 "can't be written: it is a folder, or in none that exists", source=path
             )
-        if is_read_only(path):
+        if _is_read_only(path):
             raise InvalidPuzzle("won't be written, as it is read-only", source=path)
         if os.path.exists(path) and not os.path.isfile(path):
             continue  # a pipe or a device
@@ -86,7 +140,7 @@ def protect(inputs: Iterable[str | os.PathLike[str]], *outputs: str | None) -> N
         taken[_identity(path)] = "another output too"
 
 
-def _identity(path: str | os.PathLike[str]) -> object:
+def _identity(path: Path) -> object:
     try:
         status = os.fstat(0) if path == "-" else os.stat(path)
     except OSError:

@@ -35,6 +35,11 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def shortened(text: str, most: int = 200) -> str:
+    """Printable text for a drawing, which repeats a label's width in every cell."""
+    return printable(text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 4 :]}")
+
+
 def quoted(text: str, most: int = 40) -> str:
     """A short, safe quotation for a message."""
     return "'" + printable(text if len(text) <= most else text[:most] + "...") + "'"

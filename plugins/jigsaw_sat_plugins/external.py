@@ -49,8 +49,9 @@ class External(Backend):
             raise InvalidPuzzle(f"the solver {words[0]!r} is not a program on the PATH")
         if "{cnf}" not in option:
             words.append("{cnf}")
-            # minisat prints no model: it writes one to its second argument.
-            if os.path.basename(words[0]).startswith("minisat") and "{out}" not in option:
+            # These print no model: they write one to their second argument.
+            writes_a_file = os.path.basename(words[0]).startswith(("minisat", "glucose"))
+            if writes_a_file and "{out}" not in option:
                 words.append("{out}")
         backend = self.variant(option)
         backend.command = tuple(words)
@@ -105,7 +106,7 @@ class External(Backend):
         output = done.stdout
         if any("{out}" in word for word in self.command):
             with open(out, errors="replace") as file:
-                output = file.read()
+                output = file.read() or output  # with no model, Glucose may only print its verdict
         cause = (done.stderr.strip().splitlines() or ["no message"])[-1]
         try:
             answer = read_solver_output(output.splitlines())

@@ -1,4 +1,8 @@
-"""Ganak, an exact model counter. It finds no boards: it only counts them."""
+"""Ganak, a model counter. It finds no boards: it only counts them.
+
+Its cache knows a part of the formula by a hash, so two parts may be taken for one. pyganak has no
+switch for that.
+"""
 
 import time
 from importlib.util import find_spec
@@ -21,7 +25,12 @@ class Ganak(Backend):
     ready = False  # it can't solve, so it runs only where it is named
     priority = -10
     abilities = Abilities(
-        find=False, count=True, cnf=True, encoding=True, features=frozenset([STOCK_BOUNDS])
+        find=False,
+        count=True,
+        probabilistic=True,
+        cnf=True,
+        encoding=True,
+        features=frozenset([STOCK_BOUNDS]),
     )
 
     def with_option(self, option: str) -> Backend:
@@ -32,8 +41,9 @@ class Ganak(Backend):
     def version(self) -> str:
         from importlib.metadata import version
 
-        is_installed = find_spec("pyganak")
-        return f"pyganak {version('pyganak')}" if is_installed else "install the extra named ganak"
+        if not find_spec("pyganak"):
+            return "install the extra named ganak"
+        return f"pyganak {version('pyganak')}, whose counts are probabilistic"
 
     def memory(self, instance: Instance) -> int:
         return encoding_memory(instance)

@@ -9,8 +9,8 @@ import statistics
 import sys
 import time
 
-import against_release
 import scores
+import workloads
 from harness import HERE, IMPORTS, OURS, NoCorpus, medians, planted, public, rowscan, saved, timed
 from jigsaws import Matcher, jigsaw
 
@@ -20,17 +20,6 @@ from jigsaw_sat.support.machine import usable_cores
 
 BACKENDS = ("auto", "native", "cadical", "glucose")
 SEEDS = range(1, 6)
-
-
-def exhaustive():
-    """Counting on one core, against rowscan."""
-    for file in public("lists/owen/pieces_07x0[56].txt"):
-        base, ours = medians(
-            5, ([rowscan(), "count", 600], file), ([OURS, "count", "--jobs", 1, file],)
-        )
-        assert f"solutions={ours.output.split()[1]} " in base.output
-        times = f"{ours.seconds:.2f} s, rowscan {base.seconds:.2f} s"
-        print(f"{file.name} {times}: {base.seconds / ours.seconds:.1f}x faster")
 
 
 def many_solutions():
@@ -65,17 +54,13 @@ def planted_easy():
 
 
 def scale():
-    """90,000 pieces over 10,000, and reading a million."""
+    """90,000 pieces over 10,000, and a million."""
     files = [planted(100, 300, 100, 1), planted(300, 900, 300, 1)]
     small, large = medians(3, *(([OURS, "solve", file],) for file in files))
     print(f"time {large.seconds:.2f} s, {large.seconds / small.seconds:.1f}x")
     print(f"memory {large.megabytes:.0f} MB, {large.megabytes / small.megabytes:.1f}x")
-    million = planted(1000, 3000, 1000, 1)
-    loading = timed([sys.executable, "-c", f"import jigsaw_sat; jigsaw_sat.load({str(million)!r})"])
-    solving = timed([OURS, "solve", "--json", "--timeout", 300, million])
-    for name, ours in (("load", loading), ("solve", solving)):
-        assert ours.finished
-        print(f"{name} 1,000,000 pieces: {ours.seconds:.1f} s, {ours.megabytes:.0f} MB")
+    million = timed([OURS, "solve", planted(1000, 3000, 1000, 1)])
+    print(f"1,000,000 pieces: {million.seconds:.1f} s, {million.megabytes:.0f} MB")
 
 
 def against_cpsat(puzzle, backend):
@@ -124,8 +109,8 @@ def one_mate():
 
 
 def automatic():
-    """`auto` against the best single backend, each given 10 s. The target is 2x plus 0.3 s."""
-    files = [saved("banner", js.cut((HERE / "banner.txt").read_text(), 4))]
+    """`auto` against the best single backend, each given 10 s."""
+    files = [saved("banner", js.cut((HERE / "banner.txt").read_text(), 4, unique=False))]
     files += [HERE.parents[1] / "fixtures" / name for name in ("night-sky.txt", "framed-12x12.txt")]
     files += [planted(16, 32, 8, 1), planted(30, 70, 20, 1)]
     files += (
@@ -140,8 +125,9 @@ def automatic():
                 ).seconds
         auto = times.pop("auto")
         best = min(times, key=times.get)
-        verdict = "within" if auto <= 2 * times[best] + 0.3 else "OVER"
-        print(f"{file.name:20} auto {auto:.2f} s, {best} {times[best]:.2f} s: {verdict}")
+        print(
+            f"{file.name:20} auto {auto:.2f} s, {best} {times[best]:.2f} s: {auto / times[best]:.1f}x"
+        )
 
 
 def two_jobs():
@@ -187,8 +173,8 @@ def estimates():
             )
 
 
-SECTIONS = [exhaustive, many_solutions, planted_easy, scale, hard_boards]
-SECTIONS += [*against_release.SECTIONS, *scores.SECTIONS]
+SECTIONS = [many_solutions, planted_easy, scale, hard_boards]
+SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 
 

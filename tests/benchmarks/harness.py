@@ -12,7 +12,6 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 CORPUS = Path(os.environ.get("JIGSAW_SAT_CORPUS", HERE.parents[2] / "shared" / "public"))
 OURS = Path(sys.executable).with_name("jigsaw-sat")
-RELEASE = "91a2bbe"
 IMPORTS = [sys.executable, "-c", "import click, pluggy, pysat.solvers"]
 
 _scratch = tempfile.TemporaryDirectory()
@@ -68,18 +67,6 @@ def planted(side, inner, rim, seed):
     return saved(
         f"planted-{side}-{inner}-{rim}-{seed}", subprocess.check_output(command, text=True)
     )
-
-
-@functools.cache
-def release():
-    """The last release's program, installed from this repository's history."""
-    if given := os.environ.get("JIGSAW_SAT_RELEASE"):
-        return given
-    folder, source = SCRATCH / "release", f"git+{HERE.parents[1].as_uri()}@{RELEASE}"
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
-    install = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", folder, source]
-    subprocess.run(install, check=True)
-    return folder / "bin" / "jigsaw-sat"
 
 
 @functools.cache

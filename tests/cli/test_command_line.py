@@ -10,6 +10,8 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.cli.main import cli
+from jigsaw_sat.plugin import hookimpl, plugin_manager
+from tests.faulty import Flaky
 from tests.helpers import (
     COMMAND,
     FIXTURES,
@@ -218,3 +220,47 @@ def test_a_read_only_file_is_not_replaced(write):
     with pytest.raises(PermissionError):
         js.export(js.load(FIXTURES / "key.txt"), old)
     assert (result.exit_code, "read-only" in result.stderr, old.read_text()) == (2, True, "old")
+
+
+@pytest.mark.parametrize("command", ["best", "hint"])
+def test_help_offers_no_checkpoint_where_none_can_be_used(command):
+    assert "--checkpoint" not in run(command, "--help").stdout
+
+
+def test_all_closes_its_json_when_the_last_backend_crashes(tmp_path):
+    class Plugin:
+        @hookimpl
+        def jigsaw_sat_backends(self):
+            return [Flaky("raise", [3], tmp_path / "steps")]
+
+    plugin_manager().register(plugin := Plugin())
+    try:
+        result = run("solve", "--all", "--json", "--backend", "flaky", input=MANY)
+    finally:
+        plugin_manager().unregister(plugin)
+    found = json.loads(result.stdout)
+    assert (result.exit_code, found["status"], found["exact"]) == (1, "undecided", False)
+    assert len(found["all"]) == found["solutions"] > 0
+
+
+@pytest.mark.parametrize("command", ["solve", "check", "best", "hint", "draw"])
+@pytest.mark.parametrize("last", ["x" * 100_000, "y"], ids=["fits", "mistyped"])
+def test_a_huge_label_is_shown_short(command, last):
+    result = run(command, input=f"0 {'x' * 100_000} 0 0\n0 0 0 {last}\n")
+    assert "xxx...xxx" in result.output or result.stdout == "unique\n"
+    assert len(result.output) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("before", "each"), [("", "0123 "), ("[", '"0123",'), ("p = [", "'0123',")]
+)
+def test_too_many_packed_pieces_on_one_line_are_refused_unread(before, each, monkeypatch):
+    for reader in ("piece_list.read_table", "json_table.parse_json"):
+        monkeypatch.setattr(f"jigsaw_sat.formats.{reader}", lambda _: pytest.fail("it was read"))
+    with pytest.raises(js.TooLarge, match="4,000,001"):
+        js.loads(before + (each * 4_000_001)[:-1] + "]" * bool(before))
+
+
+def test_to_json_is_what_is_printed():
+    file = FIXTURES / "garden-cards.csv"
+    assert run("solve", "--json", file).stdout == js.solve(js.load(file)).to_json() + "\n"

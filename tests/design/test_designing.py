@@ -1,9 +1,11 @@
+import re
+
 import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.design.difficulty import effort
 from jigsaw_sat.design.generating import FAMILIES
-from tests.helpers import FIXTURES, run
+from tests.helpers import FIXTURES, INPUTS, run
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -38,28 +40,48 @@ def test_unique_prints_nothing_if_it_finds_none():
 
 @pytest.mark.parametrize("size", range(2, 7))
 def test_art_is_framed_and_padded(size):
-    puzzle = js.loads(js.cut("abc\n\tx\r\nde\n\n", size))
+    puzzle = js.loads(js.cut("abc\n\tx\r\nde\n\n", size, unique=False))
     assert (1 + puzzle.columns * (size - 1), 1 + puzzle.rows * (size - 1)) >= (11, 5)
     lines = js.solve(puzzle).picture.split("\n")
     assert set(lines[0] + lines[-1]) == {"#"}
     assert sorted("".join(lines).replace("#", "").replace(" ", "")) == list("abcdex")
 
 
-def test_cut_warns_of_ambiguity_and_unique_mends_it():
-    art = FIXTURES / "art" / "twin-stars.txt"
-    assert "ambiguous" in run("cut", art).stderr
+def test_by_default_a_cut_picture_is_the_only_solution():
+    art = INPUTS / "art-with-loose-stars.txt"
+    result = run("cut", art)
+    [solution] = js.solutions(js.loads(result.stdout), backend="cadical")
+    inside = [line[1:-1].rstrip() for line in solution.picture.split("\n")[1:-1]]
+    assert "\n".join(inside).rstrip() == art.read_text().rstrip()
+    assert "size 4 was not proved unique, so the pieces have size" in result.stderr
     assert run("cut", FIXTURES / "art" / "cat.txt").stderr == ""
-    inside = "".join(line[1:-1] + "\n" for line in art.read_text().splitlines()[1:-1])
-    result = run("cut", "--unique", input=inside)
-    assert "the pieces have size 5" in result.stderr
-    assert js.count(js.loads(result.stdout), backend="cadical").solutions == 1
+
+
+def test_a_size_that_is_given_is_kept_or_refused():
+    art = INPUTS / "art-with-loose-stars.txt"
+    refused = run("cut", art, "--size", 4)
+    assert (refused.exit_code, refused.stdout) == (3, "")
+    [size] = re.findall("It is unique with --size ([0-9]+)", refused.stderr)
+    kept = run("cut", art, "--size", size).stdout
+    assert (kept.split()[0], js.check(js.loads(kept)).status) == (size, "unique")
+    assert run("cut", art, "--size", 4, "--unique").stdout == kept
+    loose = run("cut", art, "--size", 4, "--no-unique").stdout
+    assert (loose.split()[0], js.check(js.loads(loose)).status) == ("4", "ambiguous")
+    with pytest.raises(js.Impossible, match=f"size={size}.*unique=False"):
+        js.cut(art.read_text(), 4)
+
+
+def test_a_size_that_is_not_decided_in_time_is_not_called_impossible(monkeypatch):
+    monkeypatch.setattr("jigsaw_sat.support.tuning.CUT_GIVEN_SIZE_SECONDS", 0)
+    result = run("cut", FIXTURES / "art" / "cat.txt", "--size", 4)
+    assert (result.exit_code, result.stdout, "not proved" in result.stderr) == (5, "", True)
 
 
 def test_a_piece_that_looks_the_same_every_way_up_is_never_first():
     rows = ["##########", "#abcdefgh#", "#ijklmnop#", "#qr    st#", "#uv    wx#", "#yz    AB#"]
     art = "\n".join([*rows, "#CD    EF#", "#GHIJKLMN#", "#OPQRSTUV#", "##########"])
     for seed in range(40):
-        assert js.check(js.loads(js.cut(art, 4, seed=seed))).status == "unique"
+        assert js.check(js.loads(js.cut(art, 4, seed=seed, unique=False))).status == "unique"
 
 
 def test_cut_says_when_nothing_makes_it_unique():
@@ -73,7 +95,7 @@ def test_cut_says_when_nothing_makes_it_unique():
 @pytest.mark.parametrize("seed", range(20))
 def test_a_cut_picture_comes_back_the_right_way_up(seed):
     art = "\n".join(["  /\\    ", " /  \\   ", "/_ab_\\  ", "   cd  e", "        "])
-    puzzle = js.loads(js.cut(art, 4, seed=seed))
+    puzzle = js.loads(js.cut(art, 4, seed=seed, unique=False))
     assert all("/_ab_\\" in solution.picture for solution in js.solutions(puzzle))
 
 

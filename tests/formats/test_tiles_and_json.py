@@ -4,7 +4,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import Format, hookimpl, plugin_manager
-from jigsaw_sat.support import decoding
+from jigsaw_sat.support import reading
 from tests.helpers import FIXTURES, fixture
 
 TILES = (FIXTURES / "tiles-3x3.txt").read_text()
@@ -84,7 +84,7 @@ def test_bad_json(text, cause):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "huge", "wb") as file:
-        file.truncate(decoding.MAX_FILE_BYTES + 1)
+        file.truncate(reading.MAX_FILE_BYTES + 1)
     with pytest.raises(js.TooLarge, match="huge: the file is larger than the limit of 256 MiB"):
         js.load(tmp_path / "huge")
 
@@ -119,3 +119,10 @@ def test_a_format_of_bytes_and_one_that_fails():
             js.loads(b"\xff\0\1\2\3\4\5")
     finally:
         plugin_manager().unregister(name="mine")
+
+
+@pytest.mark.parametrize("start", ["9" * 120, "0.1" + "0" * 30, "1e40"])
+def test_long_numbers_stay_different_labels(start):
+    pieces = [f"[0, {start}{right}, 0, {start}{left}]" for right, left in ((1, 2), (2, 3))]
+    puzzle = js.loads(f"[{', '.join(pieces)}]", rows=1, frame="none")
+    assert len({label for piece in puzzle.pieces for label in piece.edges}) == 4

@@ -141,8 +141,7 @@ def test_cards_with_a_match_function(shape, moves, seed):
     assert len(asked) == len(set(asked))
 
 
-def test_a_match_that_gives_a_score_is_warned_of():
+def test_a_match_that_gives_a_score_is_refused():
     puzzle = js.Puzzle.from_match(jigsaw(2, 2, random.Random(0)), lambda one, other: 0.3)
-    with pytest.warns(js.JigsawWarning, match="from_costs") as caught:
+    with pytest.raises(js.InvalidPuzzle, match="from_costs"):
         js.solve(puzzle)
-    assert len(caught) == 1

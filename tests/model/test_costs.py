@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+import time
 from collections import Counter
 from itertools import permutations, product
 
@@ -8,6 +9,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.support.deadline import check_time
 
 
 def numbered(count):
@@ -54,7 +56,7 @@ def test_small_boards_are_proved_best_and_agree_with_brute_force(seed):
     assert found.cost == pytest.approx(least_cost(table, rows, columns, turns, first))
 
 
-def noisy_outlines(side, seed):
+def noisy_outlines(side, seed, noise=0.08):
     """A framed jigsaw whose edges are measured with noise, and each piece's cell."""
     rng = random.Random(seed)
     edges = {(cell, s): js.Edge(js.Shape.FLAT) for cell in range(side**2) for s in range(4)}
@@ -63,7 +65,7 @@ def noisy_outlines(side, seed):
         outline, shapes = [rng.random() for _ in range(6)], [js.Shape.INWARD, js.Shape.OUTWARD]
         rng.shuffle(shapes)
         for place, shape in zip([(cell, facing), (other, facing ^ 2)], shapes, strict=True):
-            edges[place] = js.Edge(shape, [x + rng.gauss(0, 0.08) for x in outline])
+            edges[place] = js.Edge(shape, [x + rng.gauss(0, noise) for x in outline])
     pieces = [
         js.Piece([edges[cell, (s + turns) % 4] for s in range(4)], cell)
         for cell in range(side**2)
@@ -117,3 +119,34 @@ def test_infinite_costs_can_leave_no_board():
 def test_other_questions_point_to_best(question):
     with pytest.raises(js.InvalidPuzzle, match="`best`"):
         question(js.Puzzle.from_costs(numbered(4), lambda *_: 1))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("noise", [0.15, 0.5])
+def test_growth_backs_out_of_a_dead_end_of_tabs_and_blanks(noise, seed):
+    found = js.best(js.Puzzle.from_costs(noisy_outlines(7, seed, noise), distance))
+    assert all(one.shape is not other.shape for *_, (one, other) in found.mismatches)
+
+
+def test_the_default_time_is_for_the_search_alone(monkeypatch):
+    def slow(one, other):
+        if not asked:
+            asked.append(time.sleep(1.1))
+        return distance(one, other)
+
+    asked = []
+    monkeypatch.setattr("jigsaw_sat.support.tuning.BEST_SECONDS", 1)
+    assert js.best(js.Puzzle.from_costs(noisy_outlines(7, 1), slow)).backend == "assembly"
+
+
+def test_a_time_limit_that_ends_before_any_search_gives_no_board(monkeypatch):
+    def stall(*_):
+        time.sleep(0.3)
+        check_time()
+
+    monkeypatch.setattr("jigsaw_sat.support.tuning.FIRST_BOARD_SECONDS", 60)
+    boards, puzzle = [], js.Puzzle.from_costs(noisy_outlines(7, 1), distance)
+    monkeypatch.setattr("jigsaw_sat_plugins.assembly.growing.Growth.finish", stall)
+    with pytest.raises(js.Undecided, match="time limit"):
+        js.best(puzzle, timeout=0.3, improved=boards.append)
+    assert boards == []

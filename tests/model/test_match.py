@@ -2,6 +2,8 @@
 
 import io
 import random
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
@@ -141,3 +143,12 @@ def test_malformed_input():
     ]:
         with pytest.raises(js.InvalidPuzzle, match=cause):
             js.Puzzle.from_match(given, same_data)
+
+
+@pytest.mark.parametrize("kind", [int, float, Decimal, Fraction])
+def test_a_distance_is_no_match(kind):
+    pieces = [js.Piece([js.Edge(data=n + side) for side in range(4)]) for n in range(4)]
+    with pytest.raises(js.InvalidPuzzle, match="from_costs"):
+        js.solve(js.Puzzle.from_match(pieces, lambda a, b: kind(abs(a.data - b.data))))
+    found = js.count(js.Puzzle.from_match(pieces, lambda a, b: kind(a.data == b.data)))
+    assert found == js.count(js.Puzzle.from_match(pieces, lambda a, b: a.data == b.data))

@@ -5,10 +5,12 @@ import io
 import json
 import os
 import signal
+import textwrap
 
 import pytest
 from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
+from pysat.solvers import Solver
 
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
@@ -202,3 +204,35 @@ def test_the_published_records(name, matched):
     file = CORPUS / "boards" / f"{name}.url"
     assert run_json("verify", file)["matched"] == matched
     assert run_json("best", file, "--timeout", 0.3)["matched"] == matched
+
+
+@pytest.mark.parametrize("spelling", ["bits", "spaced bits", "literals", "wrapped literals"])
+def test_the_last_model_counts_and_is_proved_only_at_the_cost_claimed(spelling):
+    text = io.StringIO()
+    js.export(fixture("mistyped.txt"), text, wcnf=True)
+    formula = WCNF(from_string=text.getvalue())
+    with RC2(formula) as solver:
+        optimal = solver.compute()
+    with Solver(bootstrap_with=formula.hard) as solver:
+        solver.solve()
+        poor = solver.get_model()
+
+    def lines(model):
+        if "bits" in spelling:
+            return "v " + (" " if "spaced" in spelling else "").join("01"[n > 0] for n in model)
+        wrapped = textwrap.wrap(
+            " ".join(map(str, [*model, 0])), 70 if "wrap" in spelling else 10**6
+        )
+        return "\n".join(f"v {line}" for line in wrapped)
+
+    def decoded(*answer):
+        found = js.decode(io.StringIO(text.getvalue()), io.StringIO("\n".join(answer)))
+        return found.matched, found.optimal
+
+    verdict = "s OPTIMUM FOUND"
+    assert decoded("o 9", lines(poor), "o 1", lines(optimal), verdict) == (23, True)
+    assert decoded("o 9", "o 1", verdict, lines(poor), lines(optimal)) == (23, True)
+    assert decoded("o 9", lines(poor), "o 1", lines(optimal), "s UNKNOWN") == (23, False)
+    for claims in (["o 1"], []):
+        matched, is_proved = decoded(*claims, verdict, lines(poor))
+        assert (matched < 23, is_proved) == (True, False)

@@ -1,4 +1,5 @@
 import itertools
+import json
 import math
 import subprocess
 import sys
@@ -9,7 +10,16 @@ import jigsaw_sat as js
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.running import driver
 from jigsaw_sat.support import tuning
-from tests.helpers import BACKENDS, fixture, hopeless_text, needs_kernel, run, run_json, three
+from tests.helpers import (
+    BACKENDS,
+    FIXTURES,
+    fixture,
+    hopeless_text,
+    needs_kernel,
+    run,
+    run_json,
+    three,
+)
 
 MANY = js.generate(6, 6, 2, seed=1)
 
@@ -114,3 +124,22 @@ def test_a_limit_is_reached_within_a_few_boards_for_each_solution(backend, monke
     looked_at.clear()
     assert len(list(itertools.islice(js.solutions(puzzle, backend=backend, jobs=1), 600))) == 600
     assert looked_at
+
+
+@pytest.mark.parametrize(("question", "words"), [(js.check, "status"), (js.count, "solutions")])
+def test_an_answer_is_neither_true_nor_false(question, words):
+    with pytest.raises(TypeError, match=words):
+        bool(question(fixture("bent-key.txt")))
+
+
+def test_a_probabilistic_count_says_so():
+    pytest.importorskip("pyganak")
+    for backend, is_chancy in (("ganak", True), ("cadical", False)):
+        result = run("count", FIXTURES / "cat.txt", "--backend", backend, "--json")
+        assert json.loads(result.stdout)["probabilistic"] == is_chancy
+        assert ("probabilistic" in result.stderr) == is_chancy
+
+
+def test_a_verdict_has_its_repairs():
+    assert "piece 3 (line 4), left: '1' to '2'" in js.check(fixture("mistyped.txt")).repairs
+    assert js.check(fixture("garden-cards.csv")).repairs == ()

@@ -115,7 +115,7 @@ class Growth:
         for side, colour in facing:
             row, shown = self._costs.rows[colour], self._instance.colours[side]
             totals = [total + row[shown[tile]] for total, tile in zip(totals, tiles, strict=True)]
-        (least, tile), (second, _) = sorted([*zip(totals, tiles, strict=True), (math.inf, 0)])[:2]
+        (least, tile), (second, _) = [*sorted(zip(totals, tiles, strict=True)), (math.inf, 0)][:2]
         doubt = least - second if least < math.inf else math.inf
         heapq.heappush(self._offers, (doubt, place, tile, len(facing)))
 

@@ -11,6 +11,7 @@ from itertools import cycle
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.assembly.growing import STEPS, Costs, Growth, Place
+from jigsaw_sat_plugins.assembly.repairing import repaired
 
 # It stops after so many tries without a gain. A doubtful board gets more, and so does a small one.
 _LEAST_PATIENCE, _MOST_PATIENCE = 3, 40
@@ -29,10 +30,12 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
     parts: list[list[int]] = []
     ways = cycle([_afresh, _largest, _cropped, _shifted, _mended, _shifted, _cropped, _mended])
     failures, patience = 0, _MOST_PATIENCE
-    while failures < patience and any(least):
+    while failures < (_MOST_PATIENCE if least[0] else patience) and any(least):
         way = next(ways)
         seed = way(costs, board, parts, rng) if board and parts else _afresh(costs, (), [], rng)
         grown, failures = Growth(costs, *seed).finish(run.poll), failures + 1
+        if grown and (least[0] or _score(instance, grown)[1] < least[1]):
+            grown = repaired(costs, grown, rng, run.poll)
         if grown and instance.admits(grown) and (score := _score(instance, grown)) < least:
             if score < (least[0], (1 - _LEAST_GAIN) * least[1]):
                 failures = 0

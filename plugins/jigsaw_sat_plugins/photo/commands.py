@@ -1,16 +1,15 @@
 """`photo cut` and `photo solve`."""
 
-import json
 import os
 import random
 import re
-import sys
 from importlib.util import find_spec
 from typing import Any
 
 import click
 
 import jigsaw_sat as js
+from jigsaw_sat import kit
 from jigsaw_sat.plugin import protect
 
 _SECONDS = 120.0
@@ -81,22 +80,17 @@ def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output:
 @click.option("--rows", type=click.IntRange(1), metavar="R", help="For a folder of tiles.")
 @click.option("--columns", type=click.IntRange(1), metavar="C", help="Likewise.")
 @_moves_option
-@_seed_option
 @click.option("-o", "--output", type=click.Path(), help="The restored image.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    default=_SECONDS,
-    metavar="S",
-    help=f"Search no longer than this (default {_SECONDS:g}). It stops sooner if it gains no more.",
-)
-@click.option("--json", "as_json", is_flag=True, help="Print the board as one JSON object.")
-def solve(source: str, moves: str, output: str | None, as_json: bool, **given: Any) -> None:
+@kit.seed_option
+@kit.timeout_option
+@kit.json_option
+@kit.verbose_option
+def solve(source: str, moves: str, output: str | None, **given: Any) -> None:
     """Put back the tiles of a shuffled IMAGE, or of a folder with one file for each tile."""
     _require_extra()
     from jigsaw_sat_plugins.photo import images, seams
 
-    if not (output or as_json):
+    if not (output or kit.wants_json()):
         raise click.UsageError("name the restored image with -o, or ask for --json")
     files = images.files_in(source) if os.path.isdir(source) else []
     protect([source, *files], output)
@@ -110,51 +104,26 @@ def solve(source: str, moves: str, output: str | None, as_json: bool, **given: A
     images.require_turnable(tiles, moves)
     names = [os.path.basename(files[n]) if files else None for n in range(len(tiles))]
     pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
-    _show_progress(f"comparing the edges of {len(tiles):,} tiles")
-    costs = seams.seam_costs(images.levels(tiles), moves == "turn")
-    puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
-    boards: list[js.Solution] = []
 
-    def keep(board: js.Solution) -> None:
-        boards[:] = [board]
-        _show_progress(f"the best board so far costs {board.cost:,.1f}")
-
-    # A named backend gets a process of its own, and so a copy of the table. `auto` needs none,
-    # but on a few tiles it would spend the whole time limit on a proof.
-    backend = "assembly" if len(tiles) <= _FEW_TILES else "auto"
-    try:
-        js.best(
-            puzzle, backend=backend, improved=keep, timeout=given["timeout"], seed=given["seed"]
-        )
-    finally:  # Ctrl-C still gives the best board so far
-        _show_progress("")
-        if boards and output:
-            laid = [(tiles[p.number - 1], p.turns) for row in boards[0].grid for p in row if p]
+    def deliver(board: js.Solution) -> None:
+        if output:
+            laid = [(tiles[p.number - 1], p.turns) for row in board.grid for p in row if p]
             images.save(images.joined(laid, rows, columns), output)
-    if as_json:
-        click.echo(json.dumps(_as_data(boards[0])))
-    else:
-        turned = "; it may be turned as a whole" if moves == "turn" else ""
-        click.echo(f"put back {rows} rows of {columns} tiles{turned}", err=True)
+        if kit.wants_json():
+            kit.show(board.to_json())
+        else:
+            turned = "; it may be turned as a whole" if moves == "turn" else ""
+            kit.note(f"put back {rows} rows of {columns} tiles{turned}")
 
-
-def _as_data(board: js.Solution) -> dict[str, Any]:
-    cells = [
-        [
-            p and {"piece": p.number, "name": p.piece.name, "turns": p.turns, "flipped": False}
-            for p in row
-        ]
-        for row in board.grid
-    ]
-    head = {"version": 1, "status": board.status, "assumptions": [], "backend": board.backend}
-    score = {"cost": board.cost, "seams": board.seams, "matched": board.matched}
-    shape = {"rows": board.rows, "columns": board.columns, "picture": None, "board": cells}
-    return head | score | {"optimal": board.cost == 0} | shape
-
-
-def _show_progress(text: str) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"\r{text:60}\r", nl=False, err=True)
+    given["timeout"] = _SECONDS if given["timeout"] is None else given["timeout"]
+    with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
+        kit.show_stage(f"comparing the edges of {len(tiles):,} tiles")
+        costs = seams.seam_costs(images.levels(tiles), moves == "turn")
+        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
+        # A named backend gets a process of its own, and so a copy of the table. `auto` needs none,
+        # but on a few tiles it would spend the whole time limit on a proof.
+        options["backend"] = "assembly" if len(tiles) <= _FEW_TILES else "auto"
+        keep(js.best(puzzle, improved=keep, **options))
 
 
 def _require_extra() -> None:

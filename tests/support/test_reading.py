@@ -5,6 +5,7 @@ import pytest
 from jigsaw_sat.plugin import read_lines
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS += ["utf-32-le", "utf-32-be"]
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

@@ -1,0 +1,45 @@
+"""`--proof`, which `solve` and `check` share."""
+
+import click
+
+import jigsaw_sat as js
+from jigsaw_sat.cli import options
+from jigsaw_sat.cli.output import note
+from jigsaw_sat.running.settings import Options
+from jigsaw_sat.support.files import protect
+
+proof_option = click.option(
+    "--proof",
+    type=options.OUTPUT_FILE,
+    help="Write a DRAT proof of `impossible` or `unique` here, and its formula to PATH.cnf.",
+)
+
+
+def protect_with_proof(
+    file: str, proof: str | None, *outputs: str | None, with_board: bool
+) -> None:
+    """Before any work, refuse the outputs that would destroy something, the proof's among them."""
+    beside = [f"{proof}.cnf", f"{proof}.json"][: 1 + with_board] if proof else []
+    protect([file], *outputs, proof, *beside)
+    if proof:
+        from jigsaw_sat.questions.prove import require_room
+
+        require_room(proof, with_board)
+
+
+def prove_impossible(puzzle: js.Puzzle, path: str, chosen: Options) -> bool:
+    if is_impossible := js.prove(puzzle, path, **chosen):
+        note(f"wrote the proof {path}, which refutes {path}.cnf")
+    return is_impossible
+
+
+def prove_verdict(puzzle: js.Puzzle, verdict: "js.Verdict", path: str, chosen: Options) -> None:
+    if verdict.status == "ambiguous":
+        note("the puzzle is ambiguous, so no proof is written")
+    elif verdict.status == "impossible":
+        if not prove_impossible(puzzle, path, chosen):
+            raise js.BackendError("the backends disagree: the prover found a solution")
+    elif js.prove_unique(verdict.solutions[0], path, **chosen):
+        note(f"wrote the board {path}.json, and the proof {path} that {path}.cnf has no other")
+    else:
+        raise js.BackendError("the backends disagree: the prover found another solution")

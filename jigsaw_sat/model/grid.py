@@ -1,0 +1,53 @@
+"""Pieces as they lie on a board, and the labels that they then show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product, repeat
+from operator import add, le, not_
+from typing import NamedTuple
+
+from jigsaw_sat.model.fits import EqualFit
+from jigsaw_sat.model.pieces import Label, Piece
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.support.bulk import picked, places
+from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.geometry import FLIPPED, SIDES
+
+
+class Placement(NamedTuple):
+    """A piece as it lies: mirrored left to right if `flipped`, then turned clockwise."""
+
+    piece: Piece
+    number: int  # the piece's place in the puzzle, from 1
+    turns: int
+    flipped: bool
+
+    @property
+    def move(self) -> int:
+        return self.turns + FLIPPED * self.flipped
+
+
+# Row by row. None is a hole, which only a puzzle with missing pieces has.
+Grid = tuple[tuple[Placement | None, ...], ...]
+
+
+def shown_by_rows(
+    puzzle: Puzzle, grid: Iterable[Sequence[Placement | None]]
+) -> Iterator[Sequence[Sequence[Label]]]:
+    """For each row, the labels that its cells show at the top, right, bottom and left.
+
+    A hole shows None.
+    """
+    table = puzzle._edge_table
+    # A piece whose labels are its sides shows which of them each move brings to each side.
+    # The solvers have a table of this, but the verifier must not share their mistakes.
+    sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
+    for row in timed(grid, 8):
+        starts = [4 * placed.number - 4 if placed else 0 for placed in row]
+        moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
+        edges = ([*map(add, starts, picked(source, moves))] for source in sources)
+        shown = [list(picked(table.labels, picked(table.numbers, side))) for side in edges]
+        for column, side in product(places(map(le, repeat(FLIPPED), moves)), shown):
+            side[column] = puzzle.fit.mirrored(side[column])
+        for column, side in product(places(map(not_, row)), shown):
+            side[column] = None
+        yield shown

@@ -1,0 +1,60 @@
+"""A Solution as plain data, which is its JSON form. `formats/solution_json.py` reads it back."""
+
+from typing import TYPE_CHECKING, Any
+
+from jigsaw_sat.model.pieces import full_text
+from jigsaw_sat.model.rules import MISSING, SPARE
+
+if TYPE_CHECKING:
+    from jigsaw_sat.model.solution import Solution
+
+VERSION = 2
+
+
+def whole_data(solution: "Solution") -> dict[str, Any]:
+    """All that `--json` prints of a board."""
+    source = solution.puzzle.source
+    return {
+        "version": 1,
+        "status": solution.status,
+        "assumptions": [*source.assumptions, *source.warnings],
+        **board_data(solution),
+        "pins": [str(pin) for pin in solution.puzzle.pins],
+        **{name: getattr(solution, name) for name in ("matched", "seams", "cost", "optimal")},
+    }
+
+
+def board_data(solution: "Solution") -> dict[str, Any]:
+    picture = solution.picture
+    data: dict[str, Any] = {
+        "rows": solution.rows,
+        "columns": solution.columns,
+        "backend": solution.backend,
+        "picture": None if picture is None else picture.split("\n"),
+        "board": [
+            [
+                p
+                and {
+                    "piece": p.number,
+                    "name": p.piece.name,
+                    "turns": p.turns,
+                    "flipped": p.flipped,
+                }
+                for p in row
+            ]
+            for row in solution.grid
+        ],
+    }
+    if solution.puzzle.stock == SPARE:
+        data["spare"] = solution.spare
+    if solution.puzzle.stock == MISSING:
+        data["holes"] = [
+            {
+                "row": row + 1,
+                "column": column + 1,
+                "edges": [e and full_text(e) for e in solution.edges(row, column)],
+            }
+            for row, column in solution.holes
+        ]
+    # Older releases can still open any board that needs nothing new.
+    return data | {"version": VERSION} if data.get("spare") or data.get("holes") else data

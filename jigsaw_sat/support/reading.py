@@ -1,0 +1,141 @@
+"""From a file as people save it to lines of text."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple
+
+from jigsaw_sat.errors import InvalidPuzzle, JigsawError, TooLarge
+from jigsaw_sat.support.limits import MAX_FILE_BYTES, MAX_LINES, require_at_most
+from jigsaw_sat.support.text import quoted
+from jigsaw_sat.support.wording import option
+
+# A path, "-" for standard input, or an open file.
+Readable = str | os.PathLike[str] | IO[Any]
+
+# With ascii among them, chardet need not score the commonest files against its models.
+_CHARSETS = (
+    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+)
+_NOT_TEXT = "this is not text (save a spreadsheet as CSV)"
+
+
+class Text(NamedTuple):
+    lines: list[str]  # the last is empty if the text ends with a newline
+    assumptions: tuple[str, ...]
+
+
+def name_of(file: Readable) -> str:
+    if isinstance(file, str | os.PathLike):
+        return "<stdin>" if file == "-" else os.fspath(file)
+    return str(getattr(file, "name", "<file>"))
+
+
+@contextmanager
+def blaming(source: str | None) -> Iterator[None]:
+    """Name `source` in any InvalidPuzzle that names none."""
+    try:
+        yield
+    except InvalidPuzzle as error:
+        error.source = error.source or source
+        raise
+
+
+def read_lines(file: Readable, encoding: str | None = None) -> list[str]:
+    """The lines of a path, "-" or open file, whatever its character set and line ends."""
+    with blaming(name_of(file)):
+        return text_of(read_whole(file), encoding).lines
+
+
+def stream_lines(file: Readable) -> Iterator[str]:
+    """The lines of a file that may be too large to hold. Its start must show its character set."""
+    with _opened(file) as stream:
+        if isinstance(stream, io.TextIOBase):
+            yield from stream
+            return
+        buffered = io.BufferedReader(stream)  # type: ignore[type-var]
+        text = io.TextIOWrapper(buffered, _charset_of(buffered.peek()), "replace")
+        try:
+            yield from iter(lambda: text.readline(MAX_FILE_BYTES), "")
+        finally:
+            text.detach().detach()  # or they would close the caller's file
+
+
+def read_whole(file: Readable) -> bytes | str:
+    with _opened(file) as stream:
+        is_path = stream is not file and file != "-"
+        if is_path and os.path.getsize(name_of(file)) > MAX_FILE_BYTES:
+            raise _too_large()
+        chunks, size = [], 0
+        while chunk := stream.read(2**20):
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > MAX_FILE_BYTES:
+                raise _too_large()
+    return "".join(chunks) if chunks and isinstance(chunks[0], str) else b"".join(chunks)
+
+
+def text_of(data: bytes | str, charset: str | None = None) -> Text:
+    if len(data) > MAX_FILE_BYTES:
+        raise _too_large()
+    found = charset
+    try:
+        if isinstance(data, str):
+            text = io.IncrementalNewlineDecoder(None, translate=True).decode(data, final=True)
+        else:
+            found = charset or _charset_of(data)
+            text = io.TextIOWrapper(io.BytesIO(data), found).read()
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].decode(error.encoding, "ignore").count("\n") + 1
+        cause = f"this is not valid {found}: save it as text or CSV, or give {option('encoding')}"
+        raise InvalidPuzzle(cause, line) from None
+    except InvalidPuzzle:
+        raise
+    except (LookupError, ValueError):
+        raise InvalidPuzzle(f"there is no text encoding {quoted(found or '')}") from None
+    if "\0" in text:
+        raise InvalidPuzzle(_NOT_TEXT, text.count("\n", 0, text.index("\0")) + 1)
+    require_at_most(text.count("\n"), MAX_LINES, "the number of lines")
+    is_assumed = found == "cp1252" and not charset
+    assumptions = ("encoding cp1252, as it is not UTF-8",) if is_assumed else ()
+    # The caller's own str may still have its byte-order mark.
+    return Text(text.removeprefix("\ufeff").split("\n"), assumptions)
+
+
+@contextmanager
+def _opened(file: Readable) -> Iterator[IO[Any]]:
+    try:
+        if not isinstance(file, str | os.PathLike):
+            yield file
+        elif file != "-":
+            from xopen import xopen
+
+            with xopen(file, "rb", threads=0) as stream:
+                yield stream
+        elif sys.stdin is None:
+            raise InvalidPuzzle("standard input is closed")
+        else:
+            yield getattr(sys.stdin, "buffer", sys.stdin)
+    except (JigsawError, MemoryError):
+        raise
+    except Exception as error:  # each compression has errors of its own for a damaged file
+        raise InvalidPuzzle(f"can't be read: {getattr(error, 'strerror', 0) or error}") from None
+
+
+def _charset_of(data: bytes) -> str:
+    import chardet
+
+    # Coloured text art is full of escape characters, which chardet would take for binary data.
+    sample = data.replace(b"\x1b", b" ")
+    found = chardet.detect(
+        sample, max_bytes=len(data) + 1, include_encodings=_CHARSETS, compat_names=False
+    )
+    if not found["encoding"]:
+        raise InvalidPuzzle(f"{_NOT_TEXT}. If it is, give {option('encoding')}")
+    return found["encoding"]
+
+
+def _too_large() -> TooLarge:
+    return TooLarge(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")

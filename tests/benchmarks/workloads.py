@@ -1,0 +1,53 @@
+"""The sections on the main jobs: pictures, text art, hard boards and counts."""
+
+from art import cut, framed
+from harness import IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
+
+
+def small():
+    """Public pictures and tile sets, over the import time."""
+    for file in public("picture/*.in") + public("tiles/*"):
+        base, ours = medians(15, (IMPORTS,), ([OURS, "solve", file],))
+        print(f"{file.name} {ours.seconds:.2f} s: {ours.seconds / base.seconds:.1f}x import")
+
+
+def art():
+    """The public logos at each size: how many are solved in 5 s."""
+    for size in (2, 3, 4):
+        files = [saved(f.stem, cut(framed(f.read_text(), size), size, 1)) for f in public("art/*")]
+        lost = [f.name for f in files if not timed([OURS, "solve", "--timeout", 5, f]).finished]
+        print(f"size {size}: {len(files) - len(lost)} of {len(files)}; not", *lost)
+
+
+def exhaustive():
+    """Counting on one core, with and without vector instructions, against rowscan."""
+    for file in public("lists/owen/pieces_07x0[56].txt"):
+        runs = [
+            ([OURS, "count", "--jobs", 1, "--backend", backend, file],)
+            for backend in ("native", "native:portable")
+        ]
+        base, *engines = medians(5, ([rowscan(), "count", 600], file), *runs)
+        assert all(f"solutions={ours.output.split()[1]} " in base.output for ours in engines)
+        times = (f"{it.seconds:.2f} s ({base.seconds / it.seconds:.1f}x)" for it in engines)
+        print(f"{file.name} rowscan {base.seconds:.2f} s; native and portable:", *times)
+
+
+def planted_hard():
+    """The first solution within 8 s, for ten seeds."""
+    for recipe in [(10, 14, 4), (16, 28, 8), (30, 60, 15)]:
+        runs = (timed([OURS, "solve", "--timeout", 8, planted(*recipe, s)]) for s in range(1, 11))
+        print(recipe, *(f"{t.seconds:.1f}" if t.finished else "-" for t in runs))
+
+
+def encoding_time():
+    """Exporting and solving two public pictures without presolve, over the import time."""
+    for file in public("picture/test[26].in"):
+        commands = (["export"], ["solve", "--backend", "cadical"])
+        runs = [([OURS, *command, "--no-presolve", file],) for command in commands]
+        base, *ours = medians(5, (IMPORTS,), *runs)
+        for (name, *_), it in zip(commands, ours, strict=True):
+            ratio = f"{it.seconds / base.seconds:.0f}x import"
+            print(f"{name} {file.name}: {it.seconds:.2f} s, {ratio}, {it.megabytes:.0f} MB")
+
+
+SECTIONS = [small, art, exhaustive, planted_hard, encoding_time]

@@ -3,7 +3,6 @@
 from jigsaw_sat.cnf.choosing import encode, encoding_memory
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
-from jigsaw_sat.cnf.seams import Encoding
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
 from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
@@ -22,7 +21,6 @@ __all__ = [
     "Backend",
     "Board",
     "CnfEncoding",
-    "Encoding",
     "Format",
     "Instance",
     "Relaxed",

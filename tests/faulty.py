@@ -119,7 +119,7 @@ class Flaky(Backend):
         return self.stepping(reference.improvements(instance, run))
 
     def prove(self, instance, run):
-        from jigsaw_sat_plugins.glucose import Glucose
+        from jigsaw_sat_plugins.sat.glucose import Glucose
 
         self.step()
         return Glucose().prove(instance, run)

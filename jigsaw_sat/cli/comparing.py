@@ -12,9 +12,16 @@ import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.output import Exit, note
 from jigsaw_sat.cli.progress import live_progress
-from jigsaw_sat.extension.registry import AUTO, RACE, find_backend, plugin_failures, split_names
+from jigsaw_sat.extension.registry import (
+    AUTO,
+    RACE,
+    find_backend,
+    general_backends,
+    plugin_failures,
+    split_names,
+)
 from jigsaw_sat.support.files import has_content, is_stream, protect, whole_file
-from jigsaw_sat.support.text import printable
+from jigsaw_sat.support.text import plural, printable
 
 
 @click.command()
@@ -109,7 +116,13 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
     if is_piped:
         sys.stdout.flush()
         output.save(csv, records.to_csv(runs))
-    if plot and plot_format:
+    presolved = sum(run.presolved for run in runs)
+    if presolved:
+        left_out = f"presolve alone answered {presolved} of {plural(len(runs), 'run')}"
+        note(f"{left_out}, which rank no backend: give --no-presolve to make the backends work")
+    if plot and presolved == len(runs):
+        note(f"there is nothing to plot, so {plot} is not written")
+    elif plot and plot_format:
         with whole_file(plot, binary=True) as file:
             file.write(plots.plot(runs, plot_format))
     for fault in faults:
@@ -127,8 +140,8 @@ def _run(
     field = [name if name in (AUTO, RACE) else find_backend(name).name for name in field]
     encodings = [find_encoding(e).name for group in given["encodings"] for e in split_names(group)]
     design = experiment.Design(
-        list(dict.fromkeys(field)) or [backend.name for backend in js.backends() if backend.ready],
-        ["best" if given["best"] else "solve", *["count"] * given["counting"]],
+        list(dict.fromkeys(field)) or [backend.name for backend in general_backends()],
+        ["best" if given["best"] else "solve", *(["count"] if given["counting"] else [])],
         *(given[name] for name in ("timeout", "repeats", "shuffles", "seed", "presolve")),
     )._replace(encodings=list(dict.fromkeys(encodings)) or ["seams"])
     puzzles = _puzzles(paths, given)

@@ -42,7 +42,7 @@ _seed_option = click.option(
 @options.backend_option
 @options.timeout_option
 @options.verbose_option
-@options.encoding_option
+@options.charset_option
 def cut(
     art: str, size: int | None, turn: bool, unique: bool | None, output: str | None, **given: Any
 ) -> None:

@@ -106,7 +106,7 @@ verbose_option = click.option(
     callback=_show_log,
     help="Show each stage, its time, and each switch of strategy.",
 )
-encoding_option = click.option(
+charset_option = click.option(
     "--encoding", metavar="NAME", help="The file's text encoding, if it is not recognised."
 )
 presolve_option = click.option(
@@ -128,7 +128,7 @@ cnf_encoding_option = click.option(
 backend_option = _together(_backend_option, cnf_encoding_option)
 reading_options = _together(
     click.option("--format", metavar="NAME", help="The file's format, if it is not recognised."),
-    encoding_option,
+    charset_option,
     _rule("--puzzle", "N", "Which puzzle, in a file that holds several.", type=POSITIVE),
     _rule("--family", "framed|cards|tetravex", "The usual rules of such puzzles."),
     _rule("--rows", "N", "The board's rows.", type=POSITIVE),
@@ -140,7 +140,8 @@ reading_options = _together(
     _rule("--frame", "LABEL", "The label on the outline, or none."),
     _rule("--moves", "fixed|turn|flip", "How a piece may be moved."),
     _rule("--fit", "equal|opposite", "Whether 3 fits 3, or -3."),
-    _rule("--halves", "H,T|case", "catH fits catT; or A fits a."),
+    _rule("--halves", "H,T|case", "Two marks: catH fits catT, or Hcat fits Tcat. Or A fits a."),
+    click.option("--exact-case", is_flag=True, help="Take no capital in a label for a slip."),
     click.option("--pair", "pairs", multiple=True, metavar="A=B", help="Only such pairs fit."),
     click.option(
         "--pin",
@@ -180,8 +181,6 @@ def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
     source = puzzle.source
     if source.assumptions:
         note(f"{source.name}: assumed {', '.join(source.assumptions)}")
-    for warning in source.warnings:
-        note(f"warning: {warning}")
     click.get_current_context().meta[ASSUMPTIONS] = [*source.assumptions, *source.warnings]
     return puzzle
 

@@ -98,7 +98,7 @@ def show_solution(
 
 def show_leftovers(solution: Solution) -> None:
     """The spare pieces and the holes. Beside a picture they go to stderr, to keep it whole."""
-    if solution.puzzle.stock:
+    if solution.puzzle.supply:
         from jigsaw_sat.render.board import leftovers
 
         for line in leftovers(solution):

@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 def jigsaw_sat_encodings() -> "list[type[CnfEncoding]]":
     from jigsaw_sat.cnf.compact import Compact
     from jigsaw_sat.cnf.direct import Direct
-    from jigsaw_sat.cnf.seams import Encoding
+    from jigsaw_sat.cnf.seams import Seams
 
-    return [Encoding, Direct, Compact]
+    return [Seams, Direct, Compact]

@@ -3,7 +3,7 @@
 from typing import overload
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
-from jigsaw_sat.cnf.seams import Encoding
+from jigsaw_sat.cnf.seams import Seams
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import InvalidPuzzle, TooLarge
 from jigsaw_sat.extension.registry import provided
@@ -19,12 +19,12 @@ def encodings() -> list[type[CnfEncoding]]:
     found = [
         kind for kind in provided("jigsaw_sat_encodings", type) if issubclass(kind, CnfEncoding)
     ]
-    return sorted(found, key=lambda kind: (kind is not Encoding, kind.name))
+    return sorted(found, key=lambda kind: (kind is not Seams, kind.name))
 
 
 def find_encoding(choice: str | type[CnfEncoding] | None) -> type[CnfEncoding]:
     if not isinstance(choice, str):
-        return choice or Encoding
+        return choice or Seams
     known = {kind.name.lower(): kind for kind in encodings()}
     if choice.strip().lower() not in known:
         raise InvalidPuzzle(f"there is no CNF encoding {quoted(choice)}; there are {listed(known)}")
@@ -32,18 +32,18 @@ def find_encoding(choice: str | type[CnfEncoding] | None) -> type[CnfEncoding]:
 
 
 @overload
-def encode(instance: Instance) -> Encoding: ...
+def encode(instance: Instance) -> Seams: ...
 @overload
 def encode(instance: Instance, encoding: type[CnfEncoding] | None) -> CnfEncoding: ...
 def encode(instance: Instance, encoding: type[CnfEncoding] | None = None) -> CnfEncoding:
     """The instance in an encoding, `seams` by default; or TooLarge."""
     encoding_memory(instance, encoding)
-    return (encoding or Encoding)(instance)
+    return (encoding or Seams)(instance)
 
 
 def encoding_memory(instance: Instance, encoding: type[CnfEncoding] | None = None) -> int:
     """About how many bytes a solver needs for the CNF; TooLarge if that is past the limits."""
-    encoding = encoding or Encoding
+    encoding = encoding or Seams
     if unknown := instance.features - encoding.features:
         raise InvalidPuzzle(f"the encoding {encoding.name} can't take {listed(unknown)}")
     clauses = encoding.size(instance)

@@ -22,13 +22,11 @@ from jigsaw_sat.support.deadline import Deadline, check_time, timed
 from jigsaw_sat.support.files import large_file
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.wording import option
 
 VERSION = 2
 
 Writable = str | os.PathLike[str] | IO[str]
-
-# Some readers hold a comment in a buffer of 64 KiB.
-_SHOWN_ON_A_LINE = 5000
 
 
 def export(
@@ -47,7 +45,9 @@ def export(
     """
     encoding = find_encoding(cnf_encoding)
     if wcnf and cnf_encoding:
-        raise InvalidPuzzle("--wcnf has an encoding of its own: leave out --cnf-encoding")
+        raise InvalidPuzzle(
+            f"{option('wcnf', True)} has an encoding of its own: leave out {option('cnf_encoding')}"
+        )
     with Deadline(timeout):
         compiled = CompiledPuzzle(puzzle)
         if wcnf:
@@ -66,7 +66,7 @@ def formula_for(
     symmetry = None if keep_symmetry else compiled.symmetry
     try:
         instance = compiled.reduced(symmetry, presolve)
-    except Impossible:  # a formula that held only our own conclusion would show nothing
+    except Impossible:  # let the solver show that for itself, from the formula before presolve
         instance, presolve = compiled.broken(symmetry), False
     models = "one for each board"
     if symmetry:
@@ -92,19 +92,21 @@ def writing(file: Writable) -> Iterator[IO[str]]:
 
 
 def write_dimacs(
-    compiled: CompiledPuzzle, encoding: CnfEncoding, recipe: dict[str, Any], file: IO[str]
+    compiled: CompiledPuzzle,
+    encoding: CnfEncoding,
+    recipe: dict[str, Any],
+    file: IO[str],
+    for_counters: bool = True,
 ) -> None:
     """The `p` line needs the number of clauses, so they wait in a file and not in memory."""
     with tempfile.SpooledTemporaryFile(2**20, "w+", encoding="ascii", newline="") as waiting:
         clauses = write_clauses(encoding.clauses(), waiting)
-        file.write("c t pmc\n")
+        if for_counters:
+            file.write("c t pmc\n")
         write_comments(compiled, encoding, recipe, file)
         file.write(f"p cnf {max(encoding.variables, 1)} {clauses}\n")
-        shown = encoding.shown()
-        for start in range(0, len(shown) or 1, _SHOWN_ON_A_LINE):
-            file.write(
-                f"c p show {' '.join(map(str, shown[start : start + _SHOWN_ON_A_LINE]))} 0\n"
-            )
+        if for_counters:  # they take just one such line
+            file.write(" ".join(map(str, ["c p show", *encoding.shown(), "0\n"])))
         waiting.seek(0)
         shutil.copyfileobj(waiting, file)
 

@@ -20,7 +20,7 @@ from jigsaw_sat.support.geometry import facing
 from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
 
 
-class Encoding(PlaceEncoding):
+class Seams(PlaceEncoding):
     name = "seams"
 
     def __init__(self, instance: Instance) -> None:

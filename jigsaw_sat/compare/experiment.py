@@ -15,7 +15,8 @@ from jigsaw_sat.compare.records import COUNTS, Record
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, TooLarge, Undecided
 from jigsaw_sat.extension.backend import Backend, Stats
 from jigsaw_sat.extension.registry import AUTO, RACE, find_backend
-from jigsaw_sat.model.puzzle import Puzzle, Source
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.questions.best import best
 from jigsaw_sat.questions.count import count
 from jigsaw_sat.questions.solve import solve
@@ -145,8 +146,9 @@ class _Entry:
             )
 
         def report(progress: Progress) -> None:
-            # A run that stops itself ends its workers too, and only then is their CPU time known.
-            # With a `timeout`, every backend would be given a worker, and be timed starting it.
+            # The run is stopped from here, and not by the option `timeout`, which would put every
+            # backend in a worker and time its start. Stopping also ends any workers, which makes
+            # their CPU time known.
             if progress.elapsed > self.blank.timeout and self.blank.task != "best":
                 raise Undecided("the time limit was reached")
             send(STATUS, measured())
@@ -205,7 +207,7 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
             child.end()
     if latest.status == "undecided" or latest.seconds > timeout:
         is_encoding = not latest.conflicts and _counts_conflicts(latest.backend)
-        if is_encoding:  # so what looked like search was the start of its process
+        if is_encoding:  # the time that was booked as search went on starting its process
             encoding = latest.encode_seconds + latest.search_seconds
             latest = replace(latest, encode_seconds=encoding, search_seconds=0.0)
         # The time since its last report goes to the stage that it was in.
@@ -217,7 +219,7 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
 
 
 def _counts_conflicts(name: str) -> bool:
-    """Whether it is a SAT solver that reports as it goes. With no conflict, it has not begun."""
+    """Whether it reports its conflicts as it goes, so that none means that it is still encoding."""
     try:
         abilities = find_backend(name).abilities
     except InvalidPuzzle:  # `auto`, or a race

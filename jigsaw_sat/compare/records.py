@@ -86,11 +86,12 @@ def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
         """A spreadsheet would run text that starts like a formula."""
         if not isinstance(value, str):
             return digits(value) if type(value) is int else value
-        return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value)
+        return ("'" if value.lstrip().startswith(_FORMULA_STARTS) else "") + printable(value)
 
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows([_TYPES] * with_header)
+    if with_header:
+        writer.writerow(_TYPES)
     writer.writerows(map(inert, record.to_data().values()) for record in records)
     return text.getvalue()
 

@@ -1,6 +1,7 @@
 """A comparison's results as tables and as JSON."""
 
 from collections.abc import Sequence
+from os.path import dirname, join
 from typing import Any
 
 from jigsaw_sat.compare.experiment import Design
@@ -17,36 +18,39 @@ from jigsaw_sat.compare.scoring import (
 
 Table = list[list[str]]
 
-_RUN_HEADINGS = (
-    "puzzle task backend verdict seconds spread CPU presolve encode search "
-    "MiB variables clauses conflicts placements note"
-)
+_RUN_HEADINGS = "puzzle task backend verdict seconds spread MiB clauses steps note"
 
 
 def run_table(records: Sequence[Record]) -> Table:
-    """The median run of each contestant on each puzzle, under a row of headings."""
+    """The median run of each contestant on each puzzle, under a row of headings.
+
+    It must fit a terminal, so it leaves out the puzzles' common folder and any empty column.
+    """
     rows = [_RUN_HEADINGS.split()]
+    folder = dirname(min(run.puzzle for run in records))
+    while folder and not all(run.puzzle.startswith(join(folder, "")) for run in records):
+        folder = dirname(folder) if dirname(folder) != folder else ""
     for (puzzle, task), rivals in grouped(records, lambda r: (r.puzzle, r.task)).items():
         best = winner(rivals)
         for name, runs in grouped(rivals, lambda r: r.contestant).items():
             run, every = typical(runs), [run.seconds for run in runs]
             spread = f"{min(every):.3f}-{max(every):.3f}" if len(runs) > 1 else "-"
-            times = (run.cpu_seconds, run.presolve_seconds, run.encode_seconds, run.search_seconds)
-            sizes = (
-                run.peak_memory >> 20,
-                run.variables,
-                run.clauses,
-                run.conflicts,
-                run.placements,
-            )
+            sizes = (run.peak_memory >> 20, run.clauses, run.conflicts or run.placements)
             note = "winner" if name == best else "presolved" if run.presolved else ""
             rows.append(
-                [puzzle, task, name, _verdict(run), f"{run.seconds:.3f}", spread]
-                + [f"{seconds:.3f}" for seconds in times]
-                + [f"{size:,}" if size else "-" for size in sizes]
+                [puzzle.removeprefix(join(folder, "")), task, name, _verdict(run)]
+                + [f"{run.seconds:.3f}", spread, *map(_short, sizes)]
                 + ["wrong" if any(run.wrong for run in runs) else note]
             )
-    return rows
+    columns = (column for column in zip(*rows, strict=True) if {*column[1:]} - {"-", ""})
+    return [*map(list, zip(*columns, strict=True))]
+
+
+def _short(number: int) -> str:
+    for unit, size in (("G", 10**9), ("M", 10**6), ("k", 10**3)):
+        if number >= 10 * size:
+            return f"{round(number / size)}{unit}"
+    return str(number or "-")
 
 
 def score_table(records: Sequence[Record]) -> Table:
@@ -58,7 +62,8 @@ def score_table(records: Sequence[Record]) -> Table:
             wins = "-" if s.backend == VIRTUAL_BEST else str(s.wins)
             par2 = "-" if s.par2 is None else f"{s.par2:.3f}"
             counts = [str(s.presolved), str(s.wrong), f"{s.matched}/{s.seams}" if s.seams else "-"]
-            rows.append([task, s.backend, f"{s.answered}/{s.runs}", wins, par2, *counts])
+            answered = f"{s.answered}/{s.runs}" if s.runs else "-"
+            rows.append([task, s.backend, answered, wins, par2, *counts])
     return rows if with_matched else [row[:-1] for row in rows]
 
 

@@ -17,7 +17,7 @@ class Arrangements:
 
     def __init__(self, catalogue: Catalogue) -> None:
         puzzle = catalogue.puzzle
-        self._stock, self._upright = puzzle.stock, puzzle.upright
+        self._supply, self._upright = puzzle.supply, puzzle.upright
         self._kind_of, self._copies = catalogue.kind_of, catalogue.copies
         self._among_twins = catalogue.upright_among_twins
         # For each kind, how many moves of one of its pieces give the same tile.
@@ -26,14 +26,14 @@ class Arrangements:
             self._alike[-1] = 1
         # For each pinned cell, the tile of each move that its piece may make.
         self._pinned = {c: catalogue.pinned_tiles(pin) for c, pin in catalogue.cell_pins.items()}
-        self._varies = puzzle.stock in (SPARE, REUSE) and max(*self._alike, *self._copies) > 1
+        self._varies = puzzle.supply in (SPARE, REUSE) and max(*self._alike, *self._copies) > 1
 
     @property
     def is_uniform(self) -> bool:
         return not (self._varies or self._among_twins)
 
     def unit(self) -> int:
-        if self._stock in (SPARE, REUSE):
+        if self._supply in (SPARE, REUSE):
             return 1
         pinned = {self._kind_of[tiles[0]]: tiles.count(tiles[0]) for tiles in self._pinned.values()}
         ways = []
@@ -59,7 +59,7 @@ class Arrangements:
         """`upright` is how many of the cells suit the upright piece, if it is of this kind."""
         copies, alike = self._copies[kind] - (upright is not None), self._alike[kind]
         upright = upright or 0
-        if self._stock == REUSE:
+        if self._supply == REUSE:
             return int((copies * alike + 1) ** upright * (copies * alike) ** (used - upright))
         without = perm(copies, used) * alike**used
         return int(without + upright * perm(copies, used - 1) * alike ** (used - 1))

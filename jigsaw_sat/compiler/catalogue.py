@@ -52,7 +52,7 @@ class Catalogue:
         # Of two pins that agree on a piece, the one with turns says more.
         by_detail = sorted(puzzle.pins, key=lambda pin: pin.turns is not None)
         self.cell_pins = {(pin.row - 1) * puzzle.columns + pin.column - 1: pin for pin in by_detail}
-        self._reused = puzzle.stock == REUSE
+        self._reused = puzzle.supply == REUSE
         # A piece that can be reused is still free to lie elsewhere too.
         self._pins = set() if self._reused else {pin.piece - 1 for pin in by_detail}
         self._looks = Looks(puzzle)
@@ -85,7 +85,7 @@ class Catalogue:
             self.copies.append(puzzle.holes)
         self.first_tile = array("I", accumulate(map(len, shown), initial=0))
         self.move_of = array("B", bytes(chain.from_iterable(shown)))
-        # A kind's first tile is its only one that has not moved.
+        # A new kind begins at each tile whose move is 0.
         self.kind_of = array("I", accumulate(map(not_, self.move_of[1:]), initial=0))
         self.hole = len(self.kind_of) - 1 if puzzle.holes else None  # its tile
         self.stock = self.copies
@@ -115,20 +115,22 @@ class Catalogue:
         puzzle, palette, colours = self.puzzle, self._palette, self._colours
         frame = None if relaxed and puzzle.frame is None else palette.frame
         marks, tiles = self._marks(), list(range(len(self.kind_of)))
-        # The outline needs every frame edge that there is.
-        is_tight = frame is not None and palette.frame_edges <= palette.outline and not puzzle.stock
+        # Whether the outline takes every frame edge, so that none can lie inside.
+        is_tight = (
+            frame is not None and palette.frame_edges <= palette.outline and not puzzle.supply
+        )
         held = {t for index in self._pins for t in self.tiles_of(self.kind_of_piece[index])}
         barred = held | self._lone_upright_tiles()
+
+        def is_allowed(lonely: int, framed: int, outline: int) -> bool:
+            """Each is a set of sides, as bits: with no mate, with the frame, and on the outline."""
+            must_face_out = (framed if is_tight else 0) if relaxed else lonely
+            return not must_face_out & ~outline and (frame is None or not outline & ~framed)
 
         @cache
         def allowing(outline: int) -> bytes:
             """For each mark, whether a tile with it may lie in a cell with these sides outside."""
-            # No side that must face outwards is inside, and each side outside shows the frame.
-            return bytes(
-                not (framed * is_tight if relaxed else lonely) & ~outline
-                and (frame is None or not outline & ~framed)
-                for lonely, framed in product(range(16), repeat=2)
-            )
+            return bytes(is_allowed(*mark, outline) for mark in product(range(16), repeat=2))
 
         def domain_at(outline: int) -> tuple[int, ...]:
             check_time()

@@ -44,7 +44,7 @@ class CompiledPuzzle:
             self.whole = self.catalogue.instance(relaxed=self._palette.costs is not None)
 
     def with_all_boards(self) -> "CompiledPuzzle":
-        """Itself, unless `one_board` spared a `match` function some questions."""
+        """A compiled puzzle that has all its boards, even if this one was made with `one_board`."""
         return CompiledPuzzle(self.puzzle) if isinstance(self.puzzle.fit, MatchFit) else self
 
     @cached_property
@@ -71,7 +71,7 @@ class CompiledPuzzle:
         return None
 
     def broken(self, symmetry: Symmetry | None) -> Instance:
-        """The instance with this symmetry broken, and nothing else concluded."""
+        """The instance with this symmetry broken, before any presolve."""
         return symmetry.broken(self.whole) if symmetry else self.whole
 
     def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:

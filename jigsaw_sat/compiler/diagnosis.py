@@ -21,11 +21,11 @@ def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
     """The reason, if a count shows that no board exists. None proves nothing."""
     check_time()
     reason = _clashing_pins(puzzle, palette)
-    if reason or puzzle.stock in (MISSING, REUSE):  # a hole or a further copy mends any count
+    if reason or puzzle.supply in (MISSING, REUSE):  # counting proves nothing with holes or copies
         return reason
     framed = _rim_pieces(puzzle, palette)
     reason = _short_frame(puzzle, palette, framed)
-    if reason or puzzle.stock:  # what can't be paired may be left over
+    if reason or puzzle.supply:  # an edge without a mate may be on a spare piece
         return reason
     return _unpaired_labels(puzzle, palette) or _broken_rim(puzzle, palette, framed)
 
@@ -33,7 +33,7 @@ def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
 def _clashing_pins(puzzle: Puzzle, palette: Palette) -> str | None:
     by_cell: dict[tuple[int, int], Pin] = {}
     by_piece: dict[int, Pin] = {}
-    once = puzzle.stock != REUSE
+    once = puzzle.supply != REUSE
     for pin in puzzle.pins:
         for other in (
             by_cell.get((pin.row, pin.column)),
@@ -116,11 +116,15 @@ def _unpaired_labels(puzzle: Puzzle, palette: Palette) -> str | None:
     if puzzle.frame is None:
         lead = f"{left_over} edges can't be paired, and the outline takes only {palette.outline}"
         return f"{lead}: {'; '.join(faults)}"
-    return "; ".join(faults) + TYPO * (left_over == 2)
+    return "; ".join(faults) + (TYPO if left_over == 2 else "")
 
 
 def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Iterator[_Surplus]:
-    """Labels joined by fitting must be even in number, and equal in number if two-sided."""
+    """The edges that are left over in each group of labels that fit one another.
+
+    If a group falls into two halves that fit only each other, as `3` and `-3` do, the halves must
+    be on as many edges. Any other group must be on an even number.
+    """
     flips = puzzle.moves == "flip"
     half_of: dict[Label, int] = {}
     for start in palette.label_mates:

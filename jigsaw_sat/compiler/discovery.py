@@ -18,7 +18,9 @@ def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
     fit = puzzle.fit
     if not isinstance(fit, MatchFit):
         return
-    is_plain_jigsaw = puzzle.frame and puzzle.moves != "fixed" and not (puzzle.pins or puzzle.stock)
+    is_plain_jigsaw = (
+        puzzle.frame and puzzle.moves != "fixed" and not (puzzle.pins or puzzle.supply)
+    )
     if one_board and is_plain_jigsaw and _GreedyBoard(puzzle, fit).grow():
         return
     buckets: dict[Hashable, list[Edge]] = defaultdict(list)

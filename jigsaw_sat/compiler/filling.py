@@ -13,7 +13,8 @@ from jigsaw_sat.support.deadline import check_time, timed
 
 def any_filling(instance: Instance) -> Board | None:
     """A board that `instance.admits`, or None if there is none."""
-    # One copy of the required tiles' kind counts as a kind of its own, which has only those tiles.
+    # One piece must lie as a required tile. It is taken out of its kind and made an extra kind,
+    # which has only those tiles.
     stock, extra = list(instance.stock), len(instance.stock)
     special = instance.kind_of[min(instance.required)] if instance.required else None
     tile_of: dict[int, dict[int, int]] = defaultdict(dict)  # by kind, and then by domain
@@ -50,7 +51,8 @@ def _transport(
     for start, wanted in cells.items():
         while wanted:
             check_time()
-            # Each domain that is reached would give up a piece to the one before it on its path.
+            # Search for a class with a free piece. Along the path to it, each domain passes a piece
+            # that it already has to the domain before it.
             paths: dict[int, list[tuple[int, tuple[int, ...]]]] = {start: []}
             reached = [start]
             for domain, group in ((d, group) for d in reached for group in classes_of[d]):

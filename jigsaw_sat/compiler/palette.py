@@ -56,7 +56,8 @@ class Palette:
 
     def _find_mates(self) -> dict[Label, list[Label]]:
         puzzle = self._puzzle
-        # A label that is on five edges is on two pieces, and then the pieces need no look.
+        # A label can't meet a mate that is only on its own piece. If every label is on five edges
+        # or more, each is on several pieces, and there is no need to find out which.
         are_common = min(self.counts.values()) > 4 and puzzle.moves != "flip"
         owners = dict.fromkeys(self.counts if are_common else (), _SEVERAL_PIECES)
         for index, piece in timed(enumerate(() if are_common else puzzle.pieces)):
@@ -64,7 +65,7 @@ class Palette:
             if puzzle.moves == "flip":
                 labels += tuple(map(puzzle.fit.mirrored, labels))
             for label in labels:
-                if owners.setdefault(label, index) != index or puzzle.stock == REUSE:
+                if owners.setdefault(label, index) != index or puzzle.supply == REUSE:
                     owners[label] = _SEVERAL_PIECES
         found = {}
         for label, owner in timed(owners.items()):
@@ -75,7 +76,7 @@ class Palette:
             ]
         framing = [*filter(puzzle.is_frame, found)] if puzzle.frame is not None else []
         for frame in framing:
-            if self.frame_edges <= self.outline and not puzzle.stock:  # none can lie inside
+            if self.frame_edges <= self.outline and not puzzle.supply:  # none can lie inside
                 for mate in found[frame]:
                     found[mate] = [label for label in found[mate] if label != frame]
                 found[frame] = []
@@ -94,4 +95,4 @@ class Palette:
             return None
         # Edges without a mate can only lie on the outline. If they fill it, they are a frame.
         lonely = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
-        return NO_MATE if lonely == self.outline and not self._puzzle.stock else None
+        return NO_MATE if lonely == self.outline and not self._puzzle.supply else None

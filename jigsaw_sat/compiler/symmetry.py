@@ -32,7 +32,7 @@ class Symmetry:
         instance: Instance,
         keep: Sequence[int] = (),
     ) -> None:
-        """`keep` chooses the anchor, by tiles of it that must stay."""
+        """If `keep` is given, its tiles are not forbidden, and their kind is the anchor."""
         puzzle = catalogue.puzzle
         oriented = puzzle.upright or puzzle.pins
         square = puzzle.rows == puzzle.columns
@@ -42,7 +42,7 @@ class Symmetry:
         self._kind_of, self._move_of = catalogue.kind_of, catalogue.move_of
         self._first_tile, self._offsets = catalogue.first_tile, catalogue.offsets
         self._stock = catalogue.stock
-        # An anchor must be on every board, and no kind is where pieces may be left over.
+        # The anchor must be on every board. With spare pieces, no kind is sure to be.
         self._has_anchor = not instance.spare
         self.anchor = self._kind_of[keep[0]] if keep else self._best_anchor(instance)
 
@@ -161,9 +161,9 @@ class SeenSolutions:
 
 
 def _corner_blocks(instance: Instance) -> Counter[int]:
-    """For each kind in the first cell, the ways to fill a small square there, stock aside.
+    """For each corner piece, the ways to fill a small square from it, ignoring the stock.
 
-    The search from the corner piece with the fewest is about a quarter smaller than the average.
+    Starting from the piece with the fewest makes the search about a quarter smaller.
     """
     north, east, south, west = instance.colours
     mates, kind_of = instance.mates, instance.kind_of

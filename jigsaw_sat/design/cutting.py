@@ -11,9 +11,9 @@ from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.formats import picture
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Face, piece_with_face
-from jigsaw_sat.model.puzzle import Source
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution, joined_faces
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.questions.nearby import other_solution
 from jigsaw_sat.running.settings import UnseededOptions
 from jigsaw_sat.support import tuning

@@ -119,7 +119,7 @@ def _with_labels(recipe: _Recipe, rng: random.Random) -> str:
 
 
 def _deck(size: int, first: int, colours: int, rng: random.Random) -> Sequence[int]:
-    """Even numbers of each colour leave the fewest extra solutions."""
+    """Each colour about equally often, which gives the fewest extra solutions."""
     deck = [first + place % colours for place in range(size)]
     rng.shuffle(deck)
     return deck

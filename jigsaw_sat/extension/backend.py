@@ -32,7 +32,7 @@ class Abilities:
     best: bool = False
     # It honours `run.assumptions`. Without it, it is given a narrowed instance instead.
     assume: bool = False
-    # It builds a CNF, so it is no way out for a puzzle whose CNF is too large.
+    # It builds a CNF, so it is not suggested for a puzzle whose CNF would be too large.
     cnf: bool = False
     # It builds its CNF in the encoding that `run.encoding` names.
     encoding: bool = False
@@ -121,8 +121,7 @@ class Backend(ABC):
     abilities = Abilities()
     # `auto` tries higher priorities first.
     priority = 0
-    # False if it waits for an option, as in NAME:OPTION, or can't solve an ordinary puzzle.
-    # Races and comparisons then leave it out.
+    # False if it runs only where the user names it, as one that needs NAME:OPTION does.
     ready = True
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
@@ -161,8 +160,10 @@ class Backend(ABC):
         return ""
 
     def with_option(self, option: str) -> "Backend":
-        """The backend that NAME:OPTION stands for."""
-        raise InvalidPuzzle(f"the backend {self.name} takes no option")
+        """The backend that NAME:OPTION stands for. One that is not `ready` may be given ""."""
+        if option:
+            raise InvalidPuzzle(f"the backend {self.name} takes no option")
+        return self
 
     def variant(self, option: str) -> Self:
         """A ready copy named NAME:OPTION, for `with_option` to adjust and return."""

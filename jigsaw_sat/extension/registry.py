@@ -2,8 +2,10 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import entry_points
+from itertools import chain
 from typing import Any
 
 import pluggy
@@ -12,6 +14,7 @@ from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning, TooLarge
 from jigsaw_sat.extension import hookspecs
 from jigsaw_sat.extension.backend import Backend
 from jigsaw_sat.support.text import listed, quoted
+from jigsaw_sat.support.wording import option
 
 AUTO = "auto"
 RACE = "race"
@@ -42,8 +45,13 @@ def plugin_manager() -> pluggy.PluginManager:
 def _report_unknown_hooks(manager: pluggy.PluginManager, plugin: object, name: str) -> None:
     """pluggy accepts a hook of any name, and then never calls it."""
     known = [hook for hook in vars(hookspecs) if hook.startswith(hookspecs.PROJECT)]
-    hooks = [caller.name for caller in manager.get_hookcallers(plugin) or ()]
-    if unknown := [hook for hook in hooks if hook not in known]:
+    hooks = manager.get_hookcallers(plugin) or []
+    needed = [
+        hook.name
+        for hook in hooks
+        if any(it.plugin is plugin and not it.optionalhook for it in hook.get_hookimpls())
+    ]
+    if unknown := [hook for hook in needed if hook not in known]:
         _report(name, NameError(f"there is no hook {listed(unknown)}; there are {listed(known)}"))
     elif not hooks:
         _report(name, NameError("it has no function that is marked with @hookimpl"))
@@ -56,17 +64,32 @@ def provided(hook: str, expected: type) -> list[Any]:
 
 def provided_by(hook: str, expected: type) -> list[tuple[str, Any]]:
     """(plugin's name, item). Each plugin is called alone, so that one can fail alone."""
-    found = []
-    for implementation in getattr(plugin_manager().hook, hook).get_hookimpls():
-        try:
-            items = list(implementation.function() or ())
-            if not all(isinstance(item, expected) and item.name for item in items):  # type: ignore[attr-defined]
-                raise TypeError(f"{hook} must give named {expected.__name__} objects")
-        except Exception as error:
-            _report(implementation.plugin_name, error)
-        else:
-            found += [(implementation.plugin_name, item) for item in items]
-    return found
+    implementations = getattr(plugin_manager().hook, hook).get_hookimpls()
+    wrappers = [it for it in implementations if it.wrapper or it.hookwrapper]
+    found, failed = [], []
+    for it in (it for it in implementations if it not in wrappers):
+        if (items := _checked(it.function, it.plugin_name, hook, expected)) is None:
+            failed.append(it.plugin)
+        found += [(it.plugin_name, item) for item in items or ()]
+    if not wrappers:
+        return found
+    # A wrapper sees what all the others give, so pluggy has to call them together.
+    together, wrapper = plugin_manager().subset_hook_caller(hook, failed), wrappers[-1].plugin_name
+    items = _checked(lambda: chain.from_iterable(together()), wrapper, hook, expected)
+    plugins = {item.name: plugin for plugin, item in found}
+    return found if items is None else [(plugins.get(it.name, wrapper), it) for it in items]
+
+
+def _checked(call: Callable[[], Any], plugin: str, hook: str, expected: type) -> list[Any] | None:
+    """What a plugin gives for a hook, or None if it fails, which is reported."""
+    try:
+        items: list[Any] = list(call() or ())
+        if not all(isinstance(item, expected) and getattr(item, "name", "") for item in items):
+            raise TypeError(f"{hook} must give named {expected.__name__} objects")
+    except Exception as error:
+        _report(plugin, error)
+        return None
+    return items
 
 
 def plugin_failures() -> dict[str, str]:
@@ -80,6 +103,11 @@ def backends() -> list[Backend]:
     return sorted(found, key=lambda backend: (-backend.priority, backend.name))
 
 
+def general_backends() -> list[Backend]:
+    """Those that take an ordinary puzzle without being named."""
+    return [backend for backend in backends() if backend.ready and not backend.abilities.needs]
+
+
 def split_names(names: str) -> list[str]:
     """The parts of `a,b:option`. A comma inside quotes belongs to the option."""
     parts = re.findall(r"""(?:"[^"]*"|'[^']*'|[^,])+""", names)
@@ -88,7 +116,7 @@ def split_names(names: str) -> list[str]:
 
 def find_backend(spec: str) -> Backend:
     """The backend for NAME or NAME:OPTION."""
-    name, _, option = spec.partition(":")
+    name, _, setting = spec.partition(":")
     known = backends()
     backend = next((b for b in known if b.name.lower() == name.strip().lower()), None)
     if backend is None:
@@ -97,16 +125,16 @@ def find_backend(spec: str) -> Backend:
         names = [
             AUTO,
             RACE,
-            *(b.name + ":..." * (b.abilities.find and not b.ready) for b in known),
+            *(f"{b.name}:..." if b.abilities.find and not b.ready else b.name for b in known),
         ]
         raise InvalidPuzzle(f"there is no backend {quoted(name)}; there are {listed(names, 50)}")
-    return backend.with_option(option.strip()) if option or not backend.ready else backend
+    return backend.with_option(setting.strip()) if setting or not backend.ready else backend
 
 
 def advise_on(error: TooLarge) -> TooLarge:
     """The refusal of a CNF, with the backends that need none."""
-    direct = [b.name for b in backends() if b.ready and not b.abilities.cnf]
-    advice = f". Use --backend {listed(direct, last='or')}, which builds no CNF" if direct else ""
+    direct = [option("backend", b.name) for b in general_backends() if not b.abilities.cnf]
+    advice = f". Use {listed(direct, last='or')}, which builds no CNF" if direct else ""
     return TooLarge(error.cause + advice)
 
 

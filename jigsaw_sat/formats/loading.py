@@ -1,28 +1,24 @@
 """Reading a puzzle in whichever format it is."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Unpack
 
-from jigsaw_sat.errors import InvalidPuzzle, JigsawError
+from jigsaw_sat.errors import InvalidPuzzle, JigsawError, JigsawWarning
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import located, provided_by
-from jigsaw_sat.formats import (
-    json_table,
-    minizinc,
-    picture,
-    piece_list,
-    puzzle_json,
-    python_list,
-    tiles,
-    viewer,
-)
+from jigsaw_sat.formats import picture, puzzle_json, tiles, viewer
+from jigsaw_sat.formats.guessing.rules import guessed_puzzle
+from jigsaw_sat.formats.nested import json_table, minizinc, source_code
+from jigsaw_sat.formats.piece_list import reader as piece_list
+from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import RuleArguments, parse_rules
+from jigsaw_sat.model.rules import RuleArguments, Rules, clean_label, parse_rules
 from jigsaw_sat.support.log import stage
 from jigsaw_sat.support.reading import Readable, blaming, name_of, read_whole, text_of
-from jigsaw_sat.support.text import listed, quoted
+from jigsaw_sat.support.text import listed, plural, quoted
 
 
 @hookimpl
@@ -30,11 +26,12 @@ def jigsaw_sat_formats() -> list[Format]:
     return [
         Format("url", viewer.recognises, viewer.read, priority=-1),
         Format("minizinc", minizinc.recognises, minizinc.read, priority=-1),
-        Format("python", python_list.recognises, python_list.read, priority=-2),
+        Format("python", source_code.recognises_python, source_code.read, priority=-2),
         Format("json", puzzle_json.recognises, puzzle_json.read, priority=-3),
         Format("json-table", json_table.recognises, json_table.read, priority=-4),
         Format("tiles", tiles.recognises, tiles.read, priority=-5),
         Format("picture", picture.recognises, picture.read, priority=-6),
+        Format("code", source_code.recognises, source_code.read, priority=-7),
         Format("list", lambda lines: True, piece_list.read, priority=-100),
     ]
 
@@ -100,7 +97,23 @@ def loads(
     if not isinstance(puzzle, Puzzle):
         raise JigsawError("the plugin that recognised this file gave no Puzzle")
     source = puzzle.source._replace(assumptions=assumptions + puzzle.source.assumptions)
-    return replace(puzzle, source=source)
+    return _warned(replace(puzzle, source=source))
+
+
+def from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
+    """The work of `Puzzle.from_labels`."""
+    written = []
+    for number, labels in enumerate(pieces, 1):
+        if len(edges := [clean_label(label) for label in labels]) != 4:
+            raise InvalidPuzzle(f"piece {number} has {plural(len(edges), 'edge')}, not 4")
+        written.append(Piece(edges))
+    return _warned(guessed_puzzle(written, rules))
+
+
+def _warned(puzzle: Puzzle) -> Puzzle:
+    for message in puzzle.source.warnings:
+        warnings.warn(message, JigsawWarning, stacklevel=4)
+    return puzzle
 
 
 @contextmanager

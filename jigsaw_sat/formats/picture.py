@@ -7,10 +7,11 @@ from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import BorderFit
-from jigsaw_sat.model.inference import stock_flag
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
-from jigsaw_sat.model.puzzle import Puzzle, Source
-from jigsaw_sat.model.rules import STOCKS, Rules
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import SUPPLIES, Rules
+from jigsaw_sat.model.size import supply_option
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.geometry import outline_length
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
@@ -19,37 +20,42 @@ from jigsaw_sat.support.limits import (
     require_at_most,
 )
 from jigsaw_sat.support.text import characters, plural, quoted
+from jigsaw_sat.support.wording import option
 
 FRAME = "#"
 
 _TWO_NUMBERS = re.compile(r'\s*"?([0-9]{1,18})"?[\s,;|x×]+"?([0-9]{1,18})"?[\s,;]*')
+_TWO_PACKED_PIECES = re.compile(r"\W*[0-9]{4}\W+[0-9]{4}\W*")
 _HEADER = ("the piece size and the piece count", "columns and rows", "the width and the height")
 _MOST_TITLE_LINES = 20
 
 
 def recognises(lines: Sequence[str]) -> bool:
     header = _header_lines(lines)
+    if all(_TWO_PACKED_PIECES.fullmatch(lines[index]) for index in header):
+        return False
     return sum(bool(_TWO_NUMBERS.fullmatch(lines[index])) for index in header) >= 2
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
-    rules.require_only("moves", "pins", *STOCKS, subject="a picture puzzle")
+    rules.require_only("moves", "pins", *SUPPLIES, subject="a picture puzzle")
     if len(lines) > 6 and not any(lines[1::2]):  # double-spaced, as some Windows programs write
         lines = lines[::2]
     header = _header_lines(lines)
     size, count, rows, columns = _read_header(lines, header, rules)
-    if rules.stock:  # the header may still count the whole set
+    if rules.supply:  # the header may still count the whole set
         count = _pieces_present(lines, header[2] + 1, size, count)
     starts = _piece_starts(lines, header[2] + 1, size, count)
     missing = starts[-1] + size - (len(lines) - (lines[-1] == ""))
     pieces = [_read_piece(lines, start, size) for start in starts]
 
-    # Editors drop trailing spaces and blank lines, and a cut drops characters. The edges tell.
+    # A short last piece may have lost only blanks, which editors drop, or the file may be cut off.
+    # If every edge still has a mate, it was blanks.
     assumptions = []
     if any(map(str.strip, lines[: header[0]])):
         assumptions.append(f"a title before line {header[0] + 1}")
     if missing > 0 or (starts[-1] + size == len(lines) and len(characters(lines[-1])) < size):
-        if not rules.stock and not _edges_add_up(pieces, outline_length(rows, columns)):
+        if not rules.supply and not _edges_add_up(pieces, outline_length(rows, columns)):
             raise _cut_short(lines, header[2] + 1, size, count)
         if missing > 0:
             assumptions.append(f"{plural(missing, 'blank line')} at the end, which editors drop")
@@ -69,7 +75,7 @@ def picture_puzzle(
         pins=rules.pins,
         upright=True,
         borders="shared",
-        stock=rules.stock,
+        supply=rules.supply,
         source=source,
     )
 
@@ -110,11 +116,11 @@ def _read_header(
     require_at_most(size, MAX_PIECE_SIZE, "the piece size", first)
     require_at_most(count, MAX_PIECES, "the number of pieces", first)
     require_at_most(count * size**2, MAX_PICTURE_CHARACTERS, "the number of characters", first)
-    if rows * columns != count and not rules.stock:
+    if rows * columns != count and not rules.supply:
         raise InvalidPuzzle(
             f"{plural(columns, 'column')} and {plural(rows, 'row')} take {rows * columns:,} "
             f"pieces, but line {first} says {count:,}: mend that, or give "
-            + stock_flag(count, rows * columns),
+            + supply_option(count, rows * columns),
             second,
         )
     expected = (1 + (size - 1) * columns, 1 + (size - 1) * rows)
@@ -149,7 +155,7 @@ def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> ra
             return starts
     extra = next(i for i in range(first + count * size, end) if lines[i].strip())
     cause = f"the header promises {plural(count, 'piece')} of {size} lines, but the file goes on"
-    cause += ": mend the count, or give --spare"
+    cause += f": mend the count, or give {option('spare', True)}"
     raise InvalidPuzzle(cause, extra + 1)
 
 
@@ -184,6 +190,6 @@ def _cut_short(lines: Sequence[str], first: int, size: int, count: int) -> Inval
     return InvalidPuzzle(
         f"the file is cut short in piece {piece:,}: the header promises {plural(count, 'piece')} "
         f"of {size} full lines, up to line {first + count * size:,}. "
-        "For a lost piece, give --missing",
+        f"For a lost piece, give {option('missing', True)}",
         last,
     )

@@ -7,14 +7,14 @@ from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats import json_table
+from jigsaw_sat.formats.guessing.fitting import stated_fit
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.formats.nested import json_table
 from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
-from jigsaw_sat.model.inference import stated_fit
 from jigsaw_sat.model.pieces import Edge, Face, Label, Piece, Shape, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import NO_FRAME, STOCKS, Rules, parse_rules
+from jigsaw_sat.model.rules import NO_FRAME, SUPPLIES, Rules, parse_rules
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
@@ -75,7 +75,7 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
 
     return {
         # Older releases can still open any puzzle that needs nothing new.
-        "version": VERSION if puzzle.stock else 1,
+        "version": VERSION if puzzle.supply else 1,
         "rows": puzzle.rows,
         "columns": puzzle.columns,
         "moves": puzzle.moves,
@@ -86,7 +86,7 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         "upright": puzzle.upright,
         "distinct": puzzle.distinct,
         "borders": puzzle.borders,
-        **({"stock": puzzle.stock} if puzzle.stock else {}),
+        **({"stock": puzzle.supply} if puzzle.supply else {}),
         "pieces": [piece_data(piece) for piece in puzzle.pieces],
     }
 
@@ -118,11 +118,13 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     if borders not in (None, "shared", "dropped"):
         raise InvalidPuzzle(f"borders must be shared, dropped or null, not {quoted(borders or '')}")
     allowed = () if borders else ("frame", "fit", "pairs", "halves", "family")
-    sized = ("rows", "columns") if rules.stock else ()
-    rules.require_only("moves", "pins", *STOCKS, *allowed, *sized, subject="this JSON puzzle")
+    sized = ("rows", "columns") if rules.supply else ()
+    rules.require_only("moves", "pins", *SUPPLIES, *allowed, *sized, subject="this JSON puzzle")
     rules = rules.with_family()
-    if (stock := optional(data, "stock", str)) not in (None, *STOCKS):
-        raise InvalidPuzzle(f"stock must be {listed(STOCKS, last='or')}, not {quoted(stock or '')}")
+    if (stock := optional(data, "stock", str)) not in (None, *SUPPLIES):
+        raise InvalidPuzzle(
+            f"stock must be {listed(SUPPLIES, last='or')}, not {quoted(stock or '')}"
+        )
     items = expect(data.get("pieces"), list, "pieces")
     if borders:
         _require_few_characters(items)
@@ -155,7 +157,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         upright=bool(optional(data, "upright", bool)),
         distinct=bool(optional(data, "distinct", bool)),
         borders=None if borders is None else "shared" if borders == "shared" else "dropped",
-        stock=rules.stock or stock,
+        supply=rules.supply or stock,
     )
 
 

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.table import read_table
+from jigsaw_sat.formats.guessing.rules import lost_piece_guess
+from jigsaw_sat.formats.piece_list.table import read_table
 from jigsaw_sat.model.fits import BorderFit
-from jigsaw_sat.model.inference import board_size, lost_piece_guess
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
-from jigsaw_sat.model.puzzle import Puzzle, Source
-from jigsaw_sat.model.rules import STOCKS, Rules
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import SUPPLIES, Rules
+from jigsaw_sat.model.size import board_size
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
     MAX_PIECE_SIZE,
@@ -33,7 +35,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
         raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
     title, in_file, _ = read_table(lines[:first])
     rules = rules.over(in_file)
-    rules.require_only("rows", "columns", "moves", "pins", *STOCKS, subject="tiles")
+    rules.require_only("rows", "columns", "moves", "pins", *SUPPLIES, subject="tiles")
     _refuse_too_many(lines, first)
     blocks: dict[str, tuple[int, list[tuple[int, str]]]] = {}
     for number, line in enumerate(lines[first:], first + 1):
@@ -69,7 +71,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
         moves=rules.moves or "flip",
         pins=rules.pins,
         borders="dropped",
-        stock=rules.stock,
+        supply=rules.supply,
         source=Source(assumptions=tuple(assumptions), guesses=lost_piece_guess(len(pieces), rules)),
     )
 

@@ -10,8 +10,9 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.model.pieces import Label, Piece
-from jigsaw_sat.model.puzzle import Puzzle, piece_list
+from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, parse_rules
 from jigsaw_sat.model.solution import Solution
 
@@ -54,7 +55,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     frame = "0" if "a" in letters else "none"
     is_short = len(pieces) < len(cells)
     stated = size._replace(frame=frame, edge_order=CLOCKWISE, fit="equal", missing=is_short)
-    puzzle = piece_list(pieces, rules.over(stated))
+    puzzle = guessed_puzzle(pieces, rules.over(stated))
     listed = tuple(cell for cell, edges in enumerate(cells) if edges != "aaaa" or len(cells) == 1)
     return replace(puzzle, source=puzzle.source._replace(cells=listed))
 

@@ -10,6 +10,7 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.pieces import MATING_SHAPE, Edge, Label, Piece, Shape
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.text import listed, quoted
+from jigsaw_sat.support.wording import option
 
 
 class Fit(ABC):
@@ -104,7 +105,7 @@ class OppositeFit(PairFit):
             if len(parts) > 2:
                 raise InvalidPuzzle(
                     f"{quoted(whole)} has {len(parts)} halves, {listed(map(quoted, parts))}: "
-                    "mend the mistyped one, or say which fit with --pair",
+                    f"mend the mistyped one, or say which fit with {option('pairs')}",
                     next(piece.line for piece in pieces if parts[-1] in piece.edges),
                 )
             if len(parts) == 2:
@@ -112,7 +113,7 @@ class OppositeFit(PairFit):
         super().__init__(pairs)
 
     def counterpart(self, label: str) -> Label:
-        """The other half may have been on the lost piece alone."""
+        """No piece may show the other half any more, if only the lost one had it."""
         return super().counterpart(label) or (None if "/" in label else f"-{label}")
 
 

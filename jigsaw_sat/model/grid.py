@@ -38,8 +38,8 @@ def shown_by_rows(
     A hole shows None.
     """
     table = puzzle._edge_table
-    # A piece whose labels are its sides shows which of them each move brings to each side.
-    # The solvers have a table of this, but the verifier must not share their mistakes.
+    # sources[side][move]: which of a piece's edges the move brings to that side. It is worked out
+    # here anew, so that the verifier can't share a mistake with the solvers' own table.
     sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
     for row in timed(grid, 8):
         starts = [4 * placed.number - 4 if placed else 0 for placed in row]

@@ -69,6 +69,9 @@ class Piece:
         assign(self, "face", face)
         assign(self, "line", line)
 
+    def with_edges(self, edges: Iterable[Label]) -> "Piece":
+        return Piece(edges, self.data, name=self.name, line=self.line)
+
 
 def plain_pieces(edges: Sequence[tuple[Label, ...]], lines: Iterable[int]) -> list[Piece]:
     """Many pieces that have only four edges and a line. It fills in one field of all at a time."""

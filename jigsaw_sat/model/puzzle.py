@@ -3,43 +3,27 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self, Unpack
+from typing import Any, Literal, Self, Unpack
 
 import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.edge_table import EdgeTable
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
-from jigsaw_sat.model.inference import Guess, board_size, infer, require_right_number
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
 from jigsaw_sat.model.rules import (
-    CLOCKWISE,
     MISSING,
-    STOCKS,
+    SUPPLIES,
     RuleArguments,
     Rules,
-    clean_label,
     parse_rules,
 )
+from jigsaw_sat.model.size import board_size, require_right_number
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.geometry import MOVES, outline_length, rectangle_with_outline, rectangles
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, plural, quoted
-
-
-class Source(NamedTuple):
-    """Where a puzzle came from, and what its reader had to assume."""
-
-    name: str | None = None
-    assumptions: tuple[str, ...] = ()
-    assumed_edge_order: str | None = None
-    # Signs that the file does not say what its writer meant.
-    warnings: tuple[str, ...] = ()
-    guesses: tuple[Guess, ...] = ()
-    # For a piece list: the rules that were stated, and the order in which its edges were written.
-    stated: Rules | None = None
-    edge_order: str = CLOCKWISE
-    # If the file is itself a board: the cell of each piece, counted row by row from 0.
-    cells: tuple[int, ...] = ()
+from jigsaw_sat.support.wording import option
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,19 +40,21 @@ class Puzzle:
     pins: tuple[Pin, ...] = ()
     # The first piece lies as given.
     upright: bool = False
-    # No piece is another's twin or looks the same when moved, whatever its edges.
+    # Every piece, and every turn of it, counts as different, even if the edges are the same.
     distinct: bool = False
     # How faces join into a picture.
     borders: Literal["shared", "dropped"] | None = None
     source: Source = field(default=Source(), repr=False)
     # "spare", "missing" or "reuse", where there is not just one piece for each cell.
-    stock: str | None = None
+    supply: str | None = None
 
     def __post_init__(self) -> None:
         require_at_most(len(self.pieces), MAX_PIECES, "the number of pieces")
-        if self.stock not in (None, *STOCKS):
-            raise InvalidPuzzle(f"stock must be {listed(STOCKS, last='or')}, not {self.stock!r}")
-        require_right_number(len(self.pieces), self.rows, self.columns, self.stock)
+        if self.supply not in (None, *SUPPLIES):
+            raise InvalidPuzzle(
+                f"supply must be {listed(SUPPLIES, last='or')}, not {self.supply!r}"
+            )
+        require_right_number(len(self.pieces), self.rows, self.columns, self.supply)
         object.__setattr__(self, "pins", tuple(map(self._numbered, self.pins)))
         for pin in self.pins:
             self._validate_pin(pin)
@@ -78,12 +64,9 @@ class Puzzle:
         cls, pieces: Iterable[Iterable[object]], **rules: Unpack[RuleArguments]
     ) -> "Puzzle":
         """A piece list: four labels for each piece. Rules left out are inferred."""
-        written = []
-        for number, labels in enumerate(pieces, 1):
-            edges = [clean_label(label) for label in labels]
-            _require_four(number, edges)
-            written.append(Piece(edges))
-        return piece_list(written, parse_rules(**rules))
+        from jigsaw_sat.formats.loading import from_labels
+
+        return from_labels(pieces, parse_rules(**rules))
 
     @classmethod
     def from_match(
@@ -127,7 +110,7 @@ class Puzzle:
     @property
     def holes(self) -> int:
         """How many cells have no piece."""
-        return self.rows * self.columns - len(self.pieces) if self.stock == MISSING else 0
+        return self.rows * self.columns - len(self.pieces) if self.supply == MISSING else 0
 
     @cached_property
     def _edge_table(self) -> EdgeTable:
@@ -135,7 +118,7 @@ class Puzzle:
 
     def __repr__(self) -> str:
         rules = [plural(len(self.pieces), "piece"), f"moves {self.moves}", f"fit {self.fit.name}"]
-        rules += [self.stock or "", plural(len(self.pins), "pin") if self.pins else ""]
+        rules += [self.supply or "", plural(len(self.pins), "pin") if self.pins else ""]
         return f"<Puzzle: {self.rows}x{self.columns}, {', '.join(filter(None, rules))}>"
 
     def _repr_svg_(self) -> str | None:
@@ -186,7 +169,9 @@ class Puzzle:
         if pin.turns not in (None, 0, 1, 2, 3) or (pin.flipped and pin.turns is None):
             raise InvalidPuzzle(f"the pin {pin} needs turns from 0 to 3")
         if pin.move is not None and pin.move not in MOVES[self.moves]:
-            raise InvalidPuzzle(f"the pin {pin} moves its piece as --moves {self.moves} forbids")
+            raise InvalidPuzzle(
+                f"the pin {pin} moves its piece as {option('moves', self.moves)} forbids"
+            )
 
 
 class _NoPuzzle(InvalidPuzzle, TypeError):
@@ -199,35 +184,6 @@ def require_puzzle(puzzle: object) -> None:
             f"this takes a Puzzle, not a {type(puzzle).__name__}: call load(path) for a file, "
             "loads(text) for its text, or Puzzle.from_labels(pieces) for lists of labels"
         )
-
-
-def piece_list(written: Sequence[Piece], rules: Rules, assumptions: Sequence[str] = ()) -> Puzzle:
-    """The Puzzle of labelled pieces whose edges are still in the order written."""
-    rules = rules.with_family()
-    found = infer(written, rules)
-    return Puzzle(
-        pieces=tuple(found.pieces),
-        rows=found.rows,
-        columns=found.columns,
-        fit=found.fit,
-        frame=found.frame,
-        moves=rules.moves or "turn",
-        pins=rules.pins,
-        stock=rules.stock,
-        source=Source(
-            assumptions=(*assumptions, *found.assumptions),
-            assumed_edge_order=None if rules.edge_order else found.edge_order,
-            warnings=tuple(found.warnings),
-            guesses=tuple(found.guesses),
-            stated=rules,
-            edge_order=found.edge_order,
-        ),
-    )
-
-
-def _require_four(number: int, edges: Sequence[object]) -> None:
-    if len(edges) != 4:
-        raise InvalidPuzzle(f"piece {number} has {plural(len(edges), 'edge')}, not 4")
 
 
 def _validate_shaped(pieces: Sequence[Any]) -> None:
@@ -249,7 +205,7 @@ def _shaped(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
     flats = sum(edge.shape is Shape.FLAT for piece in pieces for edge in piece.edges)
     if flats == 4 * len(pieces) > 4:  # these are cards, whose straight edges are no frame
         flats = 0
-    if flats and not (rules.stock or rectangle_with_outline(len(pieces), flats)):
+    if flats and not (rules.supply or rectangle_with_outline(len(pieces), flats)):
         needs = (f"{outline_length(r, c)} for {r}x{c}" for r, c in rectangles(len(pieces)))
         raise InvalidPuzzle(
             f"{plural(len(pieces), 'piece')} with {plural(flats, 'flat edge')} make no rectangle: "
@@ -257,5 +213,5 @@ def _shaped(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
             "If pieces are lost or left over, give rows and columns with missing or spare"
         )
     rows, columns = board_size(len(pieces), rules, flats)
-    sized = {"pieces": pieces, "rows": rows, "columns": columns, "stock": rules.stock}
+    sized = {"pieces": pieces, "rows": rows, "columns": columns, "supply": rules.supply}
     return sized | {"frame": Shape.FLAT if flats else None, "moves": rules.moves, "distinct": True}

@@ -28,7 +28,7 @@ def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:
 
 
 def framed_on_opposite_sides(rim: RimPieces, describe: Describe = str) -> str | None:
-    """This and `broken_ring` hold only where every frame edge must lie on the outline."""
+    """Like `broken_ring`, this is a fault only if every frame edge must lie on the outline."""
     for index, (top, right, bottom, left) in rim.items():
         if top is bottom is None or left is right is None:
             return f"{describe(index)} fits nowhere: it has the frame on opposite sides"

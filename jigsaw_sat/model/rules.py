@@ -11,13 +11,14 @@ from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.support.geometry import MOVES
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, quoted
+from jigsaw_sat.support.wording import flag_of, option
 
 NO_FRAME = "none"
 CLOCKWISE = "nesw"
 FITS = ("equal", "opposite")
 BY_CASE = "case"
 # The ways in which the number of pieces may differ from the number of cells.
-SPARE, MISSING, REUSE = STOCKS = ("spare", "missing", "reuse")
+SPARE, MISSING, REUSE = SUPPLIES = ("spare", "missing", "reuse")
 FAMILIES: dict[str, dict[str, Any]] = {
     "framed": {"frame": "0"},
     "cards": {"frame": NO_FRAME, "fit": "opposite"},
@@ -48,6 +49,7 @@ class RuleArguments(TypedDict, total=False):
     spare: bool | None
     missing: bool | None
     reuse: bool | None
+    exact_case: bool | None
 
 
 class Rules(NamedTuple):
@@ -62,16 +64,17 @@ class Rules(NamedTuple):
     pairs: tuple[tuple[str, str], ...] = ()
     pins: tuple[Pin, ...] = ()
     family: str | None = None
-    halves: str | None = None  # "case", or two endings with a comma between them
+    halves: str | None = None  # "case", or two marks with a comma between them
     puzzle: int | None = None
     spare: bool = False
     missing: bool = False
     reuse: bool = False
+    exact_case: bool = False
 
     @property
-    def stock(self) -> str | None:
+    def supply(self) -> str | None:
         """Whichever of spare, missing and reuse is set."""
-        return next((name for name in STOCKS if getattr(self, name)), None)
+        return next((name for name in SUPPLIES if getattr(self, name)), None)
 
     def stated(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value}
@@ -82,9 +85,9 @@ class Rules(NamedTuple):
             weaker = weaker._replace(rows=None, columns=None)
         if self.fit or self.pairs or self.halves:
             weaker = weaker._replace(fit=None, pairs=(), halves=None)
-        if self.stock:
+        if self.supply:
             weaker = weaker._replace(spare=False, missing=False, reuse=False)
-        if self.family:  # a file still knows best in which order it lists the edges
+        if self.family:  # it overrides the weaker rules, all but their edge order
             unset: dict[str, Any] = dict.fromkeys(FAMILIES[self.family].keys() - {"edge_order"})
             weaker = weaker._replace(**unset)
         return weaker._replace(**self.stated())
@@ -96,11 +99,7 @@ class Rules(NamedTuple):
     def require_only(self, *allowed: str, subject: str) -> None:
         for name, value in self.stated().items():
             if name not in allowed and (name, value) != ("puzzle", 1):
-                raise InvalidPuzzle(f"{flag_of(name)} does not apply to {subject}: leave it out")
-
-
-def flag_of(rule: str) -> str:
-    return "--" + {"pairs": "pair", "pins": "pin"}.get(rule, rule.replace("_", "-"))
+                raise InvalidPuzzle(f"{option(name)} does not apply to {subject}: leave it out")
 
 
 # Each rule's field in Rules, by the name that a flag or a line in a file has for it.
@@ -124,7 +123,8 @@ def parse_rules(**given: Any) -> Rules:
         raise TypeError(f"{name!r} is not a rule; the rules are {listed(_PARSERS, 20)}")
     rules = Rules(**{name: _PARSERS[name](v) for name, v in given.items() if v is not None})
     if rules.spare + rules.missing + rules.reuse > 1:
-        raise InvalidPuzzle("--spare, --missing and --reuse exclude one another: give one of them")
+        three = listed(option(name, True) for name in SUPPLIES)
+        raise InvalidPuzzle(f"{three} exclude one another: give one of them")
     return rules
 
 
@@ -175,7 +175,7 @@ def _halves(value: Any) -> str:
         return BY_CASE
     if len(endings) != 2 or endings[0] == endings[1]:
         raise InvalidPuzzle(
-            f"halves must be case, or two endings as in H,T, not {quoted(str(value))}"
+            f"halves must be case, or two marks as in H,T, not {quoted(str(value))}"
         )
     return ",".join(endings)
 
@@ -205,5 +205,5 @@ _PARSERS: dict[str, Any] = {
     "family": lambda value: _choice(value, "family", FAMILIES),
     "halves": _halves,
     "puzzle": lambda value: _length(value, "the numbers of puzzles"),
-    **{stock: partial(_switch, rule=stock) for stock in STOCKS},
+    **{name: partial(_switch, rule=name) for name in (*SUPPLIES, "exact_case")},
 }

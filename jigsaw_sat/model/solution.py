@@ -103,7 +103,7 @@ class Solution:
     @property
     def spare(self) -> list[int]:
         """The numbers of the pieces that are left over."""
-        if self.puzzle.stock != SPARE:
+        if self.puzzle.supply != SPARE:
             return []
         used = {placed.number for row in self.grid for placed in row if placed}
         return [number for number in range(1, len(self.puzzle.pieces) + 1) if number not in used]

@@ -45,9 +45,9 @@ def board_data(solution: "Solution") -> dict[str, Any]:
             for row in solution.grid
         ],
     }
-    if solution.puzzle.stock == SPARE:
+    if solution.puzzle.supply == SPARE:
         data["spare"] = solution.spare
-    if solution.puzzle.stock == MISSING:
+    if solution.puzzle.supply == MISSING:
         data["holes"] = [
             {
                 "row": row + 1,

@@ -85,7 +85,7 @@ def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
             fault, number, turns, flipped = None, placed.number, placed.turns, placed.flipped
             if not 1 <= number < len(used):
                 fault = "is not in the puzzle"
-            elif used[number] and puzzle.stock != REUSE:
+            elif used[number] and puzzle.supply != REUSE:
                 fault = f"is used twice: it is also at {_first_cell(grid, number)}"
             elif turns not in (0, 1, 2, 3):
                 fault = f"has {turns} turns, not 0 to 3"

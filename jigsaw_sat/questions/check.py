@@ -88,7 +88,7 @@ def _trades(
     pairs = ((first.grid[r][c], second.grid[r][c]) for r, c in cells)
     successor = {one.number: other.number for one, other in pairs if one and other}
     rings = []
-    for start in [] if first.puzzle.stock == REUSE else sorted(successor):
+    for start in [] if first.puzzle.supply == REUSE else sorted(successor):
         ring = [start]
         while ring[-1] in successor:
             ring.append(successor.pop(ring[-1]))

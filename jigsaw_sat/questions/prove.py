@@ -80,7 +80,9 @@ def _refute(
             return False
         encoding = encoded(instance, _without(blocked, session.settings.encoding))
         with large_file(path) as proof, large_file(f"{fspath(path)}.cnf") as formula:
-            write_dimacs(compiled, encoding, recipe | {"blocked": len(blocked)}, formula)
+            # drat-trim refuses a comment of over 64 KiB, as the line for counters may be.
+            recipe["blocked"] = len(blocked)
+            write_dimacs(compiled, encoding, recipe, formula, for_counters=False)
             proof.writelines(f"{line}\n" for line in lines)
     if has_content(board := f"{fspath(path)}.json") and _is_proof_board(board):
         os.remove(board)  # it went with the proof that has just been replaced

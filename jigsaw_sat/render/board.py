@@ -44,7 +44,7 @@ def wrong_seams(solution: Solution) -> set[tuple[tuple[int, int], tuple[int, int
 def with_legend(solution: Solution) -> Iterator[str]:
     """The board and how to read it, some lines at a time, since it may take many megabytes.
 
-    One with mismatches is kept narrow enough for a terminal.
+    A wide board with mismatches is drawn small, to fit a terminal.
     """
     if solution.puzzle.borders:
         yield to_text(solution)
@@ -54,12 +54,12 @@ def with_legend(solution: Solution) -> Iterator[str]:
         yield _SMALL_LEGEND
     else:
         yield from _board(solution, ())
-        wrong = "; X marks a seam that does not fit" * bool(solution.mismatches)
+        wrong = "; X marks a seam that does not fit" if solution.mismatches else ""
         yield legend(solution.puzzle) + wrong
 
 
 def legend(puzzle: Puzzle) -> str:
-    return LEGEND + _FLIP_LEGEND * (puzzle.moves == "flip")
+    return LEGEND + _FLIP_LEGEND if puzzle.moves == "flip" else LEGEND
 
 
 def leftovers(solution: Solution) -> list[str]:

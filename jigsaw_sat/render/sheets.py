@@ -110,7 +110,7 @@ def _instructions(puzzle: Puzzle, is_named: bool) -> list[str]:
         "missing": " Some pieces are missing.",
         "reuse": " Print as many of each piece as you need.",
     }
-    lines = [aim + rules.get(puzzle.moves, "") + rules.get(puzzle.stock or "", "")]
+    lines = [aim + rules.get(puzzle.moves, "") + rules.get(puzzle.supply or "", "")]
     if puzzle.pins and is_named:
         clues = (
             f"{_name(puzzle, p.piece - 1)} in row {p.row}, column {p.column}" for p in puzzle.pins

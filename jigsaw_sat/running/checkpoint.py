@@ -22,7 +22,8 @@ VERSION = 1
 
 _APPLICATION_ID = b"JSAT"
 
-# Closing any other handle on a file would drop this process's lock, so these are never reopened.
+# The checkpoints that this process has open. It must not open one twice, since closing either
+# handle would drop the lock of both.
 _open_here: dict[str, object] = {}
 
 

@@ -33,7 +33,7 @@ def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None
     settings = session.settings
     backends = session.lineup.suitable(task, settings.encoding)
     if settings.must_split and len(backends) > 1 and not session.lineup.is_auto:
-        raise InvalidPuzzle("--checkpoint and --cluster take one backend, not a race")
+        raise InvalidPuzzle("a checkpoint or a cluster takes one backend, not a race")
     while True:
         lead = _Lead(session, task, backends, checkpoint)
         try:

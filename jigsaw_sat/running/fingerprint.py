@@ -15,6 +15,7 @@ from jigsaw_sat.model.pieces import Label, Shape
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support.text import characters
 
+_KEYS = {"supply": "stock"}
 _PLAIN_RULES = ("rows", "columns", "moves", "upright", "distinct", "borders")
 
 
@@ -51,7 +52,7 @@ def fingerprint(puzzle: Puzzle) -> str:
     # A rule that Puzzle gains later counts only where it is set, so old fingerprints still hold.
     for rule in fields(puzzle):
         if rule.name not in (*data, "source") and getattr(puzzle, rule.name) != rule.default:
-            data[rule.name] = getattr(puzzle, rule.name)
+            data[_KEYS.get(rule.name, rule.name)] = getattr(puzzle, rule.name)
     return digest(json.dumps(data, sort_keys=True))
 
 

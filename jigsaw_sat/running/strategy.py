@@ -87,7 +87,7 @@ def _trial_is_over(now: Situation) -> bool:
 
 def _after_trial(now: Situation) -> Decision | None:
     forecast = math.inf if now.forecast is None else now.forecast
-    # SAT counts one board at a time, but it may find one far sooner than the leader would.
+    # A SAT solver is no rival in a count, but it may find one board far sooner than the leader.
     is_contested = now.backends > 1 and not now.exhaustive and forecast > tuning.UNCONTESTED_SECONDS
     if _may_split(now) and forecast < tuning.WITHIN_REACH_SECONDS and not is_contested:
         return Decision(SPLIT, 1, f"its forecast of {forecast:.3g} s is within reach")

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
+from itertools import takewhile
 
 # Controls, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -43,6 +44,11 @@ def shortened(text: str, most: int = 200) -> str:
 def quoted(text: str, most: int = 40) -> str:
     """A short, safe quotation for a message."""
     return "'" + printable(text if len(text) <= most else text[:most] + "...") + "'"
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters the two have in common at their start."""
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def plural(number: int, noun: str) -> str:

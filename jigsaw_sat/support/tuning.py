@@ -11,7 +11,7 @@ FORECAST_SLACK = 3  # forecasts are sampled, and may be short by this factor
 SHORT_SECONDS = 1.0  # a search shorter than this is not worth starting workers for
 WITHIN_REACH_SECONDS = 300.0  # up to here the leader gets all cores; past it, others may do better
 UNCONTESTED_SECONDS = 25.0  # past here, a board is worth a short race: SAT may have it in seconds
-FINDING_SHARE = 0.08  # of the forecast, for that race: at least 2 s, and a sixth of the split
+FINDING_SHARE = 0.08  # the length of that race, as a share of the forecast: 2 s or more
 CONTEST_SHARE = 0.02  # a long count is raced for this share of its forecast, which is little lost
 LONGEST_CONTEST_SECONDS = 600.0  # a rival that is not ahead by now will not catch up
 IN_PROCESS_BYTES = 64 * 2**20  # a larger backend is slow to stop, so it gets a process to kill
@@ -27,7 +27,7 @@ MOST_PARTS = 8192  # dividing is done in Python, before the workers have anythin
 PART_OVERRUN = 16  # parts differ in size, but one this far over its share is divided again
 LEAST_PART_SECONDS = 5.0  # dividing a part again throws its work away, so it is not done soon
 MOST_PART_SECONDS = 120.0  # the most work that a kill can lose
-MOST_DEPTH_AT_ONCE = 200  # where so many moves on end are forced, going deeper divides nothing
+MOST_DEPTH_AT_ONCE = 200  # cells; if so many in a row are forced, going deeper divides nothing
 MOST_RETRIES = 3  # of a part whose worker died: a chance kill does not come four times
 ROUND_SECONDS = 0.5  # the first rounds on a cluster; later ones are longer, for wider searches
 ROUND_RETURN_SECONDS = 0.3  # for a round's results to come back before the time is up
@@ -50,11 +50,11 @@ PRESOLVE_WORK_PER_CELL = 150  # enough more to finish any board whose edges have
 ANCHOR_CHOICE_CELLS = range(36, 2000)  # smaller boards are quick anyway, and larger slow to weigh
 ANCHOR_BLOCK = 3  # the side of the square that is filled to weigh a corner piece
 ANCHOR_STATES = 4000  # weighing stops at this many ways to fill it: some milliseconds
-PAIRWISE_UP_TO = 70  # pairwise at-most-one clauses solve twice as fast, and are affordable to here
+PAIRWISE_UP_TO = 70  # literals: pairwise at-most-one clauses are many, but solve twice as fast
 LEAN_COLOURS_PER_TILE = 0.75  # with more, search is so short that redundant clauses only cost
-LEAN_PAIRWISE_UP_TO = 8  # for those: from here the product encoding has fewer clauses
+LEAN_PAIRWISE_UP_TO = 8  # literals, in such a short search: beyond it, fewer clauses win
 STENCIL_CLAUSES = 60_000  # kept for stamping: enough for the common cells, in a few megabytes
-STENCILS = 4096  # after presolve nearly every cell is different, and none is worth remembering
+STENCILS = 4096  # with more different cells, as after presolve, remembering them gains nothing
 LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, while they are few
 
 # Questions
@@ -83,6 +83,7 @@ FIRST_BOARD_SECONDS_PER_TILE = 1e-3  # and on a large board, by then
 PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out
 PROVABLE_COSTS = 1100  # placements: likewise where seams have costs, which is up to 4x4
 MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the verdict for long
+MOST_REPAIRS = 5  # a set without a frame may have dozens, among which the likely one is lost
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 
 # Grading generated puzzles. These are part of the definition of the three levels.

@@ -44,7 +44,7 @@ class External(Backend):
         except ValueError as error:
             raise InvalidPuzzle(f"the solver's command can't be read: {error}") from None
         if not words:
-            raise InvalidPuzzle("give the solver's command, as in --backend 'external:kissat -q'")
+            raise InvalidPuzzle("give the solver's command, as in 'external:kissat -q'")
         if shutil.which(words[0]) is None:
             raise InvalidPuzzle(f"the solver {words[0]!r} is not a program on the PATH")
         if "{cnf}" not in option:

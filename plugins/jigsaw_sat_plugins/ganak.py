@@ -22,7 +22,7 @@ from jigsaw_sat.plugin import (
 
 class Ganak(Backend):
     name = "ganak"
-    ready = False  # it can't solve, so it runs only where it is named
+    ready = False
     priority = -10
     abilities = Abilities(
         find=False,
@@ -35,7 +35,7 @@ class Ganak(Backend):
 
     def with_option(self, option: str) -> Backend:
         if find_spec("pyganak"):
-            return super().with_option(option) if option else self
+            return super().with_option(option)
         raise InvalidPuzzle("the backend ganak needs pyganak: install the extra named ganak")
 
     def version(self) -> str:

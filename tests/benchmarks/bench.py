@@ -125,9 +125,8 @@ def automatic():
                 ).seconds
         auto = times.pop("auto")
         best = min(times, key=times.get)
-        print(
-            f"{file.name:20} auto {auto:.2f} s, {best} {times[best]:.2f} s: {auto / times[best]:.1f}x"
-        )
+        ratio = auto / times[best]
+        print(f"{file.name:20} auto {auto:.2f} s, {best} {times[best]:.2f} s: {ratio:.1f}x")
 
 
 def two_jobs():

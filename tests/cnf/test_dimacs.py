@@ -1,10 +1,14 @@
 """The round trip through real outside solvers, and proofs through an outside checker."""
 
+import gzip
+import io
 import re
 import subprocess
+import sys
 
 import dratify
 import pytest
+from pysat.formula import WCNF
 
 import jigsaw_sat as js
 from tests.helpers import FIXTURES, expected, needs_program, planted_text, run
@@ -12,6 +16,7 @@ from tests.helpers import FIXTURES, expected, needs_program, planted_text, run
 SOLVERS = {
     "cadical": "cadical --strict -q {cnf} > {model}",
     "minisat": "minisat {cnf} {model}",
+    "z3": "z3 {cnf} > {model}; exit 10",
     "cryptominisat5": "cryptominisat5 {cnf} > {model}",
 }
 each_solver = pytest.mark.parametrize(
@@ -78,6 +83,7 @@ def test_the_file_is_strict_dimacs_whatever_the_labels():
             "does not satisfy the clause on line",
         ),
         (lambda model: "SAT\n0\n", 2, "does not satisfy"),
+        (lambda model: model.removeprefix("SAT\n"), 0, "#######"),  # as Glucose writes it
         (lambda model: model[:30], 2, "cut short"),
         (lambda model: model.replace(" 0\n", " 1 -1 0\n"), 2, "both true and false"),
         (lambda model: model.replace(" 0\n", " 99999 0\n"), 2, "has variable 99999"),
@@ -140,3 +146,56 @@ def test_a_cnf_too_large_is_refused_with_its_size_and_a_way_out(command):
     result = run(*command, input=planted_text(60, 160, 40))
     assert (result.exit_code, result.stdout) == (2, "")
     assert re.search("about [0-9,]+ clauses .* --backend native", result.stderr)
+
+
+def test_a_large_export_has_one_line_of_shown_variables():
+    text = run("export", "--no-presolve", input=planted_text(9, 14, 5)).stdout
+    [shown] = re.findall("(?m)^c p show (.*) 0$", text)
+    assert len(shown.split()) == text.count("\nc place ") > 5000
+
+
+def test_a_proof_is_compressed_by_its_name(tmp_path):
+    assert js.prove(js.load(FIXTURES / "bent-key.txt"), tmp_path / "proof.gz")
+    formula = dratify.parse_dimacs((tmp_path / "proof.gz.cnf").read_text())
+    assert dratify.check_proof(
+        formula, gzip.decompress((tmp_path / "proof.gz").read_bytes()).decode()
+    ).ok
+
+
+@pytest.mark.parametrize(("name", "code"), [("key.txt", 0), ("bent-key.txt", 3)])
+def test_glucose_gets_a_result_file_unasked(name, code, write):
+    """This stands in for the program: the verdict goes to stdout, and bare literals to the file."""
+    script = write(
+        "glucose",
+        f"""#!{sys.executable}
+import sys
+from pysat.formula import CNF
+from pysat.solvers import Glucose4
+solver = Glucose4(bootstrap_with=CNF(from_file=sys.argv[1]))
+print("s SATISFIABLE" if (found := solver.solve()) else "s UNSATISFIABLE")
+print(*([*solver.get_model(), 0] if found else ["UNSAT"]), file=open(sys.argv[2], "w"))
+""",
+    )
+    script.chmod(0o755)
+    assert run("solve", FIXTURES / name, "--backend", f"external:{script}").exit_code == code
+
+
+def test_rc2_with_and_without_its_model(tmp_path):
+    run("export", FIXTURES / "mistyped.txt", "--wcnf", "-o", wcnf := tmp_path / "best.wcnf")
+
+    def decoded(verbosity):
+        command = [sys.executable, "-m", "pysat.examples.rc2", verbosity, wcnf]
+        return run("decode", wcnf, input=subprocess.check_output(command)).output
+
+    assert "printed no model" in decoded("-v")
+    assert "23 of 24 seams match, which is proved best" in decoded("-vv")
+
+
+@needs_program("clasp")
+def test_clasp_prints_each_better_model(tmp_path):
+    run("export", FIXTURES / "mistyped.txt", "--wcnf", "-o", wcnf := tmp_path / "best.wcnf")
+    older = io.StringIO()  # clasp reads only the form that has a `p` line
+    WCNF(from_file=wcnf).to_fp(older, format="legacy")
+    answer = subprocess.run("clasp", input=older.getvalue(), capture_output=True, text=True).stdout
+    assert answer.count("\no ") > 1
+    assert "23 of 24 seams match, which is proved" in run("decode", wcnf, input=answer).stdout

@@ -85,5 +85,5 @@ def test_another_edge_order_that_works_is_named():
     nwes = [f"{n} {w} {e} {s}" for n, e, s, w in map(str.split, GOOD)]
     assert js.check(js.loads("\n".join(nwes))).status == "unique"
     unframed = "\n".join(line.replace("0", "{}") for line in nwes).format(*"abcdefgh")
-    assert "with --edge-order nwes there is a solution" in js.check(js.loads(unframed)).reason
-    assert "--edge-order" not in reason(nwes)  # nothing was assumed
+    assert "with edge_order='nwes' there is a solution" in js.check(js.loads(unframed)).reason
+    assert "edge_order" not in reason(nwes)  # nothing was assumed

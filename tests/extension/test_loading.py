@@ -92,3 +92,25 @@ def test_a_hook_that_would_never_be_called_is_named(mark, name, words, with_plug
     source = f"from jigsaw_sat.plugin import hookimpl\n{mark}\ndef jigsaw_sat_{name}(): return []"
     (tmp_path / "site" / "slip.py").write_text(source)
     assert words in spawn("backends", env=env).communicate()[1]
+
+
+def test_optional_hooks_and_wrappers(with_plugins, tmp_path):
+    env = with_plugins(choosy="choosy")
+    source = """
+from jigsaw_sat.plugin import hookimpl
+
+@hookimpl(optionalhook=True)
+def jigsaw_sat_from_a_later_release(): ...
+
+@hookimpl(wrapper=True)
+def jigsaw_sat_backends():
+    return [[it for it in some if it.name != "glucose"] for some in (yield)]
+"""
+    (tmp_path / "site" / "choosy.py").write_text(source)
+    out, err = spawn("backends", env=env).communicate()
+    assert ("\ncadical " in out, "\nglucose " in out, err) == (True, False, "")
+
+
+def test_a_backend_that_is_not_ready_and_takes_no_option_can_be_named(faulty, monkeypatch):
+    monkeypatch.setattr("tests.faulty.Slow.ready", False)
+    assert run("solve", "--backend", "slow", FIXTURES / "key.txt").exit_code == 0

@@ -8,7 +8,8 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.model import puzzle as puzzle_module
-from tests.helpers import CORPUS, FIXTURES, INPUTS, needs_corpus, planted_text, run, run_json
+from jigsaw_sat.support.geometry import SIDE_NAMES
+from tests.helpers import CORPUS, FIXTURES, INPUTS, needs_corpus, planted_text, run, run_json, three
 
 with open(INPUTS / "expected.tsv") as file:
     ROWS = [row for row in csv.DictReader(file, delimiter="\t") if row["solutions"]]
@@ -33,12 +34,11 @@ def test_the_counts(row):
     [
         ("north-south-west-east.txt", "", 4, "edge order nswe"),
         ("tetravex.txt", "", 4, "ambiguous"),
-        ("several-puzzles.txt", "", 2, "line 7: the file holds 2 puzzles: give --puzzle N"),
+        ("several-puzzles.txt", "", 2, "line 7: the file holds 2 puzzles: give --puzzle 1"),
         ("several-puzzles.txt", "--puzzle 3", 2, "from 1 to 2"),
         ("tetravex.txt", "--puzzle 2", 2, "holds 1 puzzle"),
-        ("halves-by-letter.txt", "", None, "\nwarning: 'catH' and 'catT' do not fit. If they"),
-        ("halves-by-letter.txt", "", None, "give --halves H,T\n"),
-        ("halves-by-case.txt", "", None, "give --halves case\n"),
+        ("halves-by-letter.txt", "", 4, "halves H,T (so 'catH' fits 'catT')"),
+        ("halves-by-case.txt", "", 4, "halves case (so 'A' fits 'a')"),
         ("rows-first.txt", "--family tetravex", 3, "with --rows 2 --columns 4 there is a solution"),
         ("zero-is-a-label.txt", "", 3, "with --frame none there is a solution"),
         ("two-spare-pieces.txt", "", 2, "--spare"),
@@ -88,12 +88,56 @@ def test_what_is_said_without_the_right_flag(name, flags, code, words):
         "Name Top Right Bottom Left\n" + each("C {} {} {} {}") + "\nc the very last line",
         "#0 1 2 3\n" + each("{} {} {} {} #{n}"),
         "3,3 # size\n" + each("{},{},{},{} # a, b"),
+        "int t[9][4] = { // all of them\n" + each("{{{}, {}, {}, {}}}, /* {n} */") + "\n};",
+        "{" + each("{{{},{},{},{}}}", ",") + "}",
+        "#define N 9\nconst tile t[N] = {\n" + each("  {{ {{ {}, {}, {}, {} }} }},") + "\n};",
+        "class P {\n  static final int SIDE = 3;\n  int[][] tiles = new int[][] {\n"
+        + each("    new int[] {{{}, {}, {}, {}}},")
+        + "\n  };\n  int[] dx = {0, 1, 0, -1};\n}",
+        "std::vector<Tile> tiles{\n" + each("  Tile{{{}, {}, {}, {}}},") + "\n};",
+        "const tiles = [\n" + each("  {{top: {}, right: {}, bottom: {}, left: {}}},") + "\n];",
+        "tiles := [][4]int{\n" + each("\t{{{}, {}, {}, {}}},") + "\n}",
+        each("tiles[{n}] = new Tile({}, {}, {}, {});"),
+        "List<Card> deck = new ArrayList<>();\n" + each("deck.add(new Card({}, {}, {}, {}));"),
+        each('Tile t{n} = new Tile("t{n}", new int[]{{{}, {}, {}, {}}});'),
+        each("p{n} = [{}, {}, {}, {}]"),
+        each("tiles.append(({}, {}, {}, {}))"),
+        each("piece({}, {}, {}, {})."),
+        "struct tile t[] = {" + each("{{.n = {}, .e = {}, .s = {}, .w = {}}}", ",\n") + "};",
+        "".join(f"{s} = {[p[n] for p in PIECES]};\n" for n, s in enumerate(SIDE_NAMES)),
+        "% sides\n" + "".join(f"{s} = {[p[n] for p in PIECES]};\n" for n, s in enumerate("nesw")),
+        json.dumps({f"{s}Edges": [p[n] for p in PIECES] for n, s in enumerate(SIDE_NAMES)}),
+        "t = [|" + " |\n".join(", ".join(side) for side in zip(*EDGES, strict=True)) + "|];",
+        f"n = 9; t = array2d(1..4, 1..n, {[p[n] for n in range(4) for p in PIECES]});",
+        "c my puzzle\np tile 3 3 6\n" + each("{} {} {} {}"),
+        "p edge 9 6\n" + each("{} {} {} {}"),
+        "ID,N,E,S,W\n" + each('"Card\n{n}",{},{},{},{}'),
+        "Top,Right,Bottom,Left\n" + each("{},{},{},{},0,0"),
+        "My set (top, right, bottom, left)\n" + each("{} {} {} {}"),
         "Puzzle: The garden\n" + each("{};{};{};{}").replace("5", "5,0"),
     ],
     ids=itertools.count(),
 )
 def test_wrappings_of_the_same_pieces(text):
     assert [piece.edges for piece in js.loads(text).pieces] == EDGES
+
+
+@pytest.mark.parametrize(
+    ("before", "edge", "piece", "after"),
+    [
+        ("enum {FOX, OWL};\nEdge deck[9][4] = {\n", "{{{}, {}}}", "{{{}}},\n", "};"),
+        ("", "new Side(Animal.{}, Half.{})", "add(new Card({}));\n", ""),
+        ("deck = [\n", "('{1}', '{0}')", "[{}],\n", "]"),
+        ("deck = [\n", "{}_{}", "({}),\n", "]"),
+        ("", "{},{}", "{}\n", ""),
+    ],
+)
+def test_edges_of_two_fields(before, edge, piece, after):
+    file = INPUTS / "halves-after-a-dash.txt"
+    lines = [line.upper().split() for line in file.read_text().splitlines()]
+    rows = (", ".join(edge.format(*label.split("-")) for label in line) for line in lines)
+    puzzle = js.loads(before + "".join(map(piece.format, rows)) + after)
+    assert three(js.count(puzzle)) == (2, 8, 16)
 
 
 def test_a_line_that_could_be_a_piece_is_never_skipped_in_silence():
@@ -115,7 +159,7 @@ def test_a_size_is_taken_from_data_only_where_it_is_plain():
     six = [[1, 1, 1, 1]] * 6
     assert js.loads(json.dumps({"height": 3, "width": 2, "pieces": six})).rows == 3
     for size in ({"n": 3, "m": 2}, {"height": 300, "width": 200}):
-        with pytest.raises(js.InvalidPuzzle, match="Give --rows or --columns"):
+        with pytest.raises(js.InvalidPuzzle, match="Give rows= or columns="):
             js.loads(json.dumps(size | {"pieces": six}))
 
 
@@ -132,11 +176,11 @@ def test_a_size_is_taken_from_data_only_where_it_is_plain():
         ),
         ("pin: 99@1,1\n" + each("{} {} {} {}"), "line 1: the pin 99@1,1 names piece 99"),
         ('ID,N,E,S,W\n1,2,3,4,"5\n2,2,3,4,5', "line 2: a quotation mark is never closed"),
-        ("3\n2\n1111\n1111\n1111\n1111\n", "line 1: this counts the puzzles, but there are 1"),
-        (json.dumps({"a": PIECES, "b": PIECES}), "holds 2 puzzles: give --puzzle"),
+        ("3\n2\n1111\n1111\n1111\n1111\n", "line 1: above the pieces there may be one size"),
+        (json.dumps({"a": PIECES, "b": PIECES}), "holds 2 puzzles: give puzzle=1"),
         (json.dumps([*PIECES, [1, 2, 3]]), "item 10 of the list is '.1, 2, 3.'"),
         ('{"name": "mine"}', "no list of pieces"),
-        ("pieces = [\n(1, 2, 3, 4),\n", "line 1: this is not valid Python"),
+        ("pieces = [\n(1, 2, 3, 4),\n", "line 1: a bracket is never closed"),
         ("halves: X,Y\n" + each("{} {} {} {}"), "no two labels are halves"),
         ("family: chess\n1111", "family must be framed, cards or tetravex"),
     ],
@@ -198,7 +242,7 @@ def test_the_estimate_of_an_impossible_puzzle_gives_the_reason(text):
     ids=range(6),
 )
 def test_too_many_pieces_are_refused_before_any_is_made(text, monkeypatch):
-    for module in ("piece_list", "wrapped", "puzzle_json"):
+    for module in ("piece_list.reader", "nested.finding", "puzzle_json"):
         monkeypatch.setattr(f"jigsaw_sat.formats.{module}.MAX_PIECES", 100)
     monkeypatch.setattr(puzzle_module.Piece, "__init__", None)
     with pytest.raises(js.TooLarge, match="pieces is 101, and the limit is 100"):

@@ -119,12 +119,10 @@ def test_lines_that_read_two_ways():
         js.loads("c a b d\n" + three, rows=1)
 
 
-@pytest.mark.parametrize(
-    ("one", "other"), [("Red", "red"), ("A1", "A2"), ("bee head", "bee tail"), ("BH", "BT")]
-)
-def test_labels_that_look_like_halves_are_pointed_out(one, other):
-    result = run("solve", input=f"{one},{other},{one},{other}\n")
-    assert f"'{one}' and '{other}' do not fit" in result.stderr
+@pytest.mark.parametrize(("one", "other"), [("Red", "red"), ("bee head", "bee tail"), ("BH", "BT")])
+def test_even_one_name_can_come_in_halves(one, other):
+    result = run("solve", input=f"{one},{other},{one},{other}\n" * 4)
+    assert f"(so '{one}' fits '{other}')" in result.stderr
 
 
 def test_minus_zero_is_the_other_half_of_zero_where_there_is_no_frame():
@@ -158,8 +156,8 @@ def test_names_and_halves():
         ),
         ("3 2\n" + lines(), "line 1: the size line promises 3 columns and 2 rows, so 6 pieces"),
         ("999999999 999999999\n" + lines(), "line 1: the size line promises"),
-        ("1111\n" * 6, "Give --rows or --columns"),
-        ("0111\n" * 4, "give --frame 0 .* or --frame none"),
+        ("1111\n" * 6, "Give rows= or columns="),
+        ("0111\n" * 4, "give frame=0 .* or frame='none'"),
         ("frame: x\n" + lines(), "no edge has that label"),
         ("move: fixed\n" + lines(), "line 1: there is no rule 'move'"),
         ("moves: slide\n" + lines(), "line 1: moves must be fixed, turn or flip"),
@@ -167,7 +165,7 @@ def test_names_and_halves():
         ("edge-order: nnsw\n" + lines(), "line 1: .* once each"),
         ("pin: 1@1\n" + lines(), "line 1: the pin '1@1' is not PIECE@ROW,COLUMN"),
         ("pin: 5@1,1\n" + lines(), "names piece 5, not one of 1 to 4"),
-        ("pin: 1@1,1:0f\n" + lines(), "as --moves turn forbids"),
+        ("pin: 1@1,1:0f\n" + lines(), "as moves='turn' forbids"),
         ("a/x a/y a/x a/y\n" * 3 + "a/x a/y a/x a/z\n", "line 4: 'a' has 3 halves"),
         (b"PK\x03\x04\x14\x00\x00\x00", "save a spreadsheet as CSV"),
     ],

@@ -36,7 +36,7 @@ def test_ways_to_write_the_same_tiles(text):
         (TILES[:-11], "line 97: tile '[0-9]+' has 9 lines, and needs 10"),
         (TILES + "\n" + TILES, "line 109: there is already a tile"),
         ("Tile 1:\n", "3 or more"),
-        ("frame: 0\n" + TILES, "--frame does not apply to tiles"),
+        ("frame: 0\n" + TILES, "frame= does not apply to tiles"),
     ],
 )
 def test_bad_tiles(text, cause):

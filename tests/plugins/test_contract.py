@@ -5,14 +5,14 @@ from importlib.util import find_spec
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.extension.registry import find_backend
+from jigsaw_sat.extension.registry import find_backend, general_backends
 from jigsaw_sat.testing import BackendContract
-from jigsaw_sat_plugins.cadical import Cadical
-from jigsaw_sat_plugins.pysat_adapter import SOLVERS
+from jigsaw_sat_plugins.sat.adapter import SOLVERS
+from jigsaw_sat_plugins.sat.cadical import Cadical
 from tests.helpers import expected, fixture, needs_program, three
 
 NAMES = [
-    *(backend.name for backend in js.backends() if backend.ready),
+    *(backend.name for backend in general_backends()),
     "assembly",
     *(["ganak"] if find_spec("pyganak") else []),
     "native:python",
@@ -45,7 +45,7 @@ def test_the_contract_refuses_a_proof_that_proves_nothing(lines):
         BackendContract().test_proves_just_what_is_impossible(Bluffer())
 
 
-@pytest.mark.parametrize("name", [backend.name for backend in js.backends() if backend.ready])
+@pytest.mark.parametrize("name", [backend.name for backend in general_backends()])
 def test_every_ready_backend_solves_an_ordinary_puzzle(name):
     picture = js.solve(fixture("key.txt"), backend=name).picture
     assert picture.split("\n") == expected("key.txt")["picture"]

@@ -66,8 +66,9 @@ def _listen(inbox: IO[bytes], requests: "queue.SimpleQueue[bytes]") -> None:
 def _die_with_parent(lifeline: int) -> None:
     """Have the kernel kill this process group when the parent's end of a pipe closes.
 
-    `_listen` does the same on any system, but not while C code holds the GIL. A parent-death
-    signal would not do: it comes when the parent's *thread* ends, and spares our own children.
+    `_listen` does the same on any system, but it can't run while C code holds the GIL. Linux's
+    parent-death signal is of no use here: it is sent as soon as the thread that started us ends,
+    and it would leave our own children running.
     """
     if sys.platform == "linux":
         import fcntl

@@ -1,6 +1,7 @@
 """Workers on a dask.distributed cluster. Dask schedules, and reruns a lost worker's parts."""
 
 import asyncio
+import itertools
 import logging
 import pickle
 import threading
@@ -29,11 +30,11 @@ class ClusterWorkers:
         try:
             import distributed
         except ImportError:
-            raise InvalidPuzzle("--cluster needs dask: install the extra named cluster") from None
+            raise InvalidPuzzle("a cluster needs dask: install the extra named cluster") from None
         self._dask: Any = distributed
         self._address, self._backend = address, service.job.backend.name
         self._token = f"jigsaw-sat-{uuid.uuid4().hex}"
-        self._count, self._counted = 0, 0.0
+        self._count, self._counted, self._numbers = 0, 0.0, itertools.count()
         self._running: set[Future[PartReport]] = set()
         # Dask logs tracebacks for a lost connection, even after it is closed. We say it in a line.
         for name in _LOGGERS:
@@ -62,7 +63,11 @@ class ClusterWorkers:
     def submit(self, request: PartRequest) -> None:
         known = (self._token, VERSION, self._backend, self._service)
         with self._explaining():
-            self._running.add(self._executor.submit(_search, *known, pickle.dumps(request)))
+            # Older versions of dask would give every part the same key.
+            key = f"{self._token}-{next(self._numbers)}"
+            self._running.add(
+                self._executor.submit(_search, *known, pickle.dumps(request), key=key)
+            )
 
     def receive(self) -> PartReport | None:
         check_time()
@@ -121,7 +126,7 @@ class ClusterWorkers:
         except (Exception, asyncio.CancelledError) as error:
             is_cut_off = isinstance(error, OSError | CancelledError | asyncio.CancelledError)
             if is_cut_off or self._client.status != "running":
-                advice = "start it again. With --checkpoint, the same command carries on"
+                advice = "start it again. With a checkpoint, the search carries on from there"
                 cause = f"the dask scheduler at {self._address} was lost: {advice}"
                 raise BackendError(cause) from error
             raise BackendError(f"a worker failed: {error!r}") from error

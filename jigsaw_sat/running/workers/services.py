@@ -86,7 +86,8 @@ class PartService:
         began = time.monotonic()
 
         def poll() -> None:
-            # Slow preparation is no reason to divide a part: each smaller one would need it too.
+            # The time limit applies only once the search has begun. Dividing a part that is slow
+            # to set up would not help, since each smaller part needs the same set-up.
             searching = self.job.run.stats.conflicts or self.job.run.stats.placements
             if cancelled() or (searching and time.monotonic() - began > request.seconds):
                 raise _PartTimeUp

@@ -9,7 +9,6 @@ from jigsaw_sat.plugin import SEAM_COSTS, Abilities, Backend, Board, Instance, R
 class Assembly(Backend):
     name = "assembly"
     priority = 25
-    ready = False  # so that a program which runs every ready backend on its puzzle leaves it out
     abilities = Abilities(
         find=False,
         enumerate=False,
@@ -19,9 +18,6 @@ class Assembly(Backend):
         features=frozenset([SEAM_COSTS]),
         needs=frozenset([SEAM_COSTS]),
     )
-
-    def with_option(self, option: str) -> Backend:
-        return super().with_option(option) if option else self
 
     def version(self) -> str:
         return f"{__version__}, for the best board where seams have costs"

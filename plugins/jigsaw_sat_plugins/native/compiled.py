@@ -58,7 +58,10 @@ class KernelInstance:
         return array("I", filled), placements
 
     def _spare_copies(self) -> tuple[bytes, int]:
-        """A required tile is on the board if not every copy of its kind lies otherwise."""
+        """The kernel's form of `required`: the other tiles of that kind, and how many may be laid.
+
+        If all copies but one may lie as those, then one must lie as a required tile.
+        """
         instance = self.instance
         if not instance.required:
             return b"", 0
@@ -67,7 +70,10 @@ class KernelInstance:
         return _words(spends), instance.stock[kind] - 1
 
     def _frame_rations(self, relaxed: bool) -> tuple[int, int, int, int]:
-        """The frame's colour, and the seams, rim pieces and corner pieces that it can spare."""
+        """For a frame colour that may also lie inside: how much of it the outline does not need.
+
+        It gives the colour, and how many inner seams, rim pieces and corner pieces may use it up.
+        """
         instance, frame = self.instance, self.instance.frame
         half_outline = instance.rows + instance.columns
         if frame is None or frame not in instance.mates[frame] or half_outline > instance.cells:

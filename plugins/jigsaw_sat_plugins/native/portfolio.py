@@ -59,7 +59,7 @@ def count(planner: Planner, run: Run) -> int:
     density = choice.boards / choice.placements if choice.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
     least = tuning.MERGE_DENSITY
-    if choice.search.in_lanes:  # it is hard to beat, above all in a part, which has less to merge
+    if choice.search.in_lanes:  # lanes are so fast that merging pays only on denser boards
         least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.LANE_MERGE_DENSITY
     merging = density >= least and run.limit is None
     run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
@@ -92,7 +92,7 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
     if main.can_batch or run.order:  # else it is the first search, and goes on from where it is
         main.start(run.prefix, batched=main.can_batch)
     many, within_reach, otherwise = tuning.SCOUT_SHARES
-    share = within_reach if choice.seconds < tuning.WITHIN_REACH_SECONDS else otherwise
+    share = within_reach if choice.seconds < tuning.SHORT_SEARCH_SECONDS else otherwise
     share = many if choice.boards > tuning.MANY_BOARDS else share
 
     scouts, scouting, searching = _scout_turns(planner, run), 0.0, 0

@@ -21,7 +21,7 @@ RESTART_PLACEMENTS = 30_000  # the shortest restart: about as long as building i
 DIVE_COST = 4  # a restart's placement takes about as long as so many of a sweep's
 SCOUTED_BOARDS = 16  # boards are remembered, to be given once, only while scouts are out
 MANY_BOARDS = 1_000  # with more, a restart is likelier to find one than the exhaustive search
-WITHIN_REACH_SECONDS = 120  # a shorter exhaustive search is left almost all of the time
+SHORT_SEARCH_SECONDS = 120  # a shorter exhaustive search is left almost all of the time
 SCOUT_SHARES = (0.8, 0.02, 0.4)  # of the work: with many boards, within reach, and otherwise
 
 # Beam search

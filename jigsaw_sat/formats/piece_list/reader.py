@@ -1,9 +1,8 @@
-"""The second step in reading a piece list: from rows of cells to pieces.
+"""From rows of cells to pieces.
 
 Above the pieces there may be a title, a size line and a header row. A few rows can be read in two
 ways: `c a b d` is a comment or a piece, and `1000` is a size or a packed piece. Such a row is a
 piece if that makes the number of pieces fit a board, and the assumptions say so if it is not.
-The third step, from pieces to rules, is in `model/inference.py`.
 """
 
 import re
@@ -11,25 +10,33 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from math import isqrt
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.row_kinds import Columns, as_header, as_size, labels_of, pieces_of
-from jigsaw_sat.formats.several import chosen_rows
-from jigsaw_sat.formats.table import HEX_COLOUR, Row, Table, read_table
-from jigsaw_sat.model.halves import apparent_halves, stem
-from jigsaw_sat.model.inference import board_size
+from jigsaw_sat.formats.guessing.frame import possible_rims
+from jigsaw_sat.formats.guessing.halves import stem
+from jigsaw_sat.formats.guessing.rules import guessed_puzzle
+from jigsaw_sat.formats.piece_list import packing
+from jigsaw_sat.formats.piece_list.row_kinds import (
+    Columns,
+    as_header,
+    as_size,
+    labels_of,
+    pieces_of,
+)
+from jigsaw_sat.formats.piece_list.several import chosen_rows
+from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
 from jigsaw_sat.model.pieces import Piece, Pin
-from jigsaw_sat.model.puzzle import Puzzle, piece_list
+from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules, parse_rules
+from jigsaw_sat.model.size import board_size, size_options
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import characters, plural
+from jigsaw_sat.support.wording import option
 
 _MOST_ROWS_ABOVE = 30
 _SAMPLE = 2000
-_LONGEST_PLAIN_LINE = 23  # a longer line of packed pieces has five or more
-_PACKED_PIECES = re.compile(r"""[ \t"]*+(?:[^\s,;|@"]{4}(?:[ \t,;|@"]++|$)){5,}+""")
-_WITHOUT_GAPS = str.maketrans("", "", ' \t,;|@"')
+# A header in the style of DIMACS, such as `p tile 4 4 6`.
+_PROBLEM_LINE = re.compile(r"p [A-Za-z][\w-]+ ([0-9]{1,9})(?: ([0-9]{1,9}))?(?: [0-9]+)*")
 
 
 @dataclass
@@ -47,15 +54,16 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     _refuse_too_many(lines)
     table = read_table(lines)
     in_force = rules.over(table.rules)
-    rows = chosen_rows(table.rows, rules.puzzle, in_force.puzzle)
+    rows = chosen_rows(_plain_rows(table.rows), rules.puzzle, in_force.puzzle)
     reading = _reading(rows, in_force)
     _refuse_conflicts(reading, table)
     pieces, pinned = _pieces(reading, in_force)
+    is_size_stated = bool(in_force.rows or in_force.columns)
     in_force = _with_size(reading, in_force.over(Rules(edge_order=reading.columns.order)), pieces)
     if not (reading.size or reading.header or in_force.stated()):
         _refuse_prose(pieces, lines)
     try:
-        puzzle = piece_list(pieces, in_force, reading.notes)
+        puzzle = guessed_puzzle(pieces, in_force, reading.notes, may_transpose=not is_size_stated)
     except InvalidPuzzle as error:
         pin = re.match(r"the pin (.+?) (?:names|needs|moves)", error.cause)
         error.line = error.line or (table.rule_lines.get(pin[1]) if pin else None)
@@ -66,13 +74,28 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     return puzzle.with_pins(Pin(index + 1, row + 1, column + 1, 0) for index, row, column in cells)
 
 
+def _plain_rows(rows: list[Row]) -> list[Row]:
+    """The rows, with those rewritten that would be taken for something else."""
+    if len(rows) == 2 and {len(row.cells) for row in rows} == {2} and packing.are_packed(rows):
+        # It is a board of 2x2, though each line looks like a size.
+        return [Row(row.line, characters(cell)) for row in rows for cell in row.cells]
+    rows = packing.with_fields_joined(rows)
+    for place, row in enumerate(rows[:_MOST_ROWS_ABOVE]):
+        if row.like_comment:
+            continue
+        if not (found := _PROBLEM_LINE.fullmatch(" ".join(row.cells))):
+            break
+        # Each program has its own numbers there. They are the size only if they suit the pieces.
+        pieces = sum(not other.like_comment for other in rows[place + 1 :])
+        is_size = int(found[1]) * int(found[2] or found[1]) == pieces
+        size = [Row(row.line, tuple(filter(None, found.groups())))] if is_size else []
+        return [*rows[:place], *size, *rows[place + 1 :]]
+    return rows
+
+
 def _refuse_too_many(lines: Sequence[str]) -> None:
     """Count the pieces of a huge file, before any memory is taken for its cells."""
-    long_lines = [line for line in lines if len(line) > _LONGEST_PLAIN_LINE]
-    if sum(map(len, long_lines)) > 5 * MAX_PIECES:
-        packed = (line for line in long_lines if _PACKED_PIECES.fullmatch(line))
-        found = sum(len(line.translate(_WITHOUT_GAPS)) // 4 for line in packed)
-        require_at_most(found, MAX_PIECES, "the number of pieces")
+    packing.refuse_too_many_packed(lines)
     if len(lines) > MAX_PIECES:
         head = read_table(lines[:_SAMPLE]).rows
         first = _read_as(head, set(), set()).body[:1]
@@ -93,37 +116,44 @@ def _reading(rows: list[Row], rules: Rules) -> _Reading:
     }
     if not doubtful:
         return plain
-    sample = {row.line: labels_of(row, plain.columns) for row in plain.body[:_SAMPLE]} | doubtful
-    holders = Counter(chain.from_iterable(set(map(stem, labels)) for labels in sample.values()))
-    shared = {line: [holders[stem(x)] > 1 for x in labels] for line, labels in doubtful.items()}
-    titles = {row.line for row in above if not row.like_comment}
-    likely = {line for line, known in shared.items() if sum(known) > 2 - (line in titles)}
-    # A piece has a neighbour, so it shares a label with one, unless rules say what else fits.
-    is_tiny = len(sample) < 5 and not plain.header and plain.columns.width == 4
-    unrelated = rules.pairs or rules.halves or is_tiny or len(sample) >= _SAMPLE
-    possible = {
-        n for n, known in shared.items() if any(known) or unrelated or len({*sample[n]}) < 4
-    }
-    # `#f00` is a label where others are such colours. `#0 1 2 3` is a piece commented out.
-    hashed = {line for line, labels in doubtful.items() if labels[0].startswith("#")}
-    inner = {label for labels in sample.values() for label in labels[1:]}
-    is_coloured = any(map(HEX_COLOUR.fullmatch, inner))
-    sure = {n for n in hashed if doubtful[n][0] in inner or is_coloured} & possible
-    choices = dict.fromkeys(frozenset(some - hashed | sure) for some in (likely, possible, set()))
+    choices = _choices(plain, doubtful, {row.line for row in above if not row.like_comment}, rules)
     readings = [_read_as(rows, set(taken), set(doubtful)) for taken in choices]
     fitting = {frozenset(r.line for r in it.body): it for it in readings if _fits(it, rules)}
     if len(fitting) > 1 and not (plain.header and readings[0].header):
         one, other, *_ = fitting
+        if len(one - other) > 2 and fitting[one] is readings[0]:
+            return readings[0]  # so many comments would not all look like pieces
         raise InvalidPuzzle(
             "this line can be read as a piece or not, and the piece count fits either way: "
-            "give --rows and --columns, or start a comment with # and a space",
+            f"give {size_options()}, or start a comment with # and a space",
             min(one ^ other),
         )
     return next(iter(fitting.values()), readings[0])
 
 
+def _choices(
+    plain: _Reading, doubtful: dict[int, Sequence[str]], titles: set[int], rules: Rules
+) -> list[frozenset[int]]:
+    """Sets of doubtful lines that may be pieces: the likely ones, all that can be, and none."""
+    sample = {row.line: labels_of(row, plain.columns) for row in plain.body[:_SAMPLE]} | doubtful
+    holders = Counter(chain.from_iterable(set(map(stem, labels)) for labels in sample.values()))
+    # For each doubtful line, how many of its labels are on some other line too.
+    shared = {n: sum(holders[stem(x)] > 1 for x in labels) for n, labels in doubtful.items()}
+    likely = {n for n, count in shared.items() if count >= (2 if n in titles else 3)}
+    # A piece has a neighbour, so it shares a label with one, unless rules say what else fits.
+    is_tiny = len(sample) < 5 and not plain.header and plain.columns.width == 4
+    unrelated = rules.pairs or rules.halves or is_tiny or len(sample) >= _SAMPLE
+    possible = {n for n, count in shared.items() if count or unrelated or len({*sample[n]}) < 4}
+    # `#f00` is a label where others are such colours. `#0 1 2 3` is a piece commented out.
+    hashed = {n for n, labels in doubtful.items() if labels[0].startswith("#")}
+    inner = {label for labels in sample.values() for label in labels[1:]}
+    is_coloured = any(map(HEX_COLOUR.fullmatch, inner))
+    sure = {n for n in hashed if doubtful[n][0] in inner or is_coloured} & possible
+    return [*dict.fromkeys(frozenset(some - hashed | sure) for some in (likely, possible, set()))]
+
+
 def _may_be_a_piece(row: Row, plain: _Reading) -> bool:
-    """No row above a size line or header row is a piece, nor is a header in whole words."""
+    """A row above the size line or the header is no piece. A header such as `n e s w` may be."""
     if plain.size and row.line < plain.size.line and len(plain.size.cells[0]) < 4:
         return False
     if plain.header is None or row.line > plain.header.line:
@@ -142,7 +172,8 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> _Reading:
         if not found.header and (columns := as_header(row)):
             found.header, found.columns = row, columns
         elif row.like_comment:
-            found.notes += [f"line {row.line} is a comment"] * (row.line in doubtful)
+            if row.line in doubtful:
+                found.notes.append(f"line {row.line} is a comment")
         elif row.cells == ("0",):
             found.notes.append(f"line {row.line} counts no hints")
         elif not found.size and as_size(row):
@@ -162,11 +193,14 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> _Reading:
     if not found.header and _is_numbered([r for r in found.body if r.line not in doubtful]):
         found.columns = Columns(range(1, 5), 0, 5)
         found.notes.append("the first column numbers the pieces")
+    if found.header and len(widths := {len(row.cells) for row in found.body[:_SAMPLE]}) == 1:
+        # If every row has further columns that the header does not name, they hold no side.
+        found.columns = found.columns._replace(width=max(found.columns.width, *widths))
     return found
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
-    """Whether it has words, and most of them are no label of a piece."""
+    """Whether it has words, and most of them are not among the labels of the rows below."""
     if not any(re.match(r"[^#]*?(?:[^\W\d_]{2}|[-=_*]{3})", cell) for cell in row.cells):
         return False
     if (
@@ -177,7 +211,8 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
         return False  # the first of some numbered pieces
     known = {stem(label) for other in below for label in labels_of(other, Columns())}
     labels = labels_of(row, Columns())
-    return 2 * sum(stem(label) in known for label in labels) <= len(labels) - (len(labels) >= 4)
+    twice_known = 2 * sum(stem(label) in known for label in labels)
+    return twice_known < len(labels) if len(labels) >= 4 else twice_known <= len(labels)
 
 
 def _is_numbered(body: Sequence[Row]) -> bool:
@@ -200,8 +235,14 @@ def _fits(reading: _Reading, rules: Rules) -> bool:
 
 
 def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
-    frame = rules.with_family().frame or "0"
-    board_size(len(pieces), rules, sum(piece.edges.count(frame) for piece in pieces))
+    """Raise InvalidPuzzle unless so many pieces make a board, whichever label is the frame."""
+    frame = rules.with_family().frame
+    try:
+        board_size(len(pieces), rules, sum(piece.edges.count(frame or "0") for piece in pieces))
+    except InvalidPuzzle:
+        counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
+        if frame or not any(rim.has_corners for rim in possible_rims(pieces, counts, rules)):
+            raise
 
 
 def _pieces(reading: _Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
@@ -211,33 +252,19 @@ def _pieces(reading: _Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
 def _unpacked(reading: _Reading, rules: Rules) -> list[Row]:
     """The body, with a row for each piece where lines hold several packed pieces."""
     body = reading.body
-    cells = (cell.removesuffix("@") for row in body for cell in row.cells if cell not in ("", "@"))
-    if reading.columns.width > 4 or not all(len(characters(cell)) == 4 for cell in cells):
+    if reading.columns.width > 4 or not packing.are_packed(body):
         return body
     size = (rules.rows, rules.columns) if rules.rows else reading.size and as_size(reading.size)
     if all(len(labels_of(row, Columns())) == 4 for row in body):  # or are they labels of one piece?
         if size and all(size):
-            is_packed = (size[0] or 0) * (size[1] or 0) == 4 * len(body) and not rules.stock
+            is_packed = (size[0] or 0) * (size[1] or 0) == 4 * len(body) and not rules.supply
         else:
-            is_packed = _seams_in([row.cells for row in body]) < 2 * (len(body) - isqrt(len(body)))
+            seams = packing.seams_in([row.cells for row in body])
+            is_packed = seams < packing.seams_needed(len(body))
         if not is_packed or rules.pairs or rules.halves or max(len(r.cells) for r in body) < 4:
             return body
         reading.notes.append("each line holds four packed pieces")
-    require_at_most(sum(len(row.cells) for row in body), MAX_PIECES, "the number of pieces")
-    return [
-        Row(row.line, (cell, "@") if row.cells[place + 1 : place + 2] == ("@",) else (cell,))
-        for row in body
-        for place, cell in enumerate(row.cells)
-        if cell not in ("", "@")
-    ]
-
-
-def _seams_in(pieces: Sequence[Sequence[str]]) -> int:
-    """At most how many seams these labels can make, as equals or as halves."""
-    counts = Counter(chain.from_iterable(pieces))
-    if apparent_halves(counts):
-        return counts.total() // 2
-    return sum(n // 2 for n in Counter(map(stem, counts.elements())).values())
+    return packing.unpacked(body)
 
 
 def _with_size_line(reading: _Reading, rules: Rules, pieces: int) -> Rules:
@@ -245,8 +272,9 @@ def _with_size_line(reading: _Reading, rules: Rules, pieces: int) -> Rules:
         return rules
     rows, columns = as_size(reading.size) or (0, 0)
     try:
-        if rows * columns != pieces and not rules.stock:
-            flag = "--spare or --reuse" if pieces > rows * columns else "--missing"
+        if rows * columns != pieces and not rules.supply:
+            supplies = ("spare", "reuse") if pieces > rows * columns else ("missing",)
+            flag = " or ".join(option(supply, True) for supply in supplies)
             raise InvalidPuzzle(
                 f"the size line promises {plural(columns, 'column')} and {plural(rows, 'row')}, "
                 f"so {plural(rows * columns, 'piece')}, but the file has {pieces:,}: "
@@ -271,7 +299,7 @@ def _with_size(reading: _Reading, rules: Rules, pieces: list[Piece]) -> Rules:
     except InvalidPuzzle as error:
         on_a_line = Counter(piece.line for piece in pieces)
         is_grid = len(set(on_a_line.values())) == 1 and 1 < len(on_a_line) < len(pieces)
-        if is_grid and not (reading.size or rules.rows or rules.columns or rules.stock):
+        if is_grid and not (reading.size or rules.rows or rules.columns or rules.supply):
             reading.notes.append("the pieces are laid out as the board is")
             return rules._replace(rows=len(on_a_line))
         try:
@@ -280,7 +308,8 @@ def _with_size(reading: _Reading, rules: Rules, pieces: list[Piece]) -> Rules:
             raise error from None
         raise InvalidPuzzle(
             f"is this line a header? Or is line {pieces[-1].line} no piece? There is one too many. "
-            "If so, start it with # and a space; if a piece is spare, give --spare and the size",
+            "If so, start it with # and a space; if a piece is spare, give "
+            f"{option('spare', True)} and the size",
             pieces[0].line,
         ) from None
 
@@ -312,11 +341,12 @@ def _refuse_prose(pieces: Sequence[Piece], lines: Sequence[str]) -> None:
         or " " not in lines[first - 1].strip()
     ):
         return
-    needed = 2 * (len(rows) - isqrt(len(rows)))
+    needed = packing.seams_needed(len(rows))
     punctuated = any(re.search(r"\w[.!?]$", word) for word in words)
-    if _seams_in(rows) < max(1, needed if punctuated else needed // 2):
+    if packing.seams_in(rows) < max(1, needed if punctuated else needed // 2):
         raise InvalidPuzzle(
             "this reads like prose, as too few of its words fit one another. Write four edge "
-            "labels on each line; if these are labels, say what fits with --pair or --fit",
+            "labels on each line; if these are labels, say what fits with "
+            f"{option('pairs')} or {option('fit')}",
             first,
         )

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from typing import cast
 
 from jigsaw_sat.plugin import Board, Relaxed, Run
-from jigsaw_sat_plugins.pysat_formula import Formula
+from jigsaw_sat_plugins.sat.formula import Formula
 
 
 def tightening(formula: Formula, run: Run) -> Iterator[Board]:
@@ -74,7 +74,7 @@ def _added(formula: Formula, one: list[int], other: list[int], run: Run) -> list
 
 
 def _at_most(digits: list[int], most: int) -> Iterator[list[int]]:
-    """No digit is 1 where `most` has 0, unless a higher one is 0 where `most` has 1."""
+    """Clauses that keep a binary number, whose least digit comes first, at or below `most`."""
     if not most >> len(digits):
         for n, digit in enumerate(digits):
             if not most >> n & 1:

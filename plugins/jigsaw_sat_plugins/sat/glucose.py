@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from jigsaw_sat.plugin import Backend, hookimpl
-from jigsaw_sat_plugins.pysat_adapter import PySatBackend
+from jigsaw_sat_plugins.sat.adapter import PySatBackend
 
 
 class Glucose(PySatBackend):

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.row_kinds import as_size
-from jigsaw_sat.formats.table import Row
+from jigsaw_sat.formats.piece_list.row_kinds import as_size
+from jigsaw_sat.formats.piece_list.table import Row
 from jigsaw_sat.support.text import plural
+from jigsaw_sat.support.wording import option
 
 T = TypeVar("T")
 
@@ -17,7 +18,11 @@ T = TypeVar("T")
 def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) -> T:
     """The puzzle that `--puzzle` names. `line` is where the second one starts."""
     if not (number or len(puzzles) == 1) or (number or 1) > len(puzzles):
-        choices = f"--puzzle N, from 1 to {len(puzzles)}" if len(puzzles) > 1 else "no --puzzle"
+        choices = (
+            f"{option('puzzle', 1)}, or another from 1 to {len(puzzles)}"
+            if len(puzzles) > 1
+            else f"no {option('puzzle')}"
+        )
         raise InvalidPuzzle(
             f"the file holds {plural(len(puzzles), 'puzzle')}: give {choices}", line
         )
@@ -25,7 +30,11 @@ def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) ->
 
 
 def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[Row]:
-    """The rows of one puzzle. A broken piece can look like a size, so sizes must add up."""
+    """The rows of one puzzle.
+
+    A piece with labels missing looks like a size line. So a file is taken to hold several puzzles
+    only if it begins with their count, or each size line is followed by just that many pieces.
+    """
     short = (place for place, row in enumerate(rows) if len(row.cells) < 4 or not row.cells[3])
     # Four characters with no space between them are a packed piece.
     starts = [n for n in short if len(rows[n].cells[0]) < 4 and as_size(rows[n])]
@@ -39,7 +48,8 @@ def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[R
         return chosen([rows[:end]], flag)  # in such a file, `Puzzle: 7` is only a title
     if count and as_size(count) != (len(blocks),) * 2:
         cause = (
-            f"this counts the puzzles, but there are {len(blocks)}: write a size as COLUMNS ROWS"
+            "above the pieces there may be one size line, as COLUMNS ROWS, and a count of puzzles. "
+            "These numbers are neither: start each line of them with # and a space"
         )
         raise InvalidPuzzle(cause, count.line)
     return chosen(blocks, number, blocks[:2][-1][0].line)

@@ -1,7 +1,7 @@
-"""The first step in reading a piece list: from lines of text to rows of cells.
+"""From lines of text to rows of cells.
 
 Lines that state a rule are taken out here, and so are blank lines and plain comments. All other
-lines become rows, and `piece_list.py` decides what each one is.
+lines become rows, and `reader.py` decides what each one is.
 """
 
 import csv
@@ -60,7 +60,7 @@ def read_table(lines: Sequence[str]) -> Table:
                 cells = line.split()
             elif _COMMENT.match(line := line.strip(" ")) or _MARKDOWN_RULE.fullmatch(line):
                 continue
-            elif rule := _rule(line, number, stated):
+            elif line.count('"') != 1 and (rule := _rule(line, number, stated)):
                 rule_lines[rule] = number
                 continue
             else:
@@ -95,7 +95,8 @@ def _cells(line: str, number: int, delimiter: str, following: Iterator[str]) -> 
     bare = re.split(r"(?<=[])}]),?\s+#", line.strip())[0].rstrip(",")
     if bare[:1] + bare[-1:] in ("()", "[]", "{}") or re.fullmatch(r"\|(.*\|){4}", bare):
         line = bare[1:-1]
-    if delimiter not in re.split(r"\s#\s+(?![\s|,;])", line)[0]:
+    is_continued = line.startswith('"') and line.count('"') % 2  # the first cell has a line break
+    if not is_continued and delimiter not in re.split(r"\s#\s+(?![\s|,;])", line)[0]:
         delimiter = " "
 
     def continued() -> Iterator[str]:

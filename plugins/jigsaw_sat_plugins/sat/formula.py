@@ -82,7 +82,7 @@ class Formula:
         return verdict
 
     def _hunch(self, seed: int) -> list[int]:
-        """A random placement to try for one slice. Not every solver has a seed of its own."""
+        """A random placement to assume for one slice, which varies a solver that takes no seed."""
         rng, instance = random.Random(seed), self.encoding.instance
         tiles = instance.candidates(cell := rng.randrange(instance.cells))
         return self.encoding.fix(cell, rng.choice(tiles)) if tiles else []

@@ -44,7 +44,7 @@ KISSAT = "kissat404"
 
 
 if TYPE_CHECKING:
-    from jigsaw_sat_plugins.pysat_formula import Formula
+    from jigsaw_sat_plugins.sat.formula import Formula
 
 
 class PySatBackend(Backend):
@@ -63,14 +63,14 @@ class PySatBackend(Backend):
 
     def with_option(self, option: str) -> Backend:
         """`pysat` takes SOLVER or SOLVER:OPTIONS, and a named solver takes OPTIONS."""
-        solver, _, settings = (self.solver, "", option) if self.ready else option.partition(":")
+        solver, _, settings = (self.solver, "", option) if self.solver else option.partition(":")
         if solver not in (*SOLVERS, KISSAT):
             names = ", ".join([*SOLVERS, KISSAT])
             raise InvalidPuzzle(f"name a solver, as in pysat:maplechrono: {names}")
         backend = (Kissat() if solver == KISSAT else self).variant(option)
         backend.solver = solver
         if settings:
-            from jigsaw_sat_plugins.pysat_options import parse_options
+            from jigsaw_sat_plugins.sat.options import parse_options
 
             backend.options = {**self.options, **parse_options(solver, settings)}
         return backend
@@ -97,7 +97,7 @@ class PySatBackend(Backend):
         return [*formula.solver.get_proof(), "0"]
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
-        from jigsaw_sat_plugins.pysat_bound import cheapening, tightening
+        from jigsaw_sat_plugins.sat.bound import cheapening, tightening
 
         method = tightening if instance.costs is None else cheapening
         return method(_formula(self, instance, run, Relaxed), run)
@@ -134,7 +134,7 @@ def _formula(
 ) -> "Formula":
     from pysat.solvers import Solver
 
-    from jigsaw_sat_plugins.pysat_formula import Formula
+    from jigsaw_sat_plugins.sat.formula import Formula
 
     solver = Solver(name=backend.solver, **settings)
     backend.configure(solver)

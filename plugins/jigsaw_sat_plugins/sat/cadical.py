@@ -4,7 +4,7 @@ from dataclasses import replace
 from types import MappingProxyType
 
 from jigsaw_sat.plugin import Backend, hookimpl
-from jigsaw_sat_plugins.pysat_adapter import PySatBackend
+from jigsaw_sat_plugins.sat.adapter import PySatBackend
 
 
 class Cadical(PySatBackend):

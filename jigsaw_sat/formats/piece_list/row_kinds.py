@@ -8,25 +8,26 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.table import Row
+from jigsaw_sat.formats.piece_list.table import Row
 from jigsaw_sat.model.pieces import Piece, plain_pieces
 from jigsaw_sat.model.rules import CLOCKWISE, clean_label
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
-from jigsaw_sat.support.text import characters
+from jigsaw_sat.support.text import characters, quoted
 
 SIDE_WORDS = {
     word: words[0]
     for words in (
-        "n north t top u up",
-        "e east r right",
-        "s south b bottom d down",
-        "w west l left",
+        "n north t top u up tops norths",
+        "e east r right rights easts",
+        "s south b bottom d down bottoms souths",
+        "w west l left lefts wests",
     )
     for word in words.split()
 }
 NAME_WORDS = ("id", "name", "piece", "card", "tile", "no", "nr", "number")
 
+_MOST_COLUMNS = 20  # for which a header is suggested
 _SIZE = re.compile(r"([0-9]{1,18})(?:\s*[ xX×]\s*([0-9]{1,18}))?(?:\s+#.*)?")
 
 
@@ -39,6 +40,11 @@ class Columns(NamedTuple):
     order: str | None = None  # the edge order, if a header row gave it
 
 
+def bare_name(name: str) -> str:
+    """The name of a column or a key, less words that add nothing: `topEdge` gives `top`."""
+    return re.sub(r"[\s_-]*(?:edge|side|colou?r|label)s?[\s_-]*", "", name.lower())
+
+
 def as_size(row: Row) -> tuple[int, int] | None:
     """(rows, columns), from `side` or `columns rows`."""
     cells = [cell for cell in row.cells if cell]
@@ -48,8 +54,7 @@ def as_size(row: Row) -> tuple[int, int] | None:
 
 def as_header(row: Row) -> Columns | None:
     """The columns, if the row names the four sides."""
-    words = [re.sub(r"[\s_-]*(edge|side|colou?r|label)[\s_-]*", "", c.lower()) for c in row.cells]
-    words = [re.split(r"\s+#\s", word)[0] for word in words]
+    words = [bare_name(re.split(r"\s+#\s", cell)[0]) for cell in row.cells]
     sides = [place for place, word in enumerate(words) if word in SIDE_WORDS]
     order = "".join(SIDE_WORDS[words[place]] for place in sides)
     if len(set(order)) == 3 and min(len(words[place]) for place in sides) > 1 and len(words) < 7:
@@ -110,7 +115,8 @@ def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[
             (cells, is_pinned), labels = _cells_of_piece(row, columns), labels_of(row, columns)
             if len(labels) != 4:
                 raise InvalidPuzzle(_why_no_piece(cells, labels, columns), row.line)
-            pinned += [len(pieces)] * is_pinned
+            if is_pinned:
+                pinned.append(len(pieces))
             if columns.name is not None and columns.name < len(cells):
                 name = cells[columns.name].rstrip(":") or None
         pieces.append(Piece(map(clean, labels), name=name, line=row.line))
@@ -120,7 +126,17 @@ def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[
 def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns) -> str:
     if columns.width > 4 and len(cells) != columns.width:
         return f"expected {columns.width} fields, but found {len(cells)}: write one for each column"
+    parts = re.findall(r"[^\W_]+", " ".join(labels).rpartition("=")[2])
     advice = "write one for each side, or start a comment with # and a space"
     if len(labels) == 5:
         advice = "to name pieces, add the header row ID,Top,Right,Bottom,Left"
+    elif 5 < len(labels) < _MOST_COLUMNS:
+        header = ",".join(["Top", "Right", "Bottom", "Left", *["Other"] * (len(labels) - 4)])
+        advice = f"add a header row that says which columns are the sides, such as {header}"
+    elif len(labels) < 4 and len(parts) == 4:
+        advice = (
+            f"write each piece as its labels with spaces between, as in {quoted(' '.join(parts))}"
+        )
+    elif len(labels) == 1 and labels[0].isdecimal():
+        advice = "start each line that is no piece with # and a space"
     return f"a piece has 4 labels, but this line has {len(labels)}: {advice}"

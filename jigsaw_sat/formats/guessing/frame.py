@@ -1,0 +1,80 @@
+"""What the pieces with a frame edge show: the frame's label, the edge order and the shape."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from operator import itemgetter
+
+from jigsaw_sat.model.fits import Fit
+from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.rim import RimPieces, broken_ring, framed_on_opposite_sides, too_few_corners
+from jigsaw_sat.model.rules import CLOCKWISE, Rules
+from jigsaw_sat.support.geometry import SIDES, outline_length, rectangles
+
+# The three ways to pair opposite sides. Every other order is a turn or a mirror image of one.
+ORDERS = (CLOCKWISE, "nswe", "nwes")
+
+
+class Rim:
+    """The pieces that have one label, taken as the rim of a board of this size."""
+
+    def __init__(
+        self, pieces: Sequence[Piece], frame: str, size: tuple[int, int], rules: Rules
+    ) -> None:
+        self.frame, self.size, self._pieces, self._rules = frame, size, pieces, rules
+        self._orders = [rules.edge_order] if rules.edge_order else ORDERS
+
+    def best_order(self, fit: Fit) -> str:
+        """The first order that passes the most checks. With a typo, none may pass all."""
+        return min(self._orders, key=lambda order: self._faults(order, fit))
+
+    def is_sound(self, fit: Fit) -> bool:
+        return not all(any(self._faults(order, fit)) for order in self._orders)
+
+    @property
+    def has_corners(self) -> bool:
+        """Whether some order gives four corners, and no piece framed on opposite sides."""
+        rims = map(self._clockwise, self._orders)
+        return any(not (too_few_corners(rim) or framed_on_opposite_sides(rim)) for rim in rims)
+
+    def shape(self, order: str) -> tuple[int, int] | None:
+        """The rows and columns that the frame's sides show, where pieces can't turn."""
+        rim = self._clockwise(order).values()
+        top, right, bottom, left = (sum(edges[side] is None for edges in rim) for side in SIDES)
+        is_board = (top, left) == (bottom, right) and top * left == len(self._pieces)
+        return (left, top) if is_board else None
+
+    @cached_property
+    def _framed(self) -> list[list[str | None]]:
+        frame = self.frame
+        framed = (piece.edges for piece in self._pieces if frame in piece.edges)
+        return [[None if label == frame else label for label in edges] for edges in framed]
+
+    def _clockwise(self, order: str) -> RimPieces:
+        return dict(enumerate(map(itemgetter(*map(order.index, CLOCKWISE)), self._framed)))
+
+    def _faults(self, order: str, fit: Fit) -> list[bool]:
+        """The checks that fail, the weightiest first."""
+        rules, rim = self._rules, self._clockwise(order)
+        edges = sum(edges.count(None) for edges in self._framed)
+        is_exact = edges == outline_length(*self.size) and not rules.supply
+        misshapen = is_exact and rules.moves == "fixed" and not self.shape(order)
+        if min(self.size) < 2:
+            return [misshapen]
+        corners = not (rules.missing or rules.reuse) and bool(too_few_corners(rim))
+        if not is_exact:
+            return [corners, rules.missing and bool(framed_on_opposite_sides(rim))]
+        ring = rules.moves != "flip" and bool(broken_ring(rim, fit))
+        return [corners or bool(framed_on_opposite_sides(rim)), ring, misshapen]
+
+
+def possible_rims(pieces: Sequence[Piece], counts: Counter[str], rules: Rules) -> Iterator[Rim]:
+    """A Rim for each label that is on just as many edges as a board's outline has."""
+    sizes = {
+        outline_length(*size): size
+        for size in rectangles(len(pieces))
+        if min(size) > 1 and {rules.rows, rules.columns} <= {None, *size} and not rules.supply
+    }
+    for label, count in counts.items():
+        if count in sizes:
+            yield Rim(pieces, label, sizes[count], rules)

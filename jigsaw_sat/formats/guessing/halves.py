@@ -1,0 +1,133 @@
+"""Labels that are the two halves of one thing, such as a bee's head and its tail.
+
+They follow one rule, however they are spelt: each is a name and one of two marks, and most names
+come with both. The marks are found by comparing labels that begin alike, or end alike.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.model.rules import BY_CASE, clean_label
+from jigsaw_sat.support.text import shared_start
+from jigsaw_sat.support.wording import option
+
+_MOST_MARKS = 6  # pairs of marks to try at each end, the commonest first
+_NUMBER = re.compile(r"[-+]?[0-9.,]+|#[0-9A-Fa-f]+")  # also a colour in hexadecimal
+# Only for a tie: with two names, `fox-head` could be the half `fox` of the name `head`.
+_FAMILIAR = "head,tail h,t bottom,top back,front left,right down,up in,out female,male lower,upper"
+
+
+class Halves(NamedTuple):
+    """A way to read the labels as halves."""
+
+    rule: str  # the value of --halves that says so
+    example: tuple[str, str]
+    is_likely: bool  # most names come with both marks. If not, only some do
+    in_front: bool = False
+
+    # There is one name and the marks are numbers, as in `colour1` and `colour2`.
+    is_numbering: bool = False
+
+    @property
+    def is_familiar(self) -> bool:
+        return ",".join(sorted(self.rule.lower().split(","))) in _FAMILIAR.split()
+
+
+def stem(label: str) -> str:
+    """What a label has in common with its mate under `fit opposite`."""
+    return (clean_label(label).strip("-+") or label).partition("/")[0]
+
+
+def halves_pairs(labels: Collection[str], rule: str) -> list[tuple[str, str]]:
+    """All that fits under `--halves`. The marks stand at the end of the label that shows more."""
+    if rule == BY_CASE:  # `A` fits `a`, and `Red` fits `red`
+        mates = [(a, a.lower()) for a in labels if a != a.lower()]
+        mates += [(a, a) for a in labels if a.lower() == a.upper()]
+        ways = [mates]
+    else:
+        behind = [(a, _other_half(a, rule)) for a in labels]
+        ways = [behind, [(a, _other_half(a[::-1], rule[::-1])[::-1]) for a in labels]]
+
+    def found(mates: list[tuple[str, str]]) -> int:
+        return sum(one != other and other in labels for one, other in mates)
+
+    if not found(mates := max(ways, key=found)):
+        given = option("halves", rule)
+        raise InvalidPuzzle(f"no two labels are halves by {given}: mend that, or leave it out")
+    return list(dict.fromkeys((min(pair), max(pair)) for pair in mates))
+
+
+def _other_half(label: str, rule: str) -> str:
+    """The label that fits this one, given two endings. One with neither ending fits itself."""
+    longer, shorter = sorted(rule.split(","), key=len, reverse=True)
+    for ending, other in ((longer, shorter), (shorter, longer)):
+        if label.endswith(ending):
+            return label.removesuffix(ending) + other
+    return label
+
+
+def apparent_halves(counts: Counter[str]) -> list[Halves]:
+    """Each way in which these labels look like halves."""
+    if all(map(_NUMBER.fullmatch, counts)):
+        return []
+    found = [*_by_marks(counts, in_front=False), *_by_marks(counts, in_front=True)]
+    # Two rules may make the same pairs, as `top,tail` and `op,ail` do. The first is the plainer.
+    distinct: dict[frozenset[tuple[str, str]], Halves] = {}
+    for halves in [*found, *_by_case(counts)]:
+        distinct.setdefault(frozenset(halves_pairs(counts, halves.rule)), halves)
+    return list(distinct.values())
+
+
+def _by_case(labels: Collection[str]) -> Iterator[Halves]:
+    if whole := [label for label in labels if label != label.lower() and label.lower() in labels]:
+        names = {label.lower() for label in labels}
+        yield Halves(BY_CASE, (whole[0], whole[0].lower()), 2 * len(whole) > len(names))
+
+
+def _by_marks(counts: Counter[str], in_front: bool) -> Iterator[Halves]:
+    """Marks in front are found as marks behind, in the labels spelt backwards."""
+    way = -1 if in_front else 1
+    labels = {label[::way]: count for label, count in counts.items()}
+    cuttable = sorted(label for label in labels if not _NUMBER.fullmatch(label[::way]))
+    marks = Counter(marks for pair in pairwise(cuttable) for marks in _endings(*pair))
+    for (one, other), _ in marks.most_common(_MOST_MARKS):
+        rule = f"{one},{other}"
+        if rule.count(",") > 1 or one.lower() == other.lower():
+            continue
+        mates = {label: _other_half(label, rule) for label in labels}
+        plain = [label for label, mate in mates.items() if label == mate]
+        whole = [pair for pair in mates.items() if pair[0] < pair[1] and pair[1] in labels]
+        names = [label.removesuffix(min(one, other)) for label, _ in whole]
+        # A third mark, as in `a1`, `a2` and `a3`, shows that they are no halves.
+        if not whole or any(labels[it] > 1 and it.startswith(tuple(names)) for it in plain):
+            continue
+        is_set_off = all(_is_break(it, len(names[0])) for it in whole[0] if it != names[0])
+        others = len(labels) - 2 * len(whole)  # the names that have only one half, or none
+        is_likely = len(whole) > others or (len(whole) == others and not plain)
+        if (is_likely and len(whole) > 1) or (is_set_off and (is_likely or not plain)):
+            first, second = (label[::way] for label in whole[0])
+            rule = ",".join(sorted([one[::way], other[::way]]))
+            is_numbering = len(whole) == 1 and (one + other).isdigit()
+            yield Halves(rule, (first, second), is_likely, in_front, is_numbering)
+
+
+def _endings(one: str, other: str) -> Iterator[tuple[str, str]]:
+    """How two labels end: from the start of the word in which they part, and from that letter."""
+    shared = shared_start(one, other)
+    breaks = (at for at in range(shared, 0, -1) if _is_break(other, at))
+    for at in dict.fromkeys([next(breaks, shared), shared]):
+        is_in_number = one[at - 1 : at].isdigit() and other[at].isdigit()
+        if at and not is_in_number:
+            yield one[at:], other[at:]
+
+
+def _is_break(label: str, at: int) -> bool:
+    """Whether a reader sees a new word begin here: `fox-|head`, `2|b`, `cat|H` or `B|H`."""
+    before, after = label[at - 1], label[at]
+    if before.isalpha() and after.isalpha():
+        return before.isupper() != after.isupper() or (after.isupper() and at == len(label) - 1)
+    return not (before.isdigit() and after.isdigit())

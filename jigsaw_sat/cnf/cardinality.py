@@ -15,7 +15,7 @@ Clause = list[int]
 
 
 class Variables:
-    """Hands out fresh variables, and knows how many clauses are affordable to spare some."""
+    """Hands out fresh variables. It also holds the limit of pairwise "at most one"."""
 
     def __init__(self, pairwise_up_to: int = PAIRWISE_UP_TO) -> None:
         self.count = 0
@@ -27,7 +27,7 @@ class Variables:
 
 
 def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
-    """Pairwise, or Chen's product encoding: on a grid, at most one row and one column is on."""
+    """Pairwise, or Chen's product encoding: the literals on a grid, with one row and column true."""
     if len(literals) <= variables.pairwise_up_to:
         yield from ([-one, -other] for one, other in combinations(literals, 2))
         return

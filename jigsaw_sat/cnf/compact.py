@@ -115,7 +115,7 @@ class Compact(CnfEncoding):
             yield from stencils.stamp(exactly, (1,), [*one.values()])
 
     def _required(self) -> Iterator[Clause]:
-        """Not every copy of the required tiles' kind lies otherwise."""
+        """At least one piece lies as a required tile, unless a copy of that kind is left over."""
         instance = self.instance
         if instance.required:
             kind = instance.kind_of[min(instance.required)]
@@ -172,7 +172,7 @@ def _one_of_the_looks(hold: int, looks: list[Look], show: list[dict[int, int]]) 
         for side, other in permutations(sides, 2):
             if allowed(side, [other], look) != allowed(side, (), look):
                 found[clause(side, [other], look)] = None
-        for side in sides[2:]:  # pairs of sides nearly always settle it, but not quite
+        for side in sides[2:]:  # two sides nearly always decide the others, but not always
             by_pairs = frozenset.intersection(*(allowed(side, [n], look) for n in range(side)))
             if allowed(side, range(side), look) != by_pairs:
                 found[clause(side, range(side), look)] = None

@@ -145,7 +145,7 @@ def write_comments(
     file.write(_comment("recipe", {"encoding": encoding.name, **recipe}) + _comment("puzzle", data))
     file.writelines(_comment("piece", piece) for piece in timed(pieces))
     numbers = [*(piece + 1 for piece in catalogue.first_piece), 0]  # a hole is piece 0
-    lies = [f"{move % FLIPPED}{'f' * (move >= FLIPPED)}" for move in range(2 * FLIPPED)]
+    lies = [f"{move % FLIPPED}{'f' if move >= FLIPPED else ''}" for move in range(2 * FLIPPED)]
     for cell in timed(range(instance.cells), 16):
         place = "{},{}".format(*(n + 1 for n in divmod(cell, instance.columns)))
         lines = [

@@ -16,7 +16,8 @@ from jigsaw_sat.support import tuning
 
 
 class _Stencil(NamedTuple):
-    # Each picks a clause out of the list [0, 1, 2, ..., -2, -1] with the real variables in it.
+    # Each getter makes one clause. It is given a list in which index n holds the real literal
+    # for the stencil's variable n, and index -n its negation.
     pickers: list[Callable[[list[int]], Sequence[int]]]
     fresh: int
 

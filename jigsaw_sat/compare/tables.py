@@ -37,11 +37,9 @@ def run_table(records: Sequence[Record]) -> Table:
             spread = f"{min(every):.3f}-{max(every):.3f}" if len(runs) > 1 else "-"
             sizes = (run.peak_memory >> 20, run.clauses, run.conflicts or run.placements)
             note = "winner" if name == best else "presolved" if run.presolved else ""
-            rows.append(
-                [puzzle.removeprefix(join(folder, "")), task, name, _verdict(run)]
-                + [f"{run.seconds:.3f}", spread, *map(_short, sizes)]
-                + ["wrong" if any(run.wrong for run in runs) else note]
-            )
+            shown = [puzzle.removeprefix(join(folder, "")), task, name, _verdict(run)]
+            note = "wrong" if any(run.wrong for run in runs) else note
+            rows.append([*shown, f"{run.seconds:.3f}", spread, *map(_short, sizes), note])
     columns = (column for column in zip(*rows, strict=True) if {*column[1:]} - {"-", ""})
     return [*map(list, zip(*columns, strict=True))]
 

@@ -130,7 +130,8 @@ class Catalogue:
         @cache
         def allowing(outline: int) -> bytes:
             """For each mark, whether a tile with it may lie in a cell with these sides outside."""
-            return bytes(is_allowed(*mark, outline) for mark in product(range(16), repeat=2))
+            every = product(range(16), repeat=2)
+            return bytes(is_allowed(lonely, framed, outline) for lonely, framed in every)
 
         def domain_at(outline: int) -> tuple[int, ...]:
             check_time()

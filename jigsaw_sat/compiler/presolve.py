@@ -44,7 +44,7 @@ class _Presolve:
         self._supported: dict[tuple[int, int, int], int] = {}
         self._tiles_showing: dict[int, dict[int, list[int]]] = {}
         self._queue: list[tuple[int, int]] = []
-        # Cells with one tile that their neighbours have been matched to: no seam can change them.
+        # Cells that are down to one tile, which their neighbours already fit. They are done.
         self._settled = bytearray(instance.cells)
 
     def run(self) -> Instance:
@@ -89,7 +89,7 @@ class _Presolve:
             size, cell = heapq.heappop(self._queue)
             source = state[cell]
             if size != len(self._sets[source]):
-                continue  # it has shrunk again, and that entry came first
+                continue  # a stale entry: the cell has shrunk since
             check_time()
             settled[cell] = size == 1
             for side, neighbour in self._instance.neighbours(cell):

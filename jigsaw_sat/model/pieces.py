@@ -133,5 +133,5 @@ class Pin(NamedTuple):
         return None if self.turns is None else self.turns + FLIPPED * self.flipped
 
     def __str__(self) -> str:
-        lie = "" if self.turns is None else f":{self.turns}{'f' * self.flipped}"
+        lie = "" if self.turns is None else f":{self.turns}{'f' if self.flipped else ''}"
         return f"{self.piece}@{self.row},{self.column}{lie}"

@@ -160,7 +160,9 @@ def _small_board(solution: Solution) -> str:
     """Only each piece's number and turn, with nothing between the pieces but the wrong seams."""
 
     def text(placed: Placement | None) -> str:
-        return f"{placed.number}{'f' * placed.flipped}{'^>v<'[placed.turns]}" if placed else "hole"
+        if placed is None:
+            return "hole"
+        return f"{placed.number}{'f' if placed.flipped else ''}{'^>v<'[placed.turns]}"
 
     inner = max(len(text(placed)) for row in solution.grid for placed in row)
     rows = ([[text(placed).rjust(inner) for placed in row]] for row in solution.grid)
@@ -191,7 +193,7 @@ def _ruled(
 
 
 def _lie(turns: int, flipped: bool) -> str:
-    return f"{'flip, ' * flipped}turn {turns}"
+    return f"{'flip, ' if flipped else ''}turn {turns}"
 
 
 def _centred(text: str, room: int) -> str:

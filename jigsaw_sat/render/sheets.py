@@ -10,11 +10,13 @@ import warnings
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import ceil
+from xml.etree.ElementTree import Element
 
 from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
 from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.render import styles
+from jigsaw_sat.render.elements import Value, element, svg, text, written
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.files import start_of
 from jigsaw_sat.support.geometry import in_rows, moved_grid
@@ -26,19 +28,19 @@ SIZE = 45.0
 
 _MARGIN, _GAP, _CAPTION, _SMALLEST = 10.0, 2.0, 14.0, 5.0
 # Each is drawn in a tile of 10 units. They tell colours apart in black and white, at any turn.
-_PATTERNS = (
-    "",
-    '<circle cx="5" cy="5" r="1.8" stroke="none"/>',
-    '<path d="M0 5h10"/>',
-    '<path d="M0 0l10 10M10 0L0 10"/>',
-    '<circle cx="5" cy="5" r="3" fill="none"/>',
-    '<path d="M5 0v10" stroke-width="2.5"/>',
-    '<path d="M0 7l5 -4l5 4" fill="none"/>',
-    '<path d="M0 0h5v10h5v-5h-10z" stroke="none" opacity="0.7"/>',
-    '<path d="M0 5h10M5 0v10"/>',
-    '<path d="M5 2l3 6h-6z" stroke="none"/>',
-    '<path d="M2 5h6M5 2v6"/>',
-    '<path d="M0 5a5 5 0 0 0 10 0" fill="none"/>',
+_PATTERNS: tuple[dict[str, Value], ...] = (
+    {"d": "M0 0"},
+    {"d": "M3.2 5a1.8 1.8 0 0 0 3.6 0a1.8 1.8 0 0 0 -3.6 0", "stroke": "none"},
+    {"d": "M0 5h10"},
+    {"d": "M0 0l10 10M10 0L0 10"},
+    {"d": "M2 5a3 3 0 0 0 6 0a3 3 0 0 0 -6 0", "fill": "none"},
+    {"d": "M5 0v10", "stroke_width": 2.5},
+    {"d": "M0 7l5 -4l5 4", "fill": "none"},
+    {"d": "M0 0h5v10h5v-5h-10z", "stroke": "none", "opacity": 0.7},
+    {"d": "M0 5h10M5 0v10"},
+    {"d": "M5 2l3 6h-6z", "stroke": "none"},
+    {"d": "M2 5h6M5 2v6"},
+    {"d": "M0 5a5 5 0 0 0 10 0", "fill": "none"},
 )
 
 
@@ -66,19 +68,23 @@ def to_sheets(puzzle: Puzzle, *, paper: str | None = "a4", size: float = SIZE) -
     pages = []
     for number, some in enumerate(pieces, 1):
         page = f"Page {number} of {len(pieces)}. Print at 100%: a piece is {size:g} mm wide."
-        parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{wide:g}mm" height="{high:g}mm" '
-            f'viewBox="0 0 {wide:g} {high:g}" font-family="{styles.SANS}" text-anchor="middle">',
-            f'<rect width="{wide:g}" height="{high:g}" fill="{PAPER}"/>',
-            *_patterns(),
-        ]
-        for place, piece in enumerate(some):
+        drawing = svg(
+            element("rect", width=wide, height=high, fill=PAPER),
+            element("defs", *_patterns()),
+            width=f"{wide:g}mm",
+            height=f"{high:g}mm",
+            viewBox=f"0 0 {wide:g} {high:g}",
+            font_family=styles.SANS,
+            text_anchor="middle",
+        )
+        for place, parts in enumerate(some):
             y, x = (_MARGIN + n * (size + _GAP) for n in divmod(place, across))
-            parts.append(f'<g transform="translate({x:g} {y:g}) scale({size / 100:g})">{piece}</g>')
+            there = f"translate({x:g} {y:g}) scale({size / 100:g})"
+            drawing.append(element("g", *parts, transform=there))
         for line, words in enumerate([*_instructions(puzzle, is_named), page][::-1]):
             letters = min(3.2, (wide - 2 * _MARGIN) / (0.55 * len(words)))
-            parts.append(styles.text(wide / 2, high - _MARGIN - 1 - 4.4 * line, words, letters))
-        pages.append("\n".join([*parts, "</svg>", ""]))
+            drawing.append(text(wide / 2, high - _MARGIN - 1 - 4.4 * line, words, letters))
+        pages.append(written(drawing))
     return pages
 
 
@@ -119,15 +125,12 @@ def _instructions(puzzle: Puzzle, is_named: bool) -> list[str]:
     return lines
 
 
-def _patterns() -> Iterator[str]:
-    yield "<defs>"
+def _patterns() -> Iterator[Element]:
     for number, pattern in enumerate(_PATTERNS):
-        yield (
-            f'<pattern id="p{number}" width="10" height="10" patternUnits="userSpaceOnUse">'
-            f'<g fill="{INK}" stroke="{INK}" stroke-width="0.8" opacity="0.55">'
-            f"{pattern}</g></pattern>"
-        )
-    yield "</defs>"
+        path = element("path", **pattern)
+        inked = element("g", path, fill=INK, stroke=INK, stroke_width=0.8, opacity=0.55)
+        size: dict[str, Value] = {"width": 10, "height": 10, "patternUnits": "userSpaceOnUse"}
+        yield element("pattern", inked, id=f"p{number}", **size)
 
 
 def _name(puzzle: Puzzle, index: int) -> str:
@@ -135,7 +138,7 @@ def _name(puzzle: Puzzle, index: int) -> str:
     return shortened(str(index + 1 if name is None else name))
 
 
-def _pieces(puzzle: Puzzle, is_named: bool) -> Iterator[str]:
+def _pieces(puzzle: Puzzle, is_named: bool) -> Iterator[list[Element]]:
     rng = random.Random(len(puzzle.pieces))
     numbers = {} if puzzle.borders else styles.colour_numbers(puzzle)
     # A piece whose turn is given is drawn so, with an arrow.
@@ -144,53 +147,63 @@ def _pieces(puzzle: Puzzle, is_named: bool) -> Iterator[str]:
     for index in rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces)):
         piece, is_upright = puzzle.pieces[index], puzzle.moves == "fixed" or index in upright
         move = upright.get(index, 0) if is_upright else rng.randrange(4)
-        name = " ".join(filter(None, ["↑" * is_upright, _name(puzzle, index) * is_named]))
+        name = f"{'↑' if is_upright else ''} {_name(puzzle, index) if is_named else ''}".strip()
         if puzzle.borders and piece.face:
-            parts = [*_face(moved_grid(piece.face, move)), styles.text(50, 4.5, name, 6)]
+            parts = [_face(moved_grid(piece.face, move)), text(50, 4.5, name, 6)]
         else:
             edges = enumerate(puzzle.fit.shown(piece, move))
-            parts = [part for side, label in edges for part in _edge(puzzle, side, label, numbers)]
+            parts = [_edge(puzzle, side, label, numbers) for side, label in edges]
             parts += _tag(50, name, 8, False) if name else []
-        outline = f'<rect width="100" height="100" fill="none" stroke="{INK}" stroke-width="0.6"/>'
-        yield "".join([*parts, outline])
+        yield [
+            *parts,
+            element("rect", width=100, height=100, fill="none", stroke=INK, stroke_width=0.6),
+        ]
 
 
-def _face(face: Sequence[Sequence[str]]) -> Iterator[str]:
+def _face(face: Sequence[Sequence[str]]) -> Element:
     """The characters keep clear of the margin, where the piece's name is."""
     step = 82 / len(face)
-    yield f'<g font-family="{styles.MONOSPACE}">'
+    drawn = element("g", font_family=styles.MONOSPACE)
     for y, row in enumerate(face):
         for x, character in enumerate(row):
             size = 0.85 * step / max(1, 0.7 * width(printable(character)))
             if character != " ":
-                yield styles.text(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size)
-    yield "</g>"
+                drawn.append(text(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size))
+    return drawn
 
 
-def _edge(puzzle: Puzzle, side: int, label: Label, numbers: dict[Label, int]) -> Iterator[str]:
+def _edge(puzzle: Puzzle, side: int, label: Label, numbers: dict[Label, int]) -> Element:
     """Each is drawn as the top edge and turned into place, so that no side looks like the top."""
     number, shape = numbers.get(label), styles.shape_of(puzzle, label)
-    yield f'<g transform="rotate({90 * side} 50 50)">'
-    tint = styles.tint(number)
-    yield f'<path d="M0 0h100L50 50z" fill="{tint}" stroke="{INK}" stroke-width="0.4"/>'
+    triangle = "M0 0h100L50 50z"
+    parts = [element("path", d=triangle, fill=styles.tint(number), stroke=INK, stroke_width=0.4)]
     if number is not None:
-        yield f'<path d="M0 0h100L50 50z" fill="url(#p{number % len(_PATTERNS)})"/>'
+        parts.append(element("path", d=triangle, fill=f"url(#p{number % len(_PATTERNS)})"))
         is_half = shape in (Shape.INWARD, Shape.OUTWARD)
         if is_half:  # a black half and a white half make a whole disc across the seam
             fill = INK if shape is Shape.OUTWARD else PAPER
-            yield f'<path class="half" d="M38 0a12 12 0 0 0 24 0z" fill="{fill}" stroke="{INK}"/>'
+            parts.append(
+                element("path", class_="half", d="M38 0a12 12 0 0 0 24 0z", fill=fill, stroke=INK)
+            )
         words = str(number + 1) if isinstance(label, Edge) else label_text(label)
-        yield from _tag(21 if is_half else 15, words, 8 if is_half else 10, True)
-    yield "</g>"
+        parts += _tag(21 if is_half else 15, words, 8 if is_half else 10, True)
+    return element("g", *parts, transform=f"rotate({90 * side} 50 50)")
 
 
-def _tag(y: float, words: str, size: float, is_label: bool) -> list[str]:
+def _tag(y: float, words: str, size: float, is_label: bool) -> list[Element]:
     """Words on a white ground. A label that reads otherwise upside down is underlined."""
     size = min(size, (62 if is_label else 44) / max(1, width(printable(words))))
     half = 0.33 * size * width(printable(words)) + 3
-    underlined = ' text-decoration="underline"' * (is_label and not words.strip("-69"))
-    return [
-        f'<rect x="{50 - half:g}" y="{y - 6:g}" width="{2 * half:g}" height="12" rx="4" '
-        f'fill="{PAPER}" stroke="{INK}" stroke-width="0.3"/>',
-        styles.text(50, y, words, size, underlined),
-    ]
+    underlined = "underline" if is_label and not words.strip("-69") else None
+    ground = element(
+        "rect",
+        x=50 - half,
+        y=y - 6,
+        width=2 * half,
+        height=12,
+        rx=4,
+        fill=PAPER,
+        stroke=INK,
+        stroke_width=0.3,
+    )
+    return [ground, text(50, y, words, size, text_decoration=underlined)]

@@ -1,11 +1,9 @@
 """How labels look in a drawing, whether of a board or of loose pieces."""
 
 import colorsys
-from html import escape
 
 from jigsaw_sat.model.pieces import Edge, Label, Shape
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.support.text import printable
 
 INK, FRAME, PAPER = "#1b1b1f", "#41444b", "#ffffff"
 SANS = "DejaVu Sans, Helvetica, Arial, sans-serif"
@@ -14,14 +12,6 @@ MONOSPACE = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 TOWARDS = ((0, -1), (1, 0), (0, 1), (-1, 0))
 # Okabe and Ito's hues, lightened so that dark text stays legible on them.
 _TINTS = ("#f3c666", "#9ad2f2", "#74cdb2", "#f6ef8e", "#7fa9d9", "#eb9f6e", "#e2b0cd", "#d5d5d5")
-
-
-def text(x: float, y: float, words: str, size: float, more: str = "") -> str:
-    """`y` is the middle of the line. Not every renderer knows dominant-baseline."""
-    return (
-        f'<text x="{x:g}" y="{y + 0.35 * size:g}" font-size="{size:g}"{more}>'
-        f"{escape(printable(words))}</text>"
-    )
 
 
 def shape_of(puzzle: Puzzle, label: Label) -> Shape:

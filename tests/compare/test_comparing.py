@@ -165,3 +165,12 @@ def test_a_shuffle_is_the_same_puzzle(name):
     assert other.pieces != puzzle.pieces
     assert other.pieces == shuffled(puzzle, 1).pieces
     assert three(js.count(other)) == three(js.count(puzzle))
+
+
+def test_the_table_fits_a_terminal_and_presolved_runs_point_to_the_flag(tmp_path):
+    plot = tmp_path / "plot.svg"
+    result = run("compare", FIXTURES / "key.txt", "--repeats", 2, "--plot", plot)
+    assert max(map(len, result.stdout.splitlines())) <= 80
+    assert ("0/0" in result.stdout, plot.exists()) == (False, False)
+    assert "presolve alone answered 6 of 6 runs" in result.stderr
+    assert "--no-presolve" in result.stderr

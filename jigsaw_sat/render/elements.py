@@ -1,0 +1,35 @@
+"""SVG and HTML elements. ElementTree writes them out, and so escapes the users' text."""
+
+from xml.etree.ElementTree import Element, tostring
+
+from jigsaw_sat.support.text import printable
+
+Value = str | float | None
+
+
+def element(tag: str, *content: Element | str, **attributes: Value) -> Element:
+    """`font_size=3` is `font-size="3"`, and `class_` is `class`. None leaves an attribute out."""
+    made = Element(tag)
+    for name, value in attributes.items():
+        if value is not None:
+            shown = f"{value:g}" if isinstance(value, float) else printable(str(value))
+            made.set(name.rstrip("_").replace("_", "-"), shown)
+    made.text = printable("".join(part for part in content if isinstance(part, str))) or None
+    made.extend(part for part in content if not isinstance(part, str))
+    return made
+
+
+def svg(*content: Element, **attributes: Value) -> Element:
+    return element("svg", *content, xmlns="http://www.w3.org/2000/svg", **attributes)
+
+
+def text(x: float, y: float, words: str, size: float, **attributes: Value) -> Element:
+    """`y` is the middle of the line. Not every renderer knows dominant-baseline."""
+    return element("text", words, x=x, y=y + 0.35 * size, font_size=size, **attributes)
+
+
+def written(root: Element) -> str:
+    """The file's text, with a line for each of the root's children."""
+    for child in root:
+        child.tail = "\n"
+    return tostring(root, encoding="unicode") + "\n"

@@ -23,6 +23,12 @@ from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Sha
 from .model.puzzle import Puzzle as Puzzle
 from .model.solution import Solution as Solution, verify as verify
 from .questions.ambiguity import ambiguous_cells as ambiguous_cells
+from .questions.assemble import (
+    Assembly as Assembly,
+    Joined as Joined,
+    assemble as assemble,
+    sure_pieces as sure_pieces,
+)
 from .questions.best import best as best
 from .questions.check import Verdict as Verdict, check as check
 from .questions.clues import suggest_pins as suggest_pins

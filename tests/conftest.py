@@ -1,5 +1,6 @@
 import compileall
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -59,3 +60,14 @@ def with_plugins(tmp_path):
         return {**os.environ, "PYTHONPATH": os.pathsep.join([str(metadata.parent), str(here)])}
 
     return make
+
+
+@pytest.fixture
+def browser():
+    """Real Chromium, without a window."""
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -27,7 +27,7 @@ class Variables:
 
 
 def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
-    """Pairwise, or Chen's product encoding: the literals on a grid, with one row and column true."""
+    """Pairwise, or Chen's product: the literals on a grid, with one row and column true."""
     if len(literals) <= variables.pairwise_up_to:
         yield from ([-one, -other] for one, other in combinations(literals, 2))
         return

@@ -170,7 +170,6 @@ class Catalogue:
             domain_of=domain_of,
             required=frozenset([0] if self.upright_among_twins and not self._reused else []),
             frame=frame,
-            costs=palette.costs,
         )
 
     @property

@@ -28,20 +28,16 @@ from jigsaw_sat.support.log import stage
 class CompiledPuzzle:
     """A compiled puzzle. `whole` has every board; `reduced` is what a backend should get."""
 
-    def __init__(self, puzzle: Puzzle, *, one_board: bool = False, costs: bool = False) -> None:
-        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does.
-
-        Only a caller who says `costs` is given a puzzle that has them. It should use `relaxed`.
-        """
+    def __init__(self, puzzle: Puzzle, *, one_board: bool = False) -> None:
+        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
         require_puzzle(puzzle)
-        if not costs:
-            refuse_costs(puzzle.fit)
+        refuse_costs(puzzle.fit)
         self.puzzle = puzzle
         with stage("compile"):
             discover(puzzle, one_board=one_board)
             self._palette = Palette(puzzle)
             self.catalogue = Catalogue(puzzle, self._palette)
-            self.whole = self.catalogue.instance(relaxed=self._palette.costs is not None)
+            self.whole = self.catalogue.instance()
 
     def with_all_boards(self) -> "CompiledPuzzle":
         """A compiled puzzle that has all its boards, even if this one was made with `one_board`."""

@@ -45,6 +45,8 @@ class Instance:
     frame: int | None = None
     # If seams fit by degree: costs[len(mates) * colour + other]. No colour then has mates.
     costs: Sequence[float] | None = None
+    # With costs and lost pieces: the tile that stands for a hole. Its seams cost nothing.
+    hole: int | None = None
 
     @property
     def features(self) -> frozenset[str]:

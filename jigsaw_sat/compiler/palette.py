@@ -7,7 +7,6 @@ fit it, its mates.
 
 from collections.abc import Hashable
 
-from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.pieces import Label
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
@@ -26,7 +25,6 @@ class Palette:
         self.counts = puzzle._edge_table.counts
         self.outline = outline_length(puzzle.rows, puzzle.columns)
         self.frame_edges = sum(n for label, n in self.counts.items() if puzzle.is_frame(label))
-        self.costs = puzzle.fit.table() if isinstance(puzzle.fit, CostFit) else None
         # The labels on other pieces that each label may touch.
         self.label_mates = self._find_mates()
 
@@ -39,20 +37,11 @@ class Palette:
         label_of = {colour: label for label, colour in self.colour_of.items()}
         for colour, label in timed(label_of.items()):
             self.mates[colour] = tuple(sorted({self.colour_of[m] for m in self.label_mates[label]}))
-        if isinstance(puzzle.fit, CostFit):
-            self._colour_by_edge(puzzle.fit)
         self.frame = self._frame_colour()
         # The colour of a hole's edges, which fits every colour.
         self.wild = len(self.mates)
         if puzzle.holes:
             self.mates = [(*mates, self.wild) for mates in self.mates] + [(*range(self.wild + 1),)]
-
-    def _colour_by_edge(self, fit: CostFit) -> None:
-        """With costs, an edge's colour is its row of the table. The frame's edges share one."""
-        framing = [*filter(self._puzzle.is_frame, fit.edges)]
-        self.colour_of = {edge: fit.number[edge] for edge in fit.edges}
-        self.colour_of.update((edge, fit.number[framing[0]]) for edge in framing)
-        self.mates = [()] * fit.size
 
     def _find_mates(self) -> dict[Label, list[Label]]:
         puzzle = self._puzzle
@@ -91,8 +80,6 @@ class Palette:
                 colour = len(self.mates)
                 self.mates.append(())
             return colour
-        if self.costs is not None:
-            return None
         # Edges without a mate can only lie on the outline. If they fill it, they are a frame.
         lonely = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
         return NO_MATE if lonely == self.outline and not self._puzzle.supply else None

@@ -8,6 +8,7 @@ from typing import Any
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import Fit
 from jigsaw_sat.model.pieces import MATING_SHAPE, Edge, Label, Piece, Shape
+from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import SIDE_NAMES
 from jigsaw_sat.support.limits import MAX_COST_PIECES, require_at_most
@@ -24,21 +25,29 @@ class CostFit(Fit):
 
     name = "costs"
 
-    def __init__(self, pieces: Sequence[Piece], cost: Cost, moves: str, has_frame: bool) -> None:
+    def __init__(self, pieces: Sequence[Piece], cost: Cost, moves: str, stated: Rules) -> None:
         require_at_most(len(pieces), MAX_COST_PIECES, "the number of pieces with costs")
         self.edges: list[Edge] = [edge for piece in pieces for edge in piece.edges]
-        self.size = len(self.edges)
+        self.size, self.can_turn = len(self.edges), moves != "fixed"
         self.number = {edge: number for number, edge in enumerate(self.edges)}
-        inner = [edge for edge in self.edges if not (has_frame and edge.shape is Shape.FLAT)]
+        flats = frozenset(n for n, edge in enumerate(self.edges) if edge.shape is Shape.FLAT)
+        # The edges that belong on the outline. If all are flat, these are cards, with no frame.
+        self.flats = frozenset() if len(flats) == self.size > 4 else flats
+        # If not, the puzzle's rows and columns are only a first guess.
+        self.is_size_given = bool(stated.rows or stated.columns)
+        inner = [edge for number, edge in enumerate(self.edges) if number not in self.flats]
         if len(set(inner)) < len(inner):
             raise InvalidPuzzle("an Edge object is on two sides: give each side one of its own")
-        self._is_fixed, self._has_frame = moves == "fixed", has_frame
         self._ask = cost if callable(cost) else None
         self._asked = 0
         self._table: Sequence[float] = array("d") if callable(cost) else self._checked(cost)
 
     def table(self) -> Sequence[float]:
-        """A function is asked now, once for each pair that could touch. It goes on if stopped."""
+        """A function is asked now, once for each pair that could touch. It goes on if stopped.
+
+        It is not asked about a flat edge. That may have been misjudged, and so may lie inside, but
+        at the highest cost of any seam.
+        """
         size, edges, table = self.size, self.edges, self._table
         if self._ask is None or not isinstance(table, array):
             return table
@@ -51,6 +60,13 @@ class CostFit(Fit):
                     cost = self._valid(self._ask(edges[one], edges[other]), one, other)
                     table[size * one + other] = table[size * other + one] = cost
             self._asked = one + 1
+        if self.flats:
+            highest = max(filter(math.isfinite, table), default=0) or 1
+            for flat in self.flats:
+                table[size * flat : size * (flat + 1)] = table[flat::size] = (
+                    array("d", [highest]) * size
+                )
+        self._ask = None
         return table
 
     def cost(self, one: Edge, other: Edge) -> float:
@@ -60,16 +76,15 @@ class CostFit(Fit):
         return self.cost(one, other) == 0
 
     def mates(self, label: Edge) -> Collection[Label]:
-        """No edge is singled out: any may meet any other, at a price."""
+        """There are no fixed mates, since any edge may meet any other at a price."""
         return ()
 
     def _can_touch(self, one: int, other: int) -> bool:
-        shapes = self.edges[one].shape, self.edges[other].shape
-        if self._has_frame and Shape.FLAT in shapes:
+        if one in self.flats or other in self.flats:
             return False
-        if self._is_fixed and (one ^ other) % 4 != 2:
+        if not self.can_turn and (one ^ other) % 4 != 2:
             return False
-        return MATING_SHAPE.get(shapes[0], Shape.FLAT) is shapes[1]
+        return MATING_SHAPE.get(self.edges[one].shape, Shape.FLAT) is self.edges[other].shape
 
     def _valid(self, cost: Any, one: int, other: int) -> float:
         try:
@@ -106,4 +121,4 @@ class CostFit(Fit):
 
 def refuse_costs(fit: Fit) -> None:
     if isinstance(fit, CostFit):
-        raise InvalidPuzzle("this puzzle's edges fit by degree, so the question for it is `best`")
+        raise InvalidPuzzle("this puzzle's edges fit by degree, so ask for `best` or `assemble`")

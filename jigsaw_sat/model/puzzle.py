@@ -11,6 +11,7 @@ from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.edge_table import EdgeTable
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
+from jigsaw_sat.model.rim import is_whole_frame
 from jigsaw_sat.model.rules import (
     MISSING,
     SUPPLIES,
@@ -99,13 +100,36 @@ class Puzzle:
         rows: int | None = None,
         columns: int | None = None,
         moves: str = "turn",
+        missing: bool = False,
     ) -> Self:
-        """Edges that fit by degree, for `best`. `cost` says how badly two fit: from 0 to infinity.
+        """Edges that fit by degree, for `best` and `assemble`. `cost` says how badly, from 0 up.
 
         It is a function of two edges, or a symmetric table with a row for each edge of each piece.
+        With `missing`, these may be only some of the pieces.
         """
-        shaped = _shaped(tuple(pieces), parse_rules(rows=rows, columns=columns, moves=moves))
-        return cls(**shaped, fit=CostFit(shaped["pieces"], cost, moves, bool(shaped["frame"])))
+        given = tuple(pieces)
+        _validate_shaped(given)
+        rules = parse_rules(rows=rows, columns=columns, moves=moves, missing=missing)
+        fit = CostFit(given, cost, rules.moves or "turn", rules)
+        size = board_size(len(given), rules, 0) if fit.is_size_given else None
+        size = (
+            size or rectangle_with_outline(len(given), len(fit.flats)) or rectangles(len(given))[0]
+        )
+        puzzle = cls(
+            pieces=given,
+            rows=size[0],
+            columns=size[1],
+            fit=fit,
+            moves=rules.moves or "turn",
+            distinct=True,
+            supply=rules.supply,
+        )
+        return puzzle.resized(*size)
+
+    def resized(self, rows: int, columns: int) -> Self:
+        """A puzzle with costs on another board. Its flat edges are the frame if they make one."""
+        framed = not self.supply and is_whole_frame(self.pieces, rows, columns, self.moves)
+        return replace(self, rows=rows, columns=columns, frame=Shape.FLAT if framed else None)
 
     @property
     def holes(self) -> int:

@@ -6,15 +6,28 @@ puzzle is impossible.
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 
 from jigsaw_sat.model.fits import Fit
-from jigsaw_sat.model.pieces import Label, label_text
-from jigsaw_sat.support.geometry import SIDES
+from jigsaw_sat.model.pieces import Label, Piece, Shape, label_text
+from jigsaw_sat.support.geometry import SIDES, outline_sides
 from jigsaw_sat.support.text import listed
 
 # By the index of each piece that has a frame edge: its labels clockwise, with None for the frame.
 RimPieces = Mapping[int, Sequence[Label | None]]
 Describe = Callable[[int], str]
+
+
+def is_whole_frame(pieces: Sequence[Piece], rows: int, columns: int, moves: str) -> bool:
+    """Whether each cell can have a piece whose flat edges are just its sides on the outline."""
+
+    def pattern(sides: int) -> int:
+        """The same for all the turns of a set of sides, if pieces can turn."""
+        return min((17 * sides >> turns) % 16 for turns in range(1 if moves == "fixed" else 4))
+
+    flats = (sum((p.edges[side].shape is Shape.FLAT) << side for side in SIDES) for p in pieces)
+    cells = (outline_sides(rows, columns, *cell) for cell in product(range(rows), range(columns)))
+    return Counter(map(pattern, flats)) == Counter(map(pattern, cells))
 
 
 def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, NoReturn, Unpack
 from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
-from jigsaw_sat.compiler.symmetry import SeenSolutions
+from jigsaw_sat.compiler.symmetry import SeenSolutions, Symmetry
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.model.puzzle import Puzzle
@@ -98,6 +98,7 @@ class Tally(NamedTuple):
 class Counting(Task):
     """Each part gives one Tally, and the tallies add up."""
 
+    symmetry: Symmetry
     arrangements: Arrangements
     limit: int | None = None
     total: Tally = field(default=Tally(), init=False)  # of the parts that this attempt has finished
@@ -168,6 +169,10 @@ class Counting(Task):
     def suits(self, backend: Backend) -> bool:
         able = backend.abilities
         return able.complete and (able.enumerate if able.find else able.count)
+
+    @property
+    def kept_tiles(self) -> Sequence[int]:
+        return sorted(self.symmetry.kept)
 
     def to_record(self, results: Sequence[Tally]) -> list[Any]:
         return [reduce(Tally.plus, results, Tally()), []]

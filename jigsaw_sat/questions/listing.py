@@ -6,7 +6,7 @@ from typing import Any
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
-from jigsaw_sat.compiler.symmetry import SeenSolutions
+from jigsaw_sat.compiler.symmetry import SeenSolutions, Symmetry
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.questions.preparing import reduced, resuming
@@ -22,6 +22,7 @@ EXHAUSTED = "the search was exhausted: no way of placing the pieces fits"
 class Listing(Task):
     """Its results are boards. A board is news if it is the first of its solution."""
 
+    symmetry: Symmetry
     enough: int | None = None  # how many solutions settle it, or None for all
     known: Board | None = None  # a solution that is no news, and that counts towards `enough`
     _seen: SeenSolutions = field(init=False)
@@ -64,11 +65,36 @@ class Listing(Task):
     def suits(self, backend: Backend) -> bool:
         return backend.abilities.find and (backend.abilities.enumerate or self.enough == 1)
 
+    @property
+    def kept_tiles(self) -> Sequence[int]:
+        return sorted(self.symmetry.kept)
+
     def to_record(self, results: Sequence[Board]) -> list[Any]:
         return [[0, 0, 0], results]
 
     def from_record(self, record: Sequence[Any]) -> list[Board]:
         return list(map(tuple, record[1]))
+
+
+@dataclass
+class Finding(Task):
+    """Any one board of an instance, which needs no puzzle behind it."""
+
+    _is_found: bool = field(default=False, init=False)
+
+    def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
+        return checked_boards(backend, instance, run)
+
+    def merge(self, result: Board) -> bool:
+        self._is_found = True
+        return True
+
+    def restart(self) -> bool:
+        return True
+
+    @property
+    def settled(self) -> bool:
+        return self._is_found
 
 
 def first_boards(

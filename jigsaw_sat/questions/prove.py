@@ -75,7 +75,7 @@ def _refute(
         instance, recipe = formula_for(compiled, session.settings.presolve)
         images = compiled.symmetry.images(compiled.catalogue.board(known)) if known else ()
         blocked = sorted(set(filter(instance.accepts, images)))
-        [(_, lines)] = driver.results(session, Proving(instance, compiled.symmetry, blocked))
+        [(_, lines)] = driver.results(session, Proving(instance, blocked))
         if lines is None:
             return False
         encoding = encoded(instance, _without(blocked, session.settings.encoding))

@@ -50,7 +50,7 @@ class _Split:
     def results(self) -> Iterator[Any]:
         checkpoint = self._checkpoint
         if checkpoint and not checkpoint.order:
-            checkpoint.begin(self._order, sorted(self._task.symmetry.kept), _WHOLE)
+            checkpoint.begin(self._order, self._task.kept_tiles, _WHOLE)
         for part in checkpoint.parts if checkpoint and checkpoint.parts else [_WHOLE]:
             if part.record is None:
                 self._waiting.append(part)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from jigsaw_sat.compiler.instance import Board, Instance
-from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import BackendError, JigsawError, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 
@@ -20,7 +19,6 @@ class Task(ABC):
     """
 
     instance: Instance
-    symmetry: Symmetry
 
     # A job must see its whole search tree, and only then gives its one result.
     exhaustive: ClassVar[bool] = False
@@ -81,8 +79,13 @@ class Task(ABC):
 
     @property
     def divisible(self) -> bool:
-        """Whether it can be split into parts. It then needs `to_record` and `from_record`."""
+        """Whether it can be split into parts. It then needs the three that follow."""
         return False
+
+    @property
+    def kept_tiles(self) -> Sequence[int]:
+        """How the symmetry was broken, which a checkpoint stores: see `Symmetry`."""
+        raise NotImplementedError
 
     def to_record(self, results: Sequence[Any]) -> list[Any]:
         """The results of a finished part, as a checkpoint stores them."""

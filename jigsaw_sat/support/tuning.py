@@ -86,6 +86,28 @@ MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the 
 MOST_REPAIRS = 5  # a set without a frame may have dozens, among which the likely one is lost
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 
+# Joining pieces by their costs. Odds and weights are natural logarithms.
+RIVALS = 8  # the cheapest mates of an edge that a seam is judged against; more change little
+BEST_ODDS = 8.0  # of one seam, however far ahead it is: a die may cut the same shape twice
+WORST_SEAM = -3.0  # the least weight of a seam, since even a true one may have a damaged edge
+BONUS_DISCOUNT = 2.0  # neighbouring edges are alike, so a second seam says less than chance would
+LEAST_BONUS = 1.5  # for a handful of pieces
+SQUARE_ODDS = 1.3  # of the weakest cut through a square of four, for it to hold together
+SURE_ODDS = 5.0  # of the seams between two parts, for them to count as one
+STOPGAP_ODDS = -0.5  # of all but the best seam of a piece with an open side, for it to be sure
+BULK_SHARE = 0.85  # of a full board: once so much is sure, even odds are enough for the rest
+CHANCE_SHARE = 0.25  # of the pieces: if fewer hold together, the small parts may be luck
+CHANCE_PART = 8  # pieces: luck makes no larger part
+RIVAL_MARGIN = 1.5  # a piece that suits a place within this of the piece there makes it doubtful
+HOME_MARGIN = 4.0  # unless it suits its own place this much better
+JOINING_ROUNDS = 3  # each starts from the sure parts of the last; later ones gain nothing
+CORE_SHARE = 0.6  # of the pieces, in one group, for it to show the board's size
+SETTLED_SHARE = 0.97  # of the pieces: with fewer sure, a backend tries to improve the board
+KEPT_SURE_SHARE = 0.9  # of the sure pieces, which a full board must keep to replace the groups
+LIKELY_SHARE = 0.8  # of a full board's seams, which must be better than chance for that too
+FLAT_ERROR = 0.2  # of the flat edges: so many may be misjudged in what is still a whole box
+FEW_LEFT = 40  # pieces: so few are each tried in every empty cell
+
 # Grading generated puzzles. These are part of the definition of the three levels.
 MOST_EFFORT = 100_000  # placements: far past what a person can try, and a quarter second in Python
 DRAWS_PER_COLOUR = 40  # near the fewest colours, only some draws in a hundred are unique

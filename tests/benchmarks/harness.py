@@ -48,7 +48,7 @@ def timed(command, stdin=os.devnull):
         if code not in (0, 5):
             sys.exit(f"exit {code:.0f} from {command}")
         sink.seek(0)
-        return Timing(seconds, peak / 1e6, code == 0, sink.read(200_000))
+        return Timing(seconds, peak / 1e6, code == 0, sink.read(2_000_000))
 
 
 def medians(repeats, *runs):

@@ -90,8 +90,8 @@ def test_a_tile_set_with_a_tile_lost_says_so(lost):
     [
         ({"spare": True, "missing": True}, "exclude one another"),
         ({"reuse": True}, "needs the board's size"),
-        ({"spare": True, "rows": 3, "columns": 3}, "give --missing"),
-        ({"missing": True, "rows": 1, "columns": 3}, "give --spare"),
+        ({"spare": True, "rows": 3, "columns": 3}, "give missing=True"),
+        ({"missing": True, "rows": 1, "columns": 3}, "give spare=True"),
         ({"reuse": True, "rows": 9999, "columns": 9999}, "the limit is 4,000,000"),
     ],
 )

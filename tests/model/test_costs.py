@@ -8,7 +8,7 @@ from itertools import permutations, product
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.costed import CostedPuzzle
 from jigsaw_sat.support.deadline import check_time
 
 
@@ -101,7 +101,7 @@ def test_assembly_keeps_pins_and_each_pair_is_asked_about_once():
     found = js.best(puzzle, backend="assembly")
     assert (found.grid[1][3].number, found.grid[1][3].turns, found.backend) == (7, 1, "assembly")
     assert set(asked.values()) == {1}
-    assert pickle.loads(pickle.dumps(CompiledPuzzle(puzzle, costs=True).relaxed)).costs
+    assert pickle.loads(pickle.dumps(CostedPuzzle(puzzle, puzzle.fit).instance)).costs
 
 
 @pytest.mark.parametrize("cost", [-1, math.nan, None, "2"])

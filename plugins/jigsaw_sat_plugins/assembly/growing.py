@@ -8,7 +8,7 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from jigsaw_sat.plugin import Board, Instance
@@ -48,6 +48,7 @@ class Costs:
             else:
                 tiles = range(len(shown))
             row = self.rows[colour]
+            tiles = [tile for tile in tiles if tile != self.instance.hole]
             self._ranked[colour, side] = sorted(tiles, key=lambda t: row[shown[t]])[:_RANKED]
         return self._ranked[colour, side]
 
@@ -57,6 +58,12 @@ class Growth:
         self._costs, self._instance, self._is_floating = costs, costs.instance, is_floating
         self._placed: dict[Place, int] = {}
         self._free = list(self._instance.stock)
+        self._holes = 0
+        if (hole := self._instance.hole) is not None:  # holes are what is left at the end
+            self._holes, self._free[self._instance.kind_of[hole]] = (
+                self._free[self._instance.kind_of[hole]],
+                0,
+            )
         self._top, self._bottom = min(r for r, _ in seed), max(r for r, _ in seed)
         self._left, self._right = min(c for _, c in seed), max(c for _, c in seed)
         self._may_lie_across = is_floating and None not in costs.turned
@@ -71,7 +78,8 @@ class Growth:
     def finish(self, poll: Callable[[], None]) -> Board | None:
         """The full board, or None if the frame leaves some cell no tile."""
         instance = self._instance
-        while self._offers and len(self._placed) < instance.cells:
+        pieces = instance.cells - self._holes
+        while self._offers and len(self._placed) < pieces:
             _, place, tile, neighbours = heapq.heappop(self._offers)
             if len(self._facing.get(place, ())) != neighbours or not self._is_inside(place):
                 continue
@@ -81,7 +89,7 @@ class Growth:
                     self._offer(opened)
             else:
                 self._offer(place)
-        return self._board() if len(self._placed) == instance.cells else None
+        return self._board() if len(self._placed) == pieces else None
 
     def _lay(self, place: Place, tile: int) -> list[Place]:
         row, column = place
@@ -132,7 +140,11 @@ class Growth:
 
     def _board(self) -> Board:
         instance, placed = self._instance, self._placed
-        if self._bottom - self._top + 1 == instance.rows:
-            return tuple(placed[place] for place in sorted(placed))
-        across = sorted(placed, key=lambda place: (place[1], -place[0]))  # so it gets a turn
-        return tuple(self._costs.turned[placed[place]] or 0 for place in across)
+        top, left = (self._top, self._left) if self._is_floating else (0, 0)
+        cells = list(product(range(instance.rows), range(instance.columns)))
+        if self._bottom - top < instance.rows and self._right - left < instance.columns:
+            tiles = [placed.get((top + row, left + column)) for row, column in cells]
+        else:  # it lies across the board, and so gets a turn
+            across = (placed.get((top + instance.columns - 1 - c, left + r)) for r, c in cells)
+            tiles = [None if tile is None else self._costs.turned[tile] for tile in across]
+        return tuple(instance.hole or 0 if tile is None else tile for tile in tiles)

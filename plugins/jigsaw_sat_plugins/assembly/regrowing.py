@@ -58,7 +58,7 @@ def _afresh(costs: Costs, board: Board, parts: list[list[int]], rng: random.Rand
     """One tile. A pinned cell, or else a corner of a frame, has the fewest to choose from."""
     instance = costs.instance
     cell = min(range(instance.cells), key=lambda c: (len(instance.candidates(c)), rng.random()))
-    tile = rng.choice(instance.candidates(cell))
+    tile = rng.choice([tile for tile in instance.candidates(cell) if tile != instance.hole])
     return {divmod(cell, instance.columns): tile}, costs.is_floating
 
 
@@ -99,7 +99,7 @@ def _sound_parts(costs: Costs, board: Board) -> list[list[int]]:
 
     def is_sure(cell: int, side: int, other: int) -> bool:
         one, two = board[cell], board[other]
-        return (
+        return instance.hole not in (one, two) and (
             costs.ranked(instance.colours[side][one], side ^ 2)[0] == two
             and costs.ranked(instance.colours[side ^ 2][two], side)[0] == one
         )

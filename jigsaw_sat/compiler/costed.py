@@ -1,0 +1,117 @@
+"""From a Puzzle whose seams have costs to an Instance, and from its boards back to Solutions.
+
+Such pieces are all different, and any edge may meet any other at a price. So none of the exact
+compiler's work applies: each piece is a kind, each of its moves a tile, and each edge a colour.
+"""
+
+from array import array
+from collections.abc import Sequence
+from itertools import chain, product
+
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.model.costs import CostFit
+from jigsaw_sat.model.grid import Placement
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.support.geometry import (
+    FLIPPED,
+    MOVES,
+    SIDES,
+    SOURCE_SIDES,
+    in_rows,
+    outline_sides,
+)
+
+
+class CostedPuzzle:
+    """Tile `moves * piece + move` is that piece after that move. A hole is the last tile."""
+
+    def __init__(self, puzzle: Puzzle, fit: CostFit) -> None:
+        self.puzzle, self._fit = puzzle, fit
+        self._moves = len(MOVES[puzzle.moves])
+        lies = list(product(range(len(puzzle.pieces)), range(self._moves)))
+        self._hole = len(lies) if puzzle.holes else None
+        colours = [[4 * piece + SOURCE_SIDES[move][side] for piece, move in lies] for side in SIDES]
+        domains, domain_of = self._domains(colours)
+        kind_of, stock, costs = [piece for piece, _ in lies], [1] * len(puzzle.pieces), fit.table()
+        if puzzle.holes:
+            colours = [[*shown, fit.size] for shown in colours]
+            kind_of.append(len(stock))
+            stock.append(puzzle.holes)
+            costs = _with_free_colour(costs, fit.size)
+        self.instance = Instance(
+            rows=puzzle.rows,
+            columns=puzzle.columns,
+            colours=tuple(array("I", shown) for shown in colours),
+            mates=[()] * (fit.size + bool(puzzle.holes)),
+            kind_of=kind_of,
+            stock=stock,
+            domains=domains,
+            domain_of=domain_of,
+            costs=costs,
+            hole=self._hole,
+        )
+
+    def solution(self, board: Board, backend: str | None) -> Solution:
+        def placed(tile: int) -> Placement | None:
+            if tile == self._hole:
+                return None
+            piece, move = divmod(tile, self._moves)
+            return Placement(self.puzzle.pieces[piece], piece + 1, move % 4, move >= FLIPPED)
+
+        rows = in_rows([*map(placed, board)], self.puzzle.columns)
+        return Solution(self.puzzle, tuple(map(tuple, rows)), backend)
+
+    def board(self, solution: Solution) -> Board:
+        cells = chain(*solution.grid)
+        return tuple(self._moves * (p.number - 1) + p.move if p else self._hole or 0 for p in cells)
+
+    def _domains(
+        self, colours: Sequence[Sequence[int]]
+    ) -> tuple[tuple[tuple[int, ...], ...], list[int]]:
+        """The candidates that keep the frame and the pins, and which list each cell has."""
+        puzzle, flats = self.puzzle, self._fit.flats
+        pinned = {pin.piece - 1 for pin in puzzle.pins}
+        # For each tile and each cell, the sides that are flat or on the outline, as bits.
+        flat_sides, outlines = [0] * len(colours[0]), [0] * (puzzle.rows * puzzle.columns)
+        if puzzle.frame is not None:
+            shown = zip(*colours, strict=True)
+            flat_sides = [sum((edges[s] in flats) << s for s in SIDES) for edges in shown]
+            cells = product(range(puzzle.rows), range(puzzle.columns))
+            outlines = [outline_sides(puzzle.rows, puzzle.columns, *cell) for cell in cells]
+        free = {
+            outline: (
+                *(
+                    t
+                    for t, flat in enumerate(flat_sides)
+                    if flat == outline and t // self._moves not in pinned
+                ),
+                *([] if self._hole is None else [self._hole]),
+            )
+            for outline in set(outlines)
+        }
+        domains = list(free.values())
+        domain_of = [[*free].index(outline) for outline in outlines]
+        held: dict[int, set[int]] = {}
+        for pin in puzzle.pins:
+            cell = (pin.row - 1) * puzzle.columns + pin.column - 1
+            moves = (move for move in range(self._moves) if pin.move in (None, move))
+            tiles = {self._moves * (pin.piece - 1) + move for move in moves}
+            held[cell] = {
+                t for t in held.get(cell, tiles) & tiles if flat_sides[t] == outlines[cell]
+            }
+        for cell, tiles in held.items():
+            domain_of[cell] = len(domains)
+            domains.append(tuple(sorted(tiles)))
+        return tuple(domains), domain_of
+
+
+def _with_free_colour(costs: Sequence[float], size: int) -> Sequence[float]:
+    """The table with one more row and column, of zeros: a hole fits anything."""
+    flat = memoryview(costs)  # type: ignore[arg-type]
+    wider = array(flat.format)
+    for row in range(size):
+        wider.frombytes(flat[size * row : size * (row + 1)].tobytes())
+        wider.append(0)
+    wider.extend([0] * (size + 1))
+    return wider

@@ -1,0 +1,62 @@
+"""Curves as arrays of complex numbers: x + y * 1j, in pixels, with y pointing down.
+
+An outline is closed, and runs clockwise as it is seen.
+"""
+
+from typing import Any, TypeAlias
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+# NumPy's types can't follow arithmetic, so these are for the reader.
+Points: TypeAlias = Any  # a complex array
+Values: TypeAlias = Any  # a real one
+
+
+def area(outline: Points) -> float:
+    return float((outline.conj() * np.roll(outline, -1)).imag.sum() / 2)
+
+
+def centre(outline: Points) -> complex:
+    """The centre of the area inside."""
+    following = np.roll(outline, -1)
+    weights = (outline.conj() * following).imag
+    return complex(((outline + following) * weights).sum() / (3 * weights.sum()))
+
+
+def resampled(curve: Points, count: int) -> Points:
+    """So many points at equal steps along a curve, from its first point to its last."""
+    along = np.concatenate([[0], np.cumsum(abs(np.diff(curve)))])
+    return np.interp(np.linspace(0, along[-1], count), along, curve)
+
+
+def resampled_outline(outline: Points, count: int) -> Points:
+    return resampled(np.append(outline, outline[0]), count + 1)[:-1]
+
+
+def smoothed(around: Values, sigma: float) -> Values:
+    """A Gaussian blur of values that go round an outline, along their first axis."""
+    damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(around))) ** 2)
+    blurred = np.fft.ifft((np.fft.fft(around, axis=0).T * damping).T, axis=0)
+    return blurred if np.iscomplexobj(around) else blurred.real
+
+
+def unit(vectors: Points) -> Points:
+    return vectors / np.maximum(abs(vectors), 1e-12)
+
+
+def outward(curves: Points) -> Points:
+    """The direction out of the piece at each point, for curves along the last axis."""
+    return -1j * unit(np.gradient(curves, axis=-1))
+
+
+def sampled(pixels: Values, points: Points) -> Values:
+    """The picture's values at a two-dimensional array of points, between pixels too."""
+    x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
+    return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def as_polygon(outline: Points) -> NDArray[np.int32]:
+    """For OpenCV's drawing."""
+    return np.column_stack([outline.real, outline.imag]).round().astype(np.int32)

@@ -1,0 +1,107 @@
+"""Finding on the sheet of fronts each piece whose outline is known from its back.
+
+A front may be as dark as the ground in places, so its own outline can't be trusted. The back's
+outline is mirrored, tried at every angle near where it lay, and then eased into place.
+"""
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.curves import Points, Values
+
+_COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
+_ANGLES = 48
+_STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
+_TRIES = 3  # angles to ease into place, since a piece may look much the same after a half turn
+_BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a sharper picture
+
+
+def on_fronts(backs: list[Points], covered: Values, shift: complex) -> tuple[Points, Values]:
+    """Each outline as it lies on the fronts, and how well it fits there, from 0 to 1.
+
+    `covered` is 1 on pieces and 0 on the ground. `shift` is how far the sheet has moved.
+    """
+    width = float(np.median([curves.area(outline) for outline in backs])) ** 0.5
+    centres = np.array([curves.centre(outline) for outline in backs])
+    shapes = -(np.array(backs) - centres[:, None]).conj()[:, ::-1]
+    scale = _COARSE_WIDTH / width
+    coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    tries = np.array(
+        [
+            _likely_poses(shape * scale, coarse, (centre + shift + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
+            for shape, centre in zip(shapes, centres, strict=True)
+        ]
+    ).reshape(-1, 2)
+    turns, places = tries[:, :1], (tries[:, 1:] + 0.5 + 0.5j) / scale - 0.5 - 0.5j
+    outlines = np.repeat(shapes, _TRIES, axis=0) * turns + places
+    for blur in _BLURS:
+        outlines = _eased(outlines, covered, blur * width)
+    fits = _step_across(outlines, covered, 0.025 * width).reshape(-1, _TRIES)
+    chosen = _TRIES * np.arange(len(backs)) + fits.argmax(1)
+    return outlines[chosen], fits.max(1)
+
+
+def _likely_poses(shape: Points, coarse: Values, near: complex) -> list[tuple[complex, complex]]:
+    """(turn, centre) wherever the shape covers the most piece and the least ground."""
+    half = int(abs(shape).max()) + 3
+    stencil = np.zeros((2 * half + 1,) * 2, np.uint8)
+    cv2.fillPoly(stencil, [curves.as_polygon(16 * (shape + half + half * 1j))], 255, cv2.LINE_AA, 4)
+    inside = stencil.astype(np.float32) / 255
+    weights = 2 * inside - cv2.dilate(inside, np.ones((5, 5), np.uint8))
+    turns = np.exp(2j * np.pi * np.arange(_ANGLES) / _ANGLES)
+    axis = np.arange(-half, half + 1)
+    grid = (axis + 1j * axis[:, None]).ravel()
+    turned = curves.sampled(weights, grid / turns[:, None] + half + half * 1j)
+
+    reach = round(_STRAY * _COARSE_WIDTH)
+    window = cv2.getRectSubPix(coarse, (2 * (half + reach) + 1,) * 2, (near.real, near.imag))
+    views = np.lib.stride_tricks.sliding_window_view(window, stencil.shape)[::2, ::2]
+    scores = turned @ views.reshape(-1, grid.size).T  # [angle, place]
+    best = scores.max(1)
+    is_peak = (best >= np.roll(best, 1)) & (best >= np.roll(best, -1))
+    poses = []
+    for angle in np.argsort(-best - 1e6 * is_peak)[:_TRIES]:
+        down, across = divmod(int(scores[angle].argmax()), views.shape[1])
+        poses.append((turns[angle], near + 2 * across - reach + (2 * down - reach) * 1j))
+    return poses
+
+
+def _eased(outlines: Points, covered: Values, reach: float) -> Points:
+    """The outlines, each moved as a whole towards the edges that are within reach of it."""
+    offsets = np.linspace(-reach, reach, 7)
+    for _ in range(2):
+        some = outlines[:, ::4]
+        normals, middle = curves.outward(some), some.mean(1, keepdims=True)
+        points = some[..., None] + normals[..., None] * offsets
+        across = curves.sampled(covered, points.reshape(len(some), -1)).reshape(points.shape)
+        falls = np.maximum(-np.diff(across), 0)
+        weight = falls.sum(2)
+        # How each point moves outwards as its piece is shifted across, shifted down, or turned.
+        effects = np.stack([normals.real, normals.imag, ((some - middle).conj() * normals).imag], 2)
+        pulls = (falls @ (offsets[1:] + offsets[:-1]) / 2)[:, None] @ effects
+        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + np.diag([1, 1, 1e3])
+        x, y, angle = np.linalg.solve(stiffness, pulls.swapaxes(1, 2)).swapaxes(0, 1)
+        outlines = (outlines - middle) * np.exp(1j * angle) + middle + x + 1j * y
+    return outlines
+
+
+def _step_across(outlines: Points, covered: Values, reach: float) -> Values:
+    """How much more is covered just inside each outline than just outside."""
+    step = curves.outward(outlines) * max(reach, 1.5)
+    return (
+        curves.sampled(covered, outlines - step) - curves.sampled(covered, outlines + step)
+    ).mean(1)
+
+
+def sheet_shift(backs: list[Points], covered: Values) -> complex:
+    """How far the sheet of fronts lies from the sheet of backs, up to a piece's width."""
+    width = float(np.median([curves.area(outline) for outline in backs])) ** 0.5
+    scale, reach = 6 / width, 6
+    coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    blurred = cv2.GaussianBlur(coarse, (0, 0), 2)
+    axis = np.arange(-reach, reach + 1)
+    shifts = (axis + 1j * axis[:, None]).ravel()
+    centres = np.array([curves.centre(outline) for outline in backs]) * scale - 0.5 - 0.5j
+    scores = curves.sampled(blurred, centres + shifts[:, None]).sum(1)
+    return complex(shifts[scores.argmax()] / scale)

@@ -1,0 +1,100 @@
+"""The guide: one HTML file that holds its pictures, its data and its script."""
+
+import base64
+import io
+import json
+from importlib.resources import files
+from typing import Any
+
+import cv2
+from PIL import Image
+
+from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.scan import curves, ground, picture
+from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.laying import Laid, extent
+from jigsaw_sat_plugins.scan.sheets import Sheet, short_names
+
+_LONGEST = 3200  # pixels of the finished picture: a phone can hold that
+_PIECE_WIDTH = 90  # pixels, on the sheets
+
+
+def page(pieces: list[Laid], sheets: list[Sheet], summary: str, is_flat: Values) -> str:
+    numbers = {sheet.image: number for number, sheet in enumerate(sheets)}
+    names = short_names(sheets)
+    data = {
+        "summary": summary,
+        "board": {
+            "size": extent(pieces),
+            "picture": _inline(picture.finished(pieces, _LONGEST)[0]),
+        },
+        "sheets": [_sheet(sheet, names[sheet.image]) for sheet in sheets],
+        "pieces": [_piece(laid, numbers[laid.piece.sheet.image]) for laid in pieces],
+        "steps": steps(pieces, is_flat.reshape(-1, 4).any(1)),
+    }
+    template = files(__package__).joinpath("guide.html").read_text("utf-8")
+    # With no "<" in it, no file name can end the script element.
+    return template.replace(
+        "GUIDE_DATA", json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
+    )
+
+
+def steps(pieces: list[Laid], is_on_frame: Values) -> list[int]:
+    """The order in which to lay the pieces: each group's frame, clockwise, and then its rows.
+
+    Doubtful pieces come after the sure ones of their group, when there are few places left.
+    """
+    last: dict[int | None, tuple[int, int]] = {}
+    for laid in pieces:
+        if laid.joined:
+            row, column = last.get(laid.group, (0, 0))
+            last[laid.group] = max(row, laid.joined.row), max(column, laid.joined.column)
+
+    def key(number: int) -> tuple[float, ...]:
+        laid = pieces[number]
+        if not (laid.joined and laid.group):
+            return (len(pieces), number)
+        row, column, right = laid.joined.row, laid.joined.column, last[laid.group][1]
+        if not is_on_frame[number]:
+            return (laid.group, 1, not laid.is_sure, row, column)
+        is_going_back = row > 0 and column < right
+        return (laid.group, 0, is_going_back, (row + column) * (-1 if is_going_back else 1))
+
+    return sorted(range(len(pieces)), key=key)
+
+
+def _sheet(sheet: Sheet, name: str) -> dict[str, Any]:
+    width = min((curves.area(it.outline) ** 0.5 for it in sheet.finds if not it.fault), default=0)
+    scale = max(_PIECE_WIDTH / width, 400 / max(sheet.size)) if width else 1200 / max(sheet.size)
+    pixels = ground.reduced(
+        images.levels(images.read(sheet.image)), min(scale, 8000 / max(sheet.size))
+    )
+    skipped = [{"outline": _path(it.outline), "reason": it.fault} for it in sheet.finds if it.fault]
+    return {"name": name, "size": sheet.size, "picture": _inline(pixels), "skipped": skipped}
+
+
+def _piece(laid: Laid, sheet: int) -> dict[str, Any]:
+    centre, factor, shift = laid.piece.find.centre, laid.factor, laid.shift
+    matrix = factor.real, factor.imag, -factor.imag, factor.real, shift.real, shift.imag
+    return {
+        "sheet": sheet,
+        "number": laid.piece.number,
+        "outline": _path(laid.piece.find.outline),
+        "centre": [round(centre.real), round(centre.imag)],
+        "reach": round(abs(laid.piece.find.outline - centre).max()),
+        "matrix": [round(value, 5) for value in matrix],
+        "place": laid.joined and [laid.group, laid.joined.row + 1, laid.joined.column + 1],
+        "degrees": round(laid.degrees),
+        "sure": laid.is_sure,
+    }
+
+
+def _path(outline: Points) -> str:
+    points = cv2.approxPolyDP(curves.as_polygon(outline), curves.area(outline) ** 0.5 / 100, True)
+    return " ".join(f"{x},{y}" for x, y in points[:, 0])
+
+
+def _inline(pixels: Values) -> str:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=75)
+    return "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()

@@ -1,0 +1,103 @@
+"""Where each piece lies in the finished picture, in hundredths of a piece's width."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.scan.box import Cardboard, edge_of, seams
+from jigsaw_sat_plugins.scan.curves import Points
+
+_ROUNDS = 60  # of nudging each piece towards its neighbours
+_GAP = 60  # around each group
+
+
+class Laid(NamedTuple):
+    piece: Cardboard
+    group: int | None  # from 1
+    joined: js.Joined | None
+    factor: complex  # a point of its sheet goes to factor * point + shift
+    shift: complex
+
+    @property
+    def outline(self) -> Points:
+        return self.factor * self.piece.find.outline + self.shift
+
+    @property
+    def degrees(self) -> float:
+        return round(float(np.angle(self.factor, deg=True)) % 360, 1) % 360
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.joined and self.joined.sure)
+
+
+def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
+    """Every piece, in the order given. The groups stand in rows, and the loose pieces come last."""
+    groups = [_fitted(pieces, group, number) for number, group in enumerate(assembly.groups, 1)]
+    numbers = [joined.number - 1 for group in assembly.groups for joined in group]
+    loose = sorted(set(range(len(pieces))) - set(numbers))
+    groups += [[Laid(pieces[n], None, None, pieces[n].zoom / pieces[n].heading, 0)] for n in loose]
+    placed = dict(zip(numbers + loose, _shelved(groups), strict=True))
+    return [placed[number] for number in range(len(pieces))]
+
+
+def _fitted(pieces: list[Cardboard], group: tuple[js.Joined, ...], number: int) -> list[Laid]:
+    """The pieces start on a grid, and are nudged until their seams close."""
+    own = [pieces[joined.number - 1] for joined in group]
+    slots = {
+        edge_of(joined, side): (n, (side - joined.turns) % 4)
+        for n, joined in enumerate(group)
+        for side in range(4)
+    }
+    middles = np.array([piece.sides[:, 0].mean() for piece in own])
+    factors = np.array(
+        [it.zoom * 1j**j.turns / it.heading for it, j in zip(own, group, strict=True)]
+    )
+    # [piece, side, point]: a few points of each side, the right way up, about the piece's middle.
+    points = np.array([piece.sides[:, [4, 16, -17, -5]] for piece in own]) - middles[:, None, None]
+    points *= factors[:, None, None]
+    corners = (np.array([piece.sides[:, 0] for piece in own]) - middles[:, None]) * factors[:, None]
+    wide, high = (2 * np.median(abs(part)) for part in (corners.real, corners.imag))
+    shifts = np.array([joined.column * wide + 1j * joined.row * high for joined in group])
+
+    ones, others = np.array([[slots[edge] for edge in seam] for seam in seams(group)]).transpose(
+        1, 2, 0
+    )
+    turns, arms = np.ones(len(own), complex), points
+    for _ in range(_ROUNDS):
+        now = arms + shifts[:, None, None]
+        pulls = np.zeros_like(points)
+        pulls[*ones] = (now[*others][:, ::-1] - now[*ones]) / 2
+        pulls[*others] = -pulls[*ones][:, ::-1]
+        shifts += pulls.mean((1, 2))
+        turns *= np.exp(1j * (arms.conj() * pulls).imag.sum((1, 2)) / (abs(arms) ** 2).sum((1, 2)))
+        arms = points * turns[:, None, None]
+    factors *= turns
+    return [
+        Laid(piece, number, joined, factor, shift - factor * middle)
+        for piece, joined, factor, shift, middle in zip(
+            own, group, factors, shifts, middles, strict=True
+        )
+    ]
+
+
+def _shelved(groups: list[list[Laid]]) -> list[Laid]:
+    outlines = [np.concatenate([laid.outline for laid in group]) for group in groups]
+    total = sum((np.ptp(it.real) + _GAP) * (np.ptp(it.imag) + _GAP) for it in outlines)
+    room = max(np.ptp(outlines[0].real) + _GAP, 1.1 * total**0.5)
+    done, left, top, bottom = [], 0.0, 0.0, 0.0
+    for group, outline in zip(groups, outlines, strict=True):
+        wide, high = np.ptp(outline.real) + _GAP, np.ptp(outline.imag) + _GAP
+        if left and left + wide > room:
+            left, top = 0, bottom
+        move = complex(left - outline.real.min(), top - outline.imag.min()) + _GAP * (0.5 + 0.5j)
+        done += [laid._replace(shift=laid.shift + move) for laid in group]
+        left, bottom = left + wide, max(bottom, top + high)
+    return done
+
+
+def extent(pieces: list[Laid]) -> tuple[int, int]:
+    """The width and height of the finished picture."""
+    points = np.concatenate([laid.outline for laid in pieces])
+    return round(points.real.max() + _GAP / 2), round(points.imag.max() + _GAP / 2)

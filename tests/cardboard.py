@@ -1,0 +1,112 @@
+"""Drawn cardboard jigsaws, for the tests of `scan`. It shares no code with `scan`.
+
+usage: python -m tests.cardboard PICTURE FOLDER    draws the sheets of fixtures/scans
+"""
+
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+# A tab on a side that runs from 0 to 1, as the control points of a smooth curve.
+_TAB = np.array([0, 0.2, 0.46, 0.43 - 0.08j, 0.33 - 0.2j, 0.5 - 0.32j])
+_TAB = np.concatenate([_TAB, 1 - _TAB[-2::-1].conj()])
+
+
+class Cut(NamedTuple):
+    row: int
+    column: int
+    outline: np.ndarray  # x + y * 1j, in the picture's pixels
+
+
+def scene(wide, high, seed=1):
+    coarse = np.random.default_rng(seed).integers(70, 230, (high // 24, wide // 24, 3), np.uint8)
+    coarse[..., 0] = coarse[..., 0] // 2 + 125  # warm, so that it is unlike each ground
+    coarse[..., 2] //= 2
+    return Image.fromarray(coarse).resize((wide, high), Image.Resampling.BICUBIC)
+
+
+def die_cut(picture, rows, columns, seed=1):
+    rng = np.random.default_rng(seed)
+    down, across = np.mgrid[: rows + 1, : columns + 1].astype(float)
+    down[1:-1] += rng.uniform(-0.05, 0.05, down[1:-1].shape)
+    across[:, 1:-1] += rng.uniform(-0.05, 0.05, across[:, 1:-1].shape)
+    knots = across * picture.width / columns + 1j * down * picture.height / rows
+
+    def side(start, end, is_flat):
+        curve = _TAB.copy()
+        curve[1:-1] += rng.normal(0, 0.014, 9) + 1j * rng.normal(0, 0.014, 9)
+        curve[2:-2] += rng.uniform(-0.06, 0.06)
+        for _ in range(4):  # cutting each corner smooths it
+            cuts = np.stack([3 * curve[:-1] + curve[1:], curve[:-1] + 3 * curve[1:]], 1) / 4
+            curve = np.concatenate([[0], cuts.ravel(), [1]])
+        curve = np.array([0, 1]) if is_flat else curve if rng.random() < 0.5 else curve.conj()
+        return start + (end - start) * curve
+
+    cells = [(r, c) for r in range(rows + 1) for c in range(columns + 1)]
+    tops = {(r, c): side(*knots[r, c : c + 2], r % rows == 0) for r, c in cells if c < columns}
+    lefts = {(r, c): side(*knots[r : r + 2, c], c % columns == 0) for r, c in cells if r < rows}
+    rings = (
+        (r, c, [tops[r, c], lefts[r, c + 1], tops[r + 1, c][::-1], lefts[r, c][::-1]])
+        for r, c in cells
+        if r < rows and c < columns
+    )
+    cuts = [Cut(r, c, np.concatenate(ring)) for r, c, ring in rings]
+    return [cuts[n] for n in rng.permutation(len(cuts))]
+
+
+def lay(sheet, picture, cut, at, degrees, back=None):
+    """Put a piece on a sheet, turned anticlockwise. With a colour for `back`, it is face down."""
+    box = complex(cut.outline.real.min(), cut.outline.imag.min())
+    box = (box + complex(cut.outline.real.max(), cut.outline.imag.max())) / 2
+    half = int(abs(cut.outline - box).max()) + 4
+    left, top = round(box.real) - half, round(box.imag) - half
+    mask = Image.new("L", (8 * half,) * 2)
+    ImageDraw.Draw(mask).polygon(
+        [(z.real, z.imag) for z in 4 * (cut.outline - left - 1j * top)], 255
+    )
+    piece = picture.crop((left, top, left + 2 * half, top + 2 * half))
+    piece = Image.new("RGB", piece.size, back) if back else piece
+    piece.putalpha(mask.reduce(4))
+    piece = piece.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if back else piece
+    piece = piece.rotate(degrees, Image.Resampling.BICUBIC)
+    x, y = round(at.real) - half, round(at.imag) - half
+    shadow = piece.getchannel("A").filter(ImageFilter.GaussianBlur(2)).point(lambda it: it // 4)
+    sheet.paste("black", (x + 2, y + 2), shadow)
+    sheet.paste(piece, (x, y), piece)
+
+
+def draw_sheet(picture, cuts, across, ground="#14161a", seed=1, back=None):
+    """The sheet, and for each piece its place and the clockwise turn that sets it upright."""
+    rng = np.random.default_rng([seed, bool(back)])
+    step = 2.0 * np.median([np.ptp(cut.outline.real) for cut in cuts]) / 1.15
+    size = round(step * (across + 0.3)), round(step * (-(-len(cuts) // across) + 0.3))
+    sheet, places = Image.new("RGB", size, ground), []
+    for number, cut in enumerate(cuts):
+        at = step * complex(number % across + 0.65, number // across + 0.65)
+        at += complex(*rng.uniform(-0.03, 0.03, 2)) * step
+        lay(sheet, picture, cut, at, degrees := rng.uniform(0, 360), back)
+        places.append({"x": at.real, "y": at.imag, "degrees": degrees, **cut._asdict()})
+    grain = rng.normal(0, 2, (*size[::-1], 1))
+    return Image.fromarray((np.asarray(sheet) + grain).clip(0, 255).astype(np.uint8)), places
+
+
+def as_a_phone_sees(sheet):
+    """On a wooden table, in light that fades across it."""
+    table = Image.new("RGB", (sheet.width + 120, sheet.height + 90), "#6b4a2b")
+    table.paste(sheet, (60, 45))
+    light = (
+        np.linspace(1, 0.6, table.width)[:, None]
+        * np.linspace(0.85, 1, table.height)[:, None, None]
+    )
+    return Image.fromarray((np.asarray(table) * light).astype(np.uint8))
+
+
+if __name__ == "__main__":
+    whole = Image.open(sys.argv[1]).convert("RGB").resize((540, 360), Image.Resampling.LANCZOS)
+    pieces = die_cut(whole, 4, 6)
+    for page in (0, 1):
+        drawn, _ = draw_sheet(whole, pieces[12 * page : 12 * page + 12], 4, "#2a62b8", page)
+        drawn.save(Path(sys.argv[2]) / f"{page + 1}.jpg", quality=88)

@@ -11,10 +11,20 @@ import heapq
 import math
 from statistics import median
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
+
+_known: "WeakKeyDictionary[CostFit, Evidence]" = WeakKeyDictionary()
+
+
+def evidence_of(fit: CostFit) -> "Evidence":
+    """It is worked out once for each puzzle."""
+    if fit not in _known:
+        _known[fit] = Evidence(fit)
+    return _known[fit]
 
 
 class Evidence:

@@ -1,5 +1,6 @@
 """The steps of assembly, in order: join, keep what is sure, join again, and find the size."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from jigsaw_sat.assembling.evidence import Evidence
@@ -26,10 +27,10 @@ class Groups(NamedTuple):
         return filled(evidence, on_board(evidence, self.core, size), size)
 
 
-def grouped(evidence: Evidence, size: Size | None) -> Groups:
+def grouped(evidence: Evidence, size: Size | None, start: Iterable[Layout] = ()) -> Groups:
     """One wrong join can keep two large groups apart, so each round undoes the unsure ones."""
     layouts: list[Layout] = []
-    sure: list[Layout] = []
+    sure = list(start)
     with stage("join"):
         for _ in range(tuning.JOINING_ROUNDS):
             before = sum(map(len, sure[:1]))

@@ -56,6 +56,9 @@ def _fit(evidence: Evidence, lie: Lie, facing: dict[int, int]) -> float:
 def _has_rival(evidence: Evidence, layout: Layout, cell: Cell, fits: dict[int, float]) -> bool:
     """Whether another piece, or turn, would suit the cell as well, and is no better off now."""
     lie, facing = layout[cell], _facing(layout, cell)
+    weights = [evidence.weight(edge_of(lie, side), edge) for side, edge in facing.items()]
+    if min(weights, default=0) > evidence.bonus + tuning.RIVAL_MARGIN:
+        return False  # it leads on every seam
     least = fits[lie[0]] - tuning.RIVAL_MARGIN
     rivals = {
         (mate // 4, (side - mate) % 4)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Unpack
 
-from jigsaw_sat.assembling.evidence import Evidence
+from jigsaw_sat.assembling.evidence import Evidence, evidence_of
 from jigsaw_sat.assembling.framing import Size, filled, likely_size, on_board
 from jigsaw_sat.assembling.grouping import Groups, grouped
 from jigsaw_sat.assembling.joining import joined
@@ -16,7 +16,7 @@ from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.cheapest import as_solution, improve
+from jigsaw_sat.questions.cheapest import as_solution, improve, layout_of
 from jigsaw_sat.questions.improving import Keeper
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
@@ -54,7 +54,7 @@ def assemble(puzzle: Puzzle, **options: Unpack[Options]) -> Assembly:
         raise InvalidPuzzle("groups have no cells to pin a piece to: ask `best`")
     session = start_session(**options).able_to("best", "improve a board")
     with session.deadline:
-        evidence = Evidence(fit)
+        evidence = evidence_of(fit)
         groups = grouped(evidence, (puzzle.rows, puzzle.columns) if fit.is_size_given else None)
         with suppress(Undecided):  # if time runs out now, the groups so far still stand
             groups = _on_a_board(session, puzzle, evidence, groups)
@@ -63,7 +63,7 @@ def assemble(puzzle: Puzzle, **options: Unpack[Options]) -> Assembly:
 
 def sure_pieces(solution: Solution) -> frozenset[int]:
     """The numbers of a board's pieces whose seams with one another can be relied on."""
-    parts = sure_parts(Evidence(_costs_of(solution.puzzle)), [_layout(solution)])
+    parts = sure_parts(evidence_of(_costs_of(solution.puzzle)), [layout_of(solution)])
     return frozenset(piece + 1 for part in parts for piece, _ in part.values())
 
 
@@ -72,15 +72,6 @@ def _costs_of(puzzle: Puzzle) -> CostFit:
     if not isinstance(puzzle.fit, CostFit) or puzzle.moves == "flip":
         raise InvalidPuzzle("this needs a puzzle from `from_costs` whose pieces are not flipped")
     return puzzle.fit
-
-
-def _layout(solution: Solution) -> Layout:
-    return {
-        (row, column): (placed.number - 1, placed.turns)
-        for row, placements in enumerate(solution.grid)
-        for column, placed in enumerate(placements)
-        if placed
-    }
 
 
 def _on_a_board(session: Session, puzzle: Puzzle, evidence: Evidence, groups: Groups) -> Groups:
@@ -115,7 +106,7 @@ def _improved(session: Session, start: Solution) -> Layout:
     with suppress(Undecided), Deadline(tuning.BEST_SECONDS):
         costed = CostedPuzzle(start.puzzle, _costs_of(start.puzzle))
         improve(session._replace(lineup=lineup), keeper, costed)
-    return _layout(keeper.solution or start)
+    return layout_of(keeper.solution or start)
 
 
 def _size_of_whole_box(evidence: Evidence, groups: Groups, is_whole: bool) -> Size | None:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import compress, product
 
-from jigsaw_sat.assembling.evidence import Evidence
+from jigsaw_sat.assembling.evidence import evidence_of
 from jigsaw_sat.assembling.framing import likely_size
 from jigsaw_sat.assembling.grouping import grouped
 from jigsaw_sat.assembling.layout import Layout
+from jigsaw_sat.assembling.sureness import sure_parts
 from jigsaw_sat.compiler.costed import CostedPuzzle
 from jigsaw_sat.compiler.filling import any_filling
 from jigsaw_sat.compiler.instance import Instance
@@ -22,6 +23,7 @@ from jigsaw_sat.questions.listing import Finding
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
 from jigsaw_sat.running.session import Session
+from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import in_rows
 
@@ -35,12 +37,43 @@ def find_cheapest(
     """Where the size, the frame or the holes are in doubt, the pieces are first joined freely."""
     fit.table()
     is_plain = puzzle.frame is not None or (fit.is_size_given and not (fit.flats or puzzle.holes))
-    if keeper.solution is None and not (is_plain or puzzle.pins or puzzle.moves == "flip"):
+    can_join = not (puzzle.pins or puzzle.moves == "flip")
+    if keeper.solution is None and can_join and not is_plain:
         keeper.keep(_joined_board(puzzle, fit))
         assert keeper.solution
         puzzle = keeper.solution.puzzle
     session.deadline.end_within(seconds)
-    improve(session, keeper, CostedPuzzle(puzzle, fit))
+    costed = CostedPuzzle(puzzle, fit)
+    improve(session, keeper, costed)
+    if can_join and keeper.solution and not keeper.is_over and session.lineup.is_auto:
+        _join_again(session, keeper, costed, fit)
+
+
+def _join_again(session: Session, keeper: Keeper, costed: CostedPuzzle, fit: CostFit) -> None:
+    """Growing and joining go wrong in different places, so a doubtful board gets both."""
+    assert keeper.solution
+    puzzle, evidence = keeper.solution.puzzle, evidence_of(fit)
+    size = puzzle.rows, puzzle.columns
+    for _ in range(tuning.JOINING_ROUNDS):
+        sure = sure_parts(evidence, [layout_of(before := keeper.solution)])
+        if sum(map(len, sure[:1])) >= tuning.SETTLED_SHARE * evidence.pieces:
+            return
+        rival = Keeper(None)
+        rival.keep(as_solution(puzzle, grouped(evidence, size, sure).board(evidence, size)))
+        if rival.solution and rival.solution.puzzle.frame == puzzle.frame:
+            improve(session, rival, costed)
+            keeper.keep(rival.solution)
+        if keeper.solution is before:
+            return
+
+
+def layout_of(solution: Solution) -> Layout:
+    return {
+        (row, column): (placed.number - 1, placed.turns)
+        for row, placements in enumerate(solution.grid)
+        for column, placed in enumerate(placements)
+        if placed
+    }
 
 
 def improve(session: Session, keeper: Keeper, costed: CostedPuzzle) -> None:
@@ -68,7 +101,7 @@ def _finite(instance: Instance) -> Instance:
 
 
 def _joined_board(puzzle: Puzzle, fit: CostFit) -> Solution:
-    evidence = Evidence(fit)
+    evidence = evidence_of(fit)
     groups = grouped(evidence, (puzzle.rows, puzzle.columns) if fit.is_size_given else None)
     size = groups.size
     if not puzzle.supply and (size is None or size[0] * size[1] != evidence.pieces):

@@ -77,12 +77,16 @@ def photos_as_found():
         sure = statistics.mean(result.get("sure_share", 0) for _, result in trials)
         over = max(result.get("sure_share", 0) - share for share, result in trials)
         print(f"{case}: {right:.1%} right, {sure:.1%} sure, at worst {over:+.1%} too sure")
+    import numpy as np
     from PIL import Image
 
+    from jigsaw_sat_plugins.photo.grid import find_grid
+
     path, _ = photo_cases.shuffled(Image.open(files[0]), SCRATCH / "mixed", 1)
-    solve = [OURS, "photo", "solve", path, "--json"]
-    found, given = medians(9, (solve,), ([*solve, "--rows", 20, "--columns", 27],))
-    print(f"finding the grid: {found.seconds / given.seconds:.2f}x the time")
+    [whole] = medians(9, ([OURS, "photo", "solve", path, "--json"],))
+    pixels, began = np.asarray(Image.open(path)), time.perf_counter()
+    find_grid(pixels)
+    print(f"finding the grid: {(time.perf_counter() - began) / whole.seconds:.0%} of the time")
 
 
 def scanned(fronts, backs=None):

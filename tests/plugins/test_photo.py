@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
+from pillow_heif import register_heif_opener
 
-from tests.helpers import run, run_json
+from jigsaw_sat_plugins import images
+from tests.benchmarks.photo_cases import CASES, neighbours_right, shuffled
+from tests.helpers import CORPUS, needs_corpus, run, run_json
 
 
 def scene(wide=96, high=72):
@@ -71,7 +74,7 @@ def test_cut_crops_and_solve_lists_the_sizes():
 @pytest.mark.parametrize(
     ("source", "output", "cause"),
     [
-        ("huge.png", "out.png", "limit is 50,000,000"),
+        ("huge.png", "out.png", "limit is 120,000,000"),
         ("text.png", "out.png", "can't be read as an image"),
         ("absent.png", "out.png", "No such file"),
         ("in.png", "in.png", "an input"),
@@ -82,9 +85,103 @@ def test_bad_input_is_refused_by_cause(source, output, cause, tmp_path):
     scene().save("in.png")
     (tmp_path / "text.png").write_text("no image")
     if source == "huge.png":
-        Image.new("1", (8000, 8000)).save(source)
+        Image.new("1", (11000, 11000)).save(source)
     result = run("photo", "solve", source, "--tile", 24, "-o", output)
     assert result.exit_code == 2 and cause in result.stderr
+
+
+WIDER = {"wide margin": {"tile": (56, 56), "margin": 130}, "three by two": {"tile": (112, 112)}}
+
+
+@pytest.mark.parametrize("case", [*CASES, *WIDER])
+def test_the_grid_is_found(case):
+    how = (CASES | WIDER)[case]
+    picture = scene(336, 224) if case != "gap" else scene(448, 336)
+    path, origins = shuffled(picture, "in", 1, **how)
+    result = run_json("photo", "solve", path, "-o", "out.png")
+    assert result["tile"] == list(how.get("tile", (28, 28)))
+    assert neighbours_right(result, origins) == 1
+    assert Image.open("out.png").size == Image.open(path).size
+    given = run_json("photo", "solve", path, "--tile", "{}x{}".format(*result["tile"]))
+    assert given["board"] == result["board"]
+    if case == "remainder":
+        assert Image.open("out.png").tobytes() == picture.tobytes()
+
+
+@pytest.mark.parametrize(("zoom", "how"), [(1.37, {}), (0.83, {"line": 1}), (1.25, {"gutter": 3})])
+def test_a_zoomed_screenshot(zoom, how):
+    path, origins = shuffled(scene(84, 56).resize((336, 224)), "in", 1, (56, 56), margin=20, **how)
+    image = Image.open(path)
+    image.resize([round(n * zoom) for n in image.size], Image.Resampling.BILINEAR).save(path)
+    assert neighbours_right(run_json("photo", "solve", path, "-o", "out.png"), origins) == 1
+
+
+def test_with_no_grid_it_names_the_likeliest_sizes():
+    scene().save("in.jpg")
+    result = run("photo", "solve", "in.jpg", "-o", "out.png")
+    assert result.exit_code == 2 and "no grid is clear, so give --tile" in result.stderr
+    assert "The likeliest sizes are " in result.stderr
+
+
+@pytest.mark.parametrize("noise", [0, 25, 60, 300])
+def test_it_is_never_much_surer_than_it_is_right(noise):
+    grain = np.random.default_rng(1).normal(0, noise, (120, 160, 3))
+    picture = Image.fromarray((np.asarray(scene(160, 120)) + grain).clip(0, 255).astype(np.uint8))
+    path, origins = shuffled(picture, "in", 1, (10, 10))
+    result = run_json("photo", "solve", path, "--tile", 10)
+    right = neighbours_right(result, origins)
+    assert right - 0.5 <= result["sure_share"] <= right + 0.1
+    said = run("photo", "solve", path, "--tile", 10, "-o", "out.png").stderr
+    assert said.startswith("put back" if noise == 0 else "doubtful" if right < 0.7 else "")
+
+
+@needs_corpus
+def test_a_published_photograph_as_a_jpeg():
+    path, origins = shuffled(Image.open(min(CORPUS.glob("photos/*"))), "in", 1, **CASES["jpeg-56"])
+    assert neighbours_right(run_json("photo", "solve", path), origins) > 0.95
+
+
+@pytest.mark.parametrize(("orientation", "degrees"), [(6, 90), (8, 270)])
+def test_a_rotated_uncompressed_tiff(orientation, degrees):
+    (exif := Image.Exif())[0x0112] = orientation
+    scene().rotate(degrees, expand=True).save("in.tiff", exif=exif)
+    assert round_trip("in.tiff", "--tile", 24).tobytes() == scene().tobytes()
+
+
+@pytest.mark.parametrize("ending", ["webp", "gif", "avif", "jpg", "png", "tiff", "bmp", "heic"])
+@pytest.mark.parametrize("kind", ["deep", "lzw", "cmyk"])
+def test_any_picture_goes_into_any_format(kind, ending):
+    register_heif_opener()
+    grey = scene().convert("L")
+    source = Image.fromarray(np.asarray(grey, np.uint16) * 257) if kind == "deep" else grey
+    source.convert("CMYK" if kind == "cmyk" else source.mode).save(
+        "in.tiff", compression="tiff_lzw"
+    )
+    assert run("photo", "solve", "in.tiff", "--tile", 24, "-o", f"out.{ending}").exit_code == 0
+    back = Image.open(f"out.{ending}")
+    levels = np.asarray(back) / 257 if back.mode == "I;16" else np.asarray(back.convert("L"), float)
+    assert abs(levels - np.asarray(grey)).mean() < 2
+
+
+@pytest.mark.parametrize("ending", ["jpg", "webp", "png", "heic"])
+def test_the_colour_profile_is_kept(ending):
+    register_heif_opener()
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    scene().save(f"in.{ending}", icc_profile=profile)
+    assert run("photo", "solve", f"in.{ending}", "--tile", 24, "-o", f"out.{ending}").exit_code == 0
+    assert Image.open(f"out.{ending}").info["icc_profile"] == profile
+
+
+def test_an_output_that_can_not_hold_it_is_refused_before_the_search(monkeypatch):
+    monkeypatch.setattr("jigsaw_sat_plugins.photo.seams.seam_costs", None)
+    scene(24, 24).resize((16400, 8)).save("in.png")
+    result = run("photo", "solve", "in.png", "--tile", 8, "-o", "out.webp")
+    assert result.exit_code == 2 and ".png can hold it" in result.stderr
+
+
+def test_a_phones_fifty_megapixels_are_read():
+    Image.new("1", (8160, 6144)).save("in.png")
+    assert images.read("in.png").size == (8160, 6144)
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):

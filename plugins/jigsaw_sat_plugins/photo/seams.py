@@ -1,93 +1,106 @@
 """How badly the edges of a photograph's tiles fit one another.
 
-Across a true seam, colours go on changing much as they do just inside the edge. So each edge
-predicts the pixels beyond it, and another edge is scored by its Mahalanobis distance from that
-prediction (Gallagher, 2012). The same is done for the changes along the edge (Son et al., 2016).
+Two edges that belong together say much the same about their seam. The cost is a weighted geometric
+mean of their distances in light and in colour. The weight is chosen for the picture in hand: it is
+the one under which the best mates lead their rivals most clearly.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Pixels = NDArray[np.float64]
+from jigsaw_sat_plugins.photo.edges import Edges, edges_of
+from jigsaw_sat_plugins.photo.grid import Values
 
-_NOISE = 0.25  # in squared levels of 255: no prediction is taken to be surer than this
-_SLOPE = 0.2  # how much of a pixel's own slope is carried on; the rest is the edge's mean slope
-_ALONG = 0.4  # the weight of the changes along an edge
-_FLOOR = 0.5  # is added to each distance, so that blank tiles are alike and not infinitely sure
+_COLOUR_SHARES = (0.65, 0.45, 0.25, 0.1)
+_SAMPLE = 128  # edges on which the shares are tried
+_RIVALS = 8
 _BAND = 256  # rows of the table at a time, which keeps the working memory small
 
 
-def seam_costs(tiles: NDArray[Any], can_turn: bool) -> NDArray[np.float32]:
+def seam_costs(tiles: Values, can_turn: bool) -> Values:
     """The table for `Puzzle.from_costs`. Tiles are [tile, row, column, channel], from 0 to 255."""
-    count = len(tiles)
-    # For each side: [tile, depth, pixel, channel], with the pixels read clockwise.
-    sides = [np.rot90(tiles, side, (1, 2))[:, :2].astype(float) for side in range(4)]
+    count, sides = len(tiles), edges_of(tiles)
     if can_turn:
-        strips = np.stack(sides, 1).reshape(4 * count, *sides[0].shape[1:])
-        table = _distances(strips, strips)
-        _add_transpose(table)
+        parts = (np.stack(part, 1) for part in zip(*sides, strict=True))
+        edges = Edges(*(part.reshape(4 * count, *part.shape[2:]) for part in parts))
+        table = _distances(edges, edges, _colour_share(edges, edges))
+        _make_symmetric(table)
         table.reshape(count, 4, count, 4)[range(count), :, range(count), :] = np.inf
-        return _against_rivals(table)
+        return _with_gap(_against_rivals(table), tiles)
     table = np.full((count, 4, count, 4), np.inf, np.float32)
+    share = _colour_share(sides[1], sides[3])
     for side in (0, 1):
-        one, other = sides[side], sides[side + 2]
-        block = _distances(one, other) + _distances(other, one).T
+        block = _distances(sides[side], sides[side + 2], share)
         np.fill_diagonal(block, np.inf)
         table[:, side, :, side + 2] = _against_rivals(block)
         table[:, side + 2, :, side] = block.T
-    return table.reshape(4 * count, -1)
+    return _with_gap(table.reshape(4 * count, -1), tiles)
 
 
-def _distances(strips: Pixels, others: Pixels) -> NDArray[np.float32]:
-    """How far each of the others lies from what each strip predicts."""
-    beyond = others[:, 0, ::-1]
-    across = _terms(strips, beyond)
-    along = _terms(np.diff(strips, axis=2), np.diff(beyond, axis=1))
-    left, right = np.hstack([across[0], _ALONG * along[0]]), np.hstack([across[1], along[1]])
-    table = np.empty((len(left), len(right)), np.float32)
-    for start in range(0, len(left), _BAND):
-        band = table[start : start + _BAND]
-        band[:] = left[start : start + _BAND] @ right.T
-        np.sqrt(np.maximum(band, 0, out=band), out=band)
+def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Values]:
+    """In light and in colour, from some of the edges to all the others."""
+    found = []
+    for own, other in zip(ones, others, strict=True):
+        a, b = (it.reshape(len(it), -1).astype(float) for it in (own[rows], other[:, ::-1]))
+        squares = np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T
+        found.append(np.log(squares.astype(np.float32) / max(1, a.shape[1]) + 1) / 2)
+    return found
+
+
+def _colour_share(ones: Edges, others: Edges) -> float:
+    if len(others.light) <= _RIVALS or not ones.colour.any():
+        return 0.5 * bool(ones.colour.any())
+    light, colour = _log_distances(ones, others, slice(None, None, len(ones.light) // _SAMPLE | 1))
+
+    def lead(share: float) -> float:
+        best = np.sort(np.partition(light + share * (colour - light), _RIVALS)[:, :_RIVALS])
+        return float(
+            np.log1p((best[:, 1] - best[:, 0]) / ((best[:, -1] - best[:, 1]).mean() + 1e-9)).mean()
+        )
+
+    return max(_COLOUR_SHARES, key=lead)
+
+
+def _distances(ones: Edges, others: Edges, colour_share: float) -> Values:
+    table = np.empty((len(ones.light), len(others.light)), np.float32)
+    for band in _bands(table):
+        light, colour = _log_distances(ones, others, band)
+        table[band] = np.exp(light + colour_share * (colour - light))
     return table
 
 
-def _terms(strips: Pixels, beyond: Pixels) -> tuple[Pixels, Pixels]:
-    """The squared distance, multiplied out so that one matrix product gives it for all pairs."""
-    slopes = strips[:, 0] - strips[:, 1]
-    mean = slopes.mean(1, keepdims=True)
-    spread = (slopes - mean).swapaxes(1, 2) @ (slopes - mean) / slopes.shape[1]
-    weights = np.linalg.inv(spread + _NOISE * np.eye(slopes.shape[2]))
-    predicted = strips[:, 0] + mean + _SLOPE * (slopes - mean)
-    weighted = predicted @ weights
-    left = weights, -2 * weighted, (weighted * predicted).sum((1, 2))
-    right = beyond.swapaxes(1, 2) @ beyond, beyond, np.ones(len(beyond))
-    return _side_by_side(*left), _side_by_side(*right)
+def _bands(table: Values) -> list[slice]:
+    return [slice(start, start + _BAND) for start in range(0, len(table), _BAND)]
 
 
-def _side_by_side(*parts: Pixels) -> Pixels:
-    return np.hstack([part.reshape(len(part), -1) for part in parts])
+def _make_symmetric(table: Values) -> None:
+    """Rounding may have made the two ways differ."""
+    for band in _bands(table):
+        least = np.minimum(table[band, band.start :], table[band.start :, band].T)
+        table[band, band.start :], table[band.start :, band] = least, least.T
 
 
-def _add_transpose(table: NDArray[np.float32]) -> None:
-    for start in range(0, len(table), _BAND):
-        band = slice(start, start + _BAND)
-        total = table[band, start:] + table[start:, band].T
-        table[band, start:], table[start:, band] = total, total.T
-
-
-def _against_rivals(table: NDArray[np.float32]) -> NDArray[np.float32]:
+def _against_rivals(table: Values) -> Values:
     """Divide each cost, in place, by its two edges' second best: a smooth edge fits anything."""
     if len(table) < 3:
         return table
-    bands = [slice(start, start + _BAND) for start in range(0, len(table), _BAND)]
     by_row, by_column = (
-        np.concatenate([np.partition(view[band], 1)[:, 1] for band in bands]) + _FLOOR
+        np.concatenate([np.partition(view[band], 1)[:, 1] for band in _bands(table)])
         for view in (table, table.T)
     )
-    for band in bands:
-        ratio = (table[band] + _FLOOR) / (by_row[band, None] + by_column)
+    for band in _bands(table):
+        ratio = table[band] / (by_row[band, None] + by_column)
         table[band] = np.log1p(ratio)  # so that a few bad seams don't outweigh all the others
+    return table
+
+
+def _with_gap(table: Values, tiles: Values) -> Values:
+    """A sliding puzzle has one tile of one colour. It fits anything as well as a runner-up does."""
+    high, wide = tiles.shape[1:3]
+    inner = tiles[:, high // 8 : high - high // 8 : 3, wide // 8 : wide - wide // 8 : 3]
+    ranges = np.ptp(inner.reshape(len(tiles), -1, tiles.shape[3]), axis=1).max(1)
+    order = np.argsort(ranges)
+    if len(order) > 3 and ranges[order[0]] <= 1 < ranges[order[1]]:
+        edges = slice(4 * order[0], 4 * order[0] + 4)
+        table[edges][np.isfinite(table[edges])] = np.log1p(0.5)
+        table[:, edges] = table[edges].T
     return table

@@ -1,0 +1,202 @@
+"""Finding the grid of a shuffled picture.
+
+Across a seam of the shuffle the picture changes far more than it does nearby. So along each axis
+the mean change has peaks, one period apart: a comb. Laying the periods on top of one another then
+shows what lies between two tiles: nothing, a line, a gutter, or the blur of a zoom.
+"""
+
+import math
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+Values: TypeAlias = Any  # a NumPy array, whose types can not follow arithmetic
+
+_LEAST_PERIOD = 6  # pixels
+_ROWS = 400  # so many rows of the picture are enough for the mean
+_CLEAR = 0.3  # a tooth's usual height, where 0.7 is twice the change nearby
+_EDGE_SHARE = 0.22  # of a seam's own peak: a change so large is part of the seam
+_JPEG_BLOCKS = 0.8  # the most height of their teeth
+_LIGHT = np.array([0.299, 0.587, 0.114], np.float32)
+_LAGS = 8  # likely periods that are fitted closely
+
+
+class Axis(NamedTuple):
+    """The tiles along one axis, in pixels. Tile n runs from `start + n * period`, for `size`."""
+
+    start: float
+    period: float
+    size: float
+    cells: int
+    inset: int = 0  # so much at each end of a tile is a line or a blur, and not its picture
+
+    def spans(self) -> list[tuple[float, float]]:
+        starts = (self.start + number * self.period for number in range(self.cells))
+        return [(start, start + self.size) for start in starts]
+
+
+class Comb(NamedTuple):
+    period: float
+    phase: float  # where a tooth is: the change from pixel x - 1 to pixel x is at x
+    score: float
+    height: float  # of a typical tooth
+
+    def teeth(self, length: int) -> Values:
+        places = np.rint(np.arange(self.phase % self.period, length, self.period)).astype(int)
+        return places[(places > 0) & (places < length)]
+
+
+class Changes:
+    """How much a picture changes from each column to the next. For rows, give it turned."""
+
+    def __init__(self, pixels: Values) -> None:
+        self.length, self._step = pixels.shape[1], -(-len(pixels) // _ROWS)
+        self._some = np.ascontiguousarray(pixels[:: self._step].transpose(2, 0, 1), np.float32)
+        # Light is sharp even in a JPEG. The root keeps one strong edge from outweighing a seam.
+        light = (
+            self._some[:3].mean(0)
+            if len(self._some) < 3
+            else np.tensordot(_LIGHT, self._some[:3], 1)
+        )
+        self._each = np.sqrt(abs(np.diff(light, axis=1, prepend=light[:, :1])))
+        self.mean = self._each.mean(0) ** 2
+        self.peaks = _peaks(self.mean)
+        # The two edges of a margin must not outweigh the seams between them.
+        self.peaks = self.peaks.clip(0, max(3 * _CLEAR, np.sort(self.peaks)[-3:][0]))
+
+    def combs(self, periods: list[float] | None = None) -> list[Comb]:
+        """The best comb near each likely period, or of exactly these periods. The best is first."""
+        if periods is None:
+            found = [self._near(lag) for lag in self._likely_lags()]
+        else:
+            found = [self._fitted(period) for period in periods]
+        return sorted(found, key=lambda comb: -comb.score)
+
+    def _likely_lags(self) -> list[int]:
+        wide = np.convolve(self.peaks, [1, 1, 1], "same")
+        echoes = np.fft.irfft(abs(np.fft.rfft(wide - wide.mean(), 2 * self.length)) ** 2)
+        lags = np.arange(_LEAST_PERIOD, self.length // 2 + 2)
+        tops = lags[(echoes[lags] >= echoes[lags - 1]) & (echoes[lags] > echoes[lags + 1])]
+        halves = [self.length // 2] if self.length >= 2 * _LEAST_PERIOD else []  # one seam: no echo
+        return [*map(int, tops[np.argsort(-echoes[tops])[:_LAGS]]), *halves]
+
+    def _near(self, lag: int) -> Comb:
+        """Whole periods are far the commonest, so a fraction must do clearly better."""
+        whole = max(map(self._fitted, (lag, lag - 1, lag + 1)), key=lambda comb: comb.score)
+        periods = np.arange(lag - 1, lag + 1, min(0.25, 0.3 * lag / self.length))
+        best = max(map(self._fitted, periods), key=lambda comb: comb.score)
+        return best if best.score > 1.05 * whole.score else whole
+
+    def _fitted(self, period: float) -> Comb:
+        phases = np.arange(0, period, 1 if period == round(period) else 0.25)
+        places = np.rint(phases[:, None] + np.arange(0, self.length, period)).astype(int)
+        heights = self.peaks.take(places, mode="clip")
+        counts = ((places > 0) & (places < self.length - 1)).sum(1)
+        # The root makes twice the period, and half of it, score less.
+        scores = heights.sum(1) / np.sqrt(np.maximum(counts, 1))
+        best = int(scores.argmax())
+        height = float(np.sort(heights[best])[-(counts[best] + 1) // 2])
+        return Comb(float(period), float(phases[best]), float(scores[best]), height)
+
+    def axis(self, comb: Comb, tile: int | None) -> Axis:
+        """All the cells of a comb that fit in the picture.
+
+        A gutter lies between two tiles. A line is drawn over both, and so counts as part of them.
+        """
+        before, after, middle = self._seam(comb)
+        period, band = comb.period, after - before
+        is_zoomed, is_edge_to_edge = period != round(period), (self.length + 1) % period <= 2
+        may_be_gutter = band > 2 * is_zoomed and not is_edge_to_edge
+        if tile < period if tile else may_be_gutter and self._is_flat(comb, before, after):
+            size = tile or period - band
+            start, inset = (
+                comb.phase + (before + after + period - size) / 2,
+                math.ceil(max(0, band - period + size) / 2),
+            )
+        else:
+            size, inset = period, math.ceil(band / 2)
+            start = comb.phase + (middle if is_zoomed else (before + after) / 2)
+        if not is_zoomed:
+            start = math.floor(start + 0.5)
+        slack = inset + 1 if inset or is_zoomed else 0  # the outermost line may be cropped
+        start = (start + slack) % period - slack
+        return Axis(
+            start, period, size, int((self.length + slack - start - size) // period) + 1, inset
+        )
+
+    def _seam(self, comb: Comb) -> tuple[int, int, float]:
+        """Where the changes at a seam begin and end, and their middle, in pixels from a tooth."""
+        reach = int(comb.period / 3)
+        offsets, teeth = np.arange(-reach, reach + 1), comb.teeth(self.length)
+        if not len(teeth):
+            return 0, 0, 0
+        folded = np.median(self.mean.take(teeth[:, None] + offsets, mode="clip"), axis=0)
+        rises = folded - np.median(folded)
+        is_part = (rises > _EDGE_SHARE * rises[reach]) & (folded > 1.5 * np.median(folded))
+        parts = offsets[is_part | (offsets == 0)]
+        # A tile's own picture may have an edge at the same place in most tiles, if they are few.
+        if parts[-1] - parts[0] > 4 and not self._is_flat(comb, parts[0] + 1, parts[-1] - 1):
+            parts = parts[abs(parts) <= 3]
+        weights = np.maximum(rises[parts + reach], 1e-9)
+        return int(parts[0]), int(parts[-1]), float(parts @ weights / weights.sum())
+
+    def _is_flat(self, comb: Comb, before: int, after: int) -> bool:
+        """Whether the middle of each seam has much the same colour all along."""
+        middles = self._some.take(comb.teeth(self.length) + (before + after) // 2, 2, mode="clip")
+        return bool(np.median(abs(middles - np.median(middles, (1, 2), keepdims=True))) < 8)
+
+    def strengths(self, comb: Comb, across: Axis) -> Values:
+        """How clearly the comb shows within each tile of the other axis."""
+        rows = [
+            slice(max(0, round(a / self._step)), round(b / self._step) + 1)
+            for a, b in across.spans()
+        ]
+        teeth = comb.teeth(self.length)
+        return np.array(
+            [_peaks(np.median(self._each[it], axis=0) ** 2)[teeth].mean() for it in rows]
+        )
+
+
+def _peaks(changes: Values) -> Values:
+    """The logarithm of each change over those near it, or 0 if it is less. It is 0 at both ends."""
+    near = np.lib.stride_tricks.sliding_window_view(np.pad(changes, 5, "reflect"), 11)
+    peaks = np.log((changes + 1) / (np.sort(near)[:, 5] + 1)).clip(0, 2.5)
+    peaks[[0, -1]] = 0
+    # JPEG's own blocks of 8 pixels make a faint comb.
+    if len(peaks) > 32 and (faint := np.percentile(peaks[8::8], 30)) < _JPEG_BLOCKS:
+        peaks[8::8] = np.maximum(peaks[8::8] - faint, 0)
+    return peaks
+
+
+class Unclear(Exception):
+    """No grid stands out. The argument lists the likeliest sizes of a tile."""
+
+
+def find_grid(pixels: Values, tile: tuple[int, int] | None = None) -> tuple[Axis, Axis]:
+    """The tiles across and down a picture, [row, column, channel]. Raises Unclear."""
+    changes = Changes(pixels), Changes(pixels.swapaxes(0, 1))
+    tries = [
+        it.combs([size + gutter for gutter in range(max(8, size // 3) + 1)] if size else None)
+        for it, size in zip(changes, tile or (None, None), strict=True)
+    ]
+    if not all(combs and combs[0].height > _CLEAR for combs in tries):
+        pairs = zip(*tries, strict=False)
+        raise Unclear([*dict.fromkeys((round(a.period), round(b.period)) for a, b in pairs)])
+    across, down = (
+        it.axis(combs[0], size)
+        for it, combs, size in zip(changes, tries, tile or (None, None), strict=True)
+    )
+    if min(across.cells, down.cells) < 1:
+        raise Unclear([])
+    return (
+        _without_margins(across, changes[1].strengths(tries[1][0], across)),
+        _without_margins(down, changes[0].strengths(tries[0][0], down)),
+    )
+
+
+def _without_margins(axis: Axis, strengths: Values) -> Axis:
+    """A strip of cells that the other axis's seams don't cross is margin, however wide."""
+    kept = np.flatnonzero(strengths >= 0.3 * np.percentile(strengths, 75))
+    return axis._replace(
+        start=axis.start + kept[0] * axis.period, cells=int(kept[-1] - kept[0]) + 1
+    )

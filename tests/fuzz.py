@@ -198,26 +198,29 @@ def kernel(rng):
 
     columns, rows, tiles, kinds, domains = (rng.randint(1, most) for most in (4, 4, 30, 12, 3))
     colours, cells = rng.choice([1, 2, 3, 90, 255, 256, 400]), rows * columns
+    rations = [0, 1, 3] * 9 + [-1, 4096, 2**31 - 1]
     with contextlib.suppress(ValueError):
         problem = _kernel.instance(
-            rng.choice([columns] * 30 + [0, -1, 7]),
-            words(rng.choices(range(min(colours, rng.choice([2, 400]))), k=4 * tiles)),
-            words(rng.choices(range(kinds), k=tiles)),
-            words(rng.choices([0, 1, 2, 7, 255] * 9 + [256], k=kinds)),
-            *lists_of(colours, min(colours, rng.choice([2, 400])), rng.choice([1, 3])),
-            *lists_of(domains, tiles, 40),
-            words(rng.choices(range(domains), k=cells)),
-            words(rng.choices([0, 0, rng.randrange(2)], k=tiles)),
-            *rng.choices([0, 1, 3] * 9 + [-1, 4096, 2**31 - 1], k=5),
-            rng.random() < 0.3,
+            engine=rng.choice(_kernel.engines()),
+            columns=rng.choice([columns] * 30 + [0, -1, 7]),
+            colours=words(rng.choices(range(min(colours, rng.choice([2, 400]))), k=4 * tiles)),
+            kind_of=words(rng.choices(range(kinds), k=tiles)),
+            stock=words(
+                rng.choices(rng.choice([[0, 1, 2, 7, 255] * 9 + [256], [0, 1, 7]]), k=kinds)
+            ),
+            mates=lists_of(colours, min(colours, rng.choice([2, 400])), rng.choice([1, 3])),
+            domains=lists_of(domains, tiles, 40),
+            domain_of=words(rng.choices(range(domains), k=cells)),
+            spare=(words(rng.choices([0, 0, rng.randrange(2)], k=tiles)), rng.choice(rations)),
+            frame=tuple(rng.choices(rations, k=4)),
         )
         board = words(rng.choices([tiles, rng.randrange(tiles)], k=cells))
         floats = (words(rng.choices([0, 2**30, 2**32 - 1], k=count)) for count in (kinds, cells))
         _kernel.refill(problem, board, *floats, rng.choice([1, 9, 256] * 9 + [0, 257]), 5, 1)
         order = rng.choice([range(cells), rng.sample(range(cells), cells)])
-        search, can_batch, _ = _kernel.search(problem, words(order), rng.randrange(2))
+        search, method = _kernel.search(problem, words(order), rng.randrange(2))
         for _ in range(3):
-            batched, counting = can_batch and rng.random() < 0.7, rng.random() < 0.5
+            batched, counting = method != "dive" and rng.random() < 0.7, rng.random() < 0.5
             merge = rng.choice([0, 1, 10**5]) * (batched and counting)
             _kernel.start(
                 search,

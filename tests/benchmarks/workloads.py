@@ -3,6 +3,8 @@
 from art import cut, framed
 from harness import IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
 
+from jigsaw_sat_plugins.native import ENGINES
+
 
 def small():
     """Public pictures and tile sets, over the import time."""
@@ -19,17 +21,20 @@ def art():
         print(f"size {size}: {len(files) - len(lost)} of {len(files)}; not", *lost)
 
 
+def counting(file, engine):
+    return [OURS, "count", "--jobs", 1, "--backend", f"native:{engine}", file]
+
+
 def exhaustive():
-    """Counting on one core, with and without vector instructions, against rowscan."""
+    """Counting on one core, with each engine, against rowscan."""
     for file in public("lists/owen/pieces_07x0[56].txt"):
-        runs = [
-            ([OURS, "count", "--jobs", 1, "--backend", backend, file],)
-            for backend in ("native", "native:portable")
-        ]
+        runs = [(counting(file, engine),) for engine in ENGINES]
         base, *engines = medians(5, ([rowscan(), "count", 600], file), *runs)
         assert all(f"solutions={ours.output.split()[1]} " in base.output for ours in engines)
         times = (f"{it.seconds:.2f} s ({base.seconds / it.seconds:.1f}x)" for it in engines)
-        print(f"{file.name} rowscan {base.seconds:.2f} s; native and portable:", *times)
+        print(f"{file.name} rowscan {base.seconds:.2f} s;", *ENGINES, *times)
+    for file in [planted(8, 9, 3, 1), *public("lists/other/clue1.txt")]:
+        print(file.name, *(f"{it} {timed(counting(file, it)).seconds:.1f} s" for it in ENGINES))
 
 
 def planted_hard():

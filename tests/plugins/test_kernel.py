@@ -14,14 +14,14 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
-from jigsaw_sat_plugins.native import orders, reference
-from tests.helpers import FIXTURES, hopeless_text, planted_text, solved_case
+from jigsaw_sat_plugins.native import ENGINES, orders, reference
+from tests.helpers import FIXTURES, hopeless_text, planted_text, run, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
 PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
-PATTERNS += [orders.frame_first, orders.frame_last]
+PATTERNS += [orders.frame_first, orders.frame_last, orders.frame_and_closing]
 
 
 def instance_of(text, presolve=False):
@@ -29,8 +29,8 @@ def instance_of(text, presolve=False):
     return problem.reduced(problem.symmetry, True) if presolve else problem.whole
 
 
-def search_of(instance, order, seed=0, portable=False):
-    return compiled.Search(compiled.KernelInstance(instance, Run(), portable=portable), order, seed)
+def search_of(instance, order, seed=0, engine=None):
+    return compiled.Search(compiled.KernelInstance(instance, Run(), engine=engine), order, seed)
 
 
 def finish(search, slices=50):
@@ -41,9 +41,8 @@ def finish(search, slices=50):
 
 
 def assert_engines_agree(instance, order, boards, rng):
-    for portable in (False, True):
-        search = search_of(instance, order, rng.randrange(3), portable)
-        assert not (portable and search.in_lanes)
+    for engine in ENGINES:
+        search = search_of(instance, order, rng.randrange(3), engine)
         assert_search_agrees(search, instance, order, boards, rng)
 
 
@@ -98,7 +97,7 @@ def test_looking_along_the_next_line_drops_no_board(seed):
     text = js.generate(9, 9 + seed % 3, 17 + 8 * (seed % 4), rim_colours=6, seed=seed)
     instance = instance_of(text)
     order = orders.laid(orders.square, instance.rows, instance.columns, seed)
-    search = search_of(instance, order, portable=True)
+    search = search_of(instance, order, engine="portable")
     boards = finish(search.start(), 10**6)
     assert finish(search.start(batched=True), 10**6) == boards != []
 
@@ -116,22 +115,33 @@ def test_looking_along_a_line_drops_placements():
 @pytest.mark.parametrize(
     ("side", "inner", "rim"), [(5, 3, 3), (6, 5, 2), (7, 8, 3), (10, 16, 8)], ids=str
 )
-def test_lanes_count_what_the_portable_sweep_does(side, inner, rim):
-    """The last has 256 tiles and 256 buckets for a cell, which is all that lanes can take."""
+def test_small_boards_run_in_lanes_or_words_and_count_as_a_dive_does(side, inner, rim):
+    """The last has 256 tiles and 256 buckets for a cell, and 64 inner pieces: all that fits."""
     instance = instance_of(planted_text(side, inner, rim), presolve=True)
     order = orders.laid(orders.band(2), side, side)
-    searches = [search_of(instance, order, portable=portable) for portable in (False, True)]
-    if "avx512_vbmi2" not in PROCESSOR:
-        pytest.skip("this processor is not known to have the vector instructions")
-    assert [search.in_lanes for search in searches] == [True, False]
-    for search in searches:
+    finish(dive := search_of(instance, order).start(counting=True), 10**6)
+    for engine in ENGINES:
+        search = search_of(instance, order, engine=engine)
+        assert search.method == ("lanes" if engine == "avx512" else "words")
         finish(search.start(batched=True, counting=True), 10**6)
-    assert searches[0].boards == searches[1].boards > 0
+        assert (search.boards, search.placements) == (dive.boards, dive.placements) != (0, 0)
+
+
+@pytest.mark.skipif(not PROCESSOR, reason="it reads /proc")
+def test_the_engines_are_those_that_the_processor_has():
+    flags = {"avx2": "avx2", "avx512": "avx512_vbmi2", "neon": "asimd"}
+    here = ["portable", *(name for name, flag in flags.items() if flag in PROCESSOR.split())]
+    assert here == ENGINES
+    cat = FIXTURES / "framed-6x6.txt"
+    assert f"engine {here[-1]}" in run("backends").stdout
+    assert "engine portable" in run("count", cat, "-v", "--backend", "native:portable").stderr
+    refused = run("solve", cat, "--backend", f"native:{min(flags.keys() - here)}")
+    assert refused.exit_code == 2 and all(f"native:{name}" in refused.stderr for name in here)
 
 
 @pytest.mark.parametrize(
     ("side", "inner", "rim"),
-    [(9, 20, 6), (11, 30, 8), (12, 34, 9), (15, 60, 20), (16, 70, 20), (17, 80, 24)],
+    [(11, 30, 8), (12, 34, 9), (15, 60, 20), (16, 70, 20), (17, 80, 24)],
     ids=str,
 )
 @pytest.mark.parametrize("pattern", [orders.square, orders.band(1)], ids=["square", "rows"])
@@ -139,11 +149,14 @@ def test_vector_instructions_keep_just_what_the_portable_path_keeps(side, inner,
     """The stocks take one register, two, and more than a probe can hold."""
     instance = instance_of(planted_text(side, inner, rim))
     order = orders.laid(pattern, side, side)
-    ours, portable = (search_of(instance, order, portable=flag) for flag in (False, True))
-    if not ours.in_lanes:  # lanes do not look ahead, so their trees differ
-        assert ours.sample(500, 1) == portable.sample(500, 1)
-    boards = [finish(search.start(batched=True), 10**6) for search in (ours, portable)]
-    assert boards[0] == boards[1] != []
+    portable = search_of(instance, order, engine="portable")
+    boards = finish(portable.start(batched=True), 10**6)
+    assert portable.method == "bytes" and boards
+    for engine in ENGINES[1:]:
+        search = search_of(instance, order, engine=engine)
+        assert search.method == ("probes" if side < 17 else "bytes")
+        assert search.sample(500, 1) == portable.sample(500, 1)
+        assert finish(search.start(batched=True), 10**6) == boards
 
 
 @pytest.mark.parametrize("seed", range(120))

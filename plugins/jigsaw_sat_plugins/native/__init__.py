@@ -1,5 +1,6 @@
 """A backtracker: on the compiled kernel where one was built, else on its Python reference."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -21,11 +22,15 @@ if TYPE_CHECKING:
     from jigsaw_sat_plugins.native.planner import Planner
 
 try:
-    from jigsaw_sat_plugins.native import _kernel  # noqa: F401
+    from jigsaw_sat_plugins.native import _kernel
 
-    HAS_KERNEL = True
+    ENGINES = _kernel.engines()  # the fastest is the last
 except ImportError:
-    HAS_KERNEL = False
+    ENGINES = []
+
+HAS_KERNEL = bool(ENGINES)
+
+_log = logging.getLogger("jigsaw_sat.native")
 
 
 class Reference(Backend):
@@ -39,12 +44,10 @@ class Reference(Backend):
         )
 
     def with_option(self, option: str) -> Backend:
-        if option not in ("python", "portable"):
-            raise InvalidPuzzle(
-                "the options of native are native:python, its Python reference, "
-                "and native:portable, which uses no vector instructions"
-            )
-        return (Portable() if option == "portable" and HAS_KERNEL else Reference()).variant(option)
+        if option not in ("python", *ENGINES):
+            names = ", ".join(f"native:{name}" for name in ("python", *ENGINES))
+            raise InvalidPuzzle(f"this machine has no such engine of native; it has {names}")
+        return (Native(option) if option in ENGINES else Reference()).variant(option)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         return reference.boards(instance, run)
@@ -58,10 +61,12 @@ class Reference(Backend):
 
 class Native(Reference):
     abilities = replace(Reference.abilities, count=True, assume=True)
-    is_portable = False
+
+    def __init__(self, engine: str) -> None:
+        self.engine = engine
 
     def version(self) -> str:
-        return f"{__version__}, compiled C kernel"
+        return f"{__version__}, compiled C kernel, engine {self.engine}"
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
         from jigsaw_sat_plugins.native.portfolio import boards
@@ -88,15 +93,12 @@ class Native(Reference):
         from jigsaw_sat_plugins.native.planner import Planner
 
         if "planner" not in run.cache:
-            run.cache["planner"] = Planner(instance, run, self.is_portable)
+            _log.info("native: engine %s", self.engine)
+            run.cache["planner"] = Planner(instance, run, self.engine)
         planner: Planner = run.cache["planner"]
         return planner
 
 
-class Portable(Native):
-    is_portable = True
-
-
 @hookimpl
 def jigsaw_sat_backends() -> list[Backend]:
-    return [Native() if HAS_KERNEL else Reference()]
+    return [Native(ENGINES[-1]) if HAS_KERNEL else Reference()]

@@ -1,26 +1,25 @@
 """The compiled kernel. Every array is the bytes of native unsigned 32-bit words."""
 
+def engines() -> list[str]:
+    """Those that this processor has, the fastest last."""
+
 def instance(
+    *,
+    engine: str,
     columns: int,
     colours: bytes,  # four for each tile
     kind_of: bytes,
     stock: bytes,
-    mate_starts: bytes,
-    mates: bytes,
-    domain_starts: bytes,
-    domain_tiles: bytes,
+    mates: tuple[bytes, bytes],  # where each colour's list starts, and the lists
+    domains: tuple[bytes, bytes],  # likewise
     domain_of: bytes,
-    spends_spare: bytes,  # 1 for each tile that uses up one of the spare copies; or empty
-    spare_copies: int,
-    frame: int,  # the colour to ration, or -1; kernel.h explains the three rations
-    spare_seams: int,
-    spare_rim_pieces: int,
-    spare_corner_pieces: int,
-    portable: bool,  # do without vector instructions
-    /,
+    # A 1 for each tile that uses up one of the spare copies, or nothing; and how many there are.
+    spare: tuple[bytes, int],
+    # The colour to ration, or -1; and the three rations that kernel.h explains.
+    frame: tuple[int, int, int, int],
 ) -> object: ...
-def search(instance: object, order: bytes, seed: int, /) -> tuple[object, bool, bool]:
-    """A search in this order of cells, whether it can run in batches, and whether in lanes."""
+def search(instance: object, order: bytes, seed: int, /) -> tuple[object, str]:
+    """A search in this order of cells, and how it runs in batches: "dive" if it can't."""
 
 def start(
     search: object, prefix: bytes, batched: bool, counting: bool, merge_bytes: int, /

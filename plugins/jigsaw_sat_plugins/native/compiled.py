@@ -21,9 +21,9 @@ class KernelInstance:
     """An Instance, copied into the kernel."""
 
     def __init__(
-        self, instance: Instance, run: Run, relaxed: bool = False, portable: bool = False
+        self, instance: Instance, run: Run, relaxed: bool = False, engine: str | None = None
     ) -> None:
-        """If `relaxed`, its seams need not fit. If `portable`, it uses no vector instructions."""
+        """If `relaxed`, its seams need not fit. The engine is the fastest, unless named."""
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
@@ -32,16 +32,16 @@ class KernelInstance:
         del colours  # it may be large
         run.poll()
         self.handle = _kernel.instance(
-            instance.columns,
-            packed,
-            _words(instance.kind_of),
-            _words(instance.stock),
-            *_lists(instance.mates),
-            *_lists(instance.domains),
-            _words(instance.domain_of),
-            *self._spare_copies(),
-            *self._frame_rations(relaxed),
-            portable,
+            engine=engine or _kernel.engines()[-1],
+            columns=instance.columns,
+            colours=packed,
+            kind_of=_words(instance.kind_of),
+            stock=_words(instance.stock),
+            mates=_lists(instance.mates),
+            domains=_lists(instance.domains),
+            domain_of=_words(instance.domain_of),
+            spare=self._spare_copies(),
+            frame=self._frame_rations(relaxed),
         )
 
     def refill(
@@ -101,14 +101,13 @@ class Search:
 
     def __init__(self, loaded: KernelInstance, order: Sequence[int], seed: int = 0) -> None:
         self.order = order
-        self._handle, self.can_batch, self.in_lanes = _kernel.search(
-            loaded.handle, _words(order), seed
-        )
+        self._handle, self.method = _kernel.search(loaded.handle, _words(order), seed)
+        self.can_batch = self.method != "dive"
         self.exhausted = False
         self.placements = self.boards = 0
         # The time of a placement, with a plain sweep's as 1: in batches, and as last started.
-        self.batch_cost = tuning.LANE_COST if self.in_lanes else 1
-        self.cost: float = tuning.DIVE_COST
+        self.batch_cost = tuning.COSTS[self.method]
+        self.cost: float = tuning.COSTS["dive"]
 
     def start(
         self,
@@ -119,7 +118,7 @@ class Search:
         merge_bytes: int = 0,
     ) -> "Search":
         _kernel.start(self._handle, _words(prefix), batched, counting, merge_bytes)
-        self.cost = (1 if merge_bytes else self.batch_cost) if batched else tuning.DIVE_COST
+        self.cost = (1 if merge_bytes else self.batch_cost) if batched else tuning.COSTS["dive"]
         self.exhausted = False
         self.placements = self.boards = 0
         return self

@@ -82,6 +82,11 @@ def closing(height: int, width: int) -> Iterator[Cell]:
         yield from ((row, step) for row in range(step + 1, height))
 
 
+def frame_and_closing(height: int, width: int) -> Iterator[Cell]:
+    yield from _ring(height, width, 0)
+    yield from ((row + 1, column + 1) for row, column in closing(height - 2, width - 2))
+
+
 def comb(teeth: int) -> Pattern:
     """Row by row, but the last rows column by column, so that the end is not one thin line."""
 

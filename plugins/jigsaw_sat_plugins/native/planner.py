@@ -25,9 +25,9 @@ class Choice(NamedTuple):
 
 
 class Planner:
-    def __init__(self, instance: Instance, run: Run, portable: bool = False) -> None:
+    def __init__(self, instance: Instance, run: Run, engine: str | None = None) -> None:
         self.instance = instance
-        self.loaded = KernelInstance(instance, run, portable=portable)
+        self.loaded = KernelInstance(instance, run, engine=engine)
         self.seed = run.seed % 2**64
         self._square: Search | None = None
         self._choice: Choice | None = None
@@ -77,7 +77,7 @@ class Planner:
         shorter = min(self.instance.rows, self.instance.columns)
         patterns = [orders.band(depth) for depth in tuning.BAND_DEPTHS if depth < shorter]
         patterns += [orders.square, orders.closing, orders.spiral]
-        patterns += [orders.frame_first, orders.frame_last]
+        patterns += [orders.frame_first, orders.frame_and_closing, orders.frame_last]
         tried: dict[tuple[int, ...], Choice] = {}
 
         def attempt(pattern: orders.Pattern, view: int) -> float:

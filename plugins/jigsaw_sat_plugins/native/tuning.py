@@ -2,7 +2,8 @@
 
 SLICE = 300_000  # placements of a sweep between two checks of the time: a few milliseconds
 PLACEMENTS_A_SECOND = 8e7  # of a sweep: close enough for a forecast. Estimates measure it instead
-LANE_COST = 0.13  # a placement in vector registers takes about as long as so many of a sweep's
+# The time of a placement by each method, with a plain sweep's as 1.
+COSTS = {"dive": 4, "bytes": 1, "probes": 1, "words": 0.5, "lanes": 0.13}
 FIRST_TRY = 100_000  # placements: enough for an easy puzzle, which then pays for no planning
 PLACEMENTS_PER_CELL = 20  # are added to that, and to each restart, as large boards need more
 
@@ -18,7 +19,6 @@ INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core wo
 
 # Restarts
 RESTART_PLACEMENTS = 30_000  # the shortest restart: about as long as building its tables takes
-DIVE_COST = 4  # a restart's placement takes about as long as so many of a sweep's
 SCOUTED_BOARDS = 16  # boards are remembered, to be given once, only while scouts are out
 MANY_BOARDS = 1_000  # with more, a restart is likelier to find one than the exhaustive search
 SHORT_SEARCH_SECONDS = 120  # a shorter exhaustive search is left almost all of the time

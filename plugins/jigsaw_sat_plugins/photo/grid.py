@@ -62,7 +62,8 @@ class Changes:
         self.mean = self._each.mean(0) ** 2
         self.peaks = _peaks(self.mean)
         # The two edges of a margin must not outweigh the seams between them.
-        self.peaks = self.peaks.clip(0, max(3 * _CLEAR, np.sort(self.peaks)[-3:][0]))
+        if (highest := np.sort(self.peaks)[-5:])[0] > 2 * _CLEAR:
+            self.peaks = self.peaks.clip(0, highest[-3:][0])
 
     def combs(self, periods: list[float] | None = None) -> list[Comb]:
         """The best comb near each likely period, or of exactly these periods. The best is first."""

@@ -1,7 +1,7 @@
 /* A backtracker spends most of its time on mispredicted branches: does this candidate fit, is the
  * bucket at its end? Taking one step for hundreds of partial boards at once turns those branches
  * into arithmetic: each loop here writes its result always, and advances only if it is wanted. */
-#include "kernel.h"
+#include "batch.h"
 
 enum { MAX_CELLS = 4096, NO_COLOUR = UINT8_MAX };
 
@@ -10,8 +10,7 @@ static u32 lay_out_stock(Packing *packing, u32 byte) {
   const Instance *instance = packing->plan->instance;
   u32 bit = 0;
   for (u32 kind = 0; kind < instance->kinds; kind++) {
-    /* A kind that can't run out is not counted, so that more states are equal and can merge. */
-    const bool endless = instance->has_spare && instance->stock[kind] >= instance->cells;
+    const bool endless = is_endless(instance, kind);
     u32 copies = endless ? 1 : instance->stock[kind], width = 1;
     if (copies > UINT8_MAX) return NONE;
     while (copies >> width) width++;
@@ -62,6 +61,7 @@ static u32 lay_out_seams(Packing *packing, u32 zero) {
     for (u32 i = before; i < spare; i++) slots->closed[i - before] = unused[i];
     if (end > MAX_STATE) return NONE;
   }
+  packing->seams = end - zero;
   return end;
 }
 
@@ -78,10 +78,11 @@ static bool pack_table(const Packing *packing, Table *table) {
       table->wants[4 * i + side] = (u8)only_mate(instance, colour); /* NONE becomes NO_COLOUR */
     }
   }
-#ifdef HAS_VECTORS
-  if (probes_suit(packing, table)) return (table->probes = probes_new(packing, table)) != NULL;
-#endif
-  return true;
+  const struct Prober *prober = instance->engine->prober;
+  const bool fits = table->longest <= PROBE_WIDTH &&
+                    packing->zero - packing->stock <= 2 * PROBE_WIDTH;
+  if (!prober || !fits || table->keys > 2) return true;
+  return (table->probes = prober->make(packing, table)) != NULL;
 }
 
 Packing *packing_new(const Plan *plan) {
@@ -117,12 +118,6 @@ void packing_free(Packing *packing) {
   free(packing->fields);
   free(packing->slots);
   free(packing);
-}
-
-static inline u64 budget_of(const u8 *state) {
-  u64 budget;
-  memcpy(&budget, state, sizeof budget);
-  return budget;
 }
 
 /* Keeps the pairs for which `wanted` holds, in order. It may use `state` and `index`. */
@@ -161,7 +156,7 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
       KEEP(sieve.sets[ticket_at(state + ticket)] >> bit_of[packed[index].shows[sieve.rank]] & 1);
     KEEP((state[packed[index].byte] & packed[index].mask) != 0);
   }
-  if (step.table->costs) KEEP(!((budget_of(state) - step.table->costs[index]) & OVERDRAWN));
+  if (step.table->costs) KEEP(!((word_at(state) - step.table->costs[index]) & OVERDRAWN));
   if (step.forced != NONE) KEEP(candidates[index].tile == step.forced);
   if (step.due != NONE) {
     const Packed due = packing->fields[step.due];
@@ -198,10 +193,9 @@ u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states
   const size_t size = packing->size, end = count * size;
   size_t at = *next * size, found;
   if (table->keys > 2) found = list_buckets(4, *table, shown, size, &at, end, pairs, room);
-#ifdef HAS_VECTORS
   else if (table->probes)
-    found = probe_buckets(packing, depth, sieve, states, &at, end, pairs, room);
-#endif
+    found = packing->plan->instance->engine->prober->match(packing, depth, sieve, states, &at, end,
+                                                           pairs, room);
   else found = list_buckets(2, *table, shown, size, &at, end, pairs, room);
   *next = (u32)(at / size);
   return (u32)keep_allowed(packing, depth, sieve, states, pairs, found);
@@ -235,7 +229,7 @@ void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair
     for (u32 i = 0; i < count; i++)
       children[i * size + slots.out[rank]] = table->packed[CANDIDATE(pairs[i])].shows[rank];
   for (u32 i = 0; table->costs && i < count; i++) {
-    u64 left = budget_of(states + PARENT(pairs[i])) - table->costs[CANDIDATE(pairs[i])];
+    u64 left = word_at(states + PARENT(pairs[i])) - table->costs[CANDIDATE(pairs[i])];
     memcpy(children + i * size, &left, sizeof left);
   }
 }

@@ -183,7 +183,8 @@ static bool place_children(Beam *beam) {
   return true;
 }
 
-Outcome beam_advance(Beam *beam, Progress *progress, u64 until) {
+Outcome beam_advance(Search *search, Progress *progress, u64 until) {
+  Beam *beam = (Beam *)search;
   const u32 cells = beam->plan->instance->cells;
   while (beam->count && beam->depth < cells) {
     if (progress->placements >= until) return PAUSED;

@@ -39,7 +39,8 @@ typedef struct {
   Link *links;       /* how each state after this step came about */
 } Stage;
 
-struct Beam {
+typedef struct {
+  Search search;
   Plan *plan;
   Stage *stages;
   Field *fields;
@@ -55,7 +56,9 @@ struct Beam {
   u32 offered, above, bins[BINS]; /* `above` counts those that are not under the floor */
   int32_t floor;                  /* the least score that can still be kept */
   u32 *seen;                      /* a hash table of the new states */
-};
+} Beam;
+
+Outcome beam_advance(Search *search, Progress *progress, u64 until);
 
 #define STATE(beam, states, index) ((Head *)((states) + (index) * (beam)->size))
 #define STOCK(state) ((u32 *)((Head *)(state) + 1))

@@ -63,7 +63,15 @@ static void fill_root(Beam *beam) {
   beam->count = 1;
 }
 
-Beam *beam_new(Plan *plan, BeamSettings settings) {
+static void beam_free(Search *search) {
+  Beam *beam = (Beam *)search;
+  for (u32 depth = 0; depth < beam->depth; depth++) free(beam->stages[depth].links);
+  void *parts[] = {beam->stages, beam->fields, beam->mate, beam->states, beam->next,
+                   beam->children, beam->seen, beam};
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+}
+
+Search *beam_new(Plan *plan, BeamSettings settings) {
   const Instance *instance = plan->instance;
   Beam *beam = calloc(1, sizeof *beam);
   if (!beam) return NULL;
@@ -80,7 +88,7 @@ Beam *beam_new(Plan *plan, BeamSettings settings) {
     beam->seen = malloc(4 * (size_t)beam->width * sizeof *beam->seen);
   }
   if (!ok || !beam->states || !beam->next || !beam->children || !beam->seen) {
-    beam_free(beam);
+    beam_free(&beam->search);
     return NULL;
   }
   for (u32 colour = 0; colour < instance->colours; colour++)
@@ -90,13 +98,6 @@ Beam *beam_new(Plan *plan, BeamSettings settings) {
   beam->bound = settings.bound;
   beam->seed = settings.seed;
   fill_root(beam);
-  return beam;
-}
-
-void beam_free(Beam *beam) {
-  if (!beam) return;
-  for (u32 depth = 0; depth < beam->depth; depth++) free(beam->stages[depth].links);
-  void *parts[] = {beam->stages, beam->fields, beam->mate, beam->states, beam->next,
-                   beam->children, beam->seen, beam};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+  beam->search = (Search){beam_advance, beam_free};
+  return &beam->search;
 }

@@ -7,13 +7,14 @@ typedef struct {
   const u32 *colours;          /* of the placed tile */
 } Frame;
 
-struct Dive {
+typedef struct {
+  Search search;
   const Plan *plan;
   Frame *frames;
   u32 *stock;
   u64 budget;
   u32 depth;
-};
+} Dive;
 
 static inline u32 shown_to(const Dive *dive, const Step *step, int side) {
   return dive->frames[step->earlier[side]].colours[side ^ 2];
@@ -46,22 +47,8 @@ static inline bool allowed(const Dive *dive, const Step *step, const Candidate *
   return true;
 }
 
-Dive *dive_new(const Plan *plan) {
-  const Instance *instance = plan->instance;
-  Dive *dive = malloc(sizeof *dive);
-  if (!dive) return NULL;
-  *dive = (Dive){plan, calloc(instance->cells, sizeof(Frame)),
-                 malloc(instance->kinds * sizeof(u32)), instance->budget, 0};
-  if (!dive->frames || !dive->stock) {
-    dive_free(dive);
-    return NULL;
-  }
-  memcpy(dive->stock, instance->stock, instance->kinds * sizeof(u32));
-  enter(dive, 0);
-  return dive;
-}
-
-Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
+static Outcome dive_advance(Search *search, Progress *progress, u64 until) {
+  Dive *dive = (Dive *)search;
   const Instance *instance = dive->plan->instance;
   const Step *steps = dive->plan->steps;
   /* A bucket may hold thousands of used-up tiles, so rejections also bring the pause nearer. */
@@ -97,9 +84,25 @@ Outcome dive_advance(Dive *dive, Progress *progress, u64 until) {
   return PAUSED;
 }
 
-void dive_free(Dive *dive) {
-  if (!dive) return;
+static void dive_free(Search *search) {
+  Dive *dive = (Dive *)search;
   free(dive->frames);
   free(dive->stock);
   free(dive);
+}
+
+Search *dive_new(const Plan *plan) {
+  const Instance *instance = plan->instance;
+  Dive *dive = malloc(sizeof *dive);
+  if (!dive) return NULL;
+  *dive = (Dive){{0}, plan, calloc(instance->cells, sizeof(Frame)),
+                 malloc(instance->kinds * sizeof(u32)), instance->budget, 0};
+  if (!dive->frames || !dive->stock) {
+    dive_free(&dive->search);
+    return NULL;
+  }
+  memcpy(dive->stock, instance->stock, instance->kinds * sizeof(u32));
+  enter(dive, 0);
+  dive->search = (Search){dive_advance, dive_free};
+  return &dive->search;
 }

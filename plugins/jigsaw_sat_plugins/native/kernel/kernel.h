@@ -1,18 +1,22 @@
 /* The search kernel. It fills the cells in a fixed order that the caller chooses. Filling one cell
  * is a step, and the steps of one order are a plan. Tiles, kinds and colours are the Instance's.
  *
- *   plan.c    an order's steps, and the tables that give each step its candidates
- *   dive.c    backtracking over one partial board: any size, any fit relation
- *   batch.c   partial boards packed in a few bytes, and one step taken for many at once
- *   probe.c   lets a batch test a whole bucket of candidates in one vector register
- *   sweep.c   backtracking over such batches, several times faster than a dive
- *   outlook.c lets a sweep drop partial boards that can't finish their line of cells
- *   merge.c   lets a counting sweep carry equal partial boards as one
- *   lanes.c   a sweep of a small board in vector registers; lanes_setup.c starts one
- *   beam.c    beam search for the board with the fewest mismatches; beam_setup.c starts one
- *   refill.c  beam search that fills the gaps of a board; tile_sets.c has its tables
- *   sample.c  estimates the size of the search tree
- *   module.c  the Python interface, and the only file that checks its input
+ *   plan.c     an order's steps, and the tables that give each step its candidates
+ *   dive.c     backtracking over one partial board: any size, any fit relation
+ *   batch.c    partial boards packed in a few bytes, and one step taken for many at once
+ *   sweep.c    backtracking over such batches, several times faster than a dive
+ *   outlook.c  lets a sweep drop partial boards that can't finish their line of cells
+ *   merge.c    lets a counting sweep carry equal partial boards as one
+ *   words.c    a sweep of a small board, whose stock is a machine word
+ *   lanes.c    a sweep of a small board in vector registers
+ *   beam.c     beam search for the board with the fewest mismatches
+ *   refill.c   beam search that fills the gaps of a board; tile_sets.c has its tables
+ *   sample.c   estimates the size of the search tree
+ *   engines.c  which vector instructions there are. Each engine_*.c has one processor's primitives
+ *              for probing.h, which tests a bucket at once, or for stepping.h, the lanes' step
+ *   module.c   the Python interface, and the only file that checks its input
+ *
+ * A file *_setup.c starts the search of that name. This header has only what they share.
  */
 #ifndef JIGSAW_KERNEL_H
 #define JIGSAW_KERNEL_H
@@ -34,7 +38,9 @@ typedef uint32_t u32;
 typedef uint64_t u64;
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
-#define HAS_VECTORS /* the compiler has them; the processor is asked at run time */
+#define FOR_X86 /* which instructions this one has is asked at run time */
+#elif defined(__aarch64__) && defined(__GNUC__)
+#define FOR_ARM
 #endif
 
 #define NONE UINT32_MAX
@@ -49,6 +55,15 @@ enum { RATION_LIMIT = 1 << 12, COPIES_LIMIT = 1 << 24 };
 #define OVERDRAWN BUDGET(RATION_LIMIT, RATION_LIMIT, RATION_LIMIT, COPIES_LIMIT)
 
 typedef struct {
+  const char *name;
+  bool (*is_here)(void);
+  const struct Prober *prober;   /* or NULL */
+  const struct Stepper *stepper; /* likewise */
+} Engine;
+
+extern const Engine ENGINES[]; /* up to one with no name */
+
+typedef struct {
   u32 columns, cells, tiles, kinds, colours, domains;
   u32 *colour; /* [4 * tile + side] */
   u32 *kind_of, *stock;
@@ -60,7 +75,7 @@ typedef struct {
   bool budgeted;
   bool has_spare; /* there are more pieces than cells, so no kind need run out */
   bool one_mate; /* no colour has two mates */
-  bool portable; /* do without vector instructions */
+  const Engine *engine;
   struct TileSets *sets; /* made when a board is first refilled */
 } Instance;
 
@@ -102,11 +117,15 @@ typedef struct {
   Table *table;
 } Step;
 
+/* How a plan's partial boards are best taken many at once. */
+typedef enum { IN_BYTES, IN_WORDS, IN_LANES } Method;
+
 typedef struct {
   const Instance *instance;
   Step *steps;
   Table **tables; /* a list for each domain */
-  bool in_lanes, has_lines; /* a sweep in lanes does not look along lines */
+  Method method;
+  bool has_lines; /* only a sweep in bytes looks along lines */
 } Plan;
 
 typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
@@ -117,6 +136,12 @@ typedef struct {
   u32 *board;    /* a tile for each cell, after FOUND */
   bool counting; /* tally boards instead of stopping at each */
 } Progress;
+
+/* Every search begins with this. It advances until it has made so many placements in all. */
+typedef struct Search {
+  Outcome (*advance)(struct Search *search, Progress *progress, u64 until);
+  void (*free)(struct Search *search);
+} Search;
 
 static inline void tally(Progress *progress, u64 boards) {
   progress->boards[0] += boards;
@@ -192,106 +217,19 @@ static inline u64 step_cost(const Instance *instance, const Step *step, u32 tile
   return instance->budgeted ? tile_cost(instance, tile, step->table->known, step->table->open) : 0;
 }
 
-/* dive.c */
-typedef struct Dive Dive;
-Dive *dive_new(const Plan *plan);
-Outcome dive_advance(Dive *dive, Progress *progress, u64 until);
-void dive_free(Dive *dive);
-
-/* batch.c. A state is the budget, the stock as bit fields, and a byte for each open seam. */
-enum { MAX_STATE = 512, BLOCK = 16 };
-
-typedef struct {
-  u16 in[4];      /* by side: the byte that holds what that neighbour shows */
-  u16 out[4];     /* by Packed.shows: the byte that takes it */
-  u16 closed[4];  /* bytes that this step leaves unused */
-} Slots;
-
-typedef struct {
-  const Plan *plan;
-  u32 size;   /* of a state: a multiple of BLOCK */
-  u32 zero;   /* a byte that is always 0 */
-  u32 ticket; /* with lines, four bytes: which state this one came from at the line's head */
-  u32 stock;  /* the first byte of the stock, which ends at `zero` */
-  u32 slices; /* the bytes of a sieve's set that are in use: 4 or 8 */
-  u8 bit_of[UINT8_MAX]; /* by colour: its bit in such a set */
-  u8 root[MAX_STATE];
-  Packed *fields; /* for each kind */
-  Slots *slots;   /* for each step */
-} Packing;
-
-/* A state's byte offset in the high half, and a candidate's index in the low half. */
-typedef u64 Pair;
-#define PARENT(pair) ((u32)((pair) >> 32))
-#define CANDIDATE(pair) ((u32)(pair))
-/* batch_match stops after `room` pairs, but may write this many. */
-#define PAIRS_FOR(table, room) ((size_t)(room) + (table)->longest + 4)
-
-/* By ticket, the colours that a step may show to the next, as bits. Without `sets`, any. */
-typedef struct {
-  const u64 *sets;
-  u32 rank; /* which of Packed.shows that is */
-} Sieve;
-
-/* The byte of a state that gives a step's bucket its key of that number. */
-static inline u32 key_slot(const Packing *packing, u32 depth, int key) {
-  const Table *table = packing->plan->steps[depth].table;
-  return key < table->keys ? packing->slots[depth].in[table->key_side[key]] : packing->zero;
-}
-
-static inline u32 ticket_at(const u8 *bytes) {
-  u32 ticket;
-  memcpy(&ticket, bytes, sizeof ticket);
-  return ticket;
-}
-
-Packing *packing_new(const Plan *plan); /* NULL if the instance's states would not fit */
+/* batch.c. It gives NULL if the instance's partial boards would not fit. */
+typedef struct Packing Packing;
+Packing *packing_new(const Plan *plan);
 void packing_free(Packing *packing);
-u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
-                u32 count, Pair *pairs, u32 room);
-void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
-                 u32 count, u8 *children);
 
-/* probe.c, only with HAS_VECTORS. It lists the pairs that are in stock and pass the sieve, for the
- * states between two byte offsets. */
-typedef struct Probes Probes;
-bool probes_suit(const Packing *packing, const Table *table);
-Probes *probes_new(const Packing *packing, const Table *table);
-size_t probe_buckets(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, size_t *next,
-                     size_t end, Pair *pairs, size_t room);
-
-/* outlook.c. Prepare each new batch: the sieves then hold for it and for its descendants. */
-typedef struct Outlook Outlook;
-Outlook *outlook_new(const Packing *packing);
-bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count);
-Sieve outlook_sieve(const Outlook *outlook, u32 depth);
-void outlook_free(Outlook *outlook);
-
-/* merge.c. States without repeats, each with the number of partial boards that it stands for. */
-typedef struct {
-  u8 *states;
-  u64 *weights;
-  u32 *index;
-  u32 count, capacity;
-  size_t charged; /* against the spare bytes */
-} StateSet;
-
-bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes);
-void set_add(StateSet *set, u32 size, const u8 *states, const u64 *weights, u32 count);
-void set_release(StateSet *set, size_t *spare_bytes);
-
-/* sweep.c. With `merge_bytes`, it counts and keeps that much memory for merging. */
-typedef struct Sweep Sweep;
-Sweep *sweep_new(const Packing *packing, size_t merge_bytes);
-Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until);
-void sweep_free(Sweep *sweep);
-
-/* lanes.c. Only a plan that it suits, on this processor, may be given to it. */
-typedef struct Lanes Lanes;
+/* The exhaustive searches. Each gives NULL without memory. With `merge_bytes`, a sweep counts, and
+ * keeps that much memory for merging. Words and lanes take only a plan that suits them. */
+Search *dive_new(const Plan *plan);
+Search *sweep_new(const Packing *packing, size_t merge_bytes);
+Search *words_new(const Packing *packing);
+Search *lanes_new(const Packing *packing);
+bool words_suit(const Plan *plan);
 bool lanes_suit(const Plan *plan);
-Lanes *lanes_new(const Packing *packing);
-Outcome lanes_advance(Lanes *lanes, Progress *progress, u64 until);
-void lanes_free(Lanes *lanes);
 
 /* beam.c. No step of the order may have more than two earlier neighbours. */
 typedef struct {
@@ -300,23 +238,11 @@ typedef struct {
   u64 seed;
 } BeamSettings;
 
-typedef struct Beam Beam;
-Beam *beam_new(Plan *plan, BeamSettings settings);
-Outcome beam_advance(Beam *beam, Progress *progress, u64 until);
-void beam_free(Beam *beam);
+Search *beam_new(Plan *plan, BeamSettings settings);
 
 /* tile_sets.c */
-typedef struct TileSets {
-  u32 words; /* in a set */
-  u64 *of_domain, *of_kind;
-  u64 *fitting;    /* [4 * colour + side]: the tiles whose edge on that side fits that colour */
-  u32 *beside;     /* [4 * cell + side]: the neighbour, or NONE */
-  float *symmetry; /* of each kind: the logarithm of the turns that give each of its tiles */
-  float logs[UINT16_MAX + 1];
-} TileSets;
-
-TileSets *tile_sets_new(const Instance *instance);
-void tile_sets_free(TileSets *sets);
+struct TileSets *tile_sets_new(const Instance *instance);
+void tile_sets_free(struct TileSets *sets);
 
 /* refill.c. An empty cell of the board holds `instance->tiles`. Its counts are 16 bits wide. */
 enum { WIDEST_REFILL = 256, MOST_REFILLED_CELLS = 4096, MOST_REFILLED_TILES = 1 << 15 };

@@ -1,5 +1,5 @@
 /* The state of a sweep in lanes, which lanes_setup.c makes and lanes.c advances. */
-#include "kernel.h"
+#include "batch.h"
 
 /* A register looks up 64 bytes at once, in a table of 64 entries or, more slowly, of 256. */
 enum { LANES = 64, ENTRIES = 256, NO_KEY = UINT8_MAX };
@@ -28,10 +28,13 @@ typedef struct {
   u8 lane[LANES * (LONGEST + 1)], candidate[LANES * (LONGEST + 1)];
 } Pairs;
 
-struct Lanes {
+typedef struct Lanes {
+  Search search;
   const Packing *packing;
   Filter *filters;
   Level *levels;
   u32 depth, top; /* no level before `top` has any boards left */
   Pairs listed, kept;
-};
+} Lanes;
+
+Outcome lanes_advance(Search *search, Progress *progress, u64 until);

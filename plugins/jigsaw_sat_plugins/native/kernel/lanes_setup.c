@@ -1,14 +1,6 @@
 /* Making and freeing a sweep in lanes: each step's tables, and room for its partial boards. */
 #include "lanes.h"
 
-static bool processor_has_lanes(void) {
-#ifdef HAS_VECTORS
-  return __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
-#else
-  return false;
-#endif
-}
-
 static u32 wanted_at(const Instance *instance, u32 tile, int side) {
   return only_mate(instance, instance->colour[4 * tile + side]);
 }
@@ -36,7 +28,7 @@ static bool number_buckets(Filter *filter, const Instance *instance, const Table
 
 bool lanes_suit(const Plan *plan) {
   const Instance *instance = plan->instance;
-  if (!processor_has_lanes() || !instance->one_mate || instance->colours > LANES) return false;
+  if (!instance->engine->stepper || !instance->one_mate || instance->colours > LANES) return false;
   if (instance->kinds > ENTRIES / 2) return false; /* a byte must number the planes of the stock */
   Filter filter;
   for (u32 depth = 0; depth < instance->cells; depth++) {
@@ -95,7 +87,16 @@ static bool make_level(Level *level, u32 planes, u32 longest) {
   return true;
 }
 
-Lanes *lanes_new(const Packing *packing) {
+static void lanes_free(Search *search) {
+  Lanes *lanes = (Lanes *)search;
+  for (u32 depth = 0; lanes->levels && depth <= lanes->packing->plan->instance->cells; depth++)
+    free(lanes->levels[depth].block);
+  free(lanes->levels);
+  free(lanes->filters);
+  free(lanes);
+}
+
+Search *lanes_new(const Packing *packing) {
   const Plan *plan = packing->plan;
   const u32 cells = plan->instance->cells;
   Lanes *lanes = calloc(1, sizeof *lanes);
@@ -114,20 +115,12 @@ Lanes *lanes_new(const Packing *packing) {
     ok = make_level(lanes->levels + depth + 1, packing->size, filter->longest);
   }
   if (!ok) {
-    lanes_free(lanes);
+    lanes_free(&lanes->search);
     return NULL;
   }
   for (u32 plane = 0; plane < packing->size; plane++)
     lanes->levels->planes[plane * lanes->levels->stride] = packing->root[plane];
   lanes->levels->count = 1;
-  return lanes;
-}
-
-void lanes_free(Lanes *lanes) {
-  if (!lanes) return;
-  for (u32 depth = 0; lanes->levels && depth <= lanes->packing->plan->instance->cells; depth++)
-    free(lanes->levels[depth].block);
-  free(lanes->levels);
-  free(lanes->filters);
-  free(lanes);
+  lanes->search = (Search){lanes_advance, lanes_free};
+  return &lanes->search;
 }

@@ -1,7 +1,7 @@
 /* Partial boards with the same stock and the same open seams have the same completions, so a count
  * can carry them as one state with a weight. The hash only finds a place: states are compared
  * whole. */
-#include "kernel.h"
+#include "batch.h"
 
 #ifdef __GNUC__
 #define PREFETCH __builtin_prefetch
@@ -28,6 +28,19 @@ static inline u32 hash_of(const u8 *state, u32 size) {
  * most other states are passed over without being fetched. */
 static inline u32 number_mask(const StateSet *set) { return 2 * set->capacity - 1; }
 
+/* A state is a few blocks long, so these two loops beat calls of the library. */
+static inline bool are_equal(const u8 *one, const u8 *other, u32 size) {
+  u64 differences = 0;
+  for (u32 at = 0; at < size; at += BLOCK)
+    differences |= (word_at(one + at) ^ word_at(other + at)) |
+                   (word_at(one + at + 8) ^ word_at(other + at + 8));
+  return !differences;
+}
+
+static inline void copy(u8 *restrict to, const u8 *from, u32 size) {
+  for (u32 at = 0; at < size; at += BLOCK) memcpy(to + at, from + at, BLOCK);
+}
+
 /* The index's entry for a state: its latest, or else an empty one. */
 static inline u32 *entry_for(const StateSet *set, u32 size, const u8 *state, u32 hash) {
   const u32 mask = number_mask(set);
@@ -35,7 +48,7 @@ static inline u32 *entry_for(const StateSet *set, u32 size, const u8 *state, u32
     u32 *entry = set->index + (slot & mask);
     if (!*entry) return entry;
     if ((*entry ^ hash) > mask) continue;
-    if (!memcmp(set->states + (size_t)((*entry & mask) - 1) * size, state, size)) return entry;
+    if (are_equal(set->states + (size_t)((*entry & mask) - 1) * size, state, size)) return entry;
   }
 }
 
@@ -55,6 +68,9 @@ static u32 hash_group(const StateSet *set, u32 size, const u8 *states, u32 count
 bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes) {
   if (set->count + more <= set->capacity) return true;
   u32 capacity = set->capacity ? set->capacity : 1;
+  /* Growing means hashing all again, so an empty set starts at the size that it last needed. */
+  while (capacity < set->last_count && bytes_for(2 * capacity, size) <= *spare_bytes / 3 * 2)
+    capacity *= 2;
   while (capacity < set->count + more) capacity *= 2;
   size_t extra = bytes_for(capacity - set->capacity, size);
   if (set->count && (extra > *spare_bytes / 3 || (u64)capacity * size >= NONE / 2)) return false;
@@ -87,7 +103,7 @@ static inline void add_one(StateSet *set, u32 size, const u8 *state, u64 weight,
     return;
   }
   /* A new state, or one whose weight would overflow and so starts another entry. */
-  memcpy(set->states + (size_t)set->count * size, state, size);
+  copy(set->states + (size_t)set->count * size, state, size);
   set->weights[set->count] = weight;
   *entry = (hash & ~number_mask(set)) | ++set->count;
 }
@@ -110,5 +126,5 @@ void set_release(StateSet *set, size_t *spare_bytes) {
   free(set->states);
   free(set->weights);
   free(set->index);
-  *set = (StateSet){0};
+  *set = (StateSet){.last_count = set->count ? set->count : set->last_count};
 }

@@ -8,17 +8,15 @@
 
 enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22 };
 
+/* What Python holds of one order of the cells. */
 typedef struct {
   PyObject *owner; /* the capsule of the instance */
   Plan plan;
   Packing *packing;
-  Dive *dive;
-  Sweep *sweep;
-  Lanes *lanes;
-  Beam *beam;
+  Search *search; /* the one that is under way, or NULL */
   Progress progress;
   bool busy; /* another thread is inside, without the GIL */
-} Search;
+} Handle;
 
 static void *refuse(const char *why) {
   if (!PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, why);
@@ -66,18 +64,36 @@ static void instance_destroy(PyObject *capsule) {
   instance_free(PyCapsule_GetPointer(capsule, "instance"));
 }
 
-static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
-  int columns, copies, frame, seams, rim, corners, portable;
+static PyObject *engines(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+  PyObject *names = PyList_New(0);
+  for (const Engine *engine = ENGINES; names && engine->name; engine++) {
+    if (!engine->is_here()) continue;
+    PyObject *name = PyUnicode_FromString(engine->name);
+    if (!name || PyList_Append(names, name)) Py_CLEAR(names);
+    Py_XDECREF(name);
+  }
+  return names;
+}
+
+static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args, PyObject *named) {
+  static char *names[] = {"engine", "columns", "colours", "kind_of", "stock", "mates", "domains",
+                          "domain_of", "spare", "frame", NULL};
+  const char *name;
+  int columns, copies, frame, seams, rim, corners;
   PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
       *spends_spare;
-  if (!PyArg_ParseTuple(args, "iSSSSSSSSSiiiiip", &columns, &colour, &kind_of, &stock, &mate_start,
-                        &mates, &domain_start, &domain_tiles, &domain_of, &spends_spare,
-                        &copies, &frame, &seams, &rim, &corners, &portable))
+  if (!PyArg_ParseTupleAndKeywords(args, named, "$siSSS(SS)(SS)S(Si)(iiii)", names, &name, &columns,
+                                   &colour, &kind_of, &stock, &mate_start, &mates, &domain_start,
+                                   &domain_tiles, &domain_of, &spends_spare, &copies, &frame,
+                                   &seams, &rim, &corners))
     return NULL;
+  const Engine *engine = ENGINES;
+  while (engine->name && (strcmp(engine->name, name) || !engine->is_here())) engine++;
+  if (!engine->name) return refuse("this processor has no such engine");
   Instance *p = calloc(1, sizeof *p);
   if (!p) return PyErr_NoMemory();
   p->columns = (u32)columns;
-  p->portable = portable;
+  p->engine = engine;
   p->cells = word_count(domain_of);
   p->tiles = word_count(kind_of);
   p->kinds = word_count(stock);
@@ -113,28 +129,30 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args) {
   return capsule;
 }
 
-static void search_stop(Search *search) {
-  dive_free(search->dive);
-  sweep_free(search->sweep);
-  lanes_free(search->lanes);
-  beam_free(search->beam);
-  search->lanes = NULL;
-  search->beam = NULL;
-  search->dive = NULL;
-  search->sweep = NULL;
+static void search_stop(Handle *handle) {
+  if (handle->search) handle->search->free(handle->search);
+  handle->search = NULL;
 }
 
-static void search_free(Search *search) {
-  search_stop(search);
-  packing_free(search->packing);
-  plan_free(&search->plan);
-  free(search->progress.board);
-  Py_XDECREF(search->owner);
-  free(search);
+static void search_free(Handle *handle) {
+  search_stop(handle);
+  packing_free(handle->packing);
+  plan_free(&handle->plan);
+  free(handle->progress.board);
+  Py_XDECREF(handle->owner);
+  free(handle);
 }
 
 static void search_destroy(PyObject *capsule) {
   search_free(PyCapsule_GetPointer(capsule, "search"));
+}
+
+static const char *method_of(const Handle *handle) {
+  if (!handle->packing) return "dive";
+  if (handle->plan.method != IN_BYTES) return handle->plan.method == IN_LANES ? "lanes" : "words";
+  for (u32 depth = 0; depth < handle->plan.instance->cells; depth++)
+    if (handle->plan.steps[depth].table->probes) return "probes";
+  return "bytes";
 }
 
 static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
@@ -144,72 +162,72 @@ static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
   const Instance *instance = PyCapsule_GetPointer(owner, "instance");
   u32 *order = instance ? words(cells, instance->cells, instance->cells) : NULL;
   if (!order) return NULL;
-  Search *search = calloc(1, sizeof *search);
+  Handle *handle = calloc(1, sizeof *handle);
   u32 *visits = calloc(instance->cells, sizeof *visits);
-  bool ok = search && visits, repeats = false;
+  bool ok = handle && visits, repeats = false;
   for (u32 i = 0; ok && i < instance->cells; i++) repeats |= visits[order[i]]++ > 0;
   if (ok && !repeats) {
     Py_BEGIN_ALLOW_THREADS;
-    ok = plan_build(&search->plan, instance, order, seed);
-    if (ok) search->packing = packing_new(&search->plan);
+    ok = plan_build(&handle->plan, instance, order, seed);
+    if (ok) handle->packing = packing_new(&handle->plan);
     Py_END_ALLOW_THREADS;
   }
   free(order);
-  if (!search) free(visits);
-  else search->progress.board = visits, search->owner = Py_NewRef(owner);
-  PyObject *capsule = ok && !repeats ? PyCapsule_New(search, "search", search_destroy) : NULL;
-  if (capsule)
-    return Py_BuildValue("NOO", capsule, search->packing ? Py_True : Py_False,
-                         search->packing && search->plan.in_lanes ? Py_True : Py_False);
-  if (search) search_free(search);
+  if (!handle) free(visits);
+  else handle->progress.board = visits, handle->owner = Py_NewRef(owner);
+  PyObject *capsule = ok && !repeats ? PyCapsule_New(handle, "search", search_destroy) : NULL;
+  if (capsule) return Py_BuildValue("Ns", capsule, method_of(handle));
+  if (handle) search_free(handle);
   return ok ? refuse("the order repeats a cell") : PyErr_NoMemory();
 }
 
 static int idle_search(PyObject *capsule, void *result) {
-  Search *search = *(Search **)result = PyCapsule_GetPointer(capsule, "search");
-  if (search && search->busy) refuse("the search is in use by another thread");
-  return search && !search->busy;
+  Handle *handle = *(Handle **)result = PyCapsule_GetPointer(capsule, "search");
+  if (handle && handle->busy) refuse("the search is in use by another thread");
+  return handle && !handle->busy;
 }
 
 /* Forgets any earlier search, and holds the first steps to these tiles. */
-static bool restart(Search *search, PyObject *tiles, bool counting) {
-  const Instance *instance = search->plan.instance;
+static bool restart(Handle *handle, PyObject *tiles, bool counting) {
+  const Instance *instance = handle->plan.instance;
   const u32 fixed = word_count(tiles);
   if (fixed > instance->cells) return refuse("the prefix is longer than the board");
   u32 *prefix = words(tiles, fixed, instance->tiles);
   if (!prefix) return false;
   for (u32 depth = 0; depth < instance->cells; depth++)
-    search->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
+    handle->plan.steps[depth].forced = depth < fixed ? prefix[depth] : NONE;
   free(prefix);
-  search_stop(search);
-  search->progress = (Progress){.board = search->progress.board, .counting = counting};
+  search_stop(handle);
+  handle->progress = (Progress){.board = handle->progress.board, .counting = counting};
   return true;
 }
 
 static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
-  Search *search;
+  Handle *handle;
   PyObject *tiles;
   int batched, counting;
   Py_ssize_t merge_bytes;
-  if (!PyArg_ParseTuple(args, "O&Sppn", idle_search, &search, &tiles, &batched, &counting,
+  if (!PyArg_ParseTuple(args, "O&Sppn", idle_search, &handle, &tiles, &batched, &counting,
                         &merge_bytes))
     return NULL;
-  if (batched && !search->packing) return refuse("this board can't be searched in batches");
+  if (batched && !handle->packing) return refuse("this board can't be searched in batches");
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
-  if (!restart(search, tiles, counting)) return NULL;
-  if (!batched) search->dive = dive_new(&search->plan);
-  else if (search->plan.in_lanes && !merge_bytes) search->lanes = lanes_new(search->packing);
-  else search->sweep = sweep_new(search->packing, (size_t)merge_bytes);
-  return search->dive || search->lanes || search->sweep ? Py_NewRef(Py_None) : PyErr_NoMemory();
+  if (!restart(handle, tiles, counting)) return NULL;
+  const Method method = merge_bytes ? IN_BYTES : handle->plan.method;
+  if (!batched) handle->search = dive_new(&handle->plan);
+  else if (method == IN_LANES) handle->search = lanes_new(handle->packing);
+  else if (method == IN_WORDS) handle->search = words_new(handle->packing);
+  else handle->search = sweep_new(handle->packing, (size_t)merge_bytes);
+  return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
 static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) {
-  Search *search;
+  Handle *handle;
   PyObject *tiles;
   BeamSettings settings;
   unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "O&SIIdK", idle_search, &search, &tiles, &settings.width,
+  if (!PyArg_ParseTuple(args, "O&SIIdK", idle_search, &handle, &tiles, &settings.width,
                         &settings.bound, &settings.penalty, &seed))
     return NULL;
   settings.seed = seed;
@@ -217,59 +235,55 @@ static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) 
     return refuse("the width is out of range");
   if (!(settings.penalty >= 0 && settings.penalty <= 30))
     return refuse("the penalty is out of range");
-  for (u32 depth = 0; depth < search->plan.instance->cells; depth++)
-    if (count_sides(search->plan.steps[depth].table->known) > 2)
+  for (u32 depth = 0; depth < handle->plan.instance->cells; depth++)
+    if (count_sides(handle->plan.steps[depth].table->known) > 2)
       return refuse("a beam can't take a step with three earlier neighbours");
-  if (!restart(search, tiles, false)) return NULL;
-  search->beam = beam_new(&search->plan, settings);
-  return search->beam ? Py_NewRef(Py_None) : PyErr_NoMemory();
+  if (!restart(handle, tiles, false)) return NULL;
+  handle->search = beam_new(&handle->plan, settings);
+  return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
 static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
-  Search *search;
+  Handle *handle;
   unsigned int placements;
-  if (!PyArg_ParseTuple(args, "O&I", idle_search, &search, &placements)) return NULL;
-  if (!search->dive && !search->sweep && !search->lanes && !search->beam)
-    return refuse("the search has not been started");
-  Progress *progress = &search->progress;
+  if (!PyArg_ParseTuple(args, "O&I", idle_search, &handle, &placements)) return NULL;
+  if (!handle->search) return refuse("the search has not been started");
+  Progress *progress = &handle->progress;
   const u64 until = progress->placements + placements;
   Outcome outcome;
-  search->busy = true;
+  handle->busy = true;
   Py_BEGIN_ALLOW_THREADS;
-  outcome = search->dive    ? dive_advance(search->dive, progress, until)
-            : search->sweep ? sweep_advance(search->sweep, progress, until)
-            : search->lanes ? lanes_advance(search->lanes, progress, until)
-                            : beam_advance(search->beam, progress, until);
+  outcome = handle->search->advance(handle->search, progress, until);
   Py_END_ALLOW_THREADS;
-  search->busy = false;
+  handle->busy = false;
   if (outcome == NO_MEMORY) {
-    search_stop(search);
+    search_stop(handle);
     return PyErr_NoMemory();
   }
   return Py_BuildValue("Oy#KKK", outcome == EXHAUSTED ? Py_True : Py_False,
                        outcome == FOUND ? (const char *)progress->board : NULL,
-                       (Py_ssize_t)(search->plan.instance->cells * sizeof(u32)),
+                       (Py_ssize_t)(handle->plan.instance->cells * sizeof(u32)),
                        (unsigned long long)progress->placements,
                        (unsigned long long)progress->boards[0],
                        (unsigned long long)progress->boards[1]);
 }
 
 static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
-  Search *search;
+  Handle *handle;
   int population;
   unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "O&iK", idle_search, &search, &population, &seed)) return NULL;
-  if (!search->packing) return refuse("this board can't be searched in batches");
+  if (!PyArg_ParseTuple(args, "O&iK", idle_search, &handle, &population, &seed)) return NULL;
+  if (!handle->packing) return refuse("this board can't be searched in batches");
   if (population < 1 || population > MAX_POPULATION)
     return refuse("the population is out of range");
-  const size_t bytes = search->plan.instance->cells * sizeof(double);
+  const size_t bytes = handle->plan.instance->cells * sizeof(double);
   double *sizes = malloc(bytes);
   bool ok = sizes != NULL;
-  search->busy = true;
+  handle->busy = true;
   Py_BEGIN_ALLOW_THREADS;
-  ok = ok && sample_tree(search->packing, (u32)population, seed, sizes);
+  ok = ok && sample_tree(handle->packing, (u32)population, seed, sizes);
   Py_END_ALLOW_THREADS;
-  search->busy = false;
+  handle->busy = false;
   PyObject *result =
       ok ? PyBytes_FromStringAndSize((char *)sizes, (Py_ssize_t)bytes) : PyErr_NoMemory();
   free(sizes);
@@ -307,7 +321,8 @@ static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
 }
 
 static PyMethodDef methods[] = {
-    {"instance", instance_new, METH_VARARGS, NULL},
+    {"engines", engines, METH_NOARGS, NULL},
+    {"instance", (PyCFunction)(void (*)(void))instance_new, METH_VARARGS | METH_KEYWORDS, NULL},
     {"search", search_new, METH_VARARGS, NULL},
     {"start", search_start, METH_VARARGS, NULL},
     {"start_beam", search_start_beam, METH_VARARGS, NULL},

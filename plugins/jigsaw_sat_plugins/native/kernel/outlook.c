@@ -6,7 +6,7 @@
  *
  * Where a square grows by a row and a column in turn, most walls of the next line stand already. A
  * partial board that can't get along those is dropped before this line is begun. */
-#include "kernel.h"
+#include "batch.h"
 
 typedef struct {
   u64 *sets;    /* [link * states + ticket] */

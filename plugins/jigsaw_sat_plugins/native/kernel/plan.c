@@ -190,8 +190,8 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
     ok = step->table != NULL;
   }
   free(step_of);
-  plan->in_lanes = ok && !instance->portable && lanes_suit(plan);
-  if (ok && !plan->in_lanes) mark_lines(plan);
+  if (ok) plan->method = lanes_suit(plan) ? IN_LANES : words_suit(plan) ? IN_WORDS : IN_BYTES;
+  if (ok && plan->method == IN_BYTES) mark_lines(plan);
   return ok && (instance->has_spare || mark_due_kinds(plan));
 }
 

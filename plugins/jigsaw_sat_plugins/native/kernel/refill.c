@@ -4,7 +4,7 @@
  * It is a beam search in which each partial board chooses its own next cell: the one with the
  * fewest candidates. So a rare piece is joined by its neighbours at once, and blank areas come
  * last. A placement scores the logarithm of how much likelier its tile is to fit than by chance. */
-#include "kernel.h"
+#include "tile_sets.h"
 
 /* A VACANT cell has not been tried yet, and a GAP is one that nothing fits. */
 enum { VACANT = UINT16_MAX, GAP = VACANT - 1 };

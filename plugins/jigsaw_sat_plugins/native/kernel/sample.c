@@ -1,7 +1,7 @@
 /* Knuth's estimate of a search tree follows one random path, and nearly all paths die early. This
  * follows a population instead: after each step it keeps an even sample of the children, and scales
  * by the share kept. The estimate is unbiased, and exact while nothing has been dropped. */
-#include "kernel.h"
+#include "batch.h"
 
 typedef struct {
   Pair *pairs;

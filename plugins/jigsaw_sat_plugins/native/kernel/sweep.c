@@ -1,6 +1,6 @@
 /* Backtracking whose stack holds a batch of partial boards at each depth, not one. The batches are
  * small enough to stay in the cache; when merging, they are as large as the memory allows. */
-#include "kernel.h"
+#include "batch.h"
 
 enum { BATCH_BYTES = 48 * 1024, LEAST_ROOM = 256 };
 
@@ -10,7 +10,8 @@ typedef struct {
   Pair *pairs;  /* how each state came from the level before */
 } Level;
 
-struct Sweep {
+typedef struct {
+  Search search;
   const Packing *packing;
   Outlook *outlook; /* not used when merging: tickets would keep equal states apart */
   Level *levels;    /* levels[depth] has `depth` cells filled */
@@ -20,33 +21,7 @@ struct Sweep {
   Pair *pairs; /* when merging: one batch on its way into a set */
   u8 *children;
   u64 *weights;
-};
-
-Sweep *sweep_new(const Packing *packing, size_t merge_bytes) {
-  const Plan *plan = packing->plan;
-  Sweep *sweep = calloc(1, sizeof *sweep);
-  if (!sweep) return NULL;
-  u32 room = BATCH_BYTES / packing->size;
-  *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
-                   .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
-  if (plan->has_lines) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
-  size_t most = 0;
-  for (u32 depth = 0; depth < plan->instance->cells; depth++)
-    if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
-      most = PAIRS_FOR(plan->steps[depth].table, sweep->room);
-  sweep->levels = calloc((size_t)plan->instance->cells + 1, sizeof *sweep->levels);
-  sweep->pairs = malloc(most * sizeof *sweep->pairs);
-  sweep->children = malloc(most * packing->size);
-  sweep->weights = malloc(most * sizeof *sweep->weights);
-  sweep->outlook = outlook_new(packing);
-  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->weights || !sweep->outlook ||
-      !set_reserve(&sweep->levels[0].set, packing->size, 1, &sweep->spare_bytes)) {
-    sweep_free(sweep);
-    return NULL;
-  }
-  set_add(&sweep->levels[0].set, packing->size, packing->root, &(u64){1}, 1);
-  return sweep;
-}
+} Sweep;
 
 /* Replaces the next level with the children of some states of this one, and goes there. */
 static bool step_plainly(Sweep *sweep, Progress *progress) {
@@ -108,7 +83,8 @@ static void trace_board(const Sweep *sweep, u32 state, u32 *board) {
   }
 }
 
-Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until) {
+static Outcome sweep_advance(Search *search, Progress *progress, u64 until) {
+  Sweep *sweep = (Sweep *)search;
   const u32 cells = sweep->packing->plan->instance->cells;
   while (progress->placements < until) {
     Level *level = sweep->levels + sweep->depth;
@@ -132,8 +108,8 @@ Outcome sweep_advance(Sweep *sweep, Progress *progress, u64 until) {
   return PAUSED;
 }
 
-void sweep_free(Sweep *sweep) {
-  if (!sweep) return;
+static void sweep_free(Search *search) {
+  Sweep *sweep = (Sweep *)search;
   for (u32 depth = 0; sweep->levels && depth <= sweep->packing->plan->instance->cells; depth++) {
     set_release(&sweep->levels[depth].set, &sweep->spare_bytes);
     free(sweep->levels[depth].pairs);
@@ -144,4 +120,31 @@ void sweep_free(Sweep *sweep) {
   free(sweep->children);
   free(sweep->weights);
   free(sweep);
+}
+
+Search *sweep_new(const Packing *packing, size_t merge_bytes) {
+  const Plan *plan = packing->plan;
+  Sweep *sweep = calloc(1, sizeof *sweep);
+  if (!sweep) return NULL;
+  u32 room = BATCH_BYTES / packing->size;
+  *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
+                   .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
+  if (plan->has_lines) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
+  size_t most = 0;
+  for (u32 depth = 0; depth < plan->instance->cells; depth++)
+    if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
+      most = PAIRS_FOR(plan->steps[depth].table, sweep->room);
+  sweep->levels = calloc((size_t)plan->instance->cells + 1, sizeof *sweep->levels);
+  sweep->pairs = malloc(most * sizeof *sweep->pairs);
+  sweep->children = malloc(most * packing->size);
+  sweep->weights = malloc(most * sizeof *sweep->weights);
+  sweep->outlook = outlook_new(packing);
+  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->weights || !sweep->outlook ||
+      !set_reserve(&sweep->levels[0].set, packing->size, 1, &sweep->spare_bytes)) {
+    sweep_free(&sweep->search);
+    return NULL;
+  }
+  set_add(&sweep->levels[0].set, packing->size, packing->root, &(u64){1}, 1);
+  sweep->search = (Search){sweep_advance, sweep_free};
+  return &sweep->search;
 }

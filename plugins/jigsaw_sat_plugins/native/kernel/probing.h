@@ -1,19 +1,18 @@
-/* Tests a whole bucket of candidates at once, on processors with AVX2.
+/* Tests a whole bucket of candidates at once.
  *
  * A candidate is in stock if one byte of the state shares a bit with a mask. It passes a sieve by a
  * test of the same form. One shuffle fetches that byte for sixteen candidates, so the many pairs
- * that batch.c would list and then drop are never written. The pairs come in the same order. */
-#include "kernel.h"
+ * that batch.c would list and then drop are never written. The pairs come in the same order.
+ *
+ * An engine's file includes this, after it has defined Bytes, which holds sixteen, and:
+ *   load                            from memory
+ *   fetch_of_8, _of_16, _of_32      for each place, that one of so many bytes in memory
+ *   masked, lesser                  the AND, and the minimum, of each two bytes
+ *   not_zero                        a bit for each of the first so many bytes
+ *   store_four_sums                 of a word and each of four bytes */
+#include "batch.h"
 
-#ifdef HAS_VECTORS
-#include <immintrin.h>
-
-#define VECTORS __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#define LOAD(bytes) _mm_loadu_si128((const __m128i *)(bytes))
-#define LOAD_HALF(bytes) _mm_loadl_epi64((const __m128i *)(bytes))
-
-enum { WIDTH = 16 }; /* candidates in a register, and bytes that one shuffle can reach */
-enum { GROUP = 64 };
+enum { WIDTH = PROBE_WIDTH, GROUP = 64 };
 
 /* States go through three short loops in groups: find the buckets, test them, write the pairs. */
 typedef struct {
@@ -27,21 +26,15 @@ typedef struct {
   u8 *byte, *mask;
 } Test;
 
-struct Probes {
+typedef struct Probes {
   u32 window;           /* where the loaded bytes of a state begin: they cover its stock */
   bool is_long;         /* they take two registers */
   Test stock, sieve[4]; /* a sieve may be about any of the open sides */
   u8 places[256][8];    /* for each byte, where its set bits are */
   u8 arrays[];
-};
+} Probes;
 
-bool probes_suit(const Packing *packing, const Table *table) {
-  return !packing->plan->instance->portable && __builtin_cpu_supports("avx2") &&
-         __builtin_cpu_supports("bmi2") && table->longest <= WIDTH && table->keys <= 2 &&
-         packing->zero - packing->stock <= 2 * WIDTH;
-}
-
-Probes *probes_new(const Packing *packing, const Table *table) {
+static Probes *probes_new(const Packing *packing, const Table *table) {
   const size_t length = table->size + WIDTH; /* the last bucket is loaded whole too */
   Probes *probes = calloc(1, sizeof *probes + 10 * length);
   if (!probes) return NULL;
@@ -69,29 +62,24 @@ Probes *probes_new(const Packing *packing, const Table *table) {
 }
 
 /* A byte for each candidate from `start` on, which is 0 if it is out of stock. */
-VECTORS static inline __m128i in_stock(Test test, size_t start, const u8 *stock, bool is_long) {
-  const __m128i byte = LOAD(test.byte + start);
-  __m128i fetched = _mm_shuffle_epi8(LOAD(stock), byte);
-  if (is_long) /* the blend goes by each byte's top bit, so shift the bit for 16 there */
-    fetched = _mm_blendv_epi8(fetched, _mm_shuffle_epi8(LOAD(stock + WIDTH), byte),
-                              _mm_slli_epi16(byte, 3));
-  return _mm_and_si128(fetched, LOAD(test.mask + start));
+VECTORS static inline Bytes in_stock(Test test, size_t start, const u8 *stock, bool is_long) {
+  const Bytes places = load(test.byte + start);
+  const Bytes fetched = is_long ? fetch_of_32(stock, places) : fetch_of_16(stock, places);
+  return masked(fetched, load(test.mask + start));
 }
 
-VECTORS static inline __m128i in_set(Test test, size_t start, const u64 *set) {
-  const __m128i fetched = _mm_shuffle_epi8(LOAD_HALF(set), LOAD(test.byte + start));
-  return _mm_and_si128(fetched, LOAD(test.mask + start));
+VECTORS static inline Bytes in_set(Test test, size_t start, const u64 *set) {
+  return masked(fetch_of_8(set, load(test.byte + start)), load(test.mask + start));
 }
 
 /* Writes a pair for each set bit, and returns how many. It may write up to four more. */
 VECTORS static inline size_t write_pairs(const Probes *probes, Pair first, u32 bits, Pair *pairs) {
-  const size_t count = (size_t)_mm_popcnt_u32(bits);
+  const size_t count = (size_t)__builtin_popcount(bits);
   if (__builtin_expect(count > 4 || bits > 255, 0)) {
     for (; bits; bits &= bits - 1) *pairs++ = first + lowest_bit(bits);
     return count;
   }
-  const __m256i places = _mm256_cvtepu8_epi64(LOAD_HALF(probes->places[bits]));
-  _mm256_storeu_si256((__m256i *)pairs, _mm256_add_epi64(places, _mm256_set1_epi64x(first)));
+  store_four_sums(pairs, first, probes->places[bits]);
   return count;
 }
 
@@ -102,16 +90,16 @@ VECTORS static inline void test_group(const Packing *packing, const Probes *prob
   const size_t size = packing->size, window = probes->window, ticket = packing->ticket;
   for (size_t i = 0; i < group->count; i++, state += size) {
     const size_t start = CANDIDATE(group->firsts[i]);
-    __m128i hits = in_stock(stock_test, start, state + window, is_long);
+    Bytes hits = in_stock(stock_test, start, state + window, is_long);
     if (sieve.sets)
-      hits = _mm_min_epu8(hits, in_set(sieve_test, start, sieve.sets + ticket_at(state + ticket)));
-    const u32 failed = (u32)_mm_movemask_epi8(_mm_cmpeq_epi8(hits, _mm_setzero_si128()));
-    group->passed[i] = _bzhi_u32(~failed, group->lengths[i]);
+      hits = lesser(hits, in_set(sieve_test, start, sieve.sets + ticket_at(state + ticket)));
+    group->passed[i] = not_zero(hits, group->lengths[i]);
   }
 }
 
-VECTORS size_t probe_buckets(const Packing *packing, u32 depth, Sieve sieve, const u8 *states,
-                             size_t *next, size_t end, Pair *restrict pairs, size_t room) {
+VECTORS static size_t probe_buckets(const Packing *packing, u32 depth, Sieve sieve,
+                                    const u8 *states, size_t *next, size_t end,
+                                    Pair *restrict pairs, size_t room) {
   const Table table = *packing->plan->steps[depth].table;
   const Probes *probes = table.probes;
   const u8 *first_key = states + key_slot(packing, depth, 0);
@@ -134,4 +122,5 @@ VECTORS size_t probe_buckets(const Packing *packing, u32 depth, Sieve sieve, con
   *next = begin;
   return found;
 }
-#endif
+
+const struct Prober PROBER = {probes_new, probe_buckets};

@@ -1,0 +1,38 @@
+/* Counts boards with the kernel alone, since qemu has no Python. neon.py writes the input.
+ *
+ * usage: neon ENGINE < ARRAYS    prints whether it probed, and the boards and placements */
+#include <stdio.h>
+
+#include "kernel.h"
+
+/* Each array comes as its length and then its words. */
+static u32 *read_words(u32 *length) {
+  if (!fread(length, sizeof *length, 1, stdin)) exit(2);
+  u32 *words = calloc(*length + 1, sizeof *words);
+  if (fread(words, sizeof *words, *length, stdin) != *length) exit(2);
+  return words;
+}
+
+int main(int count, char **arguments) {
+  Instance it = {.engine = ENGINES, .frame = NONE, .one_mate = true};
+  while (count == 2 && it.engine->name && strcmp(it.engine->name, arguments[1])) it.engine++;
+  if (!it.engine->name) return 2;
+  u32 length;
+  it.columns = *read_words(&length);
+  it.colour = read_words(&length);
+  it.kind_of = read_words(&it.tiles);
+  it.stock = read_words(&it.kinds);
+  it.mate_start = read_words(&it.colours), it.colours--;
+  it.mates = read_words(&length);
+  it.domain_start = read_words(&it.domains), it.domains--;
+  it.domain_tiles = read_words(&length);
+  it.domain_of = read_words(&it.cells);
+  Plan plan = {0};
+  if (!plan_build(&plan, &it, read_words(&length), 0)) return 2;
+  const Packing *packing = packing_new(&plan);
+  Search *search = plan.method == IN_WORDS ? words_new(packing) : sweep_new(packing, 0);
+  Progress progress = {.counting = true};
+  if (search->advance(search, &progress, UINT64_MAX) != EXHAUSTED) return 2;
+  const bool probed = plan.method == IN_BYTES && plan.steps[it.cells / 2].table->probes;
+  printf("%d %lu %lu\n", probed, progress.boards[0], progress.placements);
+}

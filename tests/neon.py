@@ -1,0 +1,68 @@
+"""Build the kernel for ARM, and hold each of its engines to the Python reference under qemu.
+
+It also counts the instructions that each engine runs. Their time can't be measured this way.
+"""
+
+import subprocess
+import tempfile
+from array import array
+from itertools import accumulate, chain
+from pathlib import Path
+
+import jigsaw_sat as js
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.plugin import Run
+from jigsaw_sat_plugins.native import orders, reference
+from tests.helpers import ROOT, planted_text
+
+KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "native" / "kernel"
+# Side and colours. The first two run in words; the others' stocks take one register, and two.
+BOARDS = [(4, 3, 2), (6, 8, 4), (11, 40, 12), (12, 44, 14), (15, 80, 24)]
+
+
+def arrays(instance, pattern):
+    parts = [[instance.columns], chain(*zip(*instance.colours, strict=True))]
+    parts += [instance.kind_of, instance.stock]
+    for lists in (instance.mates, instance.domains):
+        parts += [accumulate(map(len, lists), initial=0), chain(*lists)]
+    parts += [instance.domain_of, orders.laid(pattern, instance.rows, instance.columns)]
+    return b"".join(array("I", [len(part), *part]).tobytes() for part in map(list, parts))
+
+
+def instance_of(*recipe):
+    return CompiledPuzzle(js.loads(planted_text(*recipe))).whole
+
+
+def instructions(program, engine, data):
+    """qemu logs a line for each instruction."""
+    trace = f"qemu-aarch64 -singlestep -d nochain,exec -D /dev/stdout {program} {engine}"
+    return int(subprocess.check_output(f"{trace} | grep -c Trace", shell=True, input=data))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        program = Path(folder, "neon")
+        sources = [file for file in KERNEL.glob("*.c") if file.name != "module.c"]
+        flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-O3", "-static", "-I", KERNEL]
+        sources.append(ROOT / "tests" / "neon.c")
+        subprocess.run(
+            ["aarch64-linux-gnu-gcc", *flags, *sources, "-lm", "-o", program], check=True
+        )
+        for recipe in BOARDS:
+            instance = instance_of(*recipe)
+            boards = sum(1 for _ in reference.boards(instance, Run()))
+            for pattern in (orders.square, orders.band(1)):
+                data, found = arrays(instance, pattern), []
+                for engine in ("portable", "neon"):
+                    said = subprocess.check_output(["qemu-aarch64", program, engine], input=data)
+                    found.append([*map(int, said.split())])
+                placements = found[0][2]
+                assert found == [[0, boards, placements], [recipe[0] > 10, boards, placements]]
+            print(recipe, f"{boards} boards, as the reference has")
+        data = arrays(instance_of(11, 22, 8), orders.square)
+        portable, neon = (instructions(program, it, data) for it in ("portable", "neon"))
+        print(f"instructions: portable {portable:,}, neon {neon:,}: {neon / portable:.0%}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,6 @@
 /* Counts boards with the kernel alone, since qemu has no Python. neon.py writes the input.
  *
- * usage: neon ENGINE < ARRAYS    prints whether it probed, and the boards and placements */
+ * usage: neon ENGINE [PLACEMENTS] < ARRAYS    prints whether it probed, boards and placements */
 #include <stdio.h>
 
 #include "kernel.h"
@@ -15,7 +15,7 @@ static u32 *read_words(u32 *length) {
 
 int main(int count, char **arguments) {
   Instance it = {.engine = ENGINES, .frame = NONE, .one_mate = true};
-  while (count == 2 && it.engine->name && strcmp(it.engine->name, arguments[1])) it.engine++;
+  while (count > 1 && it.engine->name && strcmp(it.engine->name, arguments[1])) it.engine++;
   if (!it.engine->name) return 2;
   u32 length;
   it.columns = *read_words(&length);
@@ -32,7 +32,8 @@ int main(int count, char **arguments) {
   const Packing *packing = packing_new(&plan);
   Search *search = plan.method == IN_WORDS ? words_new(packing) : sweep_new(packing, 0);
   Progress progress = {.counting = true};
-  if (search->advance(search, &progress, UINT64_MAX) != EXHAUSTED) return 2;
+  const u64 until = count > 2 ? strtoull(arguments[2], NULL, 10) : UINT64_MAX;
+  if (search->advance(search, &progress, until) == NO_MEMORY) return 2;
   const bool probed = plan.method == IN_BYTES && plan.steps[it.cells / 2].table->probes;
   printf("%d %lu %lu\n", probed, progress.boards[0], progress.placements);
 }

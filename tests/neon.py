@@ -59,8 +59,11 @@ def main():
                 placements = found[0][2]
                 assert found == [[0, boards, placements], [recipe[0] > 10, boards, placements]]
             print(recipe, f"{boards} boards, as the reference has")
-        data = arrays(instance_of(11, 22, 8), orders.square)
-        portable, neon = (instructions(program, it, data) for it in ("portable", "neon"))
+        data = arrays(instance_of(11, 18, 6), orders.square)
+        portable, neon = (
+            instructions(program, f"{it} 60000", data) - instructions(program, f"{it} 0", data)
+            for it in ("portable", "neon")
+        )
         print(f"instructions: portable {portable:,}, neon {neon:,}: {neon / portable:.0%}")
 
 

@@ -50,17 +50,18 @@ class _Joiner:
         for piece, (name, cell, turns) in enumerate(self._lies):
             self._groups.setdefault(name, {cell: (piece, turns)})
         # Each is a seam that a move would make, under the move's odds when they were last known.
-        self._offers: list[tuple[float, int, int]] = []
+        # Of two with the same odds, the cheaper comes first.
+        self._offers: list[tuple[float, float, int, int]] = []
 
     def groups(self) -> list[Layout]:
         self._offer(range(self._evidence.pieces))
         while self._offers:
             check_time()
-            promised, one, other = heapq.heappop(self._offers)
+            promised, cost, one, other = heapq.heappop(self._offers)
             if (move := self._move(one, other)) is None or (odds := self._odds(move)) <= 0:
                 continue
             if odds < -promised:
-                heapq.heappush(self._offers, (-odds, one, other))
+                heapq.heappush(self._offers, (-odds, cost, one, other))
             elif self._is_within_size(move):
                 self._offer(self._make(move))
         return sorted(self._groups.values(), key=len, reverse=True)
@@ -69,13 +70,13 @@ class _Joiner:
         """Queue the moves that would give an open edge of these pieces one of its likely mates."""
         tried: set[_Move] = set()
         for edge in (4 * piece + side for piece in pieces for side in range(4)):
-            for _, mate in self._evidence.mates[edge] if self._is_open(edge) else ():
+            for cost, mate in self._evidence.mates[edge] if self._is_open(edge) else ():
                 if self._evidence.weight(edge, mate) <= 0:
                     continue
                 if (move := self._move(edge, mate)) and move not in tried:
                     tried.add(move)
                     if (odds := self._odds(move)) > 0:
-                        heapq.heappush(self._offers, (-odds, edge, mate))
+                        heapq.heappush(self._offers, (-odds, cost, edge, mate))
 
     def _is_open(self, edge: int) -> bool:
         name, cell, turns = self._lies[edge // 4]

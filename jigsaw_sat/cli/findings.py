@@ -32,7 +32,7 @@ class Findings:
         if self.unsettled is not None:
             data["ambiguous_cells"] = _from_one(self.unsettled)
         if self.pins is not None:
-            data["pins"] = [str(pin) for pin in self.pins]
+            data["pins"] = [*map(self.puzzle.pin_text, self.pins)]
         return data
 
     def lines(self) -> Iterator[str]:
@@ -49,7 +49,8 @@ class Findings:
             yield f"\n{same} of {cells} cells (.) are the same in every solution:"
             yield cell_map(self.puzzle, self.unsettled)
         if self.pins:
-            yield "\nThese pins make it unique: " + " ".join(f"--pin {pin}" for pin in self.pins)
+            flags = " ".join(f"--pin {self.puzzle.pin_text(pin)}" for pin in self.pins)
+            yield f"\nThese pins make it unique: {flags}"
 
     def _two_solutions(self) -> Iterator[str]:
         puzzle, verdict = self.puzzle, self.verdict

@@ -36,19 +36,22 @@ def hint(file: str, pins: tuple[str, ...], **given: Any) -> None:
         except js.Impossible as error:
             output.report_no_answer(error, take_back=[])
     if output.wants_json():
-        data = {"pin": found.pin and str(found.pin), "forced": found.forced}
+        data = {"pin": found.pin and puzzle.pin_text(found.pin), "forced": found.forced}
         status = "impossible" if found.take_back else "solvable"
         reason = "these pins lead to no solution" if found.take_back else None
-        output.show_json(status, **data, take_back=list(map(str, found.take_back)), reason=reason)
+        output.show_json(
+            status, **data, take_back=[*map(puzzle.pin_text, found.take_back)], reason=reason
+        )
     elif found.take_back:
         show("These pieces lead to no solution. Take back:")
         for pin in found.take_back:
-            show(f"  {_placed(puzzle, pin)}: --pin {pin}")
+            show(f"  {_placed(puzzle, pin)}: --pin {puzzle.pin_text(pin)}")
     elif found.pin:
         pin = found.pin
         edges = puzzle.fit.shown(puzzle.pieces[pin.piece - 1], pin.move or 0)
         shown = " ".join(f"'{label_text(edge)}'" for edge in edges)
-        show(f"Lay {_placed(puzzle, pin)}, with {shown} clockwise from the top: --pin {pin}")
+        flag = f"--pin {puzzle.pin_text(pin)}"
+        show(f"Lay {_placed(puzzle, pin)}, with {shown} clockwise from the top: {flag}")
         show(_CERTAINTY[found.forced])
     else:
         show("The board is full, and it is a solution.")

@@ -1,5 +1,8 @@
 """`best`."""
 
+import time
+from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -9,9 +12,10 @@ import jigsaw_sat as js
 from jigsaw_sat.cli import options, output
 from jigsaw_sat.cli.keeping import keeping_best
 from jigsaw_sat.cli.output import note
-from jigsaw_sat.formats.solution_json import load_start, own_board
-from jigsaw_sat.formats.viewer import viewer_letters
+from jigsaw_sat.formats.solution_json import own_board
+from jigsaw_sat.formats.viewer import is_url, viewer_letters
 from jigsaw_sat.support.files import has_content, is_stream, protect
+from jigsaw_sat.support.log import log
 
 
 @click.command()
@@ -23,7 +27,7 @@ from jigsaw_sat.support.files import has_content, is_stream, protect
     type=options.OUTPUT_FILE,
     help="Keep the best board here. If it holds a board of this puzzle, go on from that.",
 )
-@click.option("--from", "start", type=options.INPUT, help="Start from this saved board.")
+@click.option("--from", "start", type=options.INPUT, help="Start from this saved board, or link.")
 @options.image_option
 @options.url_option
 @options.search_options
@@ -41,7 +45,7 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     """
     protect([file], saved, given["image"])
     protect([start] if start else [], given["image"])
-    store = _Store(saved)
+    store, began = _Store(saved), time.monotonic()
 
     def deliver(board: js.Solution) -> None:
         try:
@@ -51,6 +55,7 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
 
     def keep_and_save(board: js.Solution) -> None:
         keep(board)
+        log.info("after %.1f s: %s", time.monotonic() - began, output.score(board))
         if saved and not is_stream(saved):
             store.save(board)
 
@@ -76,7 +81,9 @@ class _Store:
 
     def earlier_board(self, puzzle: js.Puzzle) -> js.Solution | None:
         if self._path and has_content(self._path) and (board := own_board(puzzle, self._path)):
-            pins = "".join(f" --pin {pin}" for pin in board.puzzle.pins[len(puzzle.pins) :])
+            pins = "".join(
+                f" --pin {puzzle.pin_text(it)}" for it in board.puzzle.pins[len(puzzle.pins) :]
+            )
             note(f"{self._path} has a board where {output.score(board)}{pins and f', with{pins}'}")
             self._earlier = board
         return self._earlier
@@ -96,10 +103,20 @@ def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
     if path is None and not puzzle.source.cells:
         return None
     try:
-        board = load_start(puzzle, path) if path else js.as_listed(puzzle)
+        board = js.load_solution(puzzle, path) if path else js.as_listed(puzzle)
         board.mismatches  # noqa: B018 - this checks every rule but the seams
         return board
     except js.WrongSolution as error:
-        if path is None:
-            return None
-        raise js.InvalidPuzzle(f"this is no board of the puzzle: {error}", source=path) from None
+        if path is not None:
+            cause, source = "this is no board of the puzzle", "<url>" if is_url(path) else path
+        elif _is_a_board(replace(puzzle, pins=())):
+            cause, source = "it can't start from this link", puzzle.source.name or ""
+        else:
+            return None  # the link only lists the pieces
+        raise js.InvalidPuzzle(f"{cause}: {error}", source=source) from None
+
+
+def _is_a_board(puzzle: js.Puzzle) -> bool:
+    with suppress(js.WrongSolution):
+        return js.as_listed(puzzle).matched >= 0
+    return False

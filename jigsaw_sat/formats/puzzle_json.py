@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.fitting import stated_fit
+from jigsaw_sat.formats.json_extras import with_extras
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
 from jigsaw_sat.formats.nested import json_table
 from jigsaw_sat.model.costs import refuse_costs
@@ -97,7 +98,7 @@ def recognises(lines: Sequence[str]) -> bool:
         return False
     text = "\n".join(lines)
     has_rules = re.search(r'"(?:version|moves|frame|fit|pairs|pins|borders)"\s*:', text)
-    has_pieces = re.search(r'"(?:edges|face|piece)"\s*:|"pieces"\s*:\s*\[\s*\]', text)
+    has_pieces = re.search(r'"(?:edges|face|board)"\s*:\s*[\["]|"pieces"\s*:\s*\[\s*\]', text)
     return bool(has_rules and (has_pieces or "[" not in text))
 
 
@@ -113,7 +114,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     if "board" in data and "pieces" not in data:
         raise InvalidPuzzle("this is a solution, not a puzzle: give the file that was solved")
     require_version(data.get("version"), VERSION, "puzzle")
-    _require_known(data, _KEYS, "the puzzle")
+    _require_known([key for key in data if _is_misspelt(key)], _KEYS, "the puzzle")
     borders = optional(data, "borders", str)
     if borders not in (None, "shared", "dropped"):
         raise InvalidPuzzle(f"borders must be shared, dropped or null, not {quoted(borders or '')}")
@@ -146,7 +147,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     if borders:
         _require_one_size(pieces, frame, least=2 if borders == "shared" else 3)
     rules = rules.over(stated)
-    return Puzzle(
+    puzzle = Puzzle(
         pieces=tuple(pieces),
         rows=rules.rows or 0,
         columns=rules.columns or 0,
@@ -159,6 +160,16 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         borders=None if borders is None else "shared" if borders == "shared" else "dropped",
         supply=rules.supply or stock,
     )
+    return with_extras(puzzle, data, _KEYS)
+
+
+def _is_misspelt(key: str) -> bool:
+    """To go on without such a key would surely give a wrong answer."""
+    if key in _KEYS or key == "hints":
+        return False
+    from difflib import get_close_matches
+
+    return bool(get_close_matches(key.lower(), _KEYS, cutoff=0.75))
 
 
 def _require_few_characters(items: list[Any]) -> None:
@@ -170,7 +181,7 @@ def _require_few_characters(items: list[Any]) -> None:
     )
 
 
-def _require_known(data: dict[str, Any], keys: Sequence[str], where: str) -> None:
+def _require_known(data: Iterable[str], keys: Sequence[str], where: str) -> None:
     for key in data:
         if key not in keys:
             raise InvalidPuzzle(f"{where} has the unknown key {quoted(key)}; keys: {listed(keys)}")

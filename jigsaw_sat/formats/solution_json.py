@@ -1,13 +1,15 @@
-"""Reading a board from the JSON that `--json` prints."""
+"""Reading a board: from the JSON that `--json` prints, or from a viewer's link."""
 
 from contextlib import suppress
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle, WrongSolution
+from jigsaw_sat.formats import viewer
 from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.formats.linked_board import linked_board
 from jigsaw_sat.model.grid import Placement
-from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.model.solution_data import VERSION
 from jigsaw_sat.support.geometry import in_rows
@@ -15,41 +17,41 @@ from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines
 
 
 def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
-    """Read a board of this puzzle from a path, "-" or open file. It is not yet verified."""
-    with blaming(name_of(file)):
-        return _solution(puzzle, _parsed(file))
+    """Read a board of this puzzle from a path, "-", open file or link. It is not yet verified.
 
-
-def load_start(puzzle: Puzzle, file: Readable) -> Solution:
-    """A saved board to go on from. The pins that were saved with it are added to its puzzle."""
-    with blaming(name_of(file)):
-        return _pinned_solution(puzzle, _parsed(file))
+    The board's own `puzzle` also has the pins that were saved with it.
+    """
+    is_url = isinstance(file, str) and viewer.is_url(file)
+    with blaming("<url>" if is_url else name_of(file)):
+        lines = str(file).splitlines() if is_url else read_lines(file)
+        if viewer.recognises(lines):
+            return linked_board(puzzle, viewer.read(lines, Rules()))
+        return _pinned_solution(puzzle, _parsed(lines))
 
 
 def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:
-    """As `load_start`, or None unless the file holds a board that was saved for this very puzzle.
+    """As `load_solution`, or None unless the file holds a board saved for this very puzzle.
 
     A board has only the pieces' numbers, so it may suit another puzzle of its size. But it then
     has another score than the one that was saved with it.
     """
     with suppress(InvalidPuzzle, WrongSolution):
-        data = _parsed(file)
+        data = _parsed(read_lines(file))
         board = _pinned_solution(puzzle, data)
         saved = data.get("matched", board.seams if data.get("status") == "solved" else None)
         return board if board.matched == saved else None
     return None
 
 
-def _parsed(file: Readable) -> dict[str, Any]:
-    data = parse_object("\n".join(read_lines(file)), "the solution")
+def _parsed(lines: list[str]) -> dict[str, Any]:
+    data = parse_object("\n".join(lines), "the solution")
     require_version(data.get("version", VERSION), VERSION, "solution")
     return data
 
 
 def _pinned_solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
     saved = [expect(pin, str, "each pin") for pin in optional(data, "pins", list) or ()]
-    new = [pin for pin in map(Pin.parse, saved) if pin not in puzzle.pins]
-    return _solution(puzzle.with_pins(new) if new else puzzle, data)
+    return _solution(puzzle.with_pins(saved) if saved else puzzle, data)
 
 
 def _solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:

@@ -155,21 +155,39 @@ class Puzzle:
         return max(len(self.pieces), self.rows * self.columns) <= 1024
 
     def with_pins(self, pins: Iterable[Pin | str]) -> Self:
-        """The same puzzle with these pins added."""
-        return replace(self, pins=self.pins + parse_rules(pins=pins).pins)
+        """The same puzzle with these pins added. In a pin's text, a number is `number_of`."""
+        given = [pins] if isinstance(pins, str | Pin) else pins
+        new = [self._typed(pin) if isinstance(pin, str) else pin for pin in given]
+        added = (pin for pin in parse_rules(pins=new).pins if pin not in self.pins)
+        return replace(self, pins=(*self.pins, *added))
+
+    def _typed(self, text: str) -> Pin:
+        pin, numbers = Pin.parse(text), self.source.numbers
+        if not numbers or isinstance(pin.piece, str):
+            return pin
+        if pin.piece not in numbers:
+            raise InvalidPuzzle(f"the pin {pin} names piece {pin.piece}, which the link lacks")
+        return pin._replace(piece=numbers.index(pin.piece) + 1)
+
+    def number_of(self, index: int) -> int:
+        """The number by which users know the piece at this index: its official one, if any."""
+        return self.source.numbers[index] if 0 <= index < len(self.source.numbers) else index + 1
+
+    def pin_text(self, pin: Pin) -> str:
+        return str(pin._replace(piece=self.number_of(pin.piece - 1)))
 
     def is_frame(self, label: Label) -> bool:
         return (label.shape if isinstance(label, Edge) else label) == self.frame
 
     def describe(self, index: int) -> str:
         """A piece, counted from 0, as messages name it: `piece 7 (line 8)`."""
-        piece = self.pieces[index]
+        piece, number = self.pieces[index], self.number_of(index)
         details = [
-            piece.name and quoted(str(piece.name)),
+            "" if self.source.numbers else piece.name and quoted(str(piece.name)),
             f"line {piece.line}" if piece.line else "",
         ]
         known = ", ".join(filter(None, details))
-        return f"piece {index + 1} ({known})" if known else f"piece {index + 1}"
+        return f"piece {number} ({known})" if known else f"piece {number}"
 
     def _numbered(self, pin: Pin) -> Pin:
         """The pin, with its piece's number in place of any name."""

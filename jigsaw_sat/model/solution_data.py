@@ -19,7 +19,7 @@ def whole_data(solution: "Solution") -> dict[str, Any]:
         "status": solution.status,
         "assumptions": [*source.assumptions, *source.warnings],
         **board_data(solution),
-        "pins": [str(pin) for pin in solution.puzzle.pins],
+        "pins": [solution.puzzle.pin_text(pin) for pin in solution.puzzle.pins],
         **{name: getattr(solution, name) for name in ("matched", "seams", "cost", "optimal")},
     }
 

@@ -1,5 +1,6 @@
 """Where a puzzle came from, and what its reader had to assume."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from jigsaw_sat.model.rules import CLOCKWISE, Rules
@@ -20,6 +21,17 @@ class Typo(NamedTuple):
     meant: str
 
 
+class Link(NamedTuple):
+    """What a viewer's link said, which a link made from it says again. Pieces count from 0."""
+
+    fields: tuple[tuple[str, str], ...]
+    numbers: tuple[int, ...]  # `board_pieces`, for each piece
+    turns: tuple[tuple[int, int], ...] = ()  # (piece, what its hint adds to our turns)
+    labels: tuple[
+        tuple[str, Hashable], ...
+    ] = ()  # (its label, ours), if the pieces are not its own
+
+
 class Source(NamedTuple):
     name: str | None = None
     assumptions: tuple[str, ...] = ()
@@ -32,3 +44,6 @@ class Source(NamedTuple):
     edge_order: str = CLOCKWISE
     # If the file is itself a board: the cell of each piece, counted row by row from 0.
     cells: tuple[int, ...] = ()
+    link: Link | None = None
+    # If the pieces have official numbers: those. Users see and type them, and not the places.
+    numbers: tuple[int, ...] = ()

@@ -27,8 +27,9 @@ class Mismatch(NamedTuple):
 def verify_grid(puzzle: Puzzle, grid: Grid) -> None:
     """Raise WrongSolution, naming the first rule that the board breaks."""
     for cell, neighbour, (one, other) in mismatches(puzzle, grid):
+        first, second = _named(puzzle, grid, *cell), _named(puzzle, grid, *neighbour)
         raise WrongSolution(
-            f"the seam between {_named(grid, *cell)} and {_named(grid, *neighbour)} "
+            f"the seam between {first} and {second} "
             f"is wrong: '{label_text(one)}' does not fit '{label_text(other)}'"
         )
 
@@ -41,7 +42,7 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
     for pin in puzzle.pins:
         placed = grid[pin.row - 1][pin.column - 1]
         if not placed or placed.number != pin.piece or pin.move not in (None, placed.move):
-            raise WrongSolution(f"the board does not keep the pin {pin}")
+            raise WrongSolution(f"the board does not keep the pin {puzzle.pin_text(pin)}")
 
     def fits_or_is_hole(one: Label, other: Label) -> bool:
         return one is None or other is None or puzzle.fit.fits(one, other)
@@ -96,7 +97,7 @@ def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
             elif number == 1 and puzzle.upright and (turns or flipped):
                 fault = "must lie upright"
             if fault:
-                raise WrongSolution(f"{_named(grid, row, column)} {fault}")
+                raise WrongSolution(f"{_named(puzzle, grid, row, column)} {fault}")
             used[number] = True
     if holes != puzzle.holes:
         raise WrongSolution(
@@ -110,15 +111,15 @@ def _verify_outline(
     outside = (row == 0, column == puzzle.columns - 1, row == puzzle.rows - 1, column == 0)
     for side, is_outside, label in zip(SIDE_NAMES, outside, edges, strict=True):
         if is_outside and puzzle.frame is not None and not puzzle.is_frame(label):
-            piece = _named(grid, row, column)
+            piece = _named(puzzle, grid, row, column)
             raise WrongSolution(
                 f"the {side} edge of {piece} is '{label_text(label)}', not the frame"
             )
 
 
-def _named(grid: Grid, row: int, column: int) -> str:
+def _named(puzzle: Puzzle, grid: Grid, row: int, column: int) -> str:
     placed = grid[row][column]
-    return f"piece {placed and placed.number} at {_cell(row, column)}"
+    return f"piece {placed and puzzle.number_of(placed.number - 1)} at {_cell(row, column)}"
 
 
 def _first_cell(grid: Grid, number: int) -> str:

@@ -109,7 +109,9 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
     """Labels and turns recur, so each is padded once, which matters on a large board."""
     grid = solution.grid
     has_names = any(piece.name is not None for piece in solution.puzzle.pieces)
-    titles = [[_title(placed, has_names) for placed in row] for row in timed(grid, 8)]
+    titles = [
+        [_title(solution.puzzle, placed, has_names) for placed in row] for row in timed(grid, 8)
+    ]
     for row, column in marked:
         if 0 <= row < solution.rows and 0 <= column < solution.columns:
             titles[row][column] = f"*{titles[row][column]}*"
@@ -148,12 +150,13 @@ def _edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
     ]
 
 
-def _title(placed: Placement | None, has_names: bool) -> str:
+def _title(puzzle: Puzzle, placed: Placement | None, has_names: bool) -> str:
     if not placed:
         return "hole"
-    if has_names and placed.piece.name not in (None, str(placed.number)):
-        return f"#{placed.number} ({shortened(str(placed.piece.name))})"
-    return f"#{placed.number}"
+    number = puzzle.number_of(placed.number - 1)
+    if has_names and placed.piece.name not in (None, str(number)):
+        return f"#{number} ({shortened(str(placed.piece.name))})"
+    return f"#{number}"
 
 
 def _small_board(solution: Solution) -> str:
@@ -162,7 +165,8 @@ def _small_board(solution: Solution) -> str:
     def text(placed: Placement | None) -> str:
         if placed is None:
             return "hole"
-        return f"{placed.number}{'f' if placed.flipped else ''}{'^>v<'[placed.turns]}"
+        number = solution.puzzle.number_of(placed.number - 1)
+        return f"{number}{'f' if placed.flipped else ''}{'^>v<'[placed.turns]}"
 
     inner = max(len(text(placed)) for row in solution.grid for placed in row)
     rows = ([[text(placed).rjust(inner) for placed in row]] for row in solution.grid)

@@ -21,6 +21,13 @@ def test_puzzle_and_solution_json_version_1():
     assert js.solve(js.load(STORED / "picture-1.puzzle.json")).picture == "#####\n#h-i#\n#####"
 
 
+def test_solution_json_with_a_score_and_pins():
+    board = js.load_solution(
+        js.load(STORED / "cards-1.puzzle.json"), STORED / "cards-1.pinned.solution.json"
+    )
+    assert ([str(pin) for pin in board.puzzle.pins], board.cost) == (["1@2,2"], 1)
+
+
 def test_cnf_version_1():
     solution = js.decode(STORED / "picture-1.cnf", STORED / "picture-1.model")
     assert solution.picture == "#####\n#h-i#\n#####"

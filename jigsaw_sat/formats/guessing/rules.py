@@ -25,6 +25,7 @@ from jigsaw_sat.support.wording import option
 # ORDERS with rows for columns, which matters only if the board can't be turned.
 _TRANSPOSED_ORDERS = ("wnes", "wens", "wnse")
 _FEWEST_LABELS = 4  # with fewer, a label may well lie as a frame does by chance
+_MOST_NAMED = 12
 _BROKEN_RIM = 3  # weighs more than the two unpaired edges of one typo
 
 
@@ -40,6 +41,11 @@ def guessed_puzzle(
     With `may_transpose`, the file's size could have meant rows for columns.
     """
     return _Guesser(written, rules, may_transpose).puzzle(notes)
+
+
+def ignored(what: str, names: Sequence[str]) -> list[str]:
+    """The assumption, if a file has keys or parameters that may be rules."""
+    return [f"that the unknown {what} {quoted(name)} is no rule" for name in names[:_MOST_NAMED]]
 
 
 def lost_piece_guess(pieces: int, rules: Rules) -> tuple[Guess, ...]:

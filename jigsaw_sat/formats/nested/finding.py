@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
+from jigsaw_sat.formats.json_extras import with_extras
 from jigsaw_sat.formats.piece_list.row_kinds import NAME_WORDS, SIDE_WORDS, bare_name
 from jigsaw_sat.formats.piece_list.several import chosen
 from jigsaw_sat.model.pieces import Piece
@@ -19,6 +20,7 @@ from jigsaw_sat.support.text import characters, quoted
 
 # A string such as "0838". In a list of five or more, each is a whole piece.
 _PACKED = r"""\s*+['"][^'"]{4}['"]\s*+"""
+_RULE_KEYS = ("rows", "columns", "cols", "edge_order", "frame", "moves", "fit")
 
 
 class _Found(NamedTuple):
@@ -37,8 +39,11 @@ def refuse_too_many(text: str, opening: str, row: str) -> None:
         require_at_most(pieces, MAX_PIECES, "the number of pieces")
 
 
-def puzzle_in(data: Any, rules: Rules) -> Puzzle:
-    """The puzzle of the one list in `data` whose items have four labels each."""
+def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
+    """The puzzle of the one list in `data` whose items have four labels each.
+
+    With `is_all_data` it is no program, so any other key may be a rule.
+    """
     tables = list(_tables(data, "the list", {}))
     if not tables:
         raise InvalidPuzzle(
@@ -63,7 +68,21 @@ def puzzle_in(data: Any, rules: Rules) -> Puzzle:
     stated = _rules_beside(table, len(pieces))
     if table.is_clockwise or _by_side(table.items[0]):
         stated = stated._replace(edge_order=CLOCKWISE)
-    return guessed_puzzle(pieces, rules.over(stated))
+    puzzle = guessed_puzzle(pieces, rules.over(stated))
+    if not is_all_data:
+        return puzzle
+    # The values that hold pieces have been read.
+    rest = {key: it for key, it in table.beside.items() if not _holds_pieces(key, it, table)}
+    return with_extras(puzzle, rest, _RULE_KEYS)
+
+
+def _holds_pieces(key: str, value: Any, table: _Found) -> bool:
+    is_side = table.is_clockwise and bare_name(key) in SIDE_WORDS
+    return value is table.items or is_side or any(_tables(value, key, {})) or _is_piece(value)
+
+
+def _is_piece(value: Any) -> bool:
+    return not isinstance(value, str) and _edges(value) is not None
 
 
 def _is_label(value: object) -> bool:
@@ -149,7 +168,7 @@ def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Found]:
     inner = [found for key, value in data.items() for found in _tables(value, quoted(key), beside)]
     yield from inner
     # Pieces that each have a name, or a statement, of their own. Up to three may be other data.
-    single = {key: it for key, it in data.items() if not isinstance(it, str) and _edges(it)}
+    single = {key: it for key, it in data.items() if _is_piece(it)}
     if len(single) > (3 if inner else 1):
         are_names = not any(re.search(r" \(\d+\)$", key) for key in single)
         named = [{"name": key, "edges": it} for key, it in single.items()]

@@ -20,4 +20,4 @@ def recognises(lines: Sequence[str]) -> bool:
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     text = "\n".join(lines)
     refuse_too_many(text, "[{", r"[\[{][^][{},]*+(?:,[^][{},]*+){3,}+[]}]")
-    return puzzle_in(parse_json(text), rules)
+    return puzzle_in(parse_json(text), rules, is_all_data=True)

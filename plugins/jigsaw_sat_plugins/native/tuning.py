@@ -25,13 +25,18 @@ SHORT_SEARCH_SECONDS = 120  # a shorter exhaustive search is left almost all of 
 SCOUT_SHARES = (0.8, 0.02, 0.4)  # of the work: with many boards, within reach, and otherwise
 
 # Beam search
-BEAM_BYTES = 96 * 2**20  # for each core; it holds some 40,000 partial boards of 256 cells
-WIDEST_BEAM = 40_000  # several runs of this width do as well as one wider run in the same time
+BEAM_BYTES = 192 * 2**20  # for each core; it holds some 150,000 partial boards of 100 cells
+WIDEST_BEAM = 40_000  # of a fresh run. Further time is better spent on repairs
 BEAM_GROWTH = 3  # each run is so much wider than the last, so that a good board comes early
 BEAM_PENALTIES = (3.5, 5.0)  # the range of the price of a mismatch; results hardly vary within it
 COMB_TEETH = (3, 4, 5)  # the last rows go column by column: about 0.8 of a seam better than rows
 BEAM_SLICE_BYTES = 8_000_000  # of partial boards between checks of the time: some milliseconds
-REDONE_SHARES = (0.1, 0.5)  # of the cells, in a run that starts from the best board
+ELITE = 4  # boards that are kept for repair; so many runs of full width come before any
+ELITE_ODDS = 0.4  # of being chosen for repair, for each mismatch more than the best board has
+ELITE_SLACK = 3  # a fresh run must have fewer than so many more
+REPAIR_SHARE = 0.75  # of the later runs
+REPAIR_EFFORT = 1.5  # the placements of a repair, over those of a fresh run
+REDONE_SHARES = (0.22, 0.6)  # of the cells, in a repair: a smaller part was done as well as can be
 
 # Mending. Scores and rewards are natural logarithms. These were fitted to text art.
 MENDED_TWINS = 6  # copies of the commonest kind: with fewer, backtracking does better
@@ -42,8 +47,10 @@ MENDED_BOARDS = 3  # after so many, the boards are being listed
 MENDING_COST = 45  # a placement of it takes about as long as so many of a sweep's
 MENDING_WIDTHS = (12, 30, 60)  # partial boards in a round: no one width suits all pictures
 GAP_PENALTY = 6.0  # from 4 to 8 does much the same
-REWARD_STEP = 0.15  # each round, for a kind that is left over; from 1 on, the search only churns
+REWARD_STEP = 0.2  # each round, for a kind that is left over; from 1 on, the search only churns
 REWARD_DECAY = 0.997
+MENDING_ROUNDS = 130  # of the shortest attempt: a lucky one needs no more
+RARE_REWARD = 6.0  # the most that a round adds to the reward of a kind with one copy
 MENDING_TEMPERATURE = 5.0  # the mean slack in accepting a board: about one more gap
 KEPT_SHARES = (0.02, 0.5)  # of the cells; a misplaced figure moves only if much is cleared
 MOST_CLEARED = 400  # on a larger board, the shares are of so many cells

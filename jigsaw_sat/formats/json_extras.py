@@ -1,0 +1,51 @@
+"""What a JSON file says besides its pieces and our rules: hints, and keys that we don't know."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats.guessing.rules import ignored
+from jigsaw_sat.model.pieces import Pin
+from jigsaw_sat.model.puzzle import Puzzle
+
+_HINT_KEYS = ("pos", "piece", "rot")
+# These describe a puzzle, or repeat what its pieces show. None is a rule.
+_HARMLESS = re.compile(
+    r"\W*(name|title|id|authors?|description|comments?|notes?|source|url|licen[cs]e|date|created"
+    r"|version|schema|seed|difficulty|n|m|size|width|height|((n|num|number)_?)?(colou?rs|pieces))",
+    re.I,
+)
+
+
+def with_extras(puzzle: Puzzle, data: dict[str, Any], known: Collection[str]) -> Puzzle:
+    """The puzzle with the hints as pins, and with an assumption that names the unknown keys."""
+    hints = data.get("hints")
+    if isinstance(hints, list) and all(map(_is_hint, hints)):
+        pins = [_pin(puzzle, hint, number) for number, hint in enumerate(hints, 1)]
+        puzzle, known = puzzle.with_pins(pins), [*known, "hints"]
+    others = (
+        key
+        for key, value in data.items()
+        if key.lower() not in known and value not in (None, [], {})
+    )
+    notes = ignored("key", [key for key in others if not _HARMLESS.fullmatch(key)])
+    source = puzzle.source._replace(assumptions=(*puzzle.source.assumptions, *notes))
+    return replace(puzzle, source=source) if notes else puzzle
+
+
+def _is_hint(hint: object) -> bool:
+    return isinstance(hint, dict) and hint.keys() >= {"pos", "piece"}
+
+
+def _pin(puzzle: Puzzle, hint: dict[str, Any], number: int) -> Pin:
+    """As eternity2.dev writes it: the cell and the piece count from 0, and turns are clockwise."""
+    cell, piece, turns = map(hint.get, _HINT_KEYS)
+    for key, bound in zip(
+        _HINT_KEYS, (puzzle.rows * puzzle.columns, len(puzzle.pieces), 4), strict=True
+    ):
+        if key in hint and (type(hint[key]) is not int or not 0 <= hint[key] < bound):
+            raise InvalidPuzzle(f"hint {number} needs a {key} from 0 to {bound - 1}")
+    row, column = divmod(cell or 0, puzzle.columns)
+    return Pin((piece or 0) + 1, row + 1, column + 1, turns)

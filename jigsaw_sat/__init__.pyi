@@ -38,7 +38,7 @@ from .questions.hint import Hint as Hint, hint as hint
 from .questions.prove import prove as prove, prove_unique as prove_unique
 from .questions.solve import solutions as solutions, solve as solve
 from .render.board import to_text as to_text
-from .render.sheets import to_sheets as to_sheets
+from .render.sheets import to_html as to_html, to_sheets as to_sheets
 from .render.svg import to_svg as to_svg
 from .running.progress import Progress as Progress
 from .version import __version__ as __version__

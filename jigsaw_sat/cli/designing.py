@@ -12,11 +12,16 @@ from jigsaw_sat.cli.output import note, save
 from jigsaw_sat.design.cutting import SIZE as CUT_SIZE
 from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
-from jigsaw_sat.render.sheets import PAPERS, SIZE, is_page
+from jigsaw_sat.design.pairing import least_size, seams_of
+from jigsaw_sat.formats.pair_list import has_header, read_pairs
+from jigsaw_sat.render.pages import PAPERS, is_page
+from jigsaw_sat.render.sheets import SIZE
 from jigsaw_sat.support.files import has_content, protect, require_own
 from jigsaw_sat.support.limits import MAX_PAGES
 from jigsaw_sat.support.reading import blaming, name_of, read_lines
-from jigsaw_sat.support.text import listed
+from jigsaw_sat.support.text import listed, plural, quoted
+
+_KEY_SECONDS = 10.0  # to find the answer for a printed puzzle
 
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
@@ -65,8 +70,19 @@ def cut(
 
 
 @click.command()
-@click.option("--rows", type=options.POSITIVE, required=True, metavar="R", help="The board's rows.")
-@click.option("--columns", type=options.POSITIVE, required=True, metavar="C", help="Its columns.")
+@click.option(
+    "--pairs",
+    "pair_file",
+    type=options.INPUT,
+    help="A CSV file of two columns, such as words and translations. Each pair goes on a seam.",
+)
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether its first row is a header. By default, only if it is unlike the rest.",
+)
+@click.option("--rows", type=options.POSITIVE, metavar="R", help="The board's rows.")
+@click.option("--columns", type=options.POSITIVE, metavar="C", help="Its columns.")
 @click.option(
     "--colours",
     "--colors",
@@ -94,24 +110,49 @@ def cut(
 @options.backend_option
 @options.timeout_option
 @options.verbose_option
-def generate(output: str | None, **given: Any) -> None:
-    """Make a random puzzle that has a solution.
+@options.charset_option
+def generate(output: str | None, pair_file: str | None, header: bool | None, **given: Any) -> None:
+    """Make a random puzzle that has a solution, or a unique one from a list of pairs.
 
     \b
     Example:
       jigsaw-sat generate --rows 4 --columns 5 --difficulty easy --seed 1
     """
-    protect([], output)
+    protect([pair_file] if pair_file else [], output)
+    if header is not None and not pair_file:
+        raise click.UsageError("a header belongs to the file of --pairs")
     recipe = ("rows", "columns", "colours", "rim_colours", "family", "unique", "difficulty")
     with options.searching(given) as chosen:
-        puzzle = js.generate(**{name: given[name] for name in recipe}, **chosen)
+        pairs = _pairs(pair_file, header, given["encoding"]) if pair_file else None
+        puzzle = js.generate(**{name: given[name] for name in recipe}, pairs=pairs, **chosen)
+    if pairs:
+        rows, columns = least_size(len(pairs), given["rows"], given["columns"])
+        blanks = seams_of(rows, columns) - len(pairs)
+        rest = f"; {plural(blanks, 'more pair')} would fill its blank seams" if blanks else ""
+        note(f"a unique puzzle of {rows}x{columns} has the {plural(len(pairs), 'pair')}{rest}")
     save(output, puzzle)
+
+
+def _pairs(file: str, header: bool | None, encoding: str | None) -> list[tuple[str, str]]:
+    with blaming(name_of(file)):
+        pairs = read_pairs(read_lines(file, encoding))
+    header = has_header(pairs) if header is None else header
+    taken = (
+        "a header; if it is a pair, give --no-header"
+        if header
+        else "a pair; if it is a header, give --header"
+    )
+    note(f"the first row, {quoted(pairs[0][0])} and {quoted(pairs[0][1])}, is taken as {taken}")
+    return pairs[header:]
 
 
 @click.command()
 @options.file_argument
 @click.option(
-    "-o", "--output", type=options.DRAWING, help="The first page; then OUT-2.svg, and so on."
+    "-o",
+    "--output",
+    type=options.DRAWING,
+    help="OUT.html has every page and the answer. OUT.svg is the first page, then OUT-2.svg.",
 )
 @click.option(
     "--paper",
@@ -122,15 +163,42 @@ def generate(output: str | None, **given: Any) -> None:
 @click.option(
     "--size", type=float, default=SIZE, metavar="MM", help=f"A piece's side (default {SIZE:g})."
 )
+@click.option(
+    "--plain/--no-plain",
+    default=None,
+    help="Labels with no colour or pattern. It is the default for a puzzle of pairs.",
+)
+@click.option("--title", metavar="TEXT", help="A heading on each page.")
+@options.timeout_option
 @options.reading_options
-def draw(file: str, output: str | None, paper: str, size: float, **given: Any) -> None:
-    """Lay out the loose pieces as SVG, at true size, to print and cut.
+def draw(file: str, output: str | None, **given: Any) -> None:
+    """Lay out the loose pieces at true size, to print and cut.
 
     \b
     Example:
-      jigsaw-sat draw fixtures/garden-cards.csv -o sheet.svg --size 50
+      jigsaw-sat draw fixtures/garden-cards.csv -o sheet.html --size 50
     """
-    pages = js.to_sheets(options.read_puzzle(file, given), paper=paper, size=size)
+    puzzle = options.read_puzzle(file, given)
+    style = {name: given[name] for name in ("paper", "size", "plain", "title")}
+    if output and output.lower().endswith((".html", ".htm")):
+        protect([file], output)
+        save(output, js.to_html(puzzle, _answer(puzzle, given["timeout"]), **style))
+    else:
+        _save_pages(js.to_sheets(puzzle, **style), file, output)
+
+
+def _answer(puzzle: js.Puzzle, timeout: float | None) -> js.Solution | None:
+    try:
+        with options.searching({"timeout": _KEY_SECONDS if timeout is None else timeout}) as chosen:
+            return js.solve(puzzle, **chosen)
+    except js.Impossible as error:
+        note(f"warning: there is no answer page, since the puzzle is impossible: {error}")
+    except js.Undecided:
+        note("warning: there is no answer page, since none was found in time: give more --timeout")
+    return None
+
+
+def _save_pages(pages: list[str], file: str, output: str | None) -> None:
     if output in (None, "-") and len(pages) > 1:
         raise click.UsageError(f"the pieces take {len(pages)} pages, so name the first with -o")
     if output is None or output == "-":

@@ -79,7 +79,10 @@ class _TextOutput(click.Path):
 class _Drawing(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if str(value).lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".pdf", ".webp")):
-            self.fail("it draws SVG, so name it .svg", param, ctx)
+            to_print = (
+                ", or .html to print from a browser" if ctx and ctx.command.name == "draw" else ""
+            )
+            self.fail(f"it draws SVG, so name it .svg{to_print}", param, ctx)
         return super().convert(value, param, ctx)
 
 

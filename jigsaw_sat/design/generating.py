@@ -2,11 +2,12 @@
 
 import random
 import string
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Unpack
 
 from jigsaw_sat.design.cutting import cut
 from jigsaw_sat.design.difficulty import LEVELS, MEDIUM, graded
+from jigsaw_sat.design.pairing import from_pairs
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
@@ -17,6 +18,7 @@ from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.geometry import MOVES, moved_grid, squares
 from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed
+from jigsaw_sat.support.wording import option
 
 FAMILIES = ("framed", "cards", "tetravex", "tiles", "picture")
 
@@ -34,10 +36,11 @@ class _Recipe(NamedTuple):
 
 
 def generate(
-    rows: int,
-    columns: int,
+    rows: int | None = None,
+    columns: int | None = None,
     colours: int | None = None,
     *,
+    pairs: Iterable[Sequence[object]] | None = None,
     seed: int = 0,
     family: str = "framed",
     rim_colours: int | None = None,
@@ -47,8 +50,18 @@ def generate(
 ) -> str:
     """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised.
 
-    With a `difficulty` it is always unique. Without `colours`, the difficulty is medium.
+    With a `difficulty` it is always unique. Without `colours`, the difficulty is medium. With
+    `pairs` of texts, each is on one seam, it is unique, and the size may be left out.
     """
+    if pairs is not None:
+        if colours or rim_colours or difficulty or family != FAMILIES[0]:
+            raise InvalidPuzzle(
+                "the pairs are the labels, so give no colours, difficulty or family"
+            )
+        with Deadline(options.get("timeout")):
+            return from_pairs(pairs, rows, columns, random.Random(seed), **options)
+    if rows is None or columns is None:
+        raise InvalidPuzzle(f"give {option('rows')} and {option('columns')}, or a list of pairs")
     is_faced = family in ("tiles", "picture")
     most = len(_ALPHABET) if is_faced else 2 * rows * columns
     recipe = _Recipe(rows, columns, most if colours is None else colours, rim_colours, family)

@@ -5,7 +5,7 @@ import colorsys
 from jigsaw_sat.model.pieces import Edge, Label, Shape
 from jigsaw_sat.model.puzzle import Puzzle
 
-INK, FRAME, PAPER = "#1b1b1f", "#41444b", "#ffffff"
+INK, FRAME, PAPER = "#1b1b1f", "#eceef1", "#ffffff"
 SANS = "DejaVu Sans, Helvetica, Arial, sans-serif"
 MONOSPACE = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 # From a cell's centre towards each side.

@@ -8,8 +8,10 @@ from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
+from jigsaw_sat.render.cards import Cards, is_plain_by_default
 from jigsaw_sat.render.elements import element, svg, text, written
-from jigsaw_sat.render.styles import FRAME, INK, PAPER, TOWARDS
+from jigsaw_sat.render.lettering import length, lettered
+from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
 from jigsaw_sat.support.text import printable, shortened, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
@@ -110,10 +112,41 @@ def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
 
 
 def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
+    is_plain = is_plain_by_default(solution.puzzle) and not solution.puzzle.holes
+    shapes, words = (_as_cards if is_plain else _in_colour)(solution)
+    yield from shapes
+    for (row, column), other in sorted(wrong_seams(solution)):
+        yield _wrong_seam(
+            (column * _CELL, row * _CELL, _CELL, _CELL),
+            other[0] > row,
+            8 if is_plain else 20,
+            _WRONG,
+        )
+    for row, column in marked:
+        box = (column * _CELL + 3, row * _CELL + 3, _CELL - 6, _CELL - 6)
+        outline = {"stroke": INK, "stroke_width": "3", "stroke_dasharray": "8 4"}
+        yield _rectangle(box, class_="ambiguous", fill="url(#hatch)", **outline)
+    yield element("g", *words, font_family=styles.SANS, fill=INK)
+
+
+def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
+    """The pieces as they are on their printed sheet."""
+    cards, drawn = Cards(solution.puzzle), element("g", font_family=styles.SANS)
+    for row, placements in enumerate(solution.grid):
+        for column, placed in enumerate(placements):
+            assert placed
+            there = f"translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})"
+            card = cards.card(placed.piece, placed.move, _name(placed))
+            drawn.append(element("g", card, transform=there))
+    return [drawn], []
+
+
+def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
+    """The shapes, and the words that go on top of all."""
     puzzle = solution.puzzle
     numbers = styles.colour_numbers(puzzle)
     half = _CELL // 2
-    blanks, tabs, words = list[Element](), list[Element](), list[Element]()
+    shapes, blanks, tabs, words = (list[Element]() for _ in range(4))
     for row, placements in enumerate(solution.grid):
         for column, placed in enumerate(placements):
             x, y = column * _CELL + half, row * _CELL + half
@@ -122,30 +155,24 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
                 fill = styles.tint(numbers.get(label)) if placed else PAPER
                 ends = (f"{edge_x + s * dy * half},{edge_y + s * dx * half}" for s in (1, -1))
                 points = " ".join([f"{x},{y}", *ends])
-                yield element("polygon", points=points, fill=fill, stroke=PAPER, stroke_width=0.8)
+                shapes.append(
+                    element("polygon", points=points, fill=fill, stroke=PAPER, stroke_width=0.8)
+                )
                 shape = styles.shape_of(puzzle, label) if placed else Shape.FLAT
                 if shape is Shape.OUTWARD:
                     tabs += _knob(edge_x, edge_y, dx, dy, fill)
                 elif shape is Shape.INWARD:
                     blanks += _knob(edge_x, edge_y, -dx, -dy, PAPER)
                 if not isinstance(label, Edge):
-                    reach = 46 if shape is Shape.FLAT else 39
-                    words.append(_label(x + dx * reach, y + dy * reach, dx, label, fill))
+                    words.append(_label(x, y, dx, dy, label))
             words += (
                 _badge(x, y, placed) if placed else [text(x, y, "hole", 14, font_style="italic")]
             )
     wide, high = puzzle.columns * _CELL, puzzle.rows * _CELL
     seams = [f"M0 {row * _CELL}h{wide}" for row in range(puzzle.rows + 1)]
     seams += [f"M{column * _CELL} 0v{high}" for column in range(puzzle.columns + 1)]
-    yield element("path", d="".join(seams), stroke=INK, stroke_width=2, stroke_linecap="square")
-    yield from blanks + tabs
-    for (row, column), other in sorted(wrong_seams(solution)):
-        yield _wrong_seam((column * _CELL, row * _CELL, _CELL, _CELL), other[0] > row, 20, _WRONG)
-    for row, column in marked:
-        box = (column * _CELL + 3, row * _CELL + 3, _CELL - 6, _CELL - 6)
-        outline = {"stroke": INK, "stroke_width": "3", "stroke_dasharray": "8 4"}
-        yield _rectangle(box, class_="ambiguous", fill="url(#hatch)", **outline)
-    yield element("g", *words, font_family=styles.SANS, fill=INK)
+    grid = element("path", d="".join(seams), stroke=INK, stroke_width=2, stroke_linecap="square")
+    return [*shapes, grid, *blanks, *tabs], words
 
 
 def _knob(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
@@ -159,19 +186,25 @@ def _knob(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
     ]
 
 
-def _label(x: int, y: int, dx: int, label: Label, fill: str) -> Element:
+def _label(x: int, y: int, dx: int, dy: int, label: Label) -> Element:
+    """Along its edge, clear of any tab, and never upside down. The cell's centre is at (x, y)."""
     words = label_text(label)
-    columns = max(width(words), 1)
-    along_edge = f"rotate({90 * dx} {x} {y})" if dx and columns > 2 else None
-    size = min(16, round(110 / columns, 1))
-    return text(x, y, words, size, fill=PAPER if fill == FRAME else None, transform=along_edge)
+    if width(words) <= 2:
+        return text(x + 41 * dx, y + 41 * dy, words, 15)
+    lines = [line for line, *_ in lettered(words, 14, 11, is_bottom=dy > 0)]
+    there = f"translate({x} {y}) rotate({90 * dx}) scale({_CELL / 100}) translate(-50 -50)"
+    return element("g", *lines, transform=there)
+
+
+def _name(placed: Placement) -> str:
+    return shortened(str(placed.number if placed.piece.name is None else placed.piece.name))
 
 
 def _badge(x: int, y: int, placed: Placement) -> list[Element]:
     """The piece's name or number, with a pointer to where its top edge lies: hollow if flipped."""
-    name = shortened(str(placed.number if placed.piece.name is None else placed.piece.name))
-    size = max(6, min(14, 90 / max(width(name), 1)))
-    half = max(16, min(30, 0.33 * size * width(name) + 4))
+    name = _name(placed)
+    size = min(14, 36 / (length(name) or 1))
+    half = max(16, size * length(name) / 2 + 3)
     fill, stroke = (PAPER, INK) if placed.flipped else (INK, PAPER)
     pointer = f"M{x - 6} {y + 1 - (half if placed.turns % 2 else 16):g}l6 -8l6 8z"
     turn = f"rotate({90 * placed.turns} {x} {y})"

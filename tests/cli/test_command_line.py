@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import resource
 import shlex
 import shutil
@@ -247,7 +248,8 @@ def test_all_closes_its_json_when_the_last_backend_crashes(tmp_path):
 @pytest.mark.parametrize("last", ["x" * 100_000, "y"], ids=["fits", "mistyped"])
 def test_a_huge_label_is_shown_short(command, last):
     result = run(command, input=f"0 {'x' * 100_000} 0 0\n0 0 0 {last}\n")
-    assert "xxx...xxx" in result.output or result.stdout == "unique\n"
+    unwrapped = re.sub("</text><text[^>]*>", "", result.output)
+    assert "xxx...xxx" in unwrapped or result.stdout == "unique\n"
     assert len(result.output) < 10_000
 
 

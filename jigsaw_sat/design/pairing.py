@@ -1,0 +1,124 @@
+"""A puzzle from a list of pairs, such as words and their translations: one pair on each seam.
+
+A label is just its text. So if two questions share an answer, either copy of it fits both, as it
+does on paper. The pairs are dealt onto the seams again and again, until `check` proves it unique.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, product
+from typing import Unpack
+
+from jigsaw_sat.errors import InvalidPuzzle, Undecided
+from jigsaw_sat.formats.pair_list import tidied
+from jigsaw_sat.formats.puzzle_json import dumps
+from jigsaw_sat.model.fits import PairFit
+from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.check import Verdict, check
+from jigsaw_sat.running.settings import UnseededOptions
+from jigsaw_sat.support.geometry import EAST, SOUTH
+from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
+from jigsaw_sat.support.text import listed, plural, quoted
+
+BLANK = ""
+
+_ATTEMPTS = 300
+_LONGEST = 200  # characters of a text: a drawing would cut a longer one short
+
+Pair = tuple[str, str]
+
+
+def seams_of(rows: int, columns: int) -> int:
+    return 2 * rows * columns - rows - columns
+
+
+def least_size(pairs: int, rows: int | None, columns: int | None) -> tuple[int, int]:
+    """The board of the fewest pieces that holds the pairs, and of those the squarest."""
+
+    def other_side(side: int) -> int:
+        return -(-(pairs + side) // (2 * side - 1))
+
+    if min(1 if rows is None else rows, 1 if columns is None else columns) < 1:
+        raise InvalidPuzzle("rows and columns must each be 1 or more")
+    if rows or columns:
+        size = rows or other_side(columns or 1), columns or other_side(rows or 1)
+    else:
+        sizes = ((side, other_side(side)) for side in range(1, int(pairs**0.5) + 2))
+        size = min(sizes, key=lambda size: (size[0] * size[1], sum(size), size[0]))
+    if seams_of(*size) < pairs:
+        cause = f"a board of {size[0]}x{size[1]} holds {plural(seams_of(*size), 'pair')}"
+        raise InvalidPuzzle(
+            f"{cause}, and there are {pairs:,}: leave the size out, or give a larger"
+        )
+    require_at_most(size[0] * size[1], MAX_PIECES, "the number of pieces")
+    return size
+
+
+def from_pairs(
+    given: Iterable[Sequence[object]],
+    rows: int | None,
+    columns: int | None,
+    rng: random.Random,
+    **options: Unpack[UnseededOptions],
+) -> str:
+    """The puzzle's JSON."""
+    pairs = [_pair(pair, number) for number, pair in enumerate(given, 1)]
+    if not pairs:
+        raise InvalidPuzzle("there are no pairs")
+    size, blamed = least_size(len(pairs), rows, columns), Counter[str]()
+    for _ in range(_ATTEMPTS):
+        verdict = check(puzzle := _dealt(pairs, *size, rng), **options)
+        if verdict.status == "unique":
+            return dumps(puzzle)
+        if verdict.status != "ambiguous":
+            raise Undecided(verdict.reason or "no puzzle was proved unique in time")
+        blamed.update(_moved_labels(verdict))
+    raise Undecided(f"none of {_ATTEMPTS} layouts was unique: {_culprits(pairs, size, blamed)}")
+
+
+def _pair(pair: Sequence[object], number: int) -> Pair:
+    texts = [] if isinstance(pair, str) else [*map(tidied, pair)]
+    if len(texts) != 2 or not all(texts):
+        raise InvalidPuzzle(f"pair {number} is {quoted(str(pair))}, and not two texts")
+    require_at_most(max(map(len, texts)), _LONGEST, f"the length of a text in pair {number}")
+    return texts[0], texts[1]
+
+
+def _dealt(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Puzzle:
+    texts = set(chain(*pairs))
+    frame = next(mark for length in count(1) if (mark := "#" * length) not in texts)
+    edges = {cell: [frame] * 4 for cell in product(range(rows), range(columns))}
+    seams = [((r, c), EAST, (r, c + 1)) for r, c in edges if c + 1 < columns]
+    seams += [((r, c), SOUTH, (r + 1, c)) for r, c in edges if r + 1 < rows]
+    deck = [*pairs, *[(BLANK, BLANK)] * (len(seams) - len(pairs))]
+    for (cell, side, other), pair in zip(seams, rng.sample(deck, len(deck)), strict=True):
+        edges[cell][side], edges[other][side ^ 2] = rng.sample(pair, 2)
+    turns = (rng.randrange(4) for _ in edges)
+    pieces = [Piece(it[n:] + it[:n]) for it, n in zip(edges.values(), turns, strict=True)]
+    rng.shuffle(pieces)
+    return Puzzle(
+        pieces=tuple(pieces),
+        rows=rows,
+        columns=columns,
+        fit=PairFit(dict.fromkeys(deck)),
+        frame=frame,
+    )
+
+
+def _moved_labels(verdict: Verdict) -> set[str]:
+    return {str(label) for cell in verdict.differing for label in verdict.solutions[0].edges(*cell)}
+
+
+def _culprits(pairs: list[Pair], size: tuple[int, int], blamed: Counter[str]) -> str:
+    """Only a text that is in several pairs, or a blank, can fit in a second place."""
+    uses = Counter(chain(*pairs))
+    shared = [text for text, _ in blamed.most_common() if uses[text] > 1]
+    causes = [
+        f"{quoted(text)} is in {listed([f'{a} = {b}' for a, b in pairs if text in (a, b)], 6)}"
+        for text in shared[:3]
+    ]
+    if blanks := seams_of(*size) - len(pairs):
+        causes.append(f"there are blank seams, which {plural(blanks, 'more pair')} would fill")
+    return "; ".join(causes) + ". Change or leave out some that share a text" * bool(shared)

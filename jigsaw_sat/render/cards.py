@@ -1,0 +1,119 @@
+"""One piece as a card, drawn in a square of 100 units. Sheets and answer keys both use it."""
+
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.render import styles
+from jigsaw_sat.render.elements import Value, element, text
+from jigsaw_sat.render.lettering import length, lettered, underline
+from jigsaw_sat.render.styles import INK, PAPER
+from jigsaw_sat.support.geometry import moved_grid
+from jigsaw_sat.support.text import printable, width
+
+_FAINT = "#8a8f98"
+_TRIANGLE = "M0 0h100L50 50z"
+# Each fills a square of 10 units. They tell colours apart in black and white, at any turn.
+_PATTERNS: tuple[tuple[str, dict[str, Value]], ...] = (
+    ("", {}),
+    ("m3.2 5a1.8 1.8 0 0 0 3.6 0a1.8 1.8 0 0 0 -3.6 0", {"stroke": "none"}),
+    ("m0 5h10", {}),
+    ("l10 10m0 -10l-10 10", {}),
+    ("m2 5a3 3 0 0 0 6 0a3 3 0 0 0 -6 0", {"fill": "none"}),
+    ("m5 0v10", {"stroke_width": 2.5}),
+    ("m0 7l5 -4l5 4", {"fill": "none"}),
+    ("h5v10h5v-5h-10z", {"stroke": "none", "fill_opacity": 0.4}),
+    ("m0 5h10m-5 -5v10", {}),
+    ("m5 2l3 6h-6z", {"stroke": "none"}),
+    ("m2 5h6m-3 -3v6", {}),
+    ("m0 5a5 5 0 0 0 10 0", {"fill": "none"}),
+)
+
+
+def is_plain_by_default(puzzle: Puzzle) -> bool:
+    """In a puzzle of pairs, a colour for each pair would give the answers away."""
+    return puzzle.fit.name == "pairs"
+
+
+class Cards:
+    """If `plain`, a label has no colour, pattern or shape."""
+
+    def __init__(self, puzzle: Puzzle, plain: bool | None = None) -> None:
+        self._puzzle = puzzle
+        self._is_plain = is_plain_by_default(puzzle) if plain is None else plain
+        self._numbers = {} if puzzle.borders else styles.colour_numbers(puzzle)
+
+    def definitions(self) -> Element:
+        """The patterns, which a drawing with these cards must have."""
+        used = {number % len(_PATTERNS) for number in self._numbers.values()} - {0}
+        if self._is_plain or not used:
+            return element("defs")
+        clip = element("clipPath", element("path", d=_TRIANGLE), id="edge")
+        return element("defs", clip, *map(_pattern, sorted(used)))
+
+    def card(self, piece: Piece, move: int, name: str) -> Element:
+        if self._puzzle.borders and piece.face:
+            parts = [_face(moved_grid(piece.face, move)), text(50, 4.5, name, 6)]
+        else:
+            edges = enumerate(self._puzzle.fit.shown(piece, move))
+            parts = [
+                element("g", *self._edge(label), transform=f"rotate({90 * side} 50 50)")
+                for side, label in edges
+            ]
+            parts += _name_tag(name) if name else []
+        outline = element("rect", width=100, height=100, fill="none", stroke=INK, stroke_width=0.6)
+        return element("g", *parts, outline, class_="piece")
+
+    def _edge(self, label: Label) -> Iterator[Element]:
+        """Each is drawn as the top edge and then turned, so that no side looks like the top."""
+        number = self._numbers.get(label)
+        fill = PAPER if self._is_plain or number is None else styles.tint(number)
+        yield element("path", d=_TRIANGLE, fill=fill, stroke=_FAINT, stroke_width=0.3)
+        if number is None:  # the frame
+            yield element("path", d="M2 2h96M5 5h90", stroke=INK, stroke_width=1)
+            return
+        shape = styles.shape_of(self._puzzle, label)
+        is_half = shape in (Shape.INWARD, Shape.OUTWARD)
+        is_half &= not self._is_plain or isinstance(label, Edge)
+        if not self._is_plain and number % len(_PATTERNS):
+            yield element("use", href=f"#p{number % len(_PATTERNS)}")
+        if is_half:  # a black half and a white half make a whole disc across the seam
+            half = INK if shape is Shape.OUTWARD else PAPER
+            yield element("path", class_="half", d="M41 0a9 9 0 0 0 18 0z", fill=half, stroke=INK)
+        words = str(number + 1) if isinstance(label, Edge) else label_text(label)
+        lines = lettered(words, 11 if is_half else 4, 9 if is_half else 11) if words else []
+        for _, y, wide, high in () if self._is_plain else lines:
+            yield element(
+                "rect", x=48 - wide / 2, y=y, width=wide + 4, height=high, rx=2, fill=PAPER
+            )
+        yield from (line for line, *_ in lines)
+
+
+def _name_tag(name: str) -> list[Element]:
+    size = min(6.5, 21 / length(name))
+    wide = max(10, size * length(name) + 2)
+    box = {"x": 50 - wide / 2, "y": 45, "width": wide, "height": 10}
+    ground = element("rect", **box, rx=5, fill=PAPER, stroke=_FAINT, stroke_width=0.3)
+    return [ground, text(50, 50, name, size, text_decoration=underline(name))]
+
+
+def _pattern(number: int) -> Element:
+    """A plain path, since browsers print SVG's own patterns as huge bitmaps."""
+    motif, style = _PATTERNS[number]
+    squares = (f"M{x} {y}{motif}" for y in range(0, 50, 10) for x in range(y, 100 - y, 10))
+    path = element("path", d="".join(squares), **style)
+    ink: dict[str, Value] = {"fill_opacity": 0.55, "stroke_opacity": 0.55, "stroke_width": 0.8}
+    return element("g", path, id=f"p{number}", clip_path="url(#edge)", fill=INK, stroke=INK, **ink)
+
+
+def _face(face: Sequence[Sequence[str]]) -> Element:
+    """The characters keep clear of the margin, where the piece's name is."""
+    step = 82 / len(face)
+    drawn = element("g", font_family=styles.MONOSPACE)
+    for y, row in enumerate(face):
+        for x, character in enumerate(row):
+            size = 0.85 * step / max(1, 0.7 * width(printable(character)))
+            if character != " ":
+                drawn.append(text(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size))
+    return drawn

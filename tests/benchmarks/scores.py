@@ -10,12 +10,17 @@ import photo_cases
 from harness import OURS, SCRATCH, medians, public, timed
 from scan_score import read_answer, score
 
+CLUES = ["139@9,8:0", "181@14,3:1", "208@3,3:1", "249@14,14:2", "255@3,14:1"]
+
 
 def best_boards():
     """Seams matched in 20 s, for three seeds."""
-    for file in public("lists/eternity/*.txt"):
-        runs = ([OURS, "best", "--json", "--timeout", 20, "--seed", s, file] for s in (1, 2, 3))
-        print(file.name, *(json.loads(timed(run).output)["matched"] for run in runs))
+    boards = [(file, []) for file in public("lists/eternity/meta*")]
+    boards += [(*public("lists/eternity/e2pieces.txt"), pins) for pins in (CLUES[:1], CLUES)]
+    for file, pins in boards:
+        command = [OURS, "best", file, "--json", "--timeout", 20, *(f"--pin={it}" for it in pins)]
+        runs = (timed([*command, "--seed", seed]) for seed in (1, 2, 3))
+        print(file.name, f"{len(pins)} pins:", *(json.loads(it.output)["matched"] for it in runs))
 
 
 def restored(file, tile, moves):

@@ -3,11 +3,7 @@
 There, a backtracker lays the easy pieces first and is left with those that fit nowhere. This is a
 large neighbourhood search instead. It keeps a board with a few gaps and no mismatch, clears some
 blocks of it, and has the kernel fill them again. The kinds that stay left over earn a growing
-reward, so in time they are laid at the cost of easier ones.
-
-Each round also favours the rare kinds, which then join up into islands that the common ones fill in
-around. A board with a large figure in the wrong place seldom recovers, so the search often starts
-again from nothing. It can't show that there is no board.
+reward, so in time they are laid at the cost of easier ones. It can't show that there is no board.
 """
 
 import math
@@ -15,7 +11,6 @@ import random
 from array import array
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import tuning
@@ -29,45 +24,30 @@ def suits(instance: Instance) -> bool:
 
 def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int]]:
     """For each round: the board that it found, if it has no gaps, and its placements."""
-    rng, scale = random.Random(run.seed), max(1, loaded.instance.cells / tuning.MOST_CLEARED)
-    for number in count(1):
-        # Most attempts are short, and every so often one is twice as long as any before.
-        patience = (number & -number) * tuning.MENDING_ROUNDS * scale
-        yield from _attempt(loaded, run, rng, math.inf if run.start else patience)
-
-
-def _attempt(
-    loaded: KernelInstance, run: Run, rng: random.Random, patience: float
-) -> Iterator[tuple[Board | None, int]]:
-    """It ends after `patience` rounds, unless it finds a board: there may be more near that."""
-    instance = loaded.instance
+    instance, rng = loaded.instance, random.Random(run.seed)
     delays = [_delays(instance, down, across) for down in (1, -1) for across in (1, -1)]
     board = array("I", run.start or [instance.tiles] * instance.cells)
     kind_of = [*instance.kind_of, None]
     left_over = {} if run.start else dict(enumerate(instance.stock))
-    rewards = [0.0] * len(instance.stock)
-    rarities = [copies**-0.5 for copies in instance.stock]
+    rewards = array("f", [0]) * len(instance.stock)
 
     def shortfall(pieces: dict[int, int]) -> float:
         return sum(copies * (tuning.GAP_PENALTY + rewards[kind]) for kind, copies in pieces.items())
 
-    while (patience := patience - 1) >= 0:
+    while True:
         cleared, width = _cleared(instance, board, rng), rng.choice(tuning.MENDING_WIDTHS)
-        level = rng.uniform(0, tuning.RARE_REWARD)
-        offers = array("f", [a + level * b for a, b in zip(rewards, rarities, strict=True)])
         filled, placements = loaded.refill(
-            cleared, offers, rng.choice(delays), width, rng.getrandbits(64)
+            cleared, rewards, rng.choice(delays), width, rng.getrandbits(64)
         )
         laid = Counter(map(kind_of.__getitem__, filled))
         left = {kind: n - laid[kind] for kind, n in enumerate(instance.stock) if n != laid[kind]}
         run.stats.placements += placements
-        patience = patience if left else math.inf
         yield None if left else tuple(filled), placements
         # A somewhat worse board is taken too, or the search would stay with its first mistakes.
         slack = -tuning.MENDING_TEMPERATURE * math.log(1 - rng.random()) if left_over else 0
         if shortfall(left) < shortfall(left_over) + slack:
             board, left_over = filled, left
-        rewards = [reward * tuning.REWARD_DECAY for reward in rewards]
+        rewards = array("f", [reward * tuning.REWARD_DECAY for reward in rewards])
         for kind, copies in left_over.items():
             rewards[kind] += tuning.REWARD_STEP * copies / instance.stock[kind]
 

@@ -147,4 +147,5 @@ def _sure_share(board: js.Solution) -> float:
 
 def _require_extra() -> None:
     if not (find_spec("numpy") and find_spec("PIL")):
-        raise js.InvalidPuzzle('photographs need NumPy and Pillow: pip install "jigsaw-sat[photo]"')
+        how = 'pip install "jigsaw-sat[photo]", or uv run --extra photo'
+        raise js.InvalidPuzzle(f"photographs need NumPy and Pillow: {how}")

@@ -35,7 +35,8 @@ def scan(sources: tuple[str, ...], backs: str | None, **given: Any) -> None:
       jigsaw-sat scan fixtures/scans -o guide.html
     """
     if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
-        raise js.InvalidPuzzle('scans need OpenCV: pip install "jigsaw-sat[scan]"')
+        how = 'pip install "jigsaw-sat[scan]", or uv run --extra scan'
+        raise js.InvalidPuzzle(f"scans need OpenCV: {how}")
     if (given["rows"] is None) != (given["columns"] is None):
         raise click.UsageError("give both --rows and --columns, or neither")
     from jigsaw_sat_plugins.scan.scanning import run

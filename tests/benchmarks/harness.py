@@ -51,10 +51,10 @@ def timed(command, stdin=os.devnull):
         return Timing(seconds, peak / 1e6, code == 0, sink.read(2_000_000))
 
 
-def medians(repeats, *runs):
+def medians(repeats, *runs, pick=statistics.median_low):
     """Each (command, stdin) in turn, round after round, so that a slow spell hits them alike."""
     rounds = [[timed(*run) for run in runs] for _ in range(repeats)]
-    return [statistics.median_low(timings) for timings in zip(*rounds, strict=True)]
+    return [pick(timings) for timings in zip(*rounds, strict=True)]
 
 
 def saved(name, text):

@@ -112,7 +112,7 @@ def cut(
 @options.verbose_option
 @options.charset_option
 def generate(output: str | None, pair_file: str | None, header: bool | None, **given: Any) -> None:
-    """Make a random puzzle that has a solution, or a unique one from a list of pairs.
+    """Make a puzzle, at random or from a list of pairs.
 
     \b
     Example:

@@ -77,7 +77,7 @@ def decode(cnf: str, model: str) -> None:
 @options.json_option
 @options.reading_options
 def verify(file: str, solution: str | None, as_listed: bool, **given: Any) -> None:
-    """Check a board against its puzzle, and count the seams that match.
+    """Check a board, and count the seams that match.
 
     SOLUTION is JSON, or a link to an Eternity II viewer. If FILE is such a link, it needs none.
 

@@ -106,7 +106,7 @@ def _complain(error: BaseException) -> Exit:
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="jigsaw-sat")
 def cli() -> None:
-    """Solve, count and design square-piece jigsaws and edge-matching puzzles.
+    """Solve, count and design jigsaws and edge-matching puzzles.
 
     \b
     Example:

@@ -10,7 +10,6 @@ from jigsaw_sat.formats.guessing.rules import ignored
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 
-_HINT_KEYS = ("pos", "piece", "rot")
 # These describe a puzzle, or repeat what its pieces show. None is a rule.
 _HARMLESS = re.compile(
     r"\W*(name|title|id|authors?|description|comments?|notes?|source|url|licen[cs]e|date|created"
@@ -41,11 +40,13 @@ def _is_hint(hint: object) -> bool:
 
 def _pin(puzzle: Puzzle, hint: dict[str, Any], number: int) -> Pin:
     """As eternity2.dev writes it: the cell and the piece count from 0, and turns are clockwise."""
-    cell, piece, turns = map(hint.get, _HINT_KEYS)
-    for key, bound in zip(
-        _HINT_KEYS, (puzzle.rows * puzzle.columns, len(puzzle.pieces), 4), strict=True
-    ):
-        if key in hint and (type(hint[key]) is not int or not 0 <= hint[key] < bound):
+
+    def whole(key: str, bound: int) -> int:
+        found = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(hint[key]))
+        if not found or int(found[1]) >= bound:
             raise InvalidPuzzle(f"hint {number} needs a {key} from 0 to {bound - 1}")
-    row, column = divmod(cell or 0, puzzle.columns)
-    return Pin((piece or 0) + 1, row + 1, column + 1, turns)
+        return int(found[1])
+
+    row, column = divmod(whole("pos", puzzle.rows * puzzle.columns), puzzle.columns)
+    turns = whole("rot", 4) if "rot" in hint else None
+    return Pin(whole("piece", len(puzzle.pieces)) + 1, row + 1, column + 1, turns)

@@ -10,7 +10,9 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.support.text import plural, quoted
 
 _DELIMITERS = "\t;,"  # on a tie the first wins, since a comma is likeliest to be part of a text
+_NO_PAIR = r"|```\w*"  # an empty row, or the fence of a list that was pasted from a chat
 _MOST_ALIKE = 0.8  # of the other rows are of one kind, if a header is to stand out
+_FOR_MORE_CELLS = "Put a text that has a comma in quotes, and take any other column out"
 
 # A row's line, and its cells.
 _Row = tuple[int, list[str]]
@@ -28,9 +30,9 @@ def read_pairs(lines: Sequence[str]) -> list[tuple[str, str]]:
     for line, cells in rows:
         if len(texts := [text for text in cells if text]) != 2:
             shown = ", ".join(map(quoted, texts[:4]))
-            advice = ". Put a text that has a comma in quotes" if len(texts) > 2 else ""
+            advice = _FOR_MORE_CELLS if len(texts) > 2 else "Fill it in, or take a title out"
             cause = f"a pair needs 2 cells, and this row has {plural(len(texts), 'cell')}"
-            raise InvalidPuzzle(f"{cause}: {shown}{advice}", line)
+            raise InvalidPuzzle(f"{cause}: {shown}. {advice}", line)
         pairs.append((texts[0], texts[1]))
     return pairs
 
@@ -41,7 +43,7 @@ def _rows(lines: Sequence[str], delimiter: str) -> list[_Row]:
         rows = [(reader.line_num, [*map(tidied, cells)]) for cells in reader]
     except csv.Error as error:
         raise InvalidPuzzle(f"this can't be split into cells: {error}", reader.line_num) from None
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return [(line, cells) for line, cells in rows if not re.fullmatch(_NO_PAIR, "".join(cells))]
 
 
 def tidied(text: object) -> str:

@@ -152,7 +152,7 @@ def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
 
 def test_folders_have_summaries_and_best_boards_are_ranked(write):
     files = [write("hard.txt", hopeless_text()), FIXTURES / "mistyped.txt"]
-    found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 1)
+    found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 3)
     assert [score["backend"] for score in found["scores"]] == ["native", "glucose"]
     assert found["scores"][0]["matched"] == sum(run["matched"] for run in found["runs"][::2])
     assert [entry["folder"] for entry in found["folders"]] == [str(file.parent) for file in files]

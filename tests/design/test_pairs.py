@@ -124,6 +124,7 @@ def test_the_first_row(file, flags, taken, pairs):
         '"yes, please",oui\r\nété,"a ""b"""\r\n"1,5",x\r\n,\r\n'.encode("utf-8-sig"),
         'yes, please;oui;\r\nété;"a ""b""";\r\n1,5;x;\r\n'.encode("cp1252"),
         'yes, please\toui\r\nété\t"a ""b"""\r\n1,5\tx\r\n'.encode("utf-16"),
+        '```csv\n"yes, please",oui\nété,"a ""b"""\n"1,5",x\n```\n'.encode(),
         'sep=;\n;"yes,\nplease";oui\n\n;e\u0301te\u0301;"a ""b"""\n;1,5 ;x'.encode(),
     ],
 )

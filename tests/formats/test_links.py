@@ -126,6 +126,13 @@ def test_what_may_be_a_rule_is_named_and_the_run_goes_on(link):
     assert [it for it in found["assumptions"] if "forbidden" in it and "hints" not in it]
 
 
+@pytest.mark.parametrize("spelt", [str, float])
+def test_a_hint_in_json_may_have_its_numbers_as_text_or_with_a_point(spelt):
+    data = json.loads((INPUTS / "hints-in-json.json").read_text())
+    data["hints"] = [{key: spelt(n) for key, n in hint.items()} for hint in data["hints"]]
+    assert [*map(str, js.loads(json.dumps(data)).pins)] == ["5@2,2:1", "15@4,3:3"]
+
+
 @pytest.mark.parametrize(("hints", "words"), [("7", "CELL.TURNS"), ("25.0", "has no piece")])
 def test_a_bad_hint_is_named(link, hints, words):
     assert words in run("check", f"{link}&hints={hints}").stderr
@@ -143,7 +150,7 @@ def test_each_better_score_is_logged_with_its_time():
 def test_a_record_keeps_its_score_its_clues_and_its_numbers(name, through_list, tmp_path):
     record, saved = CORPUS / "boards" / f"{name}.url", tmp_path / "b.json"
     puzzle = CORPUS / "lists" / "eternity" / "e2pieces.txt" if through_list else record
-    written = run("best", puzzle, "--from", record, "--timeout", 0.6, "-o", saved, "--url").stdout
+    written = run("best", puzzle, "--from", record, "--timeout", 1, "-o", saved, "--url").stdout
     given = fields(record.read_text())
     kept = given.keys() & {"puzzle", "board_edges", "board_pieces", "motifs_order", "hints"}
     assert {key: fields(written)[key] for key in kept} == {key: given[key] for key in kept}

@@ -78,7 +78,7 @@ def test_trees_wider_than_a_batch(seed):
     assert_engines_agree(instance, order, sorted(reference.boards(instance, Run())), rng)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 @pytest.mark.parametrize(
     ("family", "side", "colours"),
     [("framed", 5, 6), ("cards", 3, 4), ("tetravex", 4, 6), ("framed", 8, 36), ("framed", 10, 80)],

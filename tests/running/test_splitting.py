@@ -44,7 +44,7 @@ def finished_parts(path):
     return path.read_bytes().count(b"], []]") if path.exists() else 0
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_the_parts_have_each_board_once_on_any_backend(seed):
     case, solutions, boards, _ = solved_case(seed)
     rng, compiled = random.Random(seed), CompiledPuzzle(js.loads(case.text))

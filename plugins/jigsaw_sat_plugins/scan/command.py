@@ -26,7 +26,7 @@ from jigsaw_sat import kit
 @kit.json_option
 @kit.verbose_option
 def scan(sources: tuple[str, ...], backs: str | None, **given: Any) -> None:
-    """Solve a cardboard jigsaw from scans or photographs of its pieces. IMAGE may be a folder.
+    """Solve a cardboard jigsaw from pictures of its pieces. IMAGE may be a folder.
 
     Lay the pieces apart, on a plain ground of another colour, and take them from straight above.
 

@@ -13,6 +13,7 @@ from statistics import median
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from jigsaw_sat.assembling.layout import Lie, edge_of
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -61,6 +62,18 @@ class Evidence:
             weight = max(tuning.WORST_SEAM, odds + self.bonus)
         self._weights[key] = weight
         return weight
+
+    def weights(self, lie: Lie, facing: dict[int, int]) -> list[float]:
+        """Of the seams that a piece would make with the edges that face its cell."""
+        return [self.weight(edge_of(lie, side), edge) for side, edge in facing.items()]
+
+    def likely_lies(self, facing: dict[int, int]) -> set[Lie]:
+        """The pieces, each in its turn, that would give one of these edges a likely mate."""
+        return {
+            (mate // 4, (side - mate) % 4)
+            for side, edge in facing.items()
+            for _, mate in self.mates[edge]
+        }
 
     def _odds(self, edge: int, mate: int, cost: float) -> float:
         """That this is the edge's true mate, and none of its rivals."""

@@ -4,7 +4,15 @@ import math
 from itertools import product
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import Layout, Lie, beside, edge_of, from_corner, span
+from jigsaw_sat.assembling.layout import (
+    Layout,
+    Lie,
+    beside,
+    edge_of,
+    facing_edges,
+    from_corner,
+    span,
+)
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import SIDES, Cell, outline_length, outline_sides, rectangles
@@ -84,19 +92,13 @@ def filled(evidence: Evidence, board: Layout, size: Size, least: float = -math.i
 
     def choices(cell: Cell) -> list[tuple[float, Lie]]:
         """Pieces for the cell, the best last. While many are left, only the likely ones."""
-        neighbours = ((side, board.get(beside(cell, side))) for side in SIDES)
-        facing = {side: edge_of(lie, side ^ 2) for side, lie in neighbours if lie}
-        lies = {
-            (mate // 4, (side - mate) % 4)
-            for side, edge in facing.items()
-            for _, mate in evidence.mates[edge]
-            if mate // 4 in left
-        }
+        facing = facing_edges(board, cell)
+        lies = {lie for lie in evidence.likely_lies(facing) if lie[0] in left}
         if len(left) <= tuning.FEW_LEFT or not lies:
             lies |= set(product(sorted(left)[: tuning.FEW_LEFT], turns))
         return sorted(
             (
-                sum(evidence.weight(edge_of(lie, side), edge) for side, edge in facing.items())
+                sum(evidence.weights(lie, facing))
                 + tuning.WORST_SEAM * _misframed(evidence, size, cell, lie),
                 lie,
             )

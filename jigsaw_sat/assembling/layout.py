@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from jigsaw_sat.support.geometry import EAST, SOUTH, Cell
+from jigsaw_sat.support.geometry import EAST, SIDES, SOUTH, Cell
 
 # A piece, counted from 0, and its quarter turns clockwise.
 Lie = tuple[int, int]
@@ -19,6 +19,12 @@ def edge_of(lie: Lie, side: int) -> int:
 
 def beside(cell: Cell, side: int) -> Cell:
     return cell[0] + STEPS[side][0], cell[1] + STEPS[side][1]
+
+
+def facing_edges(layout: Layout, cell: Cell) -> dict[int, int]:
+    """For each side of a cell that has a neighbour, the neighbour's edge."""
+    neighbours = ((side, layout.get(beside(cell, side))) for side in SIDES)
+    return {side: edge_of(lie, side ^ 2) for side, lie in neighbours if lie}
 
 
 def turned(cell: Cell, turns: int) -> Cell:

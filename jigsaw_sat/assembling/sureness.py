@@ -9,7 +9,7 @@ import math
 from collections import Counter
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import Layout, Lie, beside, edge_of, seams, span
+from jigsaw_sat.assembling.layout import Layout, edge_of, facing_edges, seams, span
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDES, Cell
@@ -24,7 +24,7 @@ def sure_parts(evidence: Evidence, layouts: list[Layout]) -> list[Layout]:
     No two parts touch, so every seam between two sure pieces can be relied on.
     """
     fits = {
-        lie[0]: _fit(evidence, lie, _facing(layout, cell))
+        lie[0]: sum(evidence.weights(lie, facing_edges(layout, cell)))
         for layout in layouts
         for cell, lie in layout.items()
     }
@@ -43,40 +43,25 @@ def sure_parts(evidence: Evidence, layouts: list[Layout]) -> list[Layout]:
     return sorted(found, key=len, reverse=True)
 
 
-def _facing(layout: Layout, cell: Cell) -> dict[int, int]:
-    """For each side of a cell that has a neighbour, the neighbour's edge."""
-    neighbours = ((side, layout.get(beside(cell, side))) for side in SIDES)
-    return {side: edge_of(lie, side ^ 2) for side, lie in neighbours if lie}
-
-
-def _fit(evidence: Evidence, lie: Lie, facing: dict[int, int]) -> float:
-    return sum(evidence.weight(edge_of(lie, side), edge) for side, edge in facing.items())
-
-
 def _has_rival(evidence: Evidence, layout: Layout, cell: Cell, fits: dict[int, float]) -> bool:
     """Whether another piece, or turn, would suit the cell as well, and is no better off now."""
-    lie, facing = layout[cell], _facing(layout, cell)
-    weights = [evidence.weight(edge_of(lie, side), edge) for side, edge in facing.items()]
+    lie, facing = layout[cell], facing_edges(layout, cell)
+    weights = evidence.weights(lie, facing)
     if min(weights, default=0) > evidence.bonus + tuning.RIVAL_MARGIN:
         return False  # it leads on every seam
     least = fits[lie[0]] - tuning.RIVAL_MARGIN
-    rivals = {
-        (mate // 4, (side - mate) % 4)
-        for side, edge in facing.items()
-        for _, mate in evidence.mates[edge]
-    }
     return any(
-        (fit := _fit(evidence, rival, facing)) > least
+        (fit := sum(evidence.weights(rival, facing))) > least
         and (rival[0] == lie[0] or fits.get(rival[0], 0) < fit + tuning.HOME_MARGIN)
-        for rival in rivals - {lie}
+        for rival in evidence.likely_lies(facing) - {lie}
     )
 
 
 def _is_stopgap(evidence: Evidence, layout: Layout, cell: Cell) -> bool:
     """Whether it may only stand in for an absent piece: it has an open side, and one good seam."""
-    lie, facing = layout[cell], _facing(layout, cell)
+    lie, facing = layout[cell], facing_edges(layout, cell)
     is_open = any(edge_of(lie, side) not in evidence.flats for side in SIDES if side not in facing)
-    weights = sorted(evidence.weight(edge_of(lie, side), edge) for side, edge in facing.items())
+    weights = sorted(evidence.weights(lie, facing))
     return is_open and sum(weight - evidence.bonus for weight in weights[:-1]) < tuning.STOPGAP_ODDS
 
 

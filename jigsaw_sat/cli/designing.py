@@ -12,11 +12,12 @@ from jigsaw_sat.cli.output import note, save
 from jigsaw_sat.design.cutting import SIZE as CUT_SIZE
 from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
-from jigsaw_sat.design.pairing import least_size, seams_of
+from jigsaw_sat.design.pairing import least_size
 from jigsaw_sat.formats.pair_list import has_header, read_pairs
 from jigsaw_sat.render.pages import PAPERS, is_page
 from jigsaw_sat.render.sheets import SIZE
 from jigsaw_sat.support.files import has_content, protect, require_own
+from jigsaw_sat.support.geometry import seam_count
 from jigsaw_sat.support.limits import MAX_PAGES
 from jigsaw_sat.support.reading import blaming, name_of, read_lines
 from jigsaw_sat.support.text import listed, plural, quoted
@@ -127,7 +128,7 @@ def generate(output: str | None, pair_file: str | None, header: bool | None, **g
         puzzle = js.generate(**{name: given[name] for name in recipe}, pairs=pairs, **chosen)
     if pairs:
         rows, columns = least_size(len(pairs), given["rows"], given["columns"])
-        blanks = seams_of(rows, columns) - len(pairs)
+        blanks = seam_count(rows, columns) - len(pairs)
         rest = f"; {plural(blanks, 'more pair')} would fill its blank seams" if blanks else ""
         note(f"a unique puzzle of {rows}x{columns} has the {plural(len(pairs), 'pair')}{rest}")
     save(output, puzzle)

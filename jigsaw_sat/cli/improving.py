@@ -1,7 +1,6 @@
 """`best`."""
 
 import time
-from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any
@@ -117,6 +116,8 @@ def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
 
 
 def _is_a_board(puzzle: js.Puzzle) -> bool:
-    with suppress(js.WrongSolution):
-        return js.as_listed(puzzle).matched >= 0
-    return False
+    try:
+        js.as_listed(puzzle).mismatches  # noqa: B018 - this checks every rule but the seams
+    except js.WrongSolution:
+        return False
+    return True

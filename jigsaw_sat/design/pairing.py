@@ -18,7 +18,7 @@ from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.check import Verdict, check
 from jigsaw_sat.running.settings import UnseededOptions
-from jigsaw_sat.support.geometry import EAST, SOUTH
+from jigsaw_sat.support.geometry import EAST, SOUTH, seam_count
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, plural, quoted
 
@@ -28,10 +28,6 @@ _ATTEMPTS = 300
 _LONGEST = 200  # characters of a text: a drawing would cut a longer one short
 
 Pair = tuple[str, str]
-
-
-def seams_of(rows: int, columns: int) -> int:
-    return 2 * rows * columns - rows - columns
 
 
 def least_size(pairs: int, rows: int | None, columns: int | None) -> tuple[int, int]:
@@ -47,8 +43,8 @@ def least_size(pairs: int, rows: int | None, columns: int | None) -> tuple[int, 
     else:
         sizes = ((side, other_side(side)) for side in range(1, int(pairs**0.5) + 2))
         size = min(sizes, key=lambda size: (size[0] * size[1], sum(size), size[0]))
-    if seams_of(*size) < pairs:
-        cause = f"a board of {size[0]}x{size[1]} holds {plural(seams_of(*size), 'pair')}"
+    if seam_count(*size) < pairs:
+        cause = f"a board of {size[0]}x{size[1]} holds {plural(seam_count(*size), 'pair')}"
         raise InvalidPuzzle(
             f"{cause}, and there are {pairs:,}: leave the size out, or give a larger"
         )
@@ -119,6 +115,6 @@ def _culprits(pairs: list[Pair], size: tuple[int, int], blamed: Counter[str]) ->
         f"{quoted(text)} is in {listed([f'{a} = {b}' for a, b in pairs if text in (a, b)], 6)}"
         for text in shared[:3]
     ]
-    if blanks := seams_of(*size) - len(pairs):
+    if blanks := seam_count(*size) - len(pairs):
         causes.append(f"there are blank seams, which {plural(blanks, 'more pair')} would fill")
     return "; ".join(causes) + ". Change or leave out some that share a text" * bool(shared)

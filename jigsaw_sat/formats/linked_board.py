@@ -45,10 +45,6 @@ def linked_board(puzzle: Puzzle, linked: Puzzle) -> Solution:
     return max(boards, key=lambda board: _agreement(board, puzzle, linked))
 
 
-def _turned(edges: Edges, turns: int) -> Edges:
-    return edges[-turns:] + edges[:-turns]
-
-
 def _renamings(sets: Sequence[list[Edges]], marks: Sequence[Marks]) -> Iterator[dict[Label, Label]]:
     """Ways to give the first set's colours the second's names. Marks tell colours apart."""
     check_time()
@@ -72,7 +68,7 @@ def _refined(pieces: list[Edges], marks: Marks) -> Marks:
     company = defaultdict(list)
     for edges in pieces:
         for turns in range(4):
-            turned = _turned(edges, turns)
+            turned = edges[turns:] + edges[:turns]
             company[turned[0]].append(tuple(map(marks.__getitem__, turned)))
     return {label: hash(tuple(sorted(company[label]))) for label in marks}
 
@@ -82,7 +78,9 @@ def _laid(puzzle: Puzzle, linked: Puzzle, names: dict[Label, Label]) -> Solution
     lies = defaultdict(list)
     for number, piece in enumerate(puzzle.pieces, 1):
         for turns in range(1 if puzzle.moves == "fixed" else 4):
-            lies[_turned(piece.edges, turns)].append(Placement(piece, number, turns, False))
+            lies[tuple(puzzle.fit.shown(piece, turns))].append(
+                Placement(piece, number, turns, False)
+            )
     pinned = {(pin.row - 1) * puzzle.columns + pin.column - 1: pin for pin in puzzle.pins}
     cells: list[Placement | None] = [None] * (puzzle.rows * puzzle.columns)
     link, used = linked.source.link, dict[int, int]()

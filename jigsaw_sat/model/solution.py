@@ -11,7 +11,7 @@ from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SPARE
 from jigsaw_sat.model.solution_data import whole_data
 from jigsaw_sat.model.verifier import Mismatch, mismatches, verify_grid
-from jigsaw_sat.support.geometry import SIDES, facing, moved_grid
+from jigsaw_sat.support.geometry import SIDES, facing, moved_grid, seam_count
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +66,7 @@ class Solution:
     @property
     def seams(self) -> int:
         """How many inner seams the board has."""
-        return 2 * self.rows * self.columns - self.rows - self.columns
+        return seam_count(self.rows, self.columns)
 
     @cached_property
     def mismatches(self) -> tuple[Mismatch, ...]:

@@ -27,9 +27,8 @@ class Link(NamedTuple):
     fields: tuple[tuple[str, str], ...]
     numbers: tuple[int, ...]  # `board_pieces`, for each piece
     turns: tuple[tuple[int, int], ...] = ()  # (piece, what its hint adds to our turns)
-    labels: tuple[
-        tuple[str, Hashable], ...
-    ] = ()  # (its label, ours), if the pieces are not its own
+    # (its label, ours), if the pieces are not its own.
+    labels: tuple[tuple[str, Hashable], ...] = ()
 
 
 class Source(NamedTuple):

@@ -137,10 +137,8 @@ def _assembly(puzzle: Puzzle, groups: Groups) -> Assembly:
     rows, columns = groups.size or (None, None)
 
     def members(layout: Layout) -> tuple[Joined, ...]:
-        lies_across = layout is groups.layouts[0] and span(layout) == (columns, rows) != (
-            rows,
-            columns,
-        )
+        is_first = layout is groups.layouts[0]
+        lies_across = is_first and rows != columns and span(layout) == (columns, rows)
         return tuple(
             Joined(puzzle.pieces[piece], piece + 1, row, column, turns, piece in sure)
             for (row, column), (piece, turns) in sorted(

@@ -94,8 +94,9 @@ def improve(session: Session, keeper: Keeper, costed: CostedPuzzle) -> None:
 def _finite(instance: Instance) -> Instance:
     """The instance in which two edges fit if their cost is finite."""
     assert instance.costs is not None
-    colours, costs = range(len(instance.mates)), instance.costs
-    rows = (costs[len(colours) * colour :][: len(colours)] for colour in timed(colours, 16))
+    size, costs = len(instance.mates), instance.costs
+    colours = range(size)
+    rows = (costs[size * colour : size * (colour + 1)] for colour in timed(colours, 16))
     mates = [tuple(compress(colours, map(math.isfinite, row))) for row in rows]
     return replace(instance, costs=None, mates=mates)
 

@@ -10,7 +10,7 @@ from jigsaw_sat.render.elements import Value, element, text
 from jigsaw_sat.render.lettering import length, lettered, underline
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import moved_grid
-from jigsaw_sat.support.text import printable, width
+from jigsaw_sat.support.text import printable, shortened, width
 
 _FAINT = "#8a8f98"
 _TRIANGLE = "M0 0h100L50 50z"
@@ -34,6 +34,11 @@ _PATTERNS: tuple[tuple[str, dict[str, Value]], ...] = (
 def is_plain_by_default(puzzle: Puzzle) -> bool:
     """In a puzzle of pairs, a colour for each pair would give the answers away."""
     return puzzle.fit.name == "pairs"
+
+
+def piece_name(piece: Piece, number: int) -> str:
+    """What a drawing calls a piece, the same on its sheet as on the board."""
+    return shortened(str(number if piece.name is None else piece.name))
 
 
 class Cards:

@@ -13,12 +13,12 @@ from xml.etree.ElementTree import Element
 from jigsaw_sat.errors import JigsawWarning
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.render.cards import Cards
+from jigsaw_sat.render.cards import Cards, piece_name
 from jigsaw_sat.render.elements import element, written
 from jigsaw_sat.render.pages import GAP, Paper, footer
 from jigsaw_sat.support.geometry import in_rows
 from jigsaw_sat.support.limits import MAX_PAGES, require_at_most
-from jigsaw_sat.support.text import plural, shortened
+from jigsaw_sat.support.text import plural
 
 SIZE = 45.0
 
@@ -123,8 +123,7 @@ def _instructions(puzzle: Puzzle, is_named: bool) -> list[str]:
 
 
 def _name(puzzle: Puzzle, index: int) -> str:
-    name = puzzle.pieces[index].name
-    return shortened(str(index + 1 if name is None else name))
+    return piece_name(puzzle.pieces[index], index + 1)
 
 
 def _loose(puzzle: Puzzle, cards: Cards, is_named: bool) -> Iterator[Element]:

@@ -8,7 +8,7 @@ from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
-from jigsaw_sat.render.cards import Cards, is_plain_by_default
+from jigsaw_sat.render.cards import Cards, is_plain_by_default, piece_name
 from jigsaw_sat.render.elements import element, svg, text, written
 from jigsaw_sat.render.lettering import length, lettered
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
@@ -136,7 +136,7 @@ def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
         for column, placed in enumerate(placements):
             assert placed
             there = f"translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})"
-            card = cards.card(placed.piece, placed.move, _name(placed))
+            card = cards.card(placed.piece, placed.move, piece_name(placed.piece, placed.number))
             drawn.append(element("g", card, transform=there))
     return [drawn], []
 
@@ -196,13 +196,9 @@ def _label(x: int, y: int, dx: int, dy: int, label: Label) -> Element:
     return element("g", *lines, transform=there)
 
 
-def _name(placed: Placement) -> str:
-    return shortened(str(placed.number if placed.piece.name is None else placed.piece.name))
-
-
 def _badge(x: int, y: int, placed: Placement) -> list[Element]:
     """The piece's name or number, with a pointer to where its top edge lies: hollow if flipped."""
-    name = _name(placed)
+    name = piece_name(placed.piece, placed.number)
     size = min(14, 36 / (length(name) or 1))
     half = max(16, size * length(name) / 2 + 3)
     fill, stroke = (PAPER, INK) if placed.flipped else (INK, PAPER)

@@ -53,6 +53,10 @@ def in_rows(cells: Sequence[T], columns: int) -> list[Sequence[T]]:
     return [cells[start : start + columns] for start in range(0, len(cells), columns)]
 
 
+def seam_count(rows: int, columns: int) -> int:
+    return 2 * rows * columns - rows - columns
+
+
 def outline_length(rows: int, columns: int) -> int:
     return 2 * (rows + columns)
 

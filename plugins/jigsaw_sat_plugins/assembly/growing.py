@@ -60,10 +60,8 @@ class Growth:
         self._free = list(self._instance.stock)
         self._holes = 0
         if (hole := self._instance.hole) is not None:  # holes are what is left at the end
-            self._holes, self._free[self._instance.kind_of[hole]] = (
-                self._free[self._instance.kind_of[hole]],
-                0,
-            )
+            kind = self._instance.kind_of[hole]
+            self._holes, self._free[kind] = self._free[kind], 0
         self._top, self._bottom = min(r for r, _ in seed), max(r for r, _ in seed)
         self._left, self._right = min(c for _, c in seed), max(c for _, c in seed)
         self._may_lie_across = is_floating and None not in costs.turned

@@ -69,11 +69,8 @@ def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output:
     protect([image], output)
     tiled = tiles.cut(image, tile)
     tiles.require_turnable(tiled, moves)
-    writer, rng, order = (
-        images.Writer(output, tiled.image),
-        random.Random(seed),
-        [*range(tiled.cells)],
-    )
+    writer = images.Writer(output, tiled.image)
+    rng, order = random.Random(seed), [*range(tiled.cells)]
     rng.shuffle(order)
     if writer.is_lossy:
         kit.note("warning: this format blurs the tiles' edges, so .png solves better")

@@ -218,7 +218,8 @@ def kernel(rng):
         floats = (words(rng.choices([0, 2**30, 2**32 - 1], k=count)) for count in (kinds, cells))
         _kernel.refill(problem, board, *floats, rng.choice([1, 9, 256] * 9 + [0, 257]), 5, 1)
         order = rng.choice([range(cells), rng.sample(range(cells), cells)])
-        search, method = _kernel.search(problem, words(order), rng.randrange(2))
+        wanted = rng.choice([None, "bytes", "words", "dominoes", "lines"])
+        search, method = _kernel.search(problem, words(order), rng.randrange(2), wanted)
         for _ in range(3):
             batched, counting = method != "dive" and rng.random() < 0.7, rng.random() < 0.5
             merge = rng.choice([0, 1, 10**5]) * (batched and counting)

@@ -1,6 +1,6 @@
 /* Counts boards with the kernel alone, since qemu has no Python. neon.py writes the input.
  *
- * usage: neon ENGINE [PLACEMENTS] < ARRAYS    prints whether it probed, boards and placements */
+ * usage: neon ENGINE [PLACEMENTS] < ARRAYS    prints its method, boards and placements */
 #include <stdio.h>
 
 #include "kernel.h"
@@ -29,11 +29,11 @@ int main(int count, char **arguments) {
   it.domain_of = read_words(&it.cells);
   Plan plan = {0};
   if (!plan_build(&plan, &it, read_words(&length), 0)) return 2;
-  const Packing *packing = packing_new(&plan);
-  Search *search = plan.method == IN_WORDS ? words_new(packing) : sweep_new(packing, 0);
+  Packing *packing = packing_new(&plan);
+  const Method *method = method_for(packing, NULL);
+  Search *search = method->start(packing);
   Progress progress = {.counting = true};
   const u64 until = count > 2 ? strtoull(arguments[2], NULL, 10) : UINT64_MAX;
   if (search->advance(search, &progress, until) == NO_MEMORY) return 2;
-  const bool probed = plan.method == IN_BYTES && plan.steps[it.cells / 2].table->probes;
-  printf("%d %lu %lu\n", probed, progress.boards[0], progress.placements);
+  printf("%s %lu %lu\n", method->name, progress.boards[0], progress.placements);
 }

@@ -16,8 +16,13 @@ from jigsaw_sat_plugins.native import orders, reference
 from tests.helpers import ROOT, planted_text
 
 KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "native" / "kernel"
-# Side and colours. The first two run in words; the others' stocks take one register, and two.
-BOARDS = [(4, 3, 2), (6, 8, 4), (11, 40, 12), (12, 44, 14), (15, 80, 24)]
+# Side and colours, and the method of the portable engine and of NEON.
+BOARDS = {
+    (4, 3, 2): ("words", "dominoes"),
+    (6, 8, 4): ("words", "dominoes"),
+    (8, 16, 6): ("words", "dominoes"),
+    (15, 80, 24): ("lines", "lines"),
+}
 
 
 def arrays(instance, pattern):
@@ -48,20 +53,18 @@ def main():
         subprocess.run(
             ["aarch64-linux-gnu-gcc", *flags, *sources, "-lm", "-o", program], check=True
         )
-        for recipe in BOARDS:
+        for recipe, methods in BOARDS.items():
             instance = instance_of(*recipe)
             boards = sum(1 for _ in reference.boards(instance, Run()))
             for pattern in (orders.square, orders.band(1)):
-                data, found = arrays(instance, pattern), []
-                for engine in ("portable", "neon"):
+                data = arrays(instance, pattern)
+                for engine, method in zip(("portable", "neon"), methods, strict=True):
                     said = subprocess.check_output(["qemu-aarch64", program, engine], input=data)
-                    found.append([*map(int, said.split())])
-                placements = found[0][2]
-                assert found == [[0, boards, placements], [recipe[0] > 10, boards, placements]]
+                    assert said.decode().split()[:2] == [method, str(boards)], (engine, said)
             print(recipe, f"{boards} boards, as the reference has")
-        data = arrays(instance_of(11, 18, 6), orders.square)
+        data = arrays(instance_of(6, 6, 3), orders.band(1))
         portable, neon = (
-            instructions(program, f"{it} 60000", data) - instructions(program, f"{it} 0", data)
+            instructions(program, it, data) - instructions(program, f"{it} 0", data)
             for it in ("portable", "neon")
         )
         print(f"instructions: portable {portable:,}, neon {neon:,}: {neon / portable:.0%}")

@@ -20,6 +20,8 @@ from tests.helpers import FIXTURES, hopeless_text, planted_text, run, solved_cas
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
+METHODS = ["bytes", "words", "lines"]  # those that this processor has
+METHODS += ["dominoes"] * (len(ENGINES) > 1) + ["lanes"] * ("avx512" in ENGINES)
 PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
 PATTERNS += [orders.frame_first, orders.frame_last, orders.frame_and_closing]
 
@@ -29,8 +31,9 @@ def instance_of(text, presolve=False):
     return problem.reduced(problem.symmetry, True) if presolve else problem.whole
 
 
-def search_of(instance, order, seed=0, engine=None):
-    return compiled.Search(compiled.KernelInstance(instance, Run(), engine=engine), order, seed)
+def search_of(instance, order, seed=0, engine=None, method=None):
+    loaded = compiled.KernelInstance(instance, Run(), engine=engine)
+    return compiled.Search(loaded, order, seed, method)
 
 
 def finish(search, slices=50):
@@ -40,10 +43,13 @@ def finish(search, slices=50):
     return sorted(filter(None, boards))
 
 
-def assert_engines_agree(instance, order, boards, rng):
-    for engine in ENGINES:
-        search = search_of(instance, order, rng.randrange(3), engine)
+def assert_methods_agree(instance, order, boards, rng):
+    """Returns those that suit the instance, and so were run."""
+    searches = [search_of(instance, order, rng.randrange(3), method=it) for it in METHODS]
+    suiting = {search.method: search for search in searches}
+    for search in suiting.values():
         assert_search_agrees(search, instance, order, boards, rng)
+    return set(suiting)
 
 
 def assert_search_agrees(search, instance, order, boards, rng):
@@ -51,9 +57,10 @@ def assert_search_agrees(search, instance, order, boards, rng):
     prefix = [rng.choice(boards)[cell] for cell in order[:depth]]
     for start in ([], prefix):
         part = [b for b in boards if [b[cell] for cell in order[: len(start)]] == start]
-        for batched in {False, search.can_batch}:
+        is_plain = search.method in ("bytes", "dive")  # the dive and merging ignore the method
+        for batched in {not is_plain, search.can_batch}:
             assert finish(search.start(start, batched=batched)) == part
-            for merge_bytes in (0, 1, 2**20) if batched else (0,):
+            for merge_bytes in (0, 1, 2**20) if batched and is_plain else (0,):
                 search.start(start, batched=batched, counting=True, merge_bytes=merge_bytes)
                 assert (finish(search), search.boards) == ([], len(part))
 
@@ -64,9 +71,39 @@ def test_small_puzzles_in_any_order(seed):
     instance = instance_of(solved_case(seed)[0].text)
     boards = sorted(reference.boards(instance, Run()))
     assert len(boards) == len(solved_case(seed)[2])
-    assert_engines_agree(instance, rng.sample(range(instance.cells), instance.cells), boards, rng)
+    assert_methods_agree(instance, rng.sample(range(instance.cells), instance.cells), boards, rng)
     order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, rng.randrange(8))
-    assert_engines_agree(instance, order, boards, rng)
+    assert_methods_agree(instance, order, boards, rng)
+
+
+def random_instance(rng):
+    """Twins, spare pieces, a required tile, colours with no mate, and cells with few candidates."""
+    rows, columns, colours = rng.randint(1, 3), rng.randint(1, 3), rng.randint(1, 3)
+    stock = [rng.choice([1, 1, 1, 2, 3]) for _ in range(rows * columns // 2 + 1)]
+    stock.append(max(1, rows * columns - sum(stock)) + rng.choice([0, 0, 1, 9]))
+    kind_of = [kind for kind in range(len(stock)) for _ in range(rng.randint(1, 3))]
+    tiles = range(len(kind_of))
+    shown = tuple(
+        rng.choices(range(colours + 1), [6] * colours + [1], k=len(tiles)) for _ in "nesw"
+    )
+    mates = [(colours - 1 - colour,) for colour in range(colours)] + [()]
+    domains = (tuple(tiles), tuple(tile for tile in tiles if rng.random() < 0.6))
+    domain_of = rng.choices([0, 1], [3, 1], k=rows * columns)
+    required = frozenset([0] if rng.random() < 0.3 else [])
+    return Instance(rows, columns, shown, mates, kind_of, stock, domains, domain_of, required)
+
+
+def test_each_method_keeps_every_rule_of_an_instance():
+    ran = Counter()
+    for seed in range(300):
+        rng = random.Random(seed)
+        instance = random_instance(rng)
+        boards = sorted(islice(reference.boards(instance, Run()), 500))
+        order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, seed % 8)
+        if len(boards) < 500:
+            suiting = assert_methods_agree(instance, order, boards, rng)
+            ran.update(suiting if boards else ())
+    assert all(ran[method] > 50 for method in METHODS)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -75,7 +112,9 @@ def test_trees_wider_than_a_batch(seed):
     text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)
     instance = instance_of(text, presolve=True)
     order = orders.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
-    assert_engines_agree(instance, order, sorted(reference.boards(instance, Run())), rng)
+    boards = sorted(reference.boards(instance, Run()))
+    unsuited = {"lines"} if PATTERNS[seed % 7] is orders.frame_last else set()  # a cell has no wall
+    assert assert_methods_agree(instance, order, boards, rng) == set(METHODS) - unsuited
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -86,9 +125,8 @@ def test_trees_wider_than_a_batch(seed):
 def test_looking_along_a_line_drops_no_board(family, side, colours, seed):
     instance = instance_of(js.generate(side, side + seed % 2, colours, family=family, seed=seed))
     order = orders.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
-    assert_engines_agree(
-        instance, order, sorted(reference.boards(instance, Run())), random.Random(seed)
-    )
+    boards = sorted(reference.boards(instance, Run()))
+    assert "lines" in assert_methods_agree(instance, order, boards, random.Random(seed))
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -97,8 +135,9 @@ def test_looking_along_the_next_line_drops_no_board(seed):
     text = js.generate(9, 9 + seed % 3, 17 + 8 * (seed % 4), rim_colours=6, seed=seed)
     instance = instance_of(text)
     order = orders.laid(orders.square, instance.rows, instance.columns, seed)
-    search = search_of(instance, order, engine="portable")
+    search = search_of(instance, order, method="lines")
     boards = finish(search.start(), 10**6)
+    assert search.method == "lines"
     assert finish(search.start(batched=True), 10**6) == boards != []
 
 
@@ -115,16 +154,26 @@ def test_looking_along_a_line_drops_placements():
 @pytest.mark.parametrize(
     ("side", "inner", "rim"), [(5, 3, 3), (6, 5, 2), (7, 8, 3), (10, 16, 8)], ids=str
 )
-def test_small_boards_run_in_lanes_or_words_and_count_as_a_dive_does(side, inner, rim):
+def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side, inner, rim):
     """The last has 256 tiles and 256 buckets for a cell, and 64 inner pieces: all that fits."""
     instance = instance_of(planted_text(side, inner, rim), presolve=True)
     order = orders.laid(orders.band(2), side, side)
     finish(dive := search_of(instance, order).start(counting=True), 10**6)
     for engine in ENGINES:
         search = search_of(instance, order, engine=engine)
-        assert search.method == ("lanes" if engine == "avx512" else "words")
+        assert search.method == {"portable": "words", "avx512": "lanes"}.get(engine, "dominoes")
         finish(search.start(batched=True, counting=True), 10**6)
-        assert (search.boards, search.placements) == (dive.boards, dive.placements) != (0, 0)
+        assert search.boards == dive.boards > 0
+        assert search.method == "dominoes" or search.placements == dive.placements
+
+
+@pytest.mark.skipif("dominoes" not in METHODS, reason="this processor has no vector engine")
+def test_dominoes_leave_out_every_other_level_of_the_tree():
+    instance = instance_of(planted_text(6, 6, 3), presolve=True)
+    plain = search_of(instance, range(36), method="bytes").sample(2**20, 0)
+    search = search_of(instance, range(36), method="dominoes")
+    finish(search.start(batched=True, counting=True), 10**6)
+    assert search.placements == 2 * sum(plain[1::2]) > 10_000
 
 
 @pytest.mark.skipif(not PROCESSOR, reason="it reads /proc")
@@ -145,18 +194,24 @@ def test_the_engines_are_those_that_the_processor_has():
     ids=str,
 )
 @pytest.mark.parametrize("pattern", [orders.square, orders.band(1)], ids=["square", "rows"])
-def test_vector_instructions_keep_just_what_the_portable_path_keeps(side, inner, rim, pattern):
-    """The stocks take one register, two, and more than a probe can hold."""
+def test_large_sparse_boards_go_by_lines_and_give_what_a_sweep_gives(side, inner, rim, pattern):
     instance = instance_of(planted_text(side, inner, rim))
     order = orders.laid(pattern, side, side)
-    portable = search_of(instance, order, engine="portable")
-    boards = finish(portable.start(batched=True), 10**6)
-    assert portable.method == "bytes" and boards
-    for engine in ENGINES[1:]:
-        search = search_of(instance, order, engine=engine)
-        assert search.method == ("probes" if side < 17 else "bytes")
-        assert search.sample(500, 1) == portable.sample(500, 1)
-        assert finish(search.start(batched=True), 10**6) == boards
+    boards = finish(search_of(instance, order, method="bytes").start(batched=True), 10**6)
+    search = search_of(instance, order, engine="portable")
+    assert search.method == "lines"
+    assert finish(search.start(batched=True), 10**6) == boards != []
+
+
+@pytest.mark.parametrize(("edges", "method"), [(63, "lines"), (64, "bytes")])
+def test_lines_take_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
+    """Two cells in a row. Every piece has colour 1 at both ends, so any two make a board."""
+    mates, tiles = [(), (1,)], range(edges)
+    colours = ([0] * edges, [1] * edges) * 2
+    instance = Instance(1, 2, colours, mates, tiles, [1] * edges, (tuple(tiles),), [0, 0])
+    search = search_of(instance, range(2), method="lines").start(batched=True, counting=True)
+    finish(search)
+    assert (search.method, search.boards) == (method, edges * (edges - 1))
 
 
 @pytest.mark.parametrize("seed", range(120))
@@ -198,7 +253,7 @@ def test_many_colours_take_the_hashed_tables(seed, extra):
     instance = instance_of(solved_case(seed)[0].text)
     boards = sorted(reference.boards(instance, Run()))
     padded = replace(instance, mates=[*instance.mates, *[()] * extra])
-    assert_engines_agree(padded, range(instance.cells), boards, random.Random(seed))
+    assert_methods_agree(padded, range(instance.cells), boards, random.Random(seed))
 
 
 def test_a_merged_count_beyond_64_bits():
@@ -215,12 +270,13 @@ def test_each_order_has_each_cell_once(pattern):
             assert sorted(orders.laid(pattern, rows, columns, view)) == list(range(rows * columns))
 
 
-def test_sampling_is_exact_when_nothing_is_dropped_and_close_when_much_is():
+@pytest.mark.parametrize("method", METHODS)
+def test_sampling_is_exact_when_nothing_is_dropped_and_close_when_much_is(method):
     instance = instance_of(js.generate(5, 5, 3, rim_colours=2, seed=1), presolve=True)
-    search = search_of(instance, range(25)).start(batched=True, counting=True)
+    search = search_of(instance, range(25), method=method).start(batched=True, counting=True)
     finish(search, 100_000)
     exact = search.sample(2**22, 0)
-    assert (sum(exact), exact[-1]) == (search.placements, search.boards)
+    assert (search.method, sum(exact), exact[-1]) == (method, search.placements, search.boards)
     assert max(exact) > 10_000
     samples = [sum(search.sample(300, seed)) for seed in range(100)]
     assert sum(samples) / 100 == pytest.approx(search.placements, rel=0.05)

@@ -18,8 +18,8 @@ def instance(
     # The colour to ration, or -1; and the three rations that kernel.h explains.
     frame: tuple[int, int, int, int],
 ) -> object: ...
-def search(instance: object, order: bytes, seed: int, /) -> tuple[object, str]:
-    """A search in this order of cells, and how it runs in batches: "dive" if it can't."""
+def search(instance: object, order: bytes, seed: int, method: str | None, /) -> tuple[object, str]:
+    """A search in this order of cells, and its method: "dive" if none of methods.c can serve."""
 
 def start(
     search: object, prefix: bytes, batched: bool, counting: bool, merge_bytes: int, /

@@ -99,9 +99,12 @@ class KernelInstance:
 class Search:
     """One order of the cells. A seed other than 0 shuffles the order of the candidates."""
 
-    def __init__(self, loaded: KernelInstance, order: Sequence[int], seed: int = 0) -> None:
+    def __init__(
+        self, loaded: KernelInstance, order: Sequence[int], seed: int = 0, method: str | None = None
+    ) -> None:
+        """Its method is the fastest, unless one is named. If that does not suit, it is "bytes"."""
         self.order = order
-        self._handle, self.method = _kernel.search(loaded.handle, _words(order), seed)
+        self._handle, self.method = _kernel.search(loaded.handle, _words(order), seed, method)
         self.can_batch = self.method != "dive"
         self.exhausted = False
         self.placements = self.boards = 0

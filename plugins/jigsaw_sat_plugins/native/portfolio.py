@@ -59,8 +59,8 @@ def count(planner: Planner, run: Run) -> int:
     density = choice.boards / choice.placements if choice.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
     least = tuning.MERGE_DENSITY
-    if choice.search.method == "lanes":  # they are so fast that merging pays only on denser boards
-        least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.LANE_MERGE_DENSITY
+    if choice.search.method in ("lanes", "dominoes"):
+        least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.VECTOR_MERGE_DENSITY
     merging = density >= least and run.limit is None
     run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
     search = choice.search.start(

@@ -3,7 +3,7 @@
 SLICE = 300_000  # placements of a sweep between two checks of the time: a few milliseconds
 PLACEMENTS_A_SECOND = 8e7  # of a sweep: close enough for a forecast. Estimates measure it instead
 # The time of a placement by each method, with a plain sweep's as 1.
-COSTS = {"dive": 4, "bytes": 1, "probes": 1, "words": 0.5, "lanes": 0.13}
+COSTS = {"dive": 4, "bytes": 1, "lines": 1.5, "words": 0.55, "dominoes": 0.27, "lanes": 0.14}
 FIRST_TRY = 100_000  # placements: enough for an easy puzzle, which then pays for no planning
 PLACEMENTS_PER_CELL = 20  # are added to that, and to each restart, as large boards need more
 
@@ -14,7 +14,7 @@ ROUNDS = ((6, 1_500), (3, 12_000))  # (orders kept, sample population): finer fo
 # Counting
 MERGE_BYTES = 64 * 2**20  # for each job, so that memory stays small on many cores
 MERGE_DENSITY = 0.006  # boards a placement from which merging repays the cost of hashing each
-LANE_MERGE_DENSITY = 0.012  # likewise against a sweep in lanes, which is far faster
+VECTOR_MERGE_DENSITY = 0.016  # likewise against lanes or dominoes, which are far faster
 INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core would
 
 # Restarts

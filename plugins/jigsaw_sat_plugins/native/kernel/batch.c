@@ -3,7 +3,7 @@
  * into arithmetic: each loop here writes its result always, and advances only if it is wanted. */
 #include "batch.h"
 
-enum { MAX_CELLS = 4096, NO_COLOUR = UINT8_MAX };
+enum { MAX_CELLS = 4096 };
 
 /* Each kind's count gets the bits that it needs, within one byte. Returns the bytes used. */
 static u32 lay_out_stock(Packing *packing, u32 byte) {
@@ -22,21 +22,6 @@ static u32 lay_out_stock(Packing *packing, u32 byte) {
     bit += width;
   }
   return byte + 1;
-}
-
-/* The commonest colours get the bits of a sieve's set, and the rest share the last. */
-static void number_colours(Packing *packing, const Instance *instance) {
-  u32 edges[UINT8_MAX] = {0};
-  for (size_t i = 0; i < 4 * (size_t)instance->tiles; i++) edges[instance->colour[i]]++;
-  /* A few colours more than 32 are not worth twice the work. */
-  const u32 last = instance->colours <= 40 ? 31 : 63;
-  for (u32 colour = 0; colour < instance->colours; colour++) {
-    u32 rank = 0;
-    for (u32 other = 0; other < instance->colours; other++)
-      rank += edges[other] > edges[colour] || (edges[other] == edges[colour] && other < colour);
-    packing->bit_of[colour] = (u8)(rank < last ? rank : last);
-  }
-  packing->slices = (last + 1) / 8;
 }
 
 /* A seam has a byte from when its first cell is filled until its second is. The byte `zero`
@@ -70,19 +55,18 @@ static bool pack_table(const Packing *packing, Table *table) {
   table->packed = malloc(((size_t)table->size + 1) * sizeof *table->packed);
   table->wants = calloc((size_t)table->size + 1, 4);
   if (!table->packed || !table->wants) return false;
+  bool is_wanted[4][NO_COLOUR + 1] = {{false}};
   for (u32 i = 0; i < table->size; i++) {
     table->packed[i] = packing->fields[table->candidates[i].kind];
     for (int side = 0, rank = 0; side < 4; side++) {
       const u32 colour = instance->colour[4 * table->candidates[i].tile + side];
       if (table->open >> side & 1) table->packed[i].shows[rank++] = (u8)colour;
-      table->wants[4 * i + side] = (u8)only_mate(instance, colour); /* NONE becomes NO_COLOUR */
+      const u8 wanted = table->wants[4 * i + side] = (u8)only_mate(instance, colour);
+      table->variety[side] += wanted != NO_COLOUR && !is_wanted[side][wanted];
+      is_wanted[side][wanted] = true;
     }
   }
-  const struct Prober *prober = instance->engine->prober;
-  const bool fits = table->longest <= PROBE_WIDTH &&
-                    packing->zero - packing->stock <= 2 * PROBE_WIDTH;
-  if (!prober || !fits || table->keys > 2) return true;
-  return (table->probes = prober->make(packing, table)) != NULL;
+  return true;
 }
 
 Packing *packing_new(const Plan *plan) {
@@ -96,13 +80,11 @@ Packing *packing_new(const Plan *plan) {
   u32 end = NONE;
   if (packing->fields && packing->slots) {
     if (instance->budgeted) memcpy(packing->root, &instance->budget, sizeof(u64));
-    packing->ticket = instance->budgeted ? sizeof(u64) : 0;
-    packing->stock = packing->ticket + (plan->has_lines ? sizeof(u32) : 0);
+    packing->stock = instance->budgeted ? sizeof(u64) : 0;
     end = lay_out_stock(packing, packing->stock);
-    number_colours(packing, instance);
   }
   end = end < MAX_STATE ? lay_out_seams(packing, end) : NONE;
-  packing->size = (end + BLOCK - 1) / BLOCK * BLOCK; /* the tables' probes need it */
+  packing->size = (end + BLOCK - 1) / BLOCK * BLOCK;
   for (u32 depth = 0; end != NONE && depth < instance->cells; depth++)
     if (!plan->steps[depth].table->packed && !pack_table(packing, plan->steps[depth].table))
       end = NONE;
@@ -117,6 +99,7 @@ void packing_free(Packing *packing) {
   if (!packing) return;
   free(packing->fields);
   free(packing->slots);
+  stages_free(packing->stages);
   free(packing);
 }
 
@@ -135,7 +118,7 @@ void packing_free(Packing *packing) {
     found = kept;                              \
   } while (0)
 
-static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const u8 *states,
+static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
                            Pair *restrict pairs, size_t found) {
   const Instance *instance = packing->plan->instance;
   const Step step = packing->plan->steps[depth];
@@ -149,13 +132,7 @@ static size_t keep_allowed(const Packing *packing, u32 depth, Sieve sieve, const
     else
       KEEP(colours_fit(instance, instance->colour[4 * candidates[index].tile + side], state[slot]));
   }
-  if (!step.table->probes) { /* a probe has made these two tests already */
-    const size_t ticket = packing->ticket;
-    const u8 *bit_of = packing->bit_of;
-    if (sieve.sets)
-      KEEP(sieve.sets[ticket_at(state + ticket)] >> bit_of[packed[index].shows[sieve.rank]] & 1);
-    KEEP((state[packed[index].byte] & packed[index].mask) != 0);
-  }
+  KEEP((state[packed[index].byte] & packed[index].mask) != 0);
   if (step.table->costs) KEEP(!((word_at(state) - step.table->costs[index]) & OVERDRAWN));
   if (step.forced != NONE) KEEP(candidates[index].tile == step.forced);
   if (step.due != NONE) {
@@ -185,20 +162,17 @@ static inline size_t list_buckets(const int keys, const Table table, const u8 *c
 }
 
 /* Pairs the states from *next on with the candidates that they can take. Returns how many. */
-u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
-                u32 count, Pair *pairs, u32 room) {
+u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
+                Pair *pairs, u32 room) {
   const Table *table = packing->plan->steps[depth].table;
   const u8 *shown[4];
   for (int key = 0; key < 4; key++) shown[key] = states + key_slot(packing, depth, key);
   const size_t size = packing->size, end = count * size;
   size_t at = *next * size, found;
   if (table->keys > 2) found = list_buckets(4, *table, shown, size, &at, end, pairs, room);
-  else if (table->probes)
-    found = packing->plan->instance->engine->prober->match(packing, depth, sieve, states, &at, end,
-                                                           pairs, room);
   else found = list_buckets(2, *table, shown, size, &at, end, pairs, room);
   *next = (u32)(at / size);
-  return (u32)keep_allowed(packing, depth, sieve, states, pairs, found);
+  return (u32)keep_allowed(packing, depth, states, pairs, found);
 }
 
 static inline void place_sized(const u32 size, const Packed *packed, Slots slots, const u8 *states,

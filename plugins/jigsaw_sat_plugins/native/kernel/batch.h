@@ -5,7 +5,7 @@
 #include "kernel.h"
 
 /* batch.c. A state is the budget, the stock as bit fields, and a byte for each open seam. */
-enum { MAX_STATE = 512, BLOCK = 16 };
+enum { MAX_STATE = 512, BLOCK = 16, NO_COLOUR = UINT8_MAX };
 
 typedef struct {
   u16 in[4];      /* by side: the byte that holds what that neighbour shows */
@@ -18,13 +18,11 @@ struct Packing {
   u32 size;   /* of a state: a multiple of BLOCK */
   u32 zero;   /* a byte that is always 0 */
   u32 seams;  /* the bytes from `zero` on that are in use */
-  u32 ticket; /* with lines, four bytes: which state this one came from at the line's head */
   u32 stock;  /* the first byte of the stock, which ends at `zero` */
-  u32 slices; /* the bytes of a sieve's set that are in use: 4 or 8 */
-  u8 bit_of[UINT8_MAX]; /* by colour: its bit in such a set */
   u8 root[MAX_STATE];
   Packed *fields; /* for each kind */
   Slots *slots;   /* for each step */
+  struct Stage *stages; /* made when it is first swept in dominoes */
 };
 
 /* A state's byte offset in the high half, and a candidate's index in the low half. */
@@ -33,12 +31,6 @@ typedef u64 Pair;
 #define CANDIDATE(pair) ((u32)(pair))
 /* batch_match stops after `room` pairs, but may write this many. */
 #define PAIRS_FOR(table, room) ((size_t)(room) + (table)->longest + 4)
-
-/* By ticket, the colours that a step may show to the next, as bits. Without `sets`, any. */
-typedef struct {
-  const u64 *sets;
-  u32 rank; /* which of Packed.shows that is */
-} Sieve;
 
 /* The byte of a state that gives a step's bucket its key of that number. */
 static inline u32 key_slot(const Packing *packing, u32 depth, int key) {
@@ -52,29 +44,35 @@ static inline u64 word_at(const u8 *bytes) {
   return word;
 }
 
-static inline u32 ticket_at(const u8 *bytes) {
-  u32 ticket;
-  memcpy(&ticket, bytes, sizeof ticket);
-  return ticket;
-}
-
 /* A kind that can't run out is not counted, so that more states are equal and can merge. */
 static inline bool is_endless(const Instance *instance, u32 kind) {
   return instance->has_spare && instance->stock[kind] >= instance->cells;
 }
 
-u32 batch_match(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 *next,
-                u32 count, Pair *pairs, u32 room);
+u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
+                Pair *pairs, u32 room);
 void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
                  u32 count, u8 *children);
 
-/* probing.h. `match` lists the pairs that are in stock and pass the sieve, for the states between
- * two byte offsets. It serves a table whose buckets fit a register, if the stock fits two. */
-enum { PROBE_WIDTH = 16 };
+/* The methods, for their table. */
+Search *sweep_new(Packing *packing);
+Search *words_new(Packing *packing);
+Search *dominoes_new(Packing *packing);
+Search *lanes_new(Packing *packing);
+Search *lines_new(Packing *packing);
+bool words_suit(const Packing *packing);
+bool dominoes_suit(const Packing *packing);
+bool lanes_suit(const Packing *packing);
+bool lines_suit(const Packing *packing);
+bool sample_dominoes(Packing *packing, u32 population, u64 seed, double *sizes);
+bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes);
+void stages_free(struct Stage *stages);
+
+/* probing.h */
+struct Level;
 struct Prober {
-  struct Probes *(*make)(const Packing *packing, const Table *table);
-  size_t (*match)(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, size_t *next,
-                  size_t end, Pair *pairs, size_t room);
+  void (*offer)(const Packing *packing, struct Level *level, u32 states);
+  u32 (*move)(struct Level *level); /* returns how many children */
 };
 extern const struct Prober AVX2_PROBER, NEON_PROBER;
 
@@ -84,13 +82,6 @@ struct Stepper {
   void (*step)(struct Lanes *lanes, Progress *progress);
 };
 extern const struct Stepper AVX512_STEPPER;
-
-/* outlook.c. Prepare each new batch: the sieves then hold for it and for its descendants. */
-typedef struct Outlook Outlook;
-Outlook *outlook_new(const Packing *packing);
-bool outlook_prepare(Outlook *outlook, u32 depth, u8 *states, u32 count);
-Sieve outlook_sieve(const Outlook *outlook, u32 depth);
-void outlook_free(Outlook *outlook);
 
 /* merge.c. States without repeats, each with the number of partial boards that it stands for. */
 typedef struct {

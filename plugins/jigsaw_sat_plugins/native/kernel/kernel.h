@@ -1,20 +1,21 @@
 /* The search kernel. It fills the cells in a fixed order that the caller chooses. Filling one cell
  * is a step, and the steps of one order are a plan. Tiles, kinds and colours are the Instance's.
  *
- *   plan.c     an order's steps, and the tables that give each step its candidates
- *   dive.c     backtracking over one partial board: any size, any fit relation
- *   batch.c    partial boards packed in a few bytes, and one step taken for many at once
- *   sweep.c    backtracking over such batches, several times faster than a dive
- *   outlook.c  lets a sweep drop partial boards that can't finish their line of cells
- *   merge.c    lets a counting sweep carry equal partial boards as one
- *   words.c    a sweep of a small board, whose stock is a machine word
- *   lanes.c    a sweep of a small board in vector registers
- *   beam.c     beam search for the board with the fewest mismatches
- *   refill.c   beam search that fills the gaps of a board; tile_sets.c has its tables
- *   sample.c   estimates the size of the search tree
- *   engines.c  which vector instructions there are. Each engine_*.c has one processor's primitives
- *              for probing.h, which tests a bucket at once, or for stepping.h, the lanes' step
- *   module.c   the Python interface, and the only file that checks its input
+ *   plan.c      an order's steps, and the tables that give each step its candidates
+ *   dive.c      backtracking over one partial board: any size, any fit relation
+ *   batch.c     partial boards packed in a few bytes, and one step taken for many at once
+ *   methods.c   which of the next five is the fastest for a plan
+ *   sweep.c     backtracking over batches; merge.c lets a count carry equal partial boards as one
+ *   words.c     a sweep of a small board, whose stock is a machine word
+ *   dominoes.c  a sweep that lays two pieces at once; stages.c has its tables
+ *   lanes.c     a sweep of a small board in vector registers
+ *   lines.c     a dive that lays a line at a time, where few tiles fit two given sides
+ *   beam.c      beam search for the board with the fewest mismatches
+ *   refill.c    beam search that fills the gaps of a board; tile_sets.c has its tables
+ *   sample.c    estimates the size of the search tree
+ *   engines.c   which vector instructions there are. Each engine_*.c has one processor's primitives
+ *               for probing.h, the dominoes' inner loops, or for stepping.h, the lanes' step
+ *   module.c    the Python interface, and the only file that checks its input
  *
  * A file *_setup.c starts the search of that name. This header has only what they share.
  */
@@ -101,7 +102,7 @@ typedef struct Table {
   u64 *costs; /* what each candidate draws on the budget, or NULL if none does */
   Packed *packed;
   u8 *wants; /* with one mate each, [4 * candidate + side]: what that neighbour must show */
-  struct Probes *probes; /* or NULL, if its buckets are not probed */
+  u8 variety[4]; /* by side: how many colours are wanted */
   struct Table *next; /* of the same domain */
 } Table;
 
@@ -110,22 +111,13 @@ typedef struct {
   u32 earlier[4]; /* the step of the neighbour on each known side */
   u32 due;        /* a kind that no later cell can take, or NONE */
   u32 forced;     /* the one tile allowed here, or NONE */
-  /* A line is a row of steps, each joined to the one before by its `link` side. */
-  bool leads;
-  u8 ahead;      /* the steps of its line that come after it */
-  u8 link, wall; /* its two known sides, unless it leads */
   Table *table;
 } Step;
-
-/* How a plan's partial boards are best taken many at once. */
-typedef enum { IN_BYTES, IN_WORDS, IN_LANES } Method;
 
 typedef struct {
   const Instance *instance;
   Step *steps;
   Table **tables; /* a list for each domain */
-  Method method;
-  bool has_lines; /* only a sweep in bytes looks along lines */
 } Plan;
 
 typedef enum { PAUSED, FOUND, EXHAUSTED, NO_MEMORY } Outcome;
@@ -204,6 +196,11 @@ static inline u64 next_random(u64 *state) {
   return z ^ z >> 31;
 }
 
+/* From 0 up to 1. */
+static inline double random_share(u64 *state) {
+  return (double)(next_random(state) >> 11) * 0x1p-53;
+}
+
 static inline u64 mixed(u64 number) { return next_random(&number); }
 
 /* plan.c. A seed other than 0 shuffles each bucket. */
@@ -222,14 +219,21 @@ typedef struct Packing Packing;
 Packing *packing_new(const Plan *plan);
 void packing_free(Packing *packing);
 
-/* The exhaustive searches. Each gives NULL without memory. With `merge_bytes`, a sweep counts, and
- * keeps that much memory for merging. Words and lanes take only a plan that suits them. */
+/* The exhaustive searches give NULL without memory. A merging sweep can only count. */
 Search *dive_new(const Plan *plan);
-Search *sweep_new(const Packing *packing, size_t merge_bytes);
-Search *words_new(const Packing *packing);
-Search *lanes_new(const Packing *packing);
-bool words_suit(const Plan *plan);
-bool lanes_suit(const Plan *plan);
+Search *merging_sweep_new(const Packing *packing, size_t merge_bytes);
+
+typedef struct {
+  const char *name;
+  bool (*suits)(const Packing *packing); /* it can search this plan */
+  bool (*pays)(const Packing *packing);  /* and is then faster than the later methods */
+  Search *(*start)(Packing *packing);
+  /* Unless NULL, turns a sample of the plain tree into one of its own. False without memory. */
+  bool (*resample)(Packing *packing, u32 population, u64 seed, double *sizes);
+} Method;
+
+/* methods.c. The fastest that suits. If one is named: that if it suits, or else the last. */
+const Method *method_for(const Packing *packing, const char *name);
 
 /* beam.c. No step of the order may have more than two earlier neighbours. */
 typedef struct {

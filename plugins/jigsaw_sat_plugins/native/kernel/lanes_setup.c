@@ -26,7 +26,8 @@ static bool number_buckets(Filter *filter, const Instance *instance, const Table
   return true;
 }
 
-bool lanes_suit(const Plan *plan) {
+bool lanes_suit(const Packing *packing) {
+  const Plan *plan = packing->plan;
   const Instance *instance = plan->instance;
   if (!instance->engine->stepper || !instance->one_mate || instance->colours > LANES) return false;
   if (instance->kinds > ENTRIES / 2) return false; /* a byte must number the planes of the stock */
@@ -96,7 +97,7 @@ static void lanes_free(Search *search) {
   free(lanes);
 }
 
-Search *lanes_new(const Packing *packing) {
+Search *lanes_new(Packing *packing) {
   const Plan *plan = packing->plan;
   const u32 cells = plan->instance->cells;
   Lanes *lanes = calloc(1, sizeof *lanes);

@@ -12,7 +12,8 @@ enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22 };
 typedef struct {
   PyObject *owner; /* the capsule of the instance */
   Plan plan;
-  Packing *packing;
+  Packing *packing;     /* or NULL, and then it can only be dived */
+  const Method *method; /* if it has a packing */
   Search *search; /* the one that is under way, or NULL */
   Progress progress;
   bool busy; /* another thread is inside, without the GIL */
@@ -147,18 +148,11 @@ static void search_destroy(PyObject *capsule) {
   search_free(PyCapsule_GetPointer(capsule, "search"));
 }
 
-static const char *method_of(const Handle *handle) {
-  if (!handle->packing) return "dive";
-  if (handle->plan.method != IN_BYTES) return handle->plan.method == IN_LANES ? "lanes" : "words";
-  for (u32 depth = 0; depth < handle->plan.instance->cells; depth++)
-    if (handle->plan.steps[depth].table->probes) return "probes";
-  return "bytes";
-}
-
 static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
   PyObject *owner, *cells;
   unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "OSK", &owner, &cells, &seed)) return NULL;
+  const char *method;
+  if (!PyArg_ParseTuple(args, "OSKz", &owner, &cells, &seed, &method)) return NULL;
   const Instance *instance = PyCapsule_GetPointer(owner, "instance");
   u32 *order = instance ? words(cells, instance->cells, instance->cells) : NULL;
   if (!order) return NULL;
@@ -170,13 +164,14 @@ static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
     Py_BEGIN_ALLOW_THREADS;
     ok = plan_build(&handle->plan, instance, order, seed);
     if (ok) handle->packing = packing_new(&handle->plan);
+    if (handle->packing) handle->method = method_for(handle->packing, method);
     Py_END_ALLOW_THREADS;
   }
   free(order);
   if (!handle) free(visits);
   else handle->progress.board = visits, handle->owner = Py_NewRef(owner);
   PyObject *capsule = ok && !repeats ? PyCapsule_New(handle, "search", search_destroy) : NULL;
-  if (capsule) return Py_BuildValue("Ns", capsule, method_of(handle));
+  if (capsule) return Py_BuildValue("Ns", capsule, handle->method ? handle->method->name : "dive");
   if (handle) search_free(handle);
   return ok ? refuse("the order repeats a cell") : PyErr_NoMemory();
 }
@@ -214,11 +209,9 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
   if (!restart(handle, tiles, counting)) return NULL;
-  const Method method = merge_bytes ? IN_BYTES : handle->plan.method;
   if (!batched) handle->search = dive_new(&handle->plan);
-  else if (method == IN_LANES) handle->search = lanes_new(handle->packing);
-  else if (method == IN_WORDS) handle->search = words_new(handle->packing);
-  else handle->search = sweep_new(handle->packing, (size_t)merge_bytes);
+  else if (merge_bytes) handle->search = merging_sweep_new(handle->packing, (size_t)merge_bytes);
+  else handle->search = handle->method->start(handle->packing);
   return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
@@ -282,6 +275,8 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   handle->busy = true;
   Py_BEGIN_ALLOW_THREADS;
   ok = ok && sample_tree(handle->packing, (u32)population, seed, sizes);
+  if (ok && handle->method->resample)
+    ok = handle->method->resample(handle->packing, (u32)population, seed, sizes);
   Py_END_ALLOW_THREADS;
   handle->busy = false;
   PyObject *result =

@@ -141,31 +141,6 @@ static bool mark_due_kinds(Plan *plan) {
   return true;
 }
 
-/* Looking ahead pays only where many pairs of sides fit no tile, and then buckets are short. */
-static bool joins_line(Step *step, u32 depth, u32 head) {
-  const Table *table = step->table;
-  if (count_sides(table->known) != 2 || table->size >= 2 * table->filled) return false;
-  int links = 0, walls = 0;
-  for (u8 side = 0; side < 4; side++) {
-    if (!(table->known >> side & 1)) continue;
-    if (step->earlier[side] == depth - 1) step->link = side, links++;
-    if (step->earlier[side] < head) step->wall = side, walls++;
-  }
-  return links && walls;
-}
-
-static void mark_lines(Plan *plan) {
-  enum { FEWEST_LINKS = 2, MOST_LINKS = 16 };
-  const u32 cells = plan->instance->cells;
-  for (u32 head = 0, end; plan->instance->one_mate && head < cells; head = end) {
-    for (end = head + 1; end < cells && end - head <= MOST_LINKS; end++)
-      if (!joins_line(plan->steps + end, end, head)) break;
-    if (end - head <= FEWEST_LINKS) continue;
-    plan->has_lines = plan->steps[head].leads = true;
-    for (u32 depth = head; depth < end; depth++) plan->steps[depth].ahead = (u8)(end - 1 - depth);
-  }
-}
-
 bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed) {
   const u32 cells = instance->cells;
   plan->instance = instance;
@@ -190,8 +165,6 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
     ok = step->table != NULL;
   }
   free(step_of);
-  if (ok) plan->method = lanes_suit(plan) ? IN_LANES : words_suit(plan) ? IN_WORDS : IN_BYTES;
-  if (ok && plan->method == IN_BYTES) mark_lines(plan);
   return ok && (instance->has_spare || mark_due_kinds(plan));
 }
 
@@ -204,7 +177,6 @@ void plan_free(Plan *plan) {
       free(table->costs);
       free(table->packed);
       free(table->wants);
-      free(table->probes);
       free(table);
     }
   free(plan->tables);

@@ -8,7 +8,7 @@ typedef struct {
   size_t count, capacity;
 } PairList;
 
-static bool match_all(const Packing *packing, u32 depth, Sieve sieve, const u8 *states, u32 count,
+static bool match_all(const Packing *packing, u32 depth, const u8 *states, u32 count,
                       PairList *list) {
   enum { ROOM = 1024 };
   const size_t most = PAIRS_FOR(packing->plan->steps[depth].table, ROOM);
@@ -21,7 +21,7 @@ static bool match_all(const Packing *packing, u32 depth, Sieve sieve, const u8 *
       list->capacity = 2 * (list->count + most);
     }
     Pair *pairs = list->pairs + list->count;
-    list->count += batch_match(packing, depth, sieve, states, &next, count, pairs, ROOM);
+    list->count += batch_match(packing, depth, states, &next, count, pairs, ROOM);
   }
   return true;
 }
@@ -30,7 +30,7 @@ static bool match_all(const Packing *packing, u32 depth, Sieve sieve, const u8 *
 static void thin_out(PairList *list, u32 keep, u64 *seed) {
   const double stride = (double)list->count / keep;
   for (u32 i = 0; i < keep; i++) {
-    size_t chosen = (size_t)((i + (double)(next_random(seed) >> 11) * 0x1p-53) * stride);
+    size_t chosen = (size_t)((i + random_share(seed)) * stride);
     list->pairs[i] = list->pairs[chosen < list->count ? chosen : list->count - 1];
   }
   list->count = keep;
@@ -41,13 +41,11 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
   u8 *memory = malloc(2 * bytes);
   PairList list = {NULL, 1, 0};
   double scale = 1;
-  Outlook *outlook = outlook_new(packing);
-  bool ok = memory && outlook;
+  bool ok = memory != NULL;
   if (ok) memcpy(memory, packing->root, packing->size);
   for (u32 depth = 0; ok && depth < packing->plan->instance->cells; depth++) {
     u8 *states = memory + depth % 2 * bytes;
-    ok = outlook_prepare(outlook, depth, states, (u32)list.count) &&
-         match_all(packing, depth, outlook_sieve(outlook, depth), states, (u32)list.count, &list);
+    ok = match_all(packing, depth, states, (u32)list.count, &list);
     if (!ok) break;
     sizes[depth] = list.count ? scale * (double)list.count : 0;
     if (list.count > population) {
@@ -57,7 +55,6 @@ bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes
     batch_place(packing, depth, states, list.pairs, (u32)list.count,
                 memory + (depth + 1) % 2 * bytes);
   }
-  outlook_free(outlook);
   free(list.pairs);
   free(memory);
   return ok;

@@ -98,8 +98,7 @@ VECTORS static void step(Lanes *lanes, Progress *progress) {
   const Filter *filter = lanes->filters + lanes->depth;
   Level *level = lanes->levels + lanes->depth, *below = level + 1;
   for (; level->next < level->count && below->count < ROOM; level->next += LANES) {
-    const Block block = {level->planes + level->next, level->stride, packing->ticket,
-                         packing->zero};
+    const Block block = {level->planes + level->next, level->stride, packing->stock, packing->zero};
     u32 count =
         list_candidates(filter, block, first_lanes(level->count - level->next), &lanes->listed);
     count = keep_in_stock(filter, block, &lanes->listed, count, &lanes->kept);

@@ -13,7 +13,6 @@ typedef struct {
 typedef struct {
   Search search;
   const Packing *packing;
-  Outlook *outlook; /* not used when merging: tickets would keep equal states apart */
   Level *levels;    /* levels[depth] has `depth` cells filled */
   u32 depth, room;
   bool merging;
@@ -34,13 +33,13 @@ static bool step_plainly(Sweep *sweep, Progress *progress) {
     below->set.states = malloc(most * packing->size);
     if (!below->pairs || !below->set.states) return false;
   }
-  u32 count = batch_match(packing, depth, outlook_sieve(sweep->outlook, depth), level->set.states,
-                          &level->next, level->set.count, below->pairs, sweep->room);
+  u32 count = batch_match(packing, depth, level->set.states, &level->next, level->set.count,
+                          below->pairs, sweep->room);
   batch_place(packing, depth, level->set.states, below->pairs, count, below->set.states);
   below->set.count = count;
   below->next = 0;
   progress->placements += count;
-  return outlook_prepare(sweep->outlook, depth + 1, below->set.states, count);
+  return true;
 }
 
 /* Adds one batch of children to the next level. It goes there when this level is spent or
@@ -50,7 +49,7 @@ static bool step_merging(Sweep *sweep, Progress *progress) {
   const u32 depth = sweep->depth, size = packing->size;
   Level *level = sweep->levels + depth, *below = level + 1;
   u32 next = level->next;
-  u32 count = batch_match(packing, depth, (Sieve){0}, level->set.states, &next, level->set.count,
+  u32 count = batch_match(packing, depth, level->set.states, &next, level->set.count,
                           sweep->pairs, sweep->room);
   if (!set_reserve(&below->set, size, count, &sweep->spare_bytes)) {
     sweep->depth++;
@@ -114,7 +113,6 @@ static void sweep_free(Search *search) {
     set_release(&sweep->levels[depth].set, &sweep->spare_bytes);
     free(sweep->levels[depth].pairs);
   }
-  outlook_free(sweep->outlook);
   free(sweep->levels);
   free(sweep->pairs);
   free(sweep->children);
@@ -122,14 +120,13 @@ static void sweep_free(Search *search) {
   free(sweep);
 }
 
-Search *sweep_new(const Packing *packing, size_t merge_bytes) {
+Search *merging_sweep_new(const Packing *packing, size_t merge_bytes) {
   const Plan *plan = packing->plan;
   Sweep *sweep = calloc(1, sizeof *sweep);
   if (!sweep) return NULL;
   u32 room = BATCH_BYTES / packing->size;
   *sweep = (Sweep){.packing = packing, .room = room > LEAST_ROOM ? room : LEAST_ROOM,
                    .merging = merge_bytes > 0, .spare_bytes = merge_bytes};
-  if (plan->has_lines) sweep->room *= 3; /* a sieve leaves about a third of the pairs */
   size_t most = 0;
   for (u32 depth = 0; depth < plan->instance->cells; depth++)
     if (PAIRS_FOR(plan->steps[depth].table, sweep->room) > most)
@@ -138,8 +135,7 @@ Search *sweep_new(const Packing *packing, size_t merge_bytes) {
   sweep->pairs = malloc(most * sizeof *sweep->pairs);
   sweep->children = malloc(most * packing->size);
   sweep->weights = malloc(most * sizeof *sweep->weights);
-  sweep->outlook = outlook_new(packing);
-  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->weights || !sweep->outlook ||
+  if (!sweep->levels || !sweep->pairs || !sweep->children || !sweep->weights ||
       !set_reserve(&sweep->levels[0].set, packing->size, 1, &sweep->spare_bytes)) {
     sweep_free(&sweep->search);
     return NULL;
@@ -148,3 +144,5 @@ Search *sweep_new(const Packing *packing, size_t merge_bytes) {
   sweep->search = (Search){sweep_advance, sweep_free};
   return &sweep->search;
 }
+
+Search *sweep_new(Packing *packing) { return merging_sweep_new(packing, 0); }

@@ -24,14 +24,14 @@ static bool deal_places(const Plan *plan, Place *places) {
   return true;
 }
 
-bool words_suit(const Plan *plan) {
+bool words_suit(const Packing *packing) {
+  const Plan *plan = packing->plan;
   Place places[64 * WORDS];
   if (plan->instance->kinds > 64 * WORDS || !deal_places(plan, places)) return false;
-  int seams = 1; /* one byte is always 0 */
+  if (packing->seams > MOST_SEAMS) return false;
   for (const Step *step = plan->steps; step < plan->steps + plan->instance->cells; step++) {
     const Table *table = step->table;
-    seams += count_sides(table->open) - count_sides(table->known);
-    if (seams > MOST_SEAMS || table->costs || table->size > MOST_CANDIDATES) return false;
+    if (table->costs || table->size > MOST_CANDIDATES) return false;
     u8 turns[64 * WORDS] = {0};
     for (u32 i = 0, bucket = 0; i < table->size; i++) {
       const u32 kind = table->candidates[i].kind;
@@ -112,7 +112,7 @@ static void words_free(Search *search) {
   free(words);
 }
 
-Search *words_new(const Packing *packing) {
+Search *words_new(Packing *packing) {
   const Plan *plan = packing->plan;
   const u32 cells = plan->instance->cells;
   Words *words = calloc(1, sizeof *words);

@@ -14,7 +14,7 @@ ROUNDS = ((6, 1_500), (3, 12_000))  # (orders kept, sample population): finer fo
 # Counting
 MERGE_BYTES = 64 * 2**20  # for each job, so that memory stays small on many cores
 MERGE_DENSITY = 0.006  # boards a placement from which merging repays the cost of hashing each
-VECTOR_MERGE_DENSITY = 0.016  # likewise against lanes or dominoes, which are far faster
+VECTOR_MERGE_DENSITY = 0.012  # likewise against lanes or dominoes, which are far faster
 INDIVISIBLE_DENSITY = 0.03  # from here merging gains more than a second core would
 
 # Restarts

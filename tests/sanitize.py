@@ -14,9 +14,10 @@ TESTS = [
     "-s",
     "-n0",
     "tests/plugins/test_kernel.py",
+    "tests/plugins/test_concurring.py",
     "tests/test_fuzz.py",
     "-k",
-    "kernel",
+    "kernel or concurring",
 ]
 
 

@@ -101,6 +101,7 @@ typedef struct Table {
   u8 unchecked;    /* known sides that the bucket alone does not guarantee */
   int keys, key_side[4]; /* the sides that choose the bucket */
   u32 stride, mask, size, longest, filled; /* `filled` counts the buckets that are not empty */
+  u64 rivals; /* the size of a candidate's bucket, summed over the candidates */
   u32 *start;
   Candidate *candidates;
   u64 *costs; /* what each candidate draws on the budget, or NULL if none does */

@@ -1,4 +1,6 @@
 /* Making and freeing a dive along lines: a bit for each edge, and the lines of the order. */
+#include <math.h>
+
 #include "lines.h"
 
 /* Gives each edge that fits something a bit of its colour. A kind's tiles share their bits, as far
@@ -179,7 +181,7 @@ Search *lines_new(Packing *packing) {
 }
 
 /* Runs the dive, but begins only so many lines of each depth as the population. The plain tree's
- * sizes say what share that is. If they were far too low, they are left as they are. */
+ * sizes say what share that is. If it takes far longer than their sample, they are left as is. */
 bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes) {
   Lines *lines = (Lines *)lines_new(packing);
   if (!lines) return false;
@@ -191,8 +193,10 @@ bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes) {
     if (expected > population) scale /= line->odds = population / expected;
     line->credit = random_share(&seed);
   }
+  double sampled = 1;
+  for (u32 depth = 0; depth < cells; depth++) sampled += fmin(sizes[depth], population);
   Progress progress = {.counting = true};
-  if (lines_advance(&lines->search, &progress, 20 * (u64)population * cells) == EXHAUSTED) {
+  if (lines_advance(&lines->search, &progress, (u64)(5 * sampled)) == EXHAUSTED) {
     scale = 1;
     for (const Frame *frame = lines->frames; frame < end; frame++) {
       if (frame->head) scale /= frame->odds;

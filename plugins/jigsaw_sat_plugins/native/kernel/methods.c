@@ -3,14 +3,16 @@
 
 static bool any_packing(const Packing *packing) { return packing; }
 
-/* Lines pay where most of them are blocked: where two sides fit at most 1.25 tiles on average.
- * A bucket that is not empty then has 1.75. */
+/* Lines pay where most of them are blocked: where few other tiles fit the two sides that one does.
+ * On planted boards, they break even at about 1.3 others. Many twins, as in text art, keep most
+ * lines open whatever the other tiles are like. */
 static bool is_sparse(const Packing *packing) {
   const Plan *plan = packing->plan;
+  if (4 * plan->instance->kinds < 3 * plan->instance->cells) return false;
   u32 sparse = 0;
   for (u32 depth = 0; depth < plan->instance->cells; depth++) {
     const Table *table = plan->steps[depth].table;
-    sparse += count_sides(table->known) >= 2 && table->size <= 1.75 * table->filled;
+    sparse += count_sides(table->known) >= 2 && table->rivals <= 2.3 * table->size;
   }
   return 2 * sparse > plan->instance->cells;
 }

@@ -90,6 +90,7 @@ static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *
     for (size_t b = 2; b < buckets + 2; b++) {
       if (table->start[b] > table->longest) table->longest = table->start[b];
       table->filled += table->start[b] > 0;
+      table->rivals += (u64)table->start[b] * table->start[b];
       table->start[b] = (u32)(size += table->start[b]);
     }
     table->size = (u32)size;

@@ -199,16 +199,15 @@ def kernel(rng):
     columns, rows, tiles, kinds, domains = (rng.randint(1, most) for most in (4, 4, 30, 12, 3))
     colours, cells = rng.choice([1, 2, 3, 90, 255, 256, 400]), rows * columns
     rations = [0, 1, 3] * 9 + [-1, 4096, 2**31 - 1]
-    stock = rng.choices(rng.choice([[0, 1, 2, 7, 255] * 9 + [256], [0, 1, 7]]), k=kinds)
-    if rng.random() < 0.3:  # just enough pieces
-        stock = list(map(rng.choices(range(kinds), k=cells).count, range(kinds)))
     with contextlib.suppress(ValueError):
         problem = _kernel.instance(
             engine=rng.choice(_kernel.engines()),
             columns=rng.choice([columns] * 30 + [0, -1, 7]),
             colours=words(rng.choices(range(min(colours, rng.choice([2, 400]))), k=4 * tiles)),
             kind_of=words(rng.choices(range(kinds), k=tiles)),
-            stock=words(stock),
+            stock=words(
+                rng.choices(rng.choice([[0, 1, 2, 7, 255] * 9 + [256], [0, 1, 7]]), k=kinds)
+            ),
             mates=lists_of(colours, min(colours, rng.choice([2, 400])), rng.choice([1, 3])),
             domains=lists_of(domains, tiles, 40),
             domain_of=words(rng.choices(range(domains), k=cells)),
@@ -235,9 +234,6 @@ def kernel(rng):
                 prefix = words(rng.choices(range(tiles), k=rng.choice([0, 0, 1])))
                 width, bound = rng.choice([0, 1, 1, 9, 300]), rng.choice([0, 2, 99])
                 _kernel.start_beam(search, prefix, width, bound, rng.choice([0, 4, 4, 99]), 1)
-            elif rng.random() < 0.5 and sum(stock) == cells:
-                corners = words(rng.choices(range(3), k=4 * tiles))
-                _kernel.start_concur(search, corners, rng.choice([3] * 9 + [0, 999]), 0.5, 0.3, 1)
             for _ in range(5):
                 _kernel.advance(search, rng.choice([0, 1, 3000]))
         _kernel.sample(search, rng.choice([0, 1, 50]), 1)

@@ -14,10 +14,9 @@ TESTS = [
     "-s",
     "-n0",
     "tests/plugins/test_kernel.py",
-    "tests/plugins/test_concurring.py",
     "tests/test_fuzz.py",
     "-k",
-    "kernel or concurring",
+    "kernel",
 ]
 
 

@@ -241,8 +241,8 @@ def test_mending_solves_sparse_art_in_the_same_way_each_time(name):
     instance = instance_of((FIXTURES / "contest" / f"{name}.txt").read_text(), presolve=True)
     loaded = compiled.KernelInstance(instance, Run())
     first, again = (
-        next(board for board, _ in islice(mending.rounds(loaded, rng), 5000) if board)
-        for rng in (random.Random(0), random.Random(0))
+        next(board for board, _ in islice(mending.rounds(loaded, Run()), 5000) if board)
+        for _ in range(2)
     )
     assert instance.accepts(first) and first == again
 

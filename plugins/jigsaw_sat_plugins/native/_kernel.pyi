@@ -33,15 +33,6 @@ def start_beam(
     seed: int,
     /,
 ) -> None: ...
-def start_concur(
-    search: object,
-    corners: bytes,  # four for each tile
-    symbols: int,
-    step: float,
-    rarity: float,
-    seed: int,
-    /,
-) -> None: ...
 def advance(search: object, placements: int, /) -> tuple[bool, bytes | None, int, int, int]:
     """Exhausted?, a board if one was found, placements so far, and boards so far (low, high)."""
 

@@ -140,12 +140,6 @@ class Search:
         self.placements = self.boards = 0
         return self
 
-    def start_concur(self, corners: Sequence[int], step: float, rarity: float, seed: int) -> None:
-        """Each advance then gives a board, in which a cell that holds `instance.tiles` is empty."""
-        _kernel.start_concur(self._handle, _words(corners), max(corners) + 1, step, rarity, seed)
-        self.exhausted = False
-        self.placements = self.boards = 0
-
     def advance(self, run: Run, placements: int = SLICE) -> Board | None:
         """Go on for about this many placements, or to the next board unless counting."""
         run.poll()

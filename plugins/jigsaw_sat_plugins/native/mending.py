@@ -12,12 +12,9 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator
 
-from jigsaw_sat.plugin import Board, Instance
+from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import tuning
 from jigsaw_sat_plugins.native.compiled import KernelInstance
-
-# For each round: the board that it found, if it has no gaps, and its placements.
-Rounds = Iterator[tuple[Board | None, int]]
 
 
 def suits(instance: Instance) -> bool:
@@ -25,12 +22,13 @@ def suits(instance: Instance) -> bool:
     return has_twins and not instance.spare
 
 
-def rounds(loaded: KernelInstance, rng: random.Random, start: Board | None = None) -> Rounds:
-    """The start may have gaps: cells that hold `instance.tiles`."""
-    instance = loaded.instance
+def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int]]:
+    """For each round: the board that it found, if it has no gaps, and its placements."""
+    instance, rng = loaded.instance, random.Random(run.seed)
     delays = [_delays(instance, down, across) for down in (1, -1) for across in (1, -1)]
-    board = array("I", start or [instance.tiles] * instance.cells)
-    left_over = _left_over(instance, board)
+    board = array("I", run.start or [instance.tiles] * instance.cells)
+    kind_of = [*instance.kind_of, None]
+    left_over = {} if run.start else dict(enumerate(instance.stock))
     rewards = array("f", [0]) * len(instance.stock)
 
     def shortfall(pieces: dict[int, int]) -> float:
@@ -41,7 +39,9 @@ def rounds(loaded: KernelInstance, rng: random.Random, start: Board | None = Non
         filled, placements = loaded.refill(
             cleared, rewards, rng.choice(delays), width, rng.getrandbits(64)
         )
-        left = _left_over(instance, filled)
+        laid = Counter(map(kind_of.__getitem__, filled))
+        left = {kind: n - laid[kind] for kind, n in enumerate(instance.stock) if n != laid[kind]}
+        run.stats.placements += placements
         yield None if left else tuple(filled), placements
         # A somewhat worse board is taken too, or the search would stay with its first mistakes.
         slack = -tuning.MENDING_TEMPERATURE * math.log(1 - rng.random()) if left_over else 0
@@ -50,12 +50,6 @@ def rounds(loaded: KernelInstance, rng: random.Random, start: Board | None = Non
         rewards = array("f", [reward * tuning.REWARD_DECAY for reward in rewards])
         for kind, copies in left_over.items():
             rewards[kind] += tuning.REWARD_STEP * copies / instance.stock[kind]
-
-
-def _left_over(instance: Instance, board: "array[int]") -> dict[int, int]:
-    """The copies of each kind that are not on the board."""
-    laid = Counter(map([*instance.kind_of, None].__getitem__, board))
-    return {kind: n - laid[kind] for kind, n in enumerate(instance.stock) if n != laid[kind]}
 
 
 def _delays(instance: Instance, down: int, across: int) -> "array[float]":

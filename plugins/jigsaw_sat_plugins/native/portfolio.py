@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from itertools import count as numbers, cycle
 
 from jigsaw_sat.plugin import Board, Run
-from jigsaw_sat_plugins.native import concurring, mending, orders, tuning
+from jigsaw_sat_plugins.native import mending, orders, tuning
 from jigsaw_sat_plugins.native.compiled import Search
 from jigsaw_sat_plugins.native.planner import Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
@@ -25,7 +25,7 @@ def boards(planner: Planner, run: Run) -> Iterator[Board]:
     """The searches take turns. On text art, mending runs between them for its share of the work."""
     seen: set[Board] = set()
     is_mended = not run.order and mending.suits(planner.instance)
-    rounds = concurring.rounds(planner.loaded, run)
+    rounds = mending.rounds(planner.loaded, run)
     owed = 0.0  # the work that mending may do before the next search goes on
     for search, placements in _turns(planner, run, seen):
         if is_mended and run.expected_seconds is not None:
@@ -39,7 +39,6 @@ def boards(planner: Planner, run: Run) -> Iterator[Board]:
             while owed > 0 and (board is None or board in seen):
                 run.poll()
                 board, spent = next(rounds)
-                run.stats.placements += spent
                 owed -= max(spent, planner.instance.cells) * tuning.MENDING_COST
         if board is not None and board not in seen:
             if len(seen) < tuning.SCOUTED_BOARDS:

@@ -55,14 +55,3 @@ MOST_CLEARED = 400  # on a larger board, the shares are of so many cells
 CLEARED_REACHES = (1, 2, 3)  # a cleared square reaches so far from its centre
 AT_GAP_SHARE = 0.3  # of the squares
 DELAY_PER_STEP = 0.014  # small, so that it only breaks ties
-
-# Divide and concur. These were fitted to text art in pieces of 2x2 characters.
-MOST_CONCURRING = 625  # cells: the time of a round grows faster than their square
-MOST_SYMBOLS = 128  # with more, corners are so rare that backtracking does well
-CONCUR_SHARE = 0.6  # of mending's work, with the mending that finishes its boards
-CONCUR_STEPS = (0.45, 0.7)  # how far beliefs move: no one value suits all pictures
-RARITIES = (0.15, 0.45)  # how much more a rare symbol weighs, as a power
-CONCUR_SLICE = 45_000  # placements, of which the best board is kept: 200 rounds of a 15x15 board
-CONCUR_SLICES = 18  # and then it starts again
-MENDABLE_GAPS = 20  # a board with more is not worth mending
-FINISHING_ROUNDS = 20  # of mending, for such a board

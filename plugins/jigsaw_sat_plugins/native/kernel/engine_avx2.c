@@ -7,7 +7,6 @@
 #define VECTORS __attribute__((target("avx2,bmi,bmi2")))
 #define PRIMITIVE VECTORS static inline
 #define PROBER AVX2_PROBER
-#define CONCUR_ROUND avx2_concur_round
 
 typedef __m128i Bytes;
 
@@ -20,6 +19,5 @@ PRIMITIVE u32 not_zero(Bytes bytes, u32 count) {
   return _bzhi_u32(~(u32)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())), count);
 }
 
-#include "concurring.h"
 #include "probing.h"
 #endif

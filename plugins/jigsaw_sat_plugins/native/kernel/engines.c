@@ -14,13 +14,13 @@ static bool has_avx512(void) {
 #endif
 
 const Engine ENGINES[] = {
-    {"portable", always, portable_concur_round, NULL, NULL},
+    {"portable", always, NULL, NULL},
 #ifdef FOR_X86
-    {"avx2", has_avx2, avx2_concur_round, &AVX2_PROBER, NULL},
-    {"avx512", has_avx512, avx2_concur_round, &AVX2_PROBER, &AVX512_STEPPER},
+    {"avx2", has_avx2, &AVX2_PROBER, NULL},
+    {"avx512", has_avx512, &AVX2_PROBER, &AVX512_STEPPER},
 #endif
 #ifdef FOR_ARM
-    {"neon", always, portable_concur_round, &NEON_PROBER, NULL},
+    {"neon", always, &NEON_PROBER, NULL},
 #endif
-    {0},
+    {NULL, NULL, NULL, NULL},
 };

@@ -12,11 +12,9 @@
  *   lines.c     a dive that lays a line at a time, where few tiles fit two given sides
  *   beam.c      beam search for the board with the fewest mismatches
  *   refill.c    beam search that fills the gaps of a board; tile_sets.c has its tables
- *   concur.c    looks for a board of pieces that are known by their corners
  *   sample.c    estimates the size of the search tree
  *   engines.c   which vector instructions there are. Each engine_*.c has one processor's primitives
- *               for the inner loops: probing.h for dominoes, stepping.h for lanes, and
- *               concurring.h, which needs none
+ *               for probing.h, the dominoes' inner loops, or for stepping.h, the lanes' step
  *   module.c    the Python interface, and the only file that checks its input
  *
  * A file *_setup.c starts the search of that name. This header has only what they share.
@@ -57,11 +55,9 @@ typedef uint64_t u64;
 enum { RATION_LIMIT = 1 << 12, COPIES_LIMIT = 1 << 24 };
 #define OVERDRAWN BUDGET(RATION_LIMIT, RATION_LIMIT, RATION_LIMIT, COPIES_LIMIT)
 
-struct Concur;
 typedef struct {
   const char *name;
   bool (*is_here)(void);
-  void (*concur_round)(struct Concur *concur);
   const struct Prober *prober;   /* or NULL */
   const struct Stepper *stepper; /* likewise */
 } Engine;
@@ -264,18 +260,6 @@ typedef struct {
 
 /* Returns its placements, or 0 without memory. */
 u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board);
-
-/* concur.c. It takes a symbol for each corner of each tile, and as many pieces as cells. */
-enum { MOST_SYMBOLS = 256, MOST_DEALT = 1024 }; /* the latter of cells or kinds: a power of two */
-typedef struct {
-  u32 symbols;
-  float step;   /* how far a belief moves in a round */
-  float rarity; /* a symbol's weight is its share of the corners, to the minus this power */
-  u64 seed;
-} ConcurSettings;
-
-Search *concur_new(const Instance *instance, const u32 *corners, ConcurSettings settings);
-void portable_concur_round(struct Concur *concur), avx2_concur_round(struct Concur *concur);
 
 /* sample.c. Writes the estimated number of partial boards after each step. */
 bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes);

@@ -236,33 +236,6 @@ static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) 
   return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
 
-static PyObject *search_start_concur(PyObject *Py_UNUSED(module), PyObject *args) {
-  Handle *handle;
-  PyObject *symbols;
-  ConcurSettings settings;
-  unsigned long long seed;
-  if (!PyArg_ParseTuple(args, "O&SIffK", idle_search, &handle, &symbols, &settings.symbols,
-                        &settings.step, &settings.rarity, &seed))
-    return NULL;
-  settings.seed = seed;
-  const Instance *instance = handle->plan.instance;
-  u64 pieces = 0;
-  for (u32 kind = 0; kind < instance->kinds; kind++) pieces += instance->stock[kind];
-  if (pieces != instance->cells) return refuse("there must be as many pieces as cells");
-  if (instance->cells > MOST_DEALT || instance->kinds > MOST_DEALT || !settings.symbols ||
-      settings.symbols > MOST_SYMBOLS)
-    return refuse("there are too many pieces or symbols");
-  if (!(settings.step > 0 && settings.step <= 1 && settings.rarity >= 0 && settings.rarity <= 1))
-    return refuse("a setting is out of range");
-  u32 *corners = words(symbols, 4 * (u64)instance->tiles, settings.symbols);
-  if (!corners) return NULL;
-  search_stop(handle);
-  handle->progress = (Progress){.board = handle->progress.board};
-  handle->search = concur_new(instance, corners, settings);
-  free(corners);
-  return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
-}
-
 static PyObject *search_advance(PyObject *Py_UNUSED(module), PyObject *args) {
   Handle *handle;
   unsigned int placements;
@@ -348,7 +321,6 @@ static PyMethodDef methods[] = {
     {"search", search_new, METH_VARARGS, NULL},
     {"start", search_start, METH_VARARGS, NULL},
     {"start_beam", search_start_beam, METH_VARARGS, NULL},
-    {"start_concur", search_start_concur, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},
     {"sample", search_sample, METH_VARARGS, NULL},
     {"refill", refill, METH_VARARGS, NULL},

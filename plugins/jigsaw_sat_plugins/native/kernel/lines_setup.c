@@ -196,7 +196,7 @@ bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes) {
   double sampled = 1;
   for (u32 depth = 0; depth < cells; depth++) sampled += fmin(sizes[depth], population);
   Progress progress = {.counting = true};
-  if (lines_advance(&lines->search, &progress, (u64)(5 * sampled)) == EXHAUSTED) {
+  if (lines_advance(&lines->search, &progress, (u64)(20 * sampled)) == EXHAUSTED) {
     scale = 1;
     for (const Frame *frame = lines->frames; frame < end; frame++) {
       if (frame->head) scale /= frame->odds;

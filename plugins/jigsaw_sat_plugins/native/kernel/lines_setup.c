@@ -93,10 +93,10 @@ static bool extends_line(const Plan *plan, u32 head, u32 depth) {
 }
 
 /* The tiles that may lie at a frame's step. Steps that are alike share them. */
-static const u64 *domain_of(Lines *lines, const Frame *frame, u32 wall, const u8 *bit_of) {
+static const u64 *allowed_tiles(Lines *lines, const Frame *frame, u32 wall, const u8 *bit_of) {
   const Step *step = frame->step;
   for (const Frame *other = frame; step->forced == NONE && other-- > lines->frames + 1;)
-    if (other->step && other->step->table == step->table && other->step->forced == NONE &&
+    if (other->step->table == step->table && other->step->forced == NONE &&
         other->rack == frame->rack)
       return other->domain;
   u64 *domain = lines->domains + (size_t)(frame - lines->frames) * lines->colours;
@@ -134,7 +134,7 @@ static void frame_line(Lines *lines, u32 head_before, u32 head, u32 end, Frame *
     frame->wall = frame->wanted[wall];
     frame->others = walls & (walls - 1);
     frame->rack = lines->racks + wall * lines->colours * EDGES;
-    frame->domain = domain_of(lines, frame, wall, bit_of);
+    frame->domain = allowed_tiles(lines, frame, wall, bit_of);
   }
   while (line->unseen >= line &&
          sides_before(line->unseen->step, head) == sides_before(line->unseen->step, head_before))

@@ -24,6 +24,13 @@ class Raise(Backend):
         raise RuntimeError("no luck \x1b[31m")
 
 
+class Greedy(Backend):
+    name = "greedy"
+
+    def boards(self, instance, run):
+        raise MemoryError
+
+
 class Hang(Backend):
     """It claims that it can be stopped, and then sleeps in C with the GIL held."""
 
@@ -127,4 +134,5 @@ class Flaky(Backend):
 
 @hookimpl
 def jigsaw_sat_backends():
-    return [Crash(), Raise(), Hang(), Wrong(), Denier(), Slow(), Single(), Quitter(), Incomplete()]
+    faulty = Crash, Raise, Greedy, Hang, Wrong, Denier, Slow, Single, Quitter, Incomplete
+    return [backend() for backend in faulty]

@@ -15,7 +15,7 @@ from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.model.source import Source
 from jigsaw_sat.questions.nearby import other_solution
-from jigsaw_sat.running.settings import UnseededOptions
+from jigsaw_sat.running.settings import UnseededOptions, refuse_checkpoint
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import Deadline, TimeUp, check_time
 from jigsaw_sat.support.geometry import in_rows, moved_grid, squares
@@ -45,6 +45,7 @@ def cut(
 
     The art gets a frame of `#` if it has none, and spaces to fill its last pieces.
     """
+    refuse_checkpoint(options)
     first = SIZE if size is None else size
     grid = _grid(art, first)
     if unique is False:
@@ -69,7 +70,7 @@ def cut(
             error, cause = Undecided, f"size {first} was not proved unique in the time given"
         others = cuttings(n for n in dict.fromkeys(unpadded + near) if n not in allowed)
         with suppress(TimeUp), Deadline(tuning.CUT_ADVICE_SECONDS):
-            if found := _first_unique(others, options | UnseededOptions(checkpoint=None), True):
+            if found := _first_unique(others, options, True):
                 cause += f". It is unique with {option('size', found.size)}"
     raise error(f"{cause}. To allow several solutions, give {option('unique', False)}")
 

@@ -13,7 +13,7 @@ from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
 from jigsaw_sat.formats.picture import FRAME
 from jigsaw_sat.questions.check import check
-from jigsaw_sat.running.settings import UnseededOptions
+from jigsaw_sat.running.settings import UnseededOptions, refuse_checkpoint
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.geometry import MOVES, moved_grid, squares
 from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, require_at_most
@@ -53,6 +53,7 @@ def generate(
     With a `difficulty` it is always unique. Without `colours`, the difficulty is medium. With
     `pairs` of texts, each is on one seam, it is unique, and the size may be left out.
     """
+    refuse_checkpoint(options)
     if pairs is not None:
         if colours or rim_colours or difficulty or family != FAMILIES[0]:
             raise InvalidPuzzle(

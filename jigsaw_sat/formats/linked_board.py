@@ -11,7 +11,6 @@ from dataclasses import replace
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.viewer import viewer_letters
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Label, Pin
 from jigsaw_sat.model.puzzle import Puzzle
@@ -27,7 +26,8 @@ Marks = dict[Label, int]
 
 def linked_board(puzzle: Puzzle, linked: Puzzle) -> Solution:
     """The board of the link that was read as `linked`. Its puzzle gains the hints as pins."""
-    viewer_letters(puzzle)
+    if puzzle.fit.name != "equal":
+        raise InvalidPuzzle("a viewer's link holds only a piece list whose equal labels fit")
     sizes = [f"{len(it.pieces)} pieces on {it.rows}x{it.columns}" for it in (linked, puzzle)]
     if sizes[0] != sizes[1]:
         raise InvalidPuzzle(f"the link has {sizes[0]}, and the puzzle {sizes[1]}")

@@ -21,6 +21,7 @@ from jigsaw_sat.support.text import quoted
 
 _VIEWER = "https://e2.bucas.name/"
 _START = r"\s*(?:URL=)?<?"  # a desktop's shortcut file has the first, and mail the second
+_MOTIFS = 22  # the viewers draw any later letter blank
 _KEPT = ("puzzle", "motifs_order")
 _KNOWN = (*_KEPT, "puzzle_size", "board_w", "board_h", "board_edges", "board_pieces", "hints")
 _HARMLESS = r"board_types|utm_\w+|fbclid"
@@ -158,17 +159,18 @@ def to_url(solution: Solution, name: str = "jigsaw-sat") -> str:
 def viewer_letters(puzzle: Puzzle) -> dict[Label, str]:
     """The letter of each label. It refuses a puzzle that the viewer would show wrongly.
 
-    Labels 1 to 25 keep their letters, unless a link has said otherwise. Any others are given
+    Labels 1 to 22 keep their letters, unless a link has said otherwise. Any others are given
     letters as they come.
     """
-    if puzzle.source.link and puzzle.source.link.labels:
-        return {own: ascii_lowercase[int(its)] for its, own in puzzle.source.link.labels}
     labels = dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges)
     inner = [label for label in labels if not puzzle.is_frame(label)]
-    if puzzle.fit.name != "equal" or len(inner) > 25:
+    if puzzle.fit.name != "equal" or len(inner) > _MOTIFS:
         raise InvalidPuzzle(
-            "a viewer URL can hold only a piece list whose equal labels fit, 25 at most"
+            f"a viewer URL can hold only a piece list whose equal labels fit, {_MOTIFS} at most"
         )
-    numbered = {str(number): letter for number, letter in enumerate(ascii_lowercase) if number}
+    linked = puzzle.source.link.labels if puzzle.source.link else ()
+    if linked and max(int(its) for its, _ in linked) <= _MOTIFS:
+        return {own: ascii_lowercase[int(its)] for its, own in linked}
+    numbered = {str(number): ascii_lowercase[number] for number in range(1, _MOTIFS + 1)}
     letters = dict(zip(inner, ascii_lowercase[1:], strict=False))
     return dict.fromkeys(labels, "a") | (numbered if set(inner) <= numbered.keys() else letters)

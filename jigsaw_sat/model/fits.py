@@ -1,8 +1,10 @@
 """The relations that say which edges may touch."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Coroutine, Hashable, Iterable, Sequence
+from numbers import Number
 from operator import eq
 from typing import Any
 
@@ -190,13 +192,24 @@ class MatchFit(Fit):
             if follower in refused or follower in mates:
                 continue
             answer = self._match(leader, follower)
-            if hasattr(answer, "__float__") and answer not in (0, 1):
-                raise InvalidPuzzle(
-                    f"match returned the number {answer}, and it must say yes or no. For edges "
-                    "that fit by degree, use Puzzle.from_costs; or compare with a threshold"
-                )
-            if answer:
+            if answer is True or (answer is not False and _is_yes(answer)):
                 mates[follower] = None
                 self._mates.setdefault(follower, {})[leader] = None
             else:
                 refused.add(follower)
+
+
+def _is_yes(answer: object) -> bool:
+    """What a `match` meant. Python takes nearly any object for true, even the text "no"."""
+    is_number = isinstance(answer, Number) or getattr(answer, "shape", None) == ()  # as NumPy's
+    if answer is None or isinstance(answer, re.Match) or (is_number and answer in (0, 1)):
+        return bool(answer)
+    if is_number:
+        raise InvalidPuzzle(
+            f"match returned the number {answer}, and it must say yes or no. For edges "
+            "that fit by degree, use Puzzle.from_costs; or compare with a threshold"
+        )
+    if isinstance(answer, Coroutine):
+        answer.close()
+        raise InvalidPuzzle("match is async, and is not awaited: make it a plain function")
+    raise InvalidPuzzle(f"match returned {quoted(repr(answer))}, and it must return True or False")

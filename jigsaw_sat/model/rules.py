@@ -107,14 +107,18 @@ RULE_NAMES = {flag_of(name)[2:]: name for name in Rules._fields}
 
 
 def clean_label(label: object) -> str:
-    """One spelling for each label: `+3`, `03` and `3.0` are `3`, and any dash is a minus."""
+    """The label without what can't be seen in it: any dash is a minus, for one."""
     text = str(label)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_PLAIN)
-    text = text.strip()
-    if number := _WHOLE_NUMBER.fullmatch(text):
+    return text.strip()
+
+
+def plain_label(label: str) -> str:
+    """The plainest spelling of a clean label: `+3`, `03` and `3.0` give `3`."""
+    if number := _WHOLE_NUMBER.fullmatch(label):
         return number[1].strip("+") + (number[2].lstrip("0") or "0")
-    return text[1:] if text.startswith("+") and len(text) > 1 else text
+    return label[1:] if label.startswith("+") and len(label) > 1 else label
 
 
 def parse_rules(**given: Any) -> Rules:
@@ -129,7 +133,7 @@ def parse_rules(**given: Any) -> Rules:
 
 
 def _length(value: object, what: str = "rows and columns") -> int:
-    text = clean_label(value)
+    text = plain_label(clean_label(value))
     if not re.fullmatch("[1-9][0-9]{0,17}", text):
         raise InvalidPuzzle(f"{what} are whole numbers from 1, not {quoted(text)}")
     require_at_most(int(text), MAX_PIECES, "the board's side")

@@ -2,5 +2,5 @@
 
 A question is a public function, and a Task (see `running/task.py`) that says what to ask of a
 backend, how the results merge and when they settle it. `listing.py` has the task that `solve`
-and `check` share, and `mistakes.py` looks for the slip behind an impossible puzzle.
+and `check` share.
 """

@@ -18,6 +18,10 @@ class GaveUp(Undecided):
     """A backend stopped of its own accord, so another may still answer."""
 
 
+class OutOfMemory(BackendError, TooLarge):
+    """A backend ran out of memory. Another may need less; if none is left, it is a limit."""
+
+
 class Status(NamedTuple):
     """How a job stands. The last three are as the backend set them in its Run."""
 
@@ -80,5 +84,8 @@ def guarded(backend: Backend, poll: Poll) -> Iterator[Poll]:
             raise
         if isinstance(error, Undecided):
             raise GaveUp(str(error)) from error
+        if isinstance(error, MemoryError):
+            cause = "the puzzle is too large for what this process may use"
+            raise OutOfMemory(f"the backend {backend.name} ran out of memory: {cause}") from None
         cause = str(error) if isinstance(error, JigsawError) else located(error)
         raise BackendError(f"the backend {backend.name} failed: {cause}") from error

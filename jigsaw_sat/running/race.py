@@ -5,10 +5,11 @@ import warnings
 from collections import Counter
 
 from jigsaw_sat.errors import BackendError, JigsawError, JigsawWarning, Undecided
+from jigsaw_sat.extension.backend import Backend
 from jigsaw_sat.running.attempt import Attempt, Results
 from jigsaw_sat.running.job import Status
 from jigsaw_sat.running.workers.child import DONE, FAILED
-from jigsaw_sat.running.workers.process import Child, Inbox, Message
+from jigsaw_sat.running.workers.process import Child, Crashed, Inbox, Message
 from jigsaw_sat.running.workers.services import RESULT, STATUS, WholeService
 from jigsaw_sat.support import tuning
 
@@ -33,6 +34,7 @@ class _Race:
         self.children: list[Child] = []
         self._statuses: dict[Child, Status] = {}
         self._given: Counter[Child] = Counter()
+        self._deaths: Counter[str] = Counter()
         self._failures: list[JigsawError] = []
         self._found_none: list[str] = []
         self._objections_end = float("inf")
@@ -41,14 +43,7 @@ class _Race:
     def results(self) -> Results:
         backends = self._attempt.backends
         for number, backend in enumerate(backends, 1):
-            service = WholeService(self._attempt.job(backend))
-            try:
-                child = Child(backend.name, service, self._inbox)
-            except BackendError as error:
-                self._fail(error, more_to_come=number < len(backends))
-            else:
-                self.children.append(child)
-                child.ask(None)
+            self._start(backend, more_to_come=number < len(backends))
         messages = self._inbox.messages()
         while self.children and time.monotonic() < self._objections_end:
             self._take_turns()
@@ -67,6 +62,27 @@ class _Race:
         if not self._found_none:
             undecided = [error for error in self._failures if isinstance(error, Undecided)]
             raise (undecided or self._failures)[-1]
+
+    def _start(self, backend: Backend, more_to_come: bool = False) -> None:
+        try:
+            child = Child(backend.name, WholeService(self._attempt.job(backend)), self._inbox)
+        except BackendError as error:
+            self._fail(error, more_to_come)
+        else:
+            self.children.append(child)
+            child.ask(None)
+
+    def _replace(self, child: Child, ending: JigsawError) -> bool:
+        """Start a racer again that was killed from outside, unless that keeps happening."""
+        self._deaths[child.name] += 1
+        was_killed = isinstance(ending, Crashed) and ending.was_killed
+        if not was_killed or self._deaths[child.name] > tuning.MOST_RETRIES:
+            return False
+        if self._given[child] and not self._task.restart():
+            return False
+        warnings.warn(f"{ending}; a new worker takes its place", JigsawWarning, stacklevel=2)
+        self._start(next(it for it in self._attempt.backends if it.name == child.name))
+        return True
 
     def _note_result(self, child: Child) -> None:
         self._session.meter.stats.beaten = tuple(c.name for c in self.children if c is not child)
@@ -87,7 +103,7 @@ class _Race:
             self._attempt.watch(child.name, message.value)
             return False
         self._drop(child)
-        if message.kind == FAILED:
+        if message.kind == FAILED and not self._replace(child, message.value):
             self._fail(message.value)
         elif message.kind == DONE:
             if self._given[child]:

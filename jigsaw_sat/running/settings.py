@@ -28,6 +28,12 @@ class UnseededOptions(TypedDict, total=False):
     cnf_encoding: "str | type[CnfEncoding] | None"
 
 
+def refuse_checkpoint(options: UnseededOptions) -> None:
+    """A checkpoint holds the search of one puzzle."""
+    if options.get("checkpoint") is not None:
+        raise InvalidPuzzle("making a puzzle checks many, so it can't use a checkpoint")
+
+
 class Options(UnseededOptions, total=False):
     """The keyword arguments that the searching functions share."""
 

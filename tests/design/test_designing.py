@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 
@@ -129,3 +130,10 @@ def test_cut_keeps_its_search_for_a_second_picture_in_a_checkpoint(tmp_path):
     text = js.cut(art, 6, unique=True, **options)
     assert options["checkpoint"].stat().st_size
     assert js.check(js.loads(text), **options).status == "unique"
+
+
+def test_one_checkpoint_is_not_used_for_the_many_puzzles_that_are_tried(tmp_path):
+    for make in (partial(js.cut, "ab\ncd"), partial(js.generate, 3, 3, 4, unique=True)):
+        with pytest.raises(js.InvalidPuzzle, match="can't use a checkpoint"):
+            make(checkpoint=tmp_path / "search.db")
+    assert not list(tmp_path.iterdir())

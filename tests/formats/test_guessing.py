@@ -133,6 +133,57 @@ def test_two_likely_readings_are_refused_with_the_flag_for_each():
     assert "--halves 1,2 or --fit equal" in run("count", input=framed).stderr
 
 
+def has_board(text, **rules):
+    return js.count(js.loads(text, **rules), limit=1, jobs=1).solutions > 0
+
+
+@pytest.mark.parametrize("make", [cards, framed_cards])
+def test_words_that_may_be_halves_are_read_in_the_way_that_has_a_board(make):
+    def word(number):
+        return f"{NAMES[abs(number) - 1]}-{'star' if number < 0 else 'moon'}" if number else "0"
+
+    seen = set()
+    for seed in range(12):
+        plain = js.generate(3, 3, 8, family="tetravex", seed=seed).splitlines()[-9:]
+        plain = [[(int(n) + 1) // 2 * (-1) ** int(n) for n in line.split()] for line in plain]
+        for pieces in (make(seed), plain):
+            text = "".join(" ".join(map(word, piece)) + "\n" for piece in pieces)
+            seen.add(ways := (has_board(text, fit="equal"), has_board(text, halves="moon,star")))
+            if all(ways):
+                with pytest.raises(js.InvalidPuzzle, match="halves='moon,star' or fit='equal'"):
+                    js.loads(text)
+            else:
+                assert js.loads(text).fit.name == ("equal" if ways[0] else "pairs")
+    assert {(True, False), (False, True)} <= seen
+
+
+@pytest.mark.parametrize("other", ["03", "+3", "3.0"])
+def test_two_spellings_are_one_label_if_the_file_has_no_board_otherwise(other):
+    text = planted_text(5, 4, 3).split("\n", 1)[1]
+    mixed = re.sub("(?<= )3", other, text, count=3)
+    puzzle = js.loads(mixed)
+    assert js.dumps(puzzle) == js.dumps(js.loads(text))
+    assert f"'{other}' is '3'" in puzzle.source.assumptions
+
+
+def test_labels_that_are_all_padded_are_read_plainly():
+    text = planted_text(4, 4, 3).split("\n", 1)[1]
+    padded = re.sub("[0-9]", r"0\g<0>", text)
+    for rules in ({}, {"frame": "00"}, {"frame": 0}):
+        assert js.dumps(js.loads(padded, **rules)) == js.dumps(js.loads(text))
+
+
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_a_framed_board_with_a_typo_is_not_advised_to_drop_its_frame(seed):
+    lines = planted_text(4, 2, 1, seed).splitlines()
+    place = next(n for n, line in enumerate(lines) if line.count("0") == 1)
+    edges = lines[place].split()
+    moved = " ".join([edges[1], edges[0], *edges[2:]] if "0" in edges[:2] else edges[::-1])
+    for typo in (moved, lines[place].replace("0", "2"), lines[place].replace("2", "3")):
+        result = run("solve", input="\n".join([*lines[:place], typo, *lines[place + 1 :]]))
+        assert "--frame none" not in result.stderr
+
+
 @pytest.mark.parametrize("command", ["solve", "check"])
 def test_a_likely_typo_is_named_first(command):
     said = run(command, INPUTS / "misspelt-label.txt").output.splitlines()

@@ -160,3 +160,14 @@ def test_a_record_keeps_its_score_its_clues_and_its_numbers(name, through_list, 
     if through_list:
         assert cells(written, "board_pieces", 3)[135] == "139"
         assert sorted(stored["pins"]) == (CLUES if "hints" in given else [])
+
+
+def test_a_link_has_only_the_letters_that_the_viewers_draw():
+    def strip(labels):
+        ends = zip([0, *labels], [*labels, 0], strict=True)
+        return js.Puzzle.from_labels([(0, b, 0, a) for a, b in ends], rows=1, frame=0)
+
+    edges = re.search("board_edges=([a-z]+)", js.to_url(js.solve(strip(range(4, 26)))))[1]
+    assert len(set(edges)) == 23 and max(edges) == "w"
+    with pytest.raises(js.InvalidPuzzle, match="22 at most"):
+        js.to_url(js.solve(strip(range(1, 24))))

@@ -41,6 +41,8 @@ def test_the_counts(row):
         ("halves-by-case.txt", "", 4, "halves case (so 'A' fits 'a')"),
         ("rows-first.txt", "--family tetravex", 3, "with --rows 2 --columns 4 there is a solution"),
         ("zero-is-a-label.txt", "", 3, "with --frame none there is a solution"),
+        ("colours-and-shapes.txt", "", 2, "with --halves circle,star or --fit equal"),
+        ("capitals-that-matter.txt", "", 0, "'turkey' is not 'Turkey'"),
         ("two-spare-pieces.txt", "", 2, "--spare"),
         ("one-lost-piece.txt", "", 2, "--missing"),
         ("header-of-four-numbers.txt", "", 2, "line 1: is this line a header?"),

@@ -2,9 +2,11 @@
 
 import io
 import random
+import re
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import jigsaw_sat as js
@@ -152,3 +154,27 @@ def test_a_distance_is_no_match(kind):
         js.solve(js.Puzzle.from_match(pieces, lambda a, b: kind(abs(a.data - b.data))))
     found = js.count(js.Puzzle.from_match(pieces, lambda a, b: kind(a.data == b.data)))
     assert found == js.count(js.Puzzle.from_match(pieces, lambda a, b: a.data == b.data))
+
+
+async def _later(one, other):
+    return False
+
+
+def _plain_cards():
+    return [js.Piece([js.Edge(data="a") for _ in range(4)]) for _ in range(4)]
+
+
+@pytest.mark.parametrize("answer", ["no", "", (False, 0.1), [], np.array([True]), object(), _later])
+def test_an_answer_that_is_no_yes_or_no_is_refused(answer):
+    match = answer if callable(answer) else lambda *_: answer
+    with pytest.raises(js.InvalidPuzzle, match=r"match returned|match is async"):
+        js.solve(js.Puzzle.from_match(_plain_cards(), match))
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"), [(1, 0), (np.True_, np.False_), (re.match("a", "a"), None), (np.int8(1), 0.0)]
+)
+def test_each_usual_way_to_say_yes_or_no(yes, no):
+    assert js.solve(js.Puzzle.from_match(_plain_cards(), lambda *_: yes)).rows == 2
+    with pytest.raises(js.Impossible):
+        js.solve(js.Puzzle.from_match(_plain_cards(), lambda *_: no))

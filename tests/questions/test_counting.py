@@ -1,6 +1,7 @@
 import itertools
 import json
 import math
+import random
 import subprocess
 import sys
 
@@ -143,3 +144,13 @@ def test_a_probabilistic_count_says_so():
 def test_a_verdict_has_its_repairs():
     assert "piece 3 (line 4), left: '1' to '2'" in js.check(fixture("mistyped.txt")).repairs
     assert js.check(fixture("garden-cards.csv")).repairs == ()
+
+
+@needs_kernel
+def test_an_estimate_where_each_partial_board_has_hundreds_of_children():
+    rng = random.Random(1)
+    pieces = [[rng.randint(1, 8) for _ in range(4)] for _ in range(1000)]
+    puzzle = js.Puzzle.from_labels(pieces, spare=True, rows=2, columns=3)
+    # Six tiles of about 4,000 fit at seven seams, and a board has two turns. Twins are few.
+    found = js.estimate(puzzle, seconds=0).solutions.value
+    assert 0.05 < found / (4000**6 / 8**7 / 2) < 1

@@ -126,6 +126,13 @@ def test_a_checkpoint_records_no_part_that_failed(fault, tmp_path):
     counts(case, solutions, *rest, **options)
 
 
+@pytest.mark.parametrize("question", [counts, lists, checks])
+def test_a_killed_racer_is_replaced(question, tmp_path):
+    flaky = Flaky("kill", [1, 2], tmp_path / "steps")
+    with pytest.warns(js.JigsawWarning, match="a new worker takes its place"):
+        question(*solved_case(AMBIGUOUS[0]), backend=flaky, jobs=1, presolve=False)
+
+
 def test_a_part_that_kills_every_worker_is_given_up(tmp_path):
     flaky = Flaky("kill", range(10**6), tmp_path / "steps")
     with pytest.raises(js.BackendError, match="flaky crashed"):

@@ -72,6 +72,12 @@ def test_alone_it_is_an_error_and_no_board_is_shown(bad, command):
     assert f"the backend {bad} " in result.stderr
 
 
+def test_a_backend_that_runs_out_of_memory_has_met_a_limit():
+    result = run("solve", "--backend", "greedy", FIXTURES / "cat.txt")
+    assert (result.exit_code, "greedy ran out of memory" in result.stderr) == (2, True)
+    assert run("solve", "--backend", "greedy,slow", FIXTURES / "cat.txt").stdout == CAT + "\n"
+
+
 def test_a_hung_backend_can_not_hold_the_only_core():
     result = run("solve", "--backend", "hang,native", "--jobs", 1, FIXTURES / "cat.txt")
     assert (result.stdout, result.stderr) == (

@@ -20,6 +20,8 @@ class Fitting(NamedTuple):
     fit: Fit
     assumptions: Sequence[str] = ()
     guesses: Sequence[Guess] = ()
+    # The halves that were taken, if the labels' numbers suit equal labels just as well.
+    doubted: Halves | None = None
 
 
 def stated_fit(pieces: Sequence[Piece], rules: Rules) -> Fit:
@@ -72,7 +74,8 @@ def guessed_fit(
         return Fitting(EqualFit(), ["fit equal"], guesses)
     one, other = map(quoted, chosen.example)
     assumed = f"halves {chosen.rule} (so {one} fits {other})"
-    return Fitting(fits[chosen], [assumed], [_AS_EQUAL, *guesses])
+    is_doubted = chosen.may_be_words and not rules.fit and as_equal == scores[chosen]
+    return Fitting(fits[chosen], [assumed], [_AS_EQUAL, *guesses], chosen if is_doubted else None)
 
 
 def _has_signs(labels: Collection[str]) -> bool:
@@ -107,16 +110,20 @@ def _chosen(
     best = [it for it in best if it.is_familiar] or best
     if not best or (may_be_equal and as_equal < fewest):
         return None
-    choices = [option("halves", it.rule) for it in best]
-    if may_be_equal and as_equal == fewest and not best[0].is_familiar:
-        if is_framed and [it.rule for it in best] == [BY_CASE]:  # `a` to `z`, and then `A` to `Z`
-            return None
-        if is_framed or best[0].is_numbering:
-            choices.append(option("fit", "equal"))
-    if len(choices) > 1:
-        both = listed(map(quoted, best[0].example))
-        raise InvalidPuzzle(
-            f"labels such as {both} can be read in more than one way: "
-            f"say what fits with {listed(choices, last='or')}"
-        )
+    is_tied = may_be_equal and as_equal == fewest and not best[0].is_familiar
+    if is_tied and is_framed and [it.rule for it in best] == [BY_CASE]:
+        return None  # `a` to `z`, and then `A` to `Z`
+    # A search tells the readings of words apart, so those are no error yet.
+    is_unclear = is_tied and (is_framed or best[0].is_numbering) and not best[0].may_be_words
+    if len(best) > 1 or is_unclear:
+        raise several_readings(best, is_tied)
     return best[0]
+
+
+def several_readings(readings: Sequence[Halves], may_be_equal: bool) -> InvalidPuzzle:
+    choices = [option("halves", it.rule) for it in readings]
+    choices += [option("fit", "equal")] * may_be_equal
+    return InvalidPuzzle(
+        f"labels such as {listed(map(quoted, readings[0].example))} can be read in more than one "
+        f"way: say what fits with {' or '.join(choices)}"
+    )

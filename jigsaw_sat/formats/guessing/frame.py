@@ -78,3 +78,13 @@ def possible_rims(pieces: Sequence[Piece], counts: Counter[str], rules: Rules) -
     for label, count in counts.items():
         if count in sizes:
             yield Rim(pieces, label, sizes[count], rules)
+
+
+def looks_framed(pieces: Sequence[Piece], frame: str, rows: int, columns: int) -> bool:
+    """Whether so many pieces have this label once and twice as a rim has, but for a typo."""
+    found = Counter(piece.edges.count(frame) for piece in pieces)
+    wanted = Counter({0: (rows - 2) * (columns - 2), 1: 2 * (rows + columns) - 8, 2: 4})
+    # Among a dozen pieces, any label may nearly make a rim by chance.
+    typos = 0 if len(pieces) < 16 else 1 + len(pieces) // 100
+    is_near = min(rows, columns) > 1 and (found - wanted).total() <= typos
+    return is_near and (typos > 0 or Rim(pieces, frame, (rows, columns), Rules()).has_corners)

@@ -11,14 +11,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.model.rules import BY_CASE, clean_label
+from jigsaw_sat.model.rules import BY_CASE, clean_label, plain_label
 from jigsaw_sat.support.text import shared_start
 from jigsaw_sat.support.wording import option
 
 _MOST_MARKS = 6  # pairs of marks to try at each end, the commonest first
 _NUMBER = re.compile(r"[-+]?[0-9.,]+|#[0-9A-Fa-f]+")  # also a colour in hexadecimal
-# Only for a tie: with two names, `fox-head` could be the half `fox` of the name `head`.
-_FAMILIAR = "head,tail h,t bottom,top back,front left,right down,up in,out female,male lower,upper"
+# Marks that surely mean halves, each pair in alphabetical order.
+_FAMILIAR = """head,tail heads,tails h,t body,head feet,head head,legs bottom,top tail,top
+    back,front left,right down,up in,out female,male lower,upper minus,plus neg,pos blank,tab
+    fuss,kopf ,+"""
 
 
 class Halves(NamedTuple):
@@ -36,10 +38,16 @@ class Halves(NamedTuple):
     def is_familiar(self) -> bool:
         return ",".join(sorted(self.rule.lower().split(","))) in _FAMILIAR.split()
 
+    @property
+    def may_be_words(self) -> bool:
+        """Whether the marks could as well be part of plain labels, as in `red-star`, `red-moon`."""
+        marks = self.rule.split(",") if self.rule != BY_CASE else []
+        return not self.is_familiar and any(sum(map(str.isalpha, it)) > 1 for it in marks)
+
 
 def stem(label: str) -> str:
     """What a label has in common with its mate under `fit opposite`."""
-    return (clean_label(label).strip("-+") or label).partition("/")[0]
+    return (plain_label(clean_label(label)).strip("-+") or label).partition("/")[0]
 
 
 def halves_pairs(labels: Collection[str], rule: str) -> list[tuple[str, str]]:
@@ -72,6 +80,8 @@ def _other_half(label: str, rule: str) -> str:
 
 def apparent_halves(counts: Counter[str]) -> list[Halves]:
     """Each way in which these labels look like halves."""
+    if plussed := with_and_without_plus(counts):
+        return [Halves(",+", (plussed[0], plussed[0][1:]), True)]
     if all(map(_NUMBER.fullmatch, counts)):
         return []
     found = [*_by_marks(counts, in_front=False), *_by_marks(counts, in_front=True)]
@@ -80,6 +90,14 @@ def apparent_halves(counts: Counter[str]) -> list[Halves]:
     for halves in [*found, *_by_case(counts)]:
         distinct.setdefault(frozenset(halves_pairs(counts, halves.rule)), halves)
     return list(distinct.values())
+
+
+def with_and_without_plus(labels: Collection[str]) -> list[str]:
+    """The labels such as `+a` that stand beside `a`, if most names come so and none has a minus."""
+    found = [label for label in labels if label.startswith("+") and label[1:] in labels]
+    if not found or any(label.startswith("-") for label in labels):
+        return []
+    return found if 2 * len(found) > len({it.lstrip("+") for it in labels} - {"0"}) else []
 
 
 def _by_case(labels: Collection[str]) -> Iterator[Halves]:

@@ -1,7 +1,7 @@
 """Looking for the slip behind an impossible puzzle: a rule that was guessed wrongly, or a typo."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -9,6 +9,7 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.diagnosis import TYPO
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle, reordered
+from jigsaw_sat.formats.guessing.trying import has_board
 from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules
@@ -19,11 +20,8 @@ from jigsaw_sat.support.geometry import SIDE_NAMES, SIDES
 from jigsaw_sat.support.text import listed
 from jigsaw_sat.support.wording import options
 
-# Whether a puzzle has a solution, or None if so many seconds were too few to tell.
-IsSolvable = Callable[[Puzzle, float], bool | None]
 
-
-def with_hint(reason: str, puzzle: Puzzle, is_solvable: IsSolvable) -> str:
+def with_hint(reason: str, puzzle: Puzzle) -> str:
     """The reason, led by any likely typo, and followed by any option that undoes a wrong guess."""
     if puzzle.source.typos:
         reason = f"{'; '.join(puzzle.source.warnings)}. As it is typed, {reason.removesuffix(TYPO)}"
@@ -38,12 +36,10 @@ def with_hint(reason: str, puzzle: Puzzle, is_solvable: IsSolvable) -> str:
                     continue
         except (InvalidPuzzle, Undecided):
             continue
-        solvable = is_solvable(other.puzzle, deadline.seconds_left / min(len(guesses) - place, 6))
+        solvable = has_board(other.puzzle, deadline.seconds_left / min(len(guesses) - place, 6))
         if solvable:
             return f"{advice} there is a solution"
-        # Nearly any set passes the quick checks once it has no frame. So that is not worth saying
-        # of a set whose frame looks right.
-        if solvable is None and not (guess.otherwise.frame and _has_a_full_rim(puzzle)):
+        if solvable is None:
             hopeful = hopeful or f"{advice} the quick checks pass"
     return hopeful or reason
 
@@ -68,12 +64,7 @@ def _options(guess: Guess, puzzle: Puzzle) -> str:
     return options(**dict(sorted(rules.items(), key=lambda rule: rule[0] != "family")))
 
 
-def _has_a_full_rim(puzzle: Puzzle) -> bool:
-    inner = max(puzzle.rows - 2, 0) * max(puzzle.columns - 2, 0)
-    return sum(puzzle.frame not in piece.edges for piece in puzzle.pieces) == inner
-
-
-def repairs(puzzle: Puzzle, is_solvable: IsSolvable) -> list[str]:
+def repairs(puzzle: Puzzle) -> list[str]:
     """A few changes of one label that make an impossible piece list solvable, likeliest first."""
     labels = [label for piece in puzzle.pieces for label in piece.edges]
     if len(puzzle.pieces) > tuning.MOST_PIECES_TO_REPAIR or not all(
@@ -92,7 +83,7 @@ def repairs(puzzle: Puzzle, is_solvable: IsSolvable) -> list[str]:
         edges[side] = label
         changed = puzzle.pieces[index].with_edges(edges)
         pieces = (*puzzle.pieces[:index], changed, *puzzle.pieces[index + 1 :])
-        if is_solvable(replace(puzzle, pieces=pieces), left / 4):
+        if has_board(replace(puzzle, pieces=pieces), left / 4):
             found.setdefault((index, side), []).append(f"'{label_text(label)}'")
     return [
         f"{puzzle.describe(index)}, {SIDE_NAMES[side]}: "

@@ -1,7 +1,8 @@
 """From labelled pieces and the rules that were stated to a Puzzle, guessing the other rules."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, permutations
 from math import isqrt
@@ -9,15 +10,16 @@ from operator import itemgetter
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing import spelling
-from jigsaw_sat.formats.guessing.fitting import Fitting, guessed_fit, unpaired
-from jigsaw_sat.formats.guessing.frame import ORDERS, Rim, possible_rims
-from jigsaw_sat.model.fits import Fit
+from jigsaw_sat.formats.guessing.fitting import Fitting, guessed_fit, several_readings, unpaired
+from jigsaw_sat.formats.guessing.frame import ORDERS, Rim, looks_framed, possible_rims
+from jigsaw_sat.formats.guessing.trying import has_board
+from jigsaw_sat.model.fits import EqualFit, Fit
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import BY_CASE, CLOCKWISE, NO_FRAME, Rules
+from jigsaw_sat.model.rules import BY_CASE, CLOCKWISE, NO_FRAME, Rules, plain_label
 from jigsaw_sat.model.size import board_size
 from jigsaw_sat.model.source import Guess, Source, Typo
-from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import SIDE_NAMES, outline_length, rectangle_with_outline
 from jigsaw_sat.support.text import plural, quoted
 from jigsaw_sat.support.wording import option
@@ -40,7 +42,16 @@ def guessed_puzzle(
 
     With `may_transpose`, the file's size could have meant rows for columns.
     """
-    return _Guesser(written, rules, may_transpose).puzzle(notes)
+    guesser = _Guesser(written, rules, may_transpose)
+    meant = guesser.spellings_meant()
+    if kept := meant and spelling.in_earnest(written, meant):
+        slips = {old: new for old, new in meant.items() if old not in kept}
+        apart = [f"{quoted(old)} is not {quoted(meant[old])}" for old in kept[:_MOST_NAMED]]
+        with suppress(InvalidPuzzle):
+            puzzle = _Guesser(written, rules, may_transpose).puzzle([*notes, *apart], slips)
+            if has_board(puzzle) is not False:
+                return puzzle
+    return guesser.puzzle(notes, meant)
 
 
 def ignored(what: str, names: Sequence[str]) -> list[str]:
@@ -71,19 +82,47 @@ class _Guesser:
         self._may_transpose = may_transpose or not (rules.rows or rules.columns)
         self._use(pieces)
 
-    def puzzle(self, notes: Sequence[str]) -> Puzzle:
-        rules = self._rules
-        respelling = self._mend_capitals()
-        self._mend_minus_zero()
+    def spellings_meant(self) -> dict[str, str]:
+        """What each label that looks misspelt would be."""
+        rules, counts = self._rules, self._counts
+        numbers = spelling.unplain_numbers(counts)
+        if rules.exact_case or rules.halves == BY_CASE:
+            return numbers
+        named = {rules.frame or "0", *chain(*rules.pairs)}
+        capitals = spelling.stray_capitals(self._pieces, counts, named)
+        # In a frame, every edge has a mate. If the numbers already allow that, they decide.
+        if capitals and self._is_framed() and not any(n % 2 for n in counts.values()):
+            return numbers
+        return numbers | {old: numbers.get(new, new) for old, new in capitals.items()}
+
+    def puzzle(self, notes: Sequence[str], meant: Mapping[str, str]) -> Puzzle:
+        """Where the labels' numbers suit halves and equal labels alike, the boards decide."""
+        notes = [*notes, *self._respell(meant)]
+        self._drop_minus_of_frame()
         size, rim = self._frame()
         fitting = self._fit(size, rim)
+        puzzle = self._fitted(notes, size, rim, fitting)
+        if fitting.doubted is None:
+            return puzzle
+        as_equal = self._fitted(notes, size, rim, Fitting(EqualFit(), ["fit equal"]))
+        if has_board(as_equal) is False:
+            return puzzle
+        if has_board(puzzle) is False:
+            return as_equal
+        check_time()
+        raise several_readings([fitting.doubted], may_be_equal=True)
+
+    def _fitted(
+        self, notes: Sequence[str], size: tuple[int, int], rim: Rim | None, fitting: Fitting
+    ) -> Puzzle:
+        rules = self._rules
         order = rules.edge_order or (rim.best_order(fitting.fit) if rim else CLOCKWISE)
         shape = rim.shape(order) if rim and rules.moves == "fixed" else None
         is_transposed = self._may_transpose and shape == size[::-1] != size
         rows, columns = size[::-1] if is_transposed else size
         frame = rim.frame if rim else None
 
-        assumptions = [*notes, *respelling]
+        assumptions = list(notes)
         if is_transposed or not (rules.rows or rules.columns):
             assumptions.append(_size_text(rows, columns))
         unsaid = {"frame": frame or NO_FRAME, "edge_order": order, "moves": "turn"}
@@ -118,20 +157,22 @@ class _Guesser:
         self._pieces = pieces
         self._counts = Counter(chain.from_iterable(piece.edges for piece in timed(pieces)))
 
-    def _mend_capitals(self) -> list[str]:
-        """Gives the assumption, if one was made."""
+    def _respell(self, meant: Mapping[str, str]) -> list[str]:
+        """Respell the labels, in the rules too. Gives the assumptions."""
         rules, counts = self._rules, self._counts
-        if rules.exact_case or rules.halves == BY_CASE:
-            return []
-        named = {rules.frame or "0", *chain(*rules.pairs)}
-        meant = spelling.stray_capitals(self._pieces, counts, named)
-        # In a frame, every edge has a mate. If the numbers already allow that, they decide.
-        if not meant or (self._is_framed() and not any(n % 2 for n in counts.values())):
-            return []
-        self._use(spelling.respelt(self._pieces, meant))
-        old, new = min(meant.items())
-        more = f" and {plural(len(meant) - 1, 'label')} likewise" if len(meant) > 1 else ""
-        return [f"{quoted(old)} is {quoted(new)}{more}"]
+
+        def named(label: str) -> str:
+            return meant.get(label, label) if label in counts else plain_label(label)
+
+        pairs = tuple((named(one), named(other)) for one, other in rules.pairs)
+        self._rules = rules._replace(frame=rules.frame and named(rules.frame), pairs=pairs)
+        if meant:
+            self._use(spelling.respelt(self._pieces, meant))
+        # A label that is always written `03` is merged with no other.
+        merged = [(old, new) for old, new in meant.items() if self._counts[new] > counts[old]]
+        said = [f"{quoted(old)} is {quoted(new)}" for old, new in sorted(merged)[:_MOST_NAMED]]
+        more = len(merged) - len(said)
+        return said + [f"{plural(more, 'more label')} likewise"] * (more > 0)
 
     def _is_framed(self) -> bool:
         if self._rules.frame:
@@ -139,7 +180,7 @@ class _Guesser:
         has_zero = rectangle_with_outline(len(self._pieces), self._counts["0"])
         return bool(has_zero or self._shown_rim())
 
-    def _mend_minus_zero(self) -> None:
+    def _drop_minus_of_frame(self) -> None:
         """Negating every label makes some of the frame -0. Otherwise -0 is the other half of 0."""
         counts, frame = self._counts, self._rules.frame
         is_outline = rectangle_with_outline(len(self._pieces), counts["0"] + counts["-0"])
@@ -181,8 +222,13 @@ class _Guesser:
     def _doubtful_zero(self, size: tuple[int, int]) -> InvalidPuzzle:
         cause = (
             f"the label 0 is on {plural(self._counts['0'], 'edge')}, but the outline of a "
-            f"{size[0]}x{size[1]} board has {outline_length(*size)}: give {option('frame', 0)} if "
-            f"0 is the frame, or {option('frame', NO_FRAME)} if it is a label like the others"
+            f"{size[0]}x{size[1]} board has {outline_length(*size)}: "
+        )
+        if looks_framed(self._pieces, "0", *size):
+            return InvalidPuzzle(f"{cause}correct the mistyped label, or give {option('frame', 0)}")
+        cause += (
+            f"give {option('frame', 0)} if 0 is the frame, "
+            f"or {option('frame', NO_FRAME)} if it is a label like the others"
         )
         if rim := next(possible_rims(self._pieces, self._counts, self._rules), None):
             cause += f". For {option('frame', rim.frame)} the numbers are right"
@@ -239,7 +285,7 @@ class _Guesser:
             assumed = f"The edge order was assumed to be {order}"
             for other in dict.fromkeys(it for it in others if it != order):
                 yield Guess(assumed, Rules(edge_order=other))
-        if frame and rules.frame is None:
+        if frame and rules.frame is None and not looks_framed(self._pieces, frame, rows, columns):
             yield Guess(f"{frame} was taken as the frame", Rules(rows, columns, frame=NO_FRAME))
 
 

@@ -1,19 +1,50 @@
-"""Labels that are not spelt as they were meant: stray capitals, and slips of one letter."""
+"""Labels that are not spelt as they were meant: stray capitals, `03` for `3`, and typos."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from jigsaw_sat.formats.guessing.halves import with_and_without_plus
 from jigsaw_sat.model.fits import Fit
 from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.rules import plain_label
 from jigsaw_sat.model.source import Typo
 from jigsaw_sat.support.text import shared_start
 
 _WORD = re.compile(r"[^\W\d_]+")
+_TOKEN = re.compile(rf"{_WORD.pattern}|[0-9][0-9.,]*|\+")
 _SHORTEST_WORD = 3  # `a` and `A`, or `ab` and `ac`, are more likely two labels than one
 _STRAY_SHARE = 0.1  # of the edges. Halves that go by case have about half of them in capitals
 _MOST_TYPOS = 3  # with more, it is a set in which labels that are alike and single are normal
 _MOST_LABELS = 2000  # to compare with one another
+
+
+def unplain_numbers(labels: Collection[str]) -> dict[str, str]:
+    """The plain spelling of each label such as `03`, `3.0` or `+a`, unless a plus marks a half."""
+    halves = set(with_and_without_plus(labels))
+    odd = (it for it in labels if not (it.isalnum() and it[0] != "0") and it not in halves)
+    return {label: plain for label in odd if (plain := plain_label(label)) != label}
+
+
+def in_earnest(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
+    """Those of the spellings to mend that may be labels of their own, like `Turkey` by `turkey`.
+
+    Such a spelling and its rival are each used more than once, and not only to start lines.
+    """
+    counts = Counter(label for piece in pieces for label in piece.edges)
+    uses = Counter(it for label in counts.elements() for it in _TOKEN.findall(label))
+    later = {it for piece in pieces for label in piece.edges[1:] for it in _TOKEN.findall(label)}
+    if any(label.startswith("-") for label in counts):  # a plus is then only the other sign
+        later.discard("+")
+    rivals: dict[str, set[str]] = defaultdict(set)
+    for label in counts:
+        if all(uses[it] > 1 and it in later for it in _TOKEN.findall(label)):
+            rivals[meant.get(label, label).lstrip("-")].add(label.lstrip("-"))
+    return [
+        old
+        for old, new in meant.items()
+        if len(alike := rivals[new.lstrip("-")]) > 1 and old.lstrip("-") in alike
+    ]
 
 
 def stray_capitals(

@@ -13,7 +13,7 @@ from jigsaw_sat.formats.piece_list.row_kinds import NAME_WORDS, SIDE_WORDS, bare
 from jigsaw_sat.formats.piece_list.several import chosen
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import CLOCKWISE, Rules, clean_label, parse_rules
+from jigsaw_sat.model.rules import CLOCKWISE, Rules, clean_label, parse_rules, plain_label
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import characters, quoted
@@ -98,7 +98,7 @@ def _fields(edge: object) -> list[str] | None:
         and len(edge) == 2
         and all(isinstance(x, str | int | float) for x in edge)
     ):
-        return [*map(clean_label, edge)]
+        return [plain_label(clean_label(field)) for field in edge]
     return None
 
 

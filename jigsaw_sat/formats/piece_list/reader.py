@@ -27,7 +27,7 @@ from jigsaw_sat.formats.piece_list.several import chosen_rows
 from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
 from jigsaw_sat.model.pieces import Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import Rules, parse_rules
+from jigsaw_sat.model.rules import Rules, parse_rules, plain_label
 from jigsaw_sat.model.size import board_size, size_options
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import characters, plural
@@ -237,10 +237,14 @@ def _fits(reading: _Reading, rules: Rules) -> bool:
 def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
     """Raise InvalidPuzzle unless so many pieces make a board, whichever label is the frame."""
     frame = rules.with_family().frame
+    counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
+    wanted = plain_label(frame or "0")
+    edges = sum(
+        n for label, n in counts.items() if wanted in label and plain_label(label) == wanted
+    )
     try:
-        board_size(len(pieces), rules, sum(piece.edges.count(frame or "0") for piece in pieces))
+        board_size(len(pieces), rules, edges)
     except InvalidPuzzle:
-        counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
         if frame or not any(rim.has_corners for rim in possible_rims(pieces, counts, rules)):
             raise
 

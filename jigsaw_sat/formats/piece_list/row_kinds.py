@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.piece_list.table import Row
 from jigsaw_sat.model.pieces import Piece, plain_pieces
-from jigsaw_sat.model.rules import CLOCKWISE, clean_label
+from jigsaw_sat.model.rules import CLOCKWISE, clean_label, plain_label
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
 from jigsaw_sat.support.text import characters, quoted
@@ -48,7 +48,9 @@ def bare_name(name: str) -> str:
 def as_size(row: Row) -> tuple[int, int] | None:
     """(rows, columns), from `side` or `columns rows`."""
     cells = [cell for cell in row.cells if cell]
-    found = len(cells) < 4 and _SIZE.fullmatch(" ".join(map(clean_label, cells)))
+    found = len(cells) < 4 and _SIZE.fullmatch(
+        " ".join(plain_label(clean_label(it)) for it in cells)
+    )
     return (int(found[2] or found[1]), int(found[1])) if found else None
 
 

@@ -32,10 +32,13 @@ _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from jigsaw_sat.running.workers.child import main; main(int(sys.argv[1]))"
 )
+_KILLING = (9, 15)  # SIGKILL and SIGTERM
 
 
 class Crashed(BackendError):
     """A child process died."""
+
+    was_killed = False  # from outside, so a new one may well live
 
 
 class Message(NamedTuple):
@@ -136,7 +139,9 @@ class Child:
             while not self._ended and (message := read_message(pipe)):
                 self.room.acquire()
                 self._inbox.queue.put(Message(self, *pickle.loads(message)))
-        self._inbox.queue.put(Message(self, FAILED, Crashed(self._last_words())))
+        crash = Crashed(self._last_words())
+        crash.was_killed = -self._process.returncode in _KILLING
+        self._inbox.queue.put(Message(self, FAILED, crash))
 
     def _last_words(self) -> str:
         code = self._process.wait()

@@ -67,7 +67,8 @@ class Planner:
         if not search.can_batch:
             for sample in reference.samples(self.instance, run):
                 yield sample._replace(seconds=each * sample.placements)
-        population = max(1_000, 4_000_000 // self.instance.cells)
+        # A partial board takes room for each kind, and with spare pieces those outnumber the cells.
+        population = max(1_000, 4_000_000 // max(self.instance.cells, len(self.instance.stock)))
         for seed in count(1):
             run.poll()
             sizes = search.sample(population, seed)

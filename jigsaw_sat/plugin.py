@@ -1,5 +1,7 @@
 """All that a plugin may import, besides the names of `jigsaw_sat` itself."""
 
+from collections.abc import Iterator
+
 from jigsaw_sat.cnf.choosing import encode, encoding_memory
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
@@ -9,6 +11,7 @@ from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
 from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.support.deadline import polling
 from jigsaw_sat.support.files import protect, whole_file
 from jigsaw_sat.support.limits import MAX_COST_PIECES
 from jigsaw_sat.support.reading import read_lines
@@ -29,6 +32,7 @@ __all__ = [
     "Sample",
     "SolverAnswer",
     "Stats",
+    "assembled_boards",
     "encode",
     "encoding_memory",
     "hookimpl",
@@ -38,3 +42,10 @@ __all__ = [
     "read_solver_output",
     "whole_file",
 ]
+
+
+def assembled_boards(instance: Instance, run: Run) -> Iterator[Board]:
+    """The assembler's boards, each cheaper than the last, for an instance with costs."""
+    from jigsaw_sat.assembling.costed import cheaper_boards
+
+    return polling(run.poll, cheaper_boards(instance, run.start, run.seed))

@@ -9,47 +9,58 @@ Odds are natural logarithms: 0 is even, and 3 is twenty to one.
 
 import heapq
 import math
+from collections.abc import Sequence
+from operator import itemgetter
 from statistics import median
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from jigsaw_sat.assembling.layout import Lie, edge_of
-from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-
-_known: "WeakKeyDictionary[CostFit, Evidence]" = WeakKeyDictionary()
-
-
-def evidence_of(fit: CostFit) -> "Evidence":
-    """It is worked out once for each puzzle."""
-    if fit not in _known:
-        _known[fit] = Evidence(fit)
-    return _known[fit]
+from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES
 
 
 class Evidence:
-    def __init__(self, fit: CostFit) -> None:
-        self.pieces, self.can_turn, self.flats = fit.size // 4, fit.can_turn, fit.flats
-        self._size, table = fit.size, fit.table()
-        self._costs = memoryview(table)  # type: ignore[arg-type]
+    def __init__(
+        self, table: Sequence[float], pieces: int, moves: range, flats: frozenset[int]
+    ) -> None:
+        """`table` is square, with a row for each edge. `flats` belong on the outline."""
+        self.pieces, self.moves, self.flats = pieces, moves, flats
+        self.can_turn = len(moves) > 1
+        self._stride, self._costs = math.isqrt(len(table)), memoryview(table)  # type: ignore[arg-type]
         # For each edge, its cheapest mates as (cost, edge), the cheapest first.
-        self.mates = [self._cheapest(table, edge) for edge in range(fit.size)]
-        self._luck = self._usual_luck()
+        self.mates = [self._cheapest(table, edge) for edge in range(4 * pieces)]
+        self.luck = self._usual_luck()
         self._shares = [
-            {mate: math.exp((mates[0][0] - cost) / self._luck) for cost, mate in mates}
+            {mate: math.exp((mates[0][0] - cost) / self.luck) for cost, mate in mates}
             for mates in self.mates
         ]
         self._totals = [sum(shares.values()) for shares in self._shares]
-        # One seam is a choice among many edges. Each further seam that the same move makes is no
+        # One seam is a choice among many edges. Each further seam that the same join makes is no
         # choice at all, so it would be as unlikely as this to fit by chance.
-        rivals = fit.size if fit.can_turn else self.pieces
+        rivals = 4 * pieces if self.can_turn else pieces
         self.bonus = max(tuning.LEAST_BONUS, math.log(rivals) - tuning.BONUS_DISCOUNT)
         self._weights: dict[int, float] = {}
+        self._ranked: dict[int, list[tuple[float, int]]] = {}
+        # [piece][move]: the sides that then show a flat edge, as bits.
+        self.flat_sides = [
+            [sum((edge_of((piece, move), s) in flats) << s for s in SIDES) for move in moves]
+            if not flats.isdisjoint(range(4 * piece, 4 * piece + 4))
+            else [0] * len(moves)
+            for piece in range(pieces)
+        ]
+        # [own side][side]: the moves that bring a piece's own side to that side.
+        self._bringing = [
+            [[move for move in moves if SOURCE_SIDES[move][side] == own] for side in SIDES]
+            for own in SIDES
+        ]
+
+    def cost(self, one: int, other: int) -> float:
+        return self._costs[self._stride * one + other]
 
     def weight(self, one: int, other: int) -> float:
-        """What a seam adds to the odds of a move. Those odds are the sum, less one `bonus`."""
-        key = self._size * one + other
+        """What a seam adds to the odds of a join. Those odds are the sum, less one `bonus`."""
+        key = self._stride * one + other
         if (known := self._weights.get(key)) is not None:
             return known
         cost = self._costs[key]
@@ -60,40 +71,51 @@ class Evidence:
         else:
             odds = (self._odds(one, other, cost) + self._odds(other, one, cost)) / 2
             weight = max(tuning.WORST_SEAM, odds + self.bonus)
-        self._weights[key] = weight
+        self._weights[key] = self._weights[self._stride * other + one] = weight
         return weight
 
     def weights(self, lie: Lie, facing: dict[int, int]) -> list[float]:
-        """Of the seams that a piece would make with the edges that face its cell."""
-        return [self.weight(edge_of(lie, side), edge) for side, edge in facing.items()]
+        """The weights of the seams that a piece would make with the edges that face its cell."""
+        first, sources, weight = 4 * lie[0], SOURCE_SIDES[lie[1]], self.weight
+        return [weight(first + sources[side], edge) for side, edge in facing.items()]
+
+    def ranked(self, edge: int) -> list[tuple[float, int]]:
+        """The edge's likely mates as (weight, mate), the weightiest first."""
+        if edge not in self._ranked:
+            found = ((self.weight(edge, mate), mate) for _, mate in self.mates[edge])
+            self._ranked[edge] = sorted(found, key=itemgetter(0), reverse=True)
+        return self._ranked[edge]
+
+    def moves_showing(self, edge: int, side: int) -> list[int]:
+        """The moves after which this edge is on that side of its piece."""
+        return self._bringing[edge % 4][side]
 
     def likely_lies(self, facing: dict[int, int]) -> set[Lie]:
-        """The pieces, each in its turn, that would give one of these edges a likely mate."""
+        """The pieces, each with its move, that would give one of these edges a likely mate."""
         return {
-            (mate // 4, (side - mate) % 4)
+            (mate // 4, move)
             for side, edge in facing.items()
             for _, mate in self.mates[edge]
+            for move in self.moves_showing(mate, side)
         }
 
     def _odds(self, edge: int, mate: int, cost: float) -> float:
-        """That this is the edge's true mate, and none of its rivals."""
+        """The odds that this is the edge's true mate, and none of its rivals."""
         shares = self._shares[edge]
         rivals = self._totals[edge] - shares.get(mate, 0)
         if rivals < 1e-9:
             return tuning.BEST_ODDS
-        lead = (self.mates[edge][0][0] - cost) / self._luck
+        lead = (self.mates[edge][0][0] - cost) / self.luck
         return min(tuning.BEST_ODDS, lead - math.log(rivals))
 
     def _cheapest(self, table: Any, edge: int) -> list[tuple[float, int]]:
         check_time()
         if edge in self.flats:
             return []
-        size, most = self._size, tuning.RIVALS + 4  # the piece's own edges may be among them
+        most = tuning.RIVALS + 4  # the piece's own edges may be among them
         start, step = (0, 1) if self.can_turn else (edge % 4 ^ 2, 4)
-        row, others = (
-            table[size * edge + start : size * (edge + 1) : step],
-            range(start, size, step),
-        )
+        others, first = range(start, 4 * self.pieces, step), self._stride * edge
+        row = table[first + start : first + others.stop : step]
         if hasattr(row, "argpartition") and len(row) > most:  # NumPy's is much faster
             some = row.argpartition(most)[:most]
             found = sorted(zip(row[some].tolist(), (start + step * some).tolist(), strict=True))

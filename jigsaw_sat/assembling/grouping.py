@@ -1,42 +1,132 @@
-"""The steps of assembly, in order: join, keep what is sure, join again, and find the size."""
+"""Groups of pieces that claim no more than the evidence shows: no size, cell or join is guessed."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
+from jigsaw_sat.assembling.boards import boards, rejoined
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.framing import Size, filled, on_board, shown_size
-from jigsaw_sat.assembling.joining import joined
-from jigsaw_sat.assembling.layout import Layout
-from jigsaw_sat.assembling.sureness import sure_parts
+from jigsaw_sat.assembling.filling import filled
+from jigsaw_sat.assembling.layout import Layout, Size, beside, pieces_in, seams, without
+from jigsaw_sat.assembling.outline import (
+    Grid,
+    Pins,
+    is_framed,
+    likely_size,
+    pinned_board,
+    places,
+    shown_size,
+)
+from jigsaw_sat.assembling.sureness import by_elimination, likely_shares, sure_parts
+from jigsaw_sat.errors import Undecided
 from jigsaw_sat.support import tuning
-from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.deadline import unlimited
+from jigsaw_sat.support.geometry import SIDES, Cell, outline_length
 
 
 class Groups(NamedTuple):
-    layouts: list[Layout]  # every piece is in one, and the largest comes first
-    sure: list[Layout]  # likewise for the parts of them that are sure
+    layouts: list[Layout]  # every piece is in one
+    sure: set[int]  # the sure pieces of one layout lie rightly relative to one another
     size: Size | None
-
-    @property
-    def core(self) -> Layout:
-        """The largest sure part, or with none the largest group."""
-        return (self.sure or self.layouts)[0]
-
-    def board(self, evidence: Evidence, size: Size) -> Layout:
-        """The core on a board of this size, and around it as many of the other pieces as fit."""
-        return filled(evidence, on_board(evidence, self.core, size), size)
+    is_on_board: bool = False  # the cells of the first layout are the board's
+    is_full: bool = False  # the first layout has every piece, and fills the board
 
 
-def grouped(evidence: Evidence, size: Size | None, start: Iterable[Layout] = ()) -> Groups:
-    """One wrong join can keep two large groups apart, so each round undoes the unsure ones."""
-    layouts: list[Layout] = []
-    sure = list(start)
-    with stage("join"):
-        for _ in range(tuning.JOINING_ROUNDS):
-            before = sum(map(len, sure[:1]))
-            layouts = joined(evidence, sure, size)
-            sure = sure_parts(evidence, layouts)
-            if sum(map(len, sure[:1])) in (before, evidence.pieces):
-                break
-    groups = Groups(layouts, sure, size)
-    return groups._replace(size=size or shown_size(evidence, groups.core))
+def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, seed: int) -> Groups:
+    """`is_whole` says that no piece is lost. If time runs out late, the groups so far stand."""
+    layouts, parts = rejoined(evidence, size, [])
+    core = (parts or layouts)[0]
+    size = size or (shown_size(evidence, core) if parts else None)
+    full_size = size or _size_of_whole_box(evidence, core, is_whole)
+    with suppress(Undecided):
+        if full_size and math.prod(full_size) == evidence.pieces:
+            grid = Grid(full_size, pins)
+            if found := _full_board(evidence, grid, layouts, parts, seed):
+                return found
+        if size and (pins or parts):
+            ways = [pinned_board(evidence, parts, Grid(size, pins))] if pins else []
+            if len(ways := ways or places(evidence, core, size)) == 1:
+                return _with_holes(evidence, Grid(size, pins), ways[0], parts)
+    return Groups(_apart(evidence, layouts, parts), pieces_in(*parts), size)
+
+
+def sure_on_board(evidence: Evidence, board: Layout, is_full: bool, pins: Pins) -> list[Layout]:
+    """The sure parts of a board that was filled at any price. No two of them touch."""
+    parts = sure_parts(evidence, [board], pins)
+    by_luck = min(tuning.CHANCE_PART, tuning.CHANCE_SHARE * evidence.pieces)
+    parts = [it for n, it in enumerate(parts) if len(it) > by_luck or (pins and not n)]
+    if parts and is_full:
+        parts[0] = by_elimination(evidence, board, parts[0])
+    taken: set[Cell] = set()
+    for number, part in enumerate(parts):
+        parts[number] = {cell: lie for cell, lie in part.items() if cell not in taken}
+        taken |= {*part, *(beside(cell, side) for cell in part for side in SIDES)}
+    return parts
+
+
+def _size_of_whole_box(evidence: Evidence, core: Layout, is_whole: bool) -> Size | None:
+    size, flats = likely_size(evidence, core), len(evidence.flats)
+    if size and flats and abs(outline_length(*size) - flats) <= 2 + tuning.FLAT_ERROR * flats:
+        return size
+    return size if is_whole else None
+
+
+def _full_board(
+    evidence: Evidence, grid: Grid, layouts: list[Layout], parts: list[Layout], seed: int
+) -> Groups | None:
+    """One full rectangle, unless it would be mostly guesses, or not have a flat outline."""
+    board: Layout = {}
+    with suppress(Undecided):
+        for board in boards(evidence, grid, layouts, parts, seed):
+            if likely_shares(evidence, board)[0] < tuning.HOPELESS_SHARE:
+                return None
+    if not board or (evidence.flats and not is_framed(evidence, board, grid.size)):
+        return None
+    # The two halves of a puzzle that lacks a row make a rectangle too, with a line of wrong seams.
+    overall, in_weakest_line = likely_shares(evidence, board)
+    if overall < tuning.LIKELY_SHARE or in_weakest_line < 0.5:
+        return None
+    with unlimited():
+        sure = [*sure_on_board(evidence, board, True, grid.pins), {}][0]
+    is_kept = len(sure) >= tuning.KEPT_SURE_SHARE * len(pieces_in(*parts))
+    return Groups([board], pieces_in(sure), grid.size, True, True) if is_kept else None
+
+
+def _with_holes(evidence: Evidence, grid: Grid, start: Layout, parts: list[Layout]) -> Groups:
+    """The groups, of which the first grows from `start` on the board."""
+    layouts, parts = rejoined(evidence, grid.size, parts, start, grid.pins)
+    board, holes = layouts[0], math.prod(grid.size) - len(layouts[0])
+    if holes <= tuning.FEW_LEFT:  # with few holes left, a piece needs only to suit one
+        board = filled(evidence, board, grid, math.log(max(holes, 1)))
+    layouts = [board, *without(layouts[1:], pieces_in(board))]
+    parts = sure_parts(evidence, layouts, grid.pins)
+    sure = next((it for it in parts if it.items() & start.items()), {})
+    islands = [it for it in parts if it is not sure and it.items() <= board.items()]
+    if len(board) > tuning.BULK_SHARE * evidence.pieces and len(sure) > len(board) / 2:
+        parts = [it for it in parts if it not in islands]  # these stay in their cells, as doubtful
+    found = _apart(evidence, layouts, parts)
+    found.sort(key=lambda layout: not sure.items() & layout.items())
+    return Groups(found, pieces_in(*parts), grid.size, bool(sure))
+
+
+def _apart(evidence: Evidence, layouts: list[Layout], parts: list[Layout]) -> list[Layout]:
+    """The layouts, cut along their weakest seams so that none holds two sure parts."""
+    part_of = {lie[0]: number for number, part in enumerate(parts) for lie in part.values()}
+    found = (it for layout in layouts for it in _cut(evidence, layout, part_of))
+    return sorted(found, key=len, reverse=True)
+
+
+def _cut(evidence: Evidence, layout: Layout, part_of: dict[int, int]) -> Iterator[Layout]:
+    owner = {cell: part_of[lie[0]] for cell, lie in layout.items() if lie[0] in part_of}
+    if len({*owner.values()}) < 2:
+        yield layout
+        return
+    waiting = sorted((-evidence.weight(one, other), a, b) for a, b, one, other in seams(layout))
+    while taken := next((it for it in waiting if (it[1] in owner) != (it[2] in owner)), None):
+        _, a, b = taken
+        owner[a] = owner[b] = owner.get(a, owner.get(b, 0))
+        waiting = [it for it in waiting if it[1] not in owner or it[2] not in owner]
+    for number in {*owner.values()}:
+        yield {cell: layout[cell] for cell in owner if owner[cell] == number}
+    yield from ({cell: lie} for cell, lie in layout.items() if cell not in owner)

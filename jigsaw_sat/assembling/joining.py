@@ -1,132 +1,180 @@
-"""Joining pieces into groups, always by the move that has the best odds.
+"""Joining pieces into groups, always by the join that has the best odds.
 
-A move lays one group against another. Its odds come from all the seams that it makes, so a piece
+A join lays one group against another. Its odds come from all the seams that it makes, so a piece
 that fits two neighbours goes before one that fits a single neighbour somewhat better. The groups
 need no frame and no size, so this serves for any part of a box.
 """
 
 import heapq
-from collections.abc import Iterable
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import STEPS, Layout, beside, edge_of, span, turned
+from jigsaw_sat.assembling.layout import (
+    STEPS,
+    Layout,
+    Size,
+    beside,
+    edge_of,
+    extents,
+    moved,
+    moved_cell,
+    pieces_in,
+    reach,
+)
+from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.geometry import Cell
+from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES, compose
 
 
-class _Move(NamedTuple):
-    """Turn one group about (0, 0) and then shift it, to lie against another."""
+def joined(
+    evidence: Evidence,
+    layouts: Iterable[Layout] = (),
+    size: Size | None = None,
+    board: Layout | None = None,
+) -> list[Layout]:
+    """All the pieces in groups, the largest first. It goes on from any `layouts` that are given.
 
-    staying: int
-    moving: int
-    turns: int
+    With a `size`, no group grows beyond it. A `board` keeps its cells, and comes first.
+    """
+    return _Joiner(evidence, layouts, size, board).layouts()
+
+
+class _Group:
+    def __init__(self, layout: Layout, flats: frozenset[int]) -> None:
+        self.layout, self.extents = dict(layout), extents(layout)
+        self.rank: tuple[float, int] = len(layout), next(iter(layout.values()))[0]
+        # For each side: how many flat edges face it, by how far they reach.
+        self.flats = [
+            Counter(reach(cell, s) for cell, lie in layout.items() if edge_of(lie, s) in flats)
+            for s in SIDES
+        ]
+
+    def take(self, other: "_Group") -> None:
+        self.layout |= other.layout
+        self.extents = [*map(max, self.extents, other.extents)]
+        self.rank = self.rank[0] + other.rank[0], self.rank[1]
+        for own, added in zip(self.flats, other.flats, strict=True):
+            own.update(added)
+
+
+class _Join(NamedTuple):
+    """One group makes a move about (0, 0), and is then shifted to lie against another."""
+
+    staying: _Group
+    moving: _Group
+    move: int
     down: int
     across: int
 
 
-def joined(
-    evidence: Evidence, groups: Iterable[Layout] = (), size: tuple[int, int] | None = None
-) -> list[Layout]:
-    """All the pieces in groups, the largest first. It goes on from any `groups` that are given.
-
-    With a `size`, no group grows beyond a board of so many rows and columns.
-    """
-    return _Joiner(evidence, groups, size).groups()
-
-
 class _Joiner:
     def __init__(
-        self, evidence: Evidence, groups: Iterable[Layout], size: tuple[int, int] | None
+        self, evidence: Evidence, layouts: Iterable[Layout], size: Size | None, board: Layout | None
     ) -> None:
-        self._evidence, self._size = evidence, size
-        # A group goes by the number of one of its pieces.
-        self._groups = {next(iter(group.values()))[0]: dict(group) for group in groups}
-        # For each piece: its group, its cell there, and its turns.
-        self._lies = [(piece, (0, 0), 0) for piece in range(evidence.pieces)]
-        for name, group in self._groups.items():
-            for cell, (piece, turns) in group.items():
-                self._lies[piece] = (name, cell, turns)
-        for piece, (name, cell, turns) in enumerate(self._lies):
-            self._groups.setdefault(name, {cell: (piece, turns)})
-        # Each is a seam that a move would make, under the move's odds when they were last known.
-        # Of two with the same odds, the cheaper comes first.
+        self._evidence = evidence
+        self._sizes = [] if size is None else [size, size[::-1]][: 1 + evidence.can_turn]
+        given = [*([board] if board else []), *layouts]
+        loose = set(range(evidence.pieces)) - pieces_in(*given)
+        groups = [_Group(it, evidence.flats) for it in (*given, *({(0, 0): (n, 0)} for n in loose))]
+        if board and size:  # the board reaches to the outline, and so nothing goes past that
+            groups[0].extents, groups[0].rank = [0, size[1] - 1, size[0] - 1, 0], (math.inf, 0)
+        # For each piece: its group, its cell there, and its move.
+        self._lies = {p: (it, c, move) for it in groups for c, (p, move) in it.layout.items()}
+        # Each offer is a seam, under the odds of its join when they were last known. Of two with
+        # the same odds, the cheaper comes first.
         self._offers: list[tuple[float, float, int, int]] = []
 
-    def groups(self) -> list[Layout]:
+    def layouts(self) -> list[Layout]:
         self._offer(range(self._evidence.pieces))
         while self._offers:
             check_time()
             promised, cost, one, other = heapq.heappop(self._offers)
-            if (move := self._move(one, other)) is None or (odds := self._odds(move)) <= 0:
-                continue
-            if odds < -promised:
+            weighed = ((self._odds(join), join) for join in self._joins(one, other))
+            odds, join = max(weighed, key=lambda it: it[0], default=(0, None))
+            if join and odds >= -promised:
+                self._offer(self._make(join))
+            elif odds > 0:
                 heapq.heappush(self._offers, (-odds, cost, one, other))
-            elif self._is_within_size(move):
-                self._offer(self._make(move))
-        return sorted(self._groups.values(), key=len, reverse=True)
+        groups = {group for group, _, _ in self._lies.values()}
+        return [it.layout for it in sorted(groups, key=lambda it: it.rank, reverse=True)]
 
     def _offer(self, pieces: Iterable[int]) -> None:
-        """Queue the moves that would give an open edge of these pieces one of its likely mates."""
-        tried: set[_Move] = set()
-        for edge in (4 * piece + side for piece in pieces for side in range(4)):
-            for cost, mate in self._evidence.mates[edge] if self._is_open(edge) else ():
-                if self._evidence.weight(edge, mate) <= 0:
-                    continue
-                if (move := self._move(edge, mate)) and move not in tried:
-                    tried.add(move)
-                    if (odds := self._odds(move)) > 0:
-                        heapq.heappush(self._offers, (-odds, cost, edge, mate))
+        """Queue the joins that would give an open edge of these pieces one of its likely mates."""
+        evidence, tried = self._evidence, set[_Join]()
+        for edge in filter(self._is_open, (4 * piece + side for piece in pieces for side in SIDES)):
+            for weight, mate in evidence.ranked(edge):
+                if weight <= 0:
+                    break
+                offers = [weight - evidence.bonus]  # as between two single pieces
+                if self._lies[edge // 4][0].rank[0] + self._lies[mate // 4][0].rank[0] > 2:
+                    joins = {*self._joins(edge, mate)} - tried
+                    tried |= joins
+                    offers = [*map(self._odds, joins)]
+                if (odds := max(offers, default=0)) > 0:
+                    heapq.heappush(self._offers, (-odds, evidence.cost(edge, mate), edge, mate))
 
     def _is_open(self, edge: int) -> bool:
-        name, cell, turns = self._lies[edge // 4]
-        return beside(cell, (edge + turns) % 4) not in self._groups[name]
+        group, cell, move = self._lies[edge // 4]
+        return beside(cell, SOURCE_SIDES[move].index(edge % 4)) not in group.layout
 
-    def _move(self, one: int, other: int) -> _Move | None:
-        """The move that makes this seam, if both its edges are open. The smaller group moves."""
-        names = [self._lies[edge // 4][0] for edge in (one, other)]
-        if names[0] == names[1] or not (self._is_open(one) and self._is_open(other)):
-            return None
-        if (len(self._groups[names[0]]), names[0]) < (len(self._groups[names[1]]), names[1]):
+    def _joins(self, one: int, other: int) -> Iterator[_Join]:
+        """The joins that make this seam: one, or two with flips. The smaller group moves."""
+        if self._lies[one // 4][0].rank < self._lies[other // 4][0].rank:
             one, other = other, one
-        staying, cell, turns = self._lies[one // 4]
-        moving, its_cell, its_turns = self._lies[other // 4]
-        side = (one + turns) % 4
-        turn = (side + 2 - other - its_turns) % 4
-        (row, column), (its_row, its_column) = beside(cell, side), turned(its_cell, turn)
-        return _Move(staying, moving, turn, row - its_row, column - its_column)
+        staying, cell, own_move = self._lies[one // 4]
+        moving, its_cell, its_move = self._lies[other // 4]
+        if staying is moving or not (self._is_open(one) and self._is_open(other)):
+            return
+        side = SOURCE_SIDES[own_move].index(one % 4)
+        row, column = beside(cell, side)
+        for move in self._evidence.moves_showing(SOURCE_SIDES[its_move].index(other % 4), side ^ 2):
+            its_row, its_column = moved_cell(its_cell, move)
+            yield _Join(staying, moving, move, row - its_row, column - its_column)
 
-    def _odds(self, move: _Move) -> float:
-        """They are 0 if two pieces would lie in one cell."""
-        staying, weight = self._groups[move.staying], self._evidence.weight
+    def _odds(self, join: _Join) -> float:
+        """The odds of a join. They are 0 if two pieces would lie in one cell."""
+        staying, weight = join.staying.layout, self._evidence.weight
         total = -self._evidence.bonus
-        for cell, (piece, turns) in self._groups[move.moving].items():
-            row, column = _moved(cell, move)
+        for cell, (piece, move) in join.moving.layout.items():
+            row, column = moved_cell(cell, join.move)
+            row, column = row + join.down, column + join.across
             if (row, column) in staying:
                 return 0
             for side, (down, across) in enumerate(STEPS):
                 if other := staying.get((row + down, column + across)):
-                    edge = edge_of((piece, turns + move.turns), side)
+                    edge = edge_of((piece, compose(move, join.move)), side)
                     total += weight(edge, edge_of(other, side ^ 2))
-        return total
+        return total + self._outline_odds(join) if total > 0 else 0
 
-    def _is_within_size(self, move: _Move) -> bool:
-        staying, moving = self._groups[move.staying], self._groups[move.moving]
-        if self._size is None or len(staying) + len(moving) <= min(self._size):
-            return True
-        high, wide = span(staying | {_moved(cell, move): lie for cell, lie in moving.items()})
-        sizes = [self._size, self._size[::-1]] if self._evidence.can_turn else [self._size]
-        return any(high <= rows and wide <= columns for rows, columns in sizes)
+    def _outline_odds(self, join: _Join) -> float:
+        """What the size and the flat edges say against a join: nothing lies beyond a flat edge."""
+        odds, united = 0.0, []
+        for side, source in enumerate(SOURCE_SIDES[join.move]):
+            shift = reach((join.down, join.across), side)
+            own, its = join.staying.extents[side], join.moving.extents[source]
+            united.append(max(own, its + shift))
+            odds += _burying(join.staying.flats[side], own, its + shift)
+            odds += _burying(join.moving.flats[source], its, own - shift)
+        high, wide = united[0] + united[2] + 1, united[1] + united[3] + 1
+        is_within = any(high <= rows and wide <= columns for rows, columns in self._sizes)
+        return odds if is_within or not self._sizes else -math.inf
 
-    def _make(self, move: _Move) -> list[int]:
-        """Gives the pieces that were moved."""
-        staying, moving = self._groups[move.staying], self._groups.pop(move.moving)
-        for cell, (piece, turns) in moving.items():
-            cell, turns = _moved(cell, move), (turns + move.turns) % 4
-            staying[cell], self._lies[piece] = (piece, turns), (move.staying, cell, turns)
-        return [piece for piece, _ in moving.values()]
+    def _make(self, join: _Join) -> set[int]:
+        """Make the join. Gives the pieces that were moved."""
+        layout = moved(join.moving.layout, join.move, join.down, join.across)
+        join.staying.take(_Group(layout, self._evidence.flats))
+        self._lies |= {piece: (join.staying, cell, move) for cell, (piece, move) in layout.items()}
+        return pieces_in(layout)
 
 
-def _moved(cell: Cell, move: _Move) -> Cell:
-    row, column = turned(cell, move.turns)
-    return row + move.down, column + move.across
+def _burying(flats: Counter[int], extent: int, other_extent: int) -> float:
+    """The odds against another group's reaching past this one's flat edges, on one side."""
+    if not flats:
+        return 0
+    line = max(flats, key=flats.__getitem__)
+    if flats[line] >= tuning.WALL:
+        return -math.inf if other_extent > line else 0
+    return tuning.WORST_SEAM * flats[line] if other_extent > line == extent else 0

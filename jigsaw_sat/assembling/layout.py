@@ -1,36 +1,59 @@
 """A group of pieces as they lie, wherever that is."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from jigsaw_sat.support.geometry import EAST, SIDES, SOUTH, Cell
+from jigsaw_sat.support.geometry import EAST, FLIPPED, SIDES, SOURCE_SIDES, SOUTH, Cell, compose
 
-# A piece, counted from 0, and its quarter turns clockwise.
+# A piece, counted from 0, and its move.
 Lie = tuple[int, int]
 # Rows and columns may be below zero.
 Layout = dict[Cell, Lie]
+# Rows and columns.
+Size = tuple[int, int]
 
 STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
 def edge_of(lie: Lie, side: int) -> int:
     """The number of the edge that a piece shows on that side: 4 * piece + its own side."""
-    return 4 * lie[0] + (side - lie[1]) % 4
+    return 4 * lie[0] + SOURCE_SIDES[lie[1]][side]
 
 
 def beside(cell: Cell, side: int) -> Cell:
     return cell[0] + STEPS[side][0], cell[1] + STEPS[side][1]
 
 
+def reach(cell: Cell, side: int) -> int:
+    """How far the cell lies from (0, 0) towards that side."""
+    return cell[0] * STEPS[side][0] + cell[1] * STEPS[side][1]
+
+
 def facing_edges(layout: Layout, cell: Cell) -> dict[int, int]:
     """For each side of a cell that has a neighbour, the neighbour's edge."""
-    neighbours = ((side, layout.get(beside(cell, side))) for side in SIDES)
-    return {side: edge_of(lie, side ^ 2) for side, lie in neighbours if lie}
-
-
-def turned(cell: Cell, turns: int) -> Cell:
-    """Where the cell goes when the whole group is turned clockwise about (0, 0)."""
     row, column = cell
-    return ((row, column), (column, -row), (-row, -column), (-column, row))[turns]
+    return {
+        side: edge_of(lie, side ^ 2)
+        for side, (down, across) in enumerate(STEPS)
+        if (lie := layout.get((row + down, column + across)))
+    }
+
+
+def moved_cell(cell: Cell, move: int) -> Cell:
+    """Where the cell goes when its whole group makes this move about (0, 0)."""
+    row, column = cell[0], -cell[1] if move & FLIPPED else cell[1]
+    return ((row, column), (column, -row), (-row, -column), (-column, row))[move % 4]
+
+
+def moved(layout: Layout, move: int, down: int = 0, across: int = 0) -> Layout:
+    """The layout after a move about (0, 0), and then a shift."""
+    cells = ((moved_cell(cell, move), lie) for cell, lie in layout.items())
+    return {(r + down, c + across): (piece, compose(own, move)) for (r, c), (piece, own) in cells}
+
+
+def from_corner(layout: Layout, move: int = 0) -> Layout:
+    """The layout after a move, shifted so that its rows and columns start at 0."""
+    top, left = map(min, zip(*(moved_cell(cell, move) for cell in layout), strict=True))
+    return moved(layout, move, -top, -left)
 
 
 def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
@@ -41,14 +64,22 @@ def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
                 yield cell, there, edge_of(lie, side), edge_of(other, side ^ 2)
 
 
-def span(layout: Layout) -> tuple[int, int]:
-    """The rows and columns of the least rectangle around it."""
+def span(layout: Layout) -> Size:
+    """The rows and columns of the least rectangle around the layout."""
     rows, columns = zip(*layout, strict=True)
     return max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
 
 
-def from_corner(layout: Layout, turns: int = 0) -> Layout:
-    """The layout after so many turns, moved so that its rows and columns start at 0."""
-    moved = {turned(cell, turns): (piece, (t + turns) % 4) for cell, (piece, t) in layout.items()}
-    top, left = map(min, zip(*moved, strict=True))
-    return {(row - top, column - left): lie for (row, column), lie in moved.items()}
+def extents(layout: Layout) -> list[int]:
+    """For each side, how far the layout reaches."""
+    return [max(reach(cell, side) for cell in layout) for side in SIDES]
+
+
+def pieces_in(*layouts: Layout) -> set[int]:
+    return {piece for layout in layouts for piece, _ in layout.values()}
+
+
+def without(layouts: Iterable[Layout], pieces: set[int]) -> list[Layout]:
+    """What is left of the layouts once these pieces are taken out."""
+    rests = ({cell: lie for cell, lie in it.items() if lie[0] not in pieces} for it in layouts)
+    return [rest for rest in rests if rest]

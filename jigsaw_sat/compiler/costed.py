@@ -50,6 +50,7 @@ class CostedPuzzle:
             domain_of=domain_of,
             costs=costs,
             hole=self._hole,
+            flats=fit.flats,
         )
 
     def solution(self, board: Board, backend: str | None) -> Solution:

@@ -47,6 +47,8 @@ class Instance:
     costs: Sequence[float] | None = None
     # With costs and lost pieces: the tile that stands for a hole. Its seams cost nothing.
     hole: int | None = None
+    # With costs: the colours that look flat, and so belong on the outline.
+    flats: frozenset[int] = frozenset()
 
     @property
     def features(self) -> frozenset[str]:

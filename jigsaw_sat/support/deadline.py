@@ -12,7 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from itertools import chain, islice
 from typing import Self, TypeVar
 
@@ -111,6 +111,12 @@ def unlimited() -> Iterator[None]:
         yield
     finally:
         _in_force.reset(token)
+
+
+def polling(poll: Callable[[], None], steps: Generator[T, None, None]) -> Iterator[T]:
+    """The generator, with each of its checks of the time calling a backend's `poll` too."""
+    outside = copy_context()  # `poll` checks the time itself
+    return Deadline(None, lambda: outside.run(poll)).over(steps)
 
 
 def batches(items: Iterable[T], size: int = 2048) -> Iterator[list[T]]:

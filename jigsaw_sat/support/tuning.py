@@ -86,27 +86,53 @@ MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the 
 MOST_REPAIRS = 5  # a set without a frame may have dozens, among which the likely one is lost
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 
-# Joining pieces by their costs. Odds and weights are natural logarithms.
+# The assembler. Odds and weights are natural logarithms, and prices are in units of luck.
 RIVALS = 8  # the cheapest mates of an edge that a seam is judged against; more change little
-BEST_ODDS = 8.0  # of one seam, however far ahead it is: a die may cut the same shape twice
+BEST_ODDS = 12.0  # of one seam, however far ahead it is: a die may cut the same shape twice
 WORST_SEAM = -3.0  # the least weight of a seam, since even a true one may have a damaged edge
+FORBIDDEN = 1e9  # the price of an infinite cost: more than all the rest of a board
 BONUS_DISCOUNT = 2.0  # neighbouring edges are alike, so a second seam says less than chance would
 LEAST_BONUS = 1.5  # for a handful of pieces
+WALL = 3  # flat edges in one line are surely the outline
+JOINING_ROUNDS = 3  # each starts from the sure parts of the last; later ones gain nothing
+LEAST_GROWTH = 1.02  # of the largest sure part, for another round
+SETTLED_SHARE = 0.97  # of the pieces: once so many are sure, rounds are over too
+FEW_LEFT = 40  # pieces: so few are each tried in every empty cell
+MOST_PINNED_WAYS = 32  # to lay a group on its pins: one piece's eight moves, and some to spare
+
+# What is sure
 SQUARE_ODDS = 1.3  # of the weakest cut through a square of four, for it to hold together
-SURE_ODDS = 5.0  # of the seams between two parts, for them to count as one
+SURE_ODDS = 4.5  # of the seams between two parts, for them to count as one
+BEST_PRIOR = 1.5  # the odds that an edge has its mate, from which all seams are trusted in full
+LUCKY_SHARE = 0.12  # of the edges without a mate seem to have one
+SEAM_PRIOR = 0.8  # the share of a lesser prior that counts against every seam
+USUAL_COST = 0.7  # the share of likely seams that cost less; a dearer one is less to be trusted
+UNUSUAL_COST = 1.0  # by so much for each unit of luck, where many mates are absent
 STOPGAP_ODDS = -0.5  # of all but the best seam of a piece with an open side, for it to be sure
-BULK_SHARE = 0.85  # of a full board: once so much is sure, even odds are enough for the rest
-CHANCE_SHARE = 0.25  # of the pieces: if fewer hold together, the small parts may be luck
-CHANCE_PART = 8  # pieces: luck makes no larger part
 RIVAL_MARGIN = 1.5  # a piece that suits a place within this of the piece there makes it doubtful
 HOME_MARGIN = 4.0  # unless it suits its own place this much better
-JOINING_ROUNDS = 3  # each starts from the sure parts of the last; later ones gain nothing
-CORE_SHARE = 0.6  # of the pieces, in one group, for it to show the board's size
-SETTLED_SHARE = 0.97  # of the pieces: with fewer sure, a backend tries to improve the board
+CHANCE_PART = 8  # pieces: on a board of guesses, luck makes no larger part
+CHANCE_SHARE = 0.25  # nor one with this share of the pieces
+FORCED_ODDS = 1.5  # times the logarithm of the pieces left: the weight of a last piece's seams
+FORCED_MARGIN = 3.0  # and the least that any exchange of it must lose
+
+# What counts as the board
+MISJUDGED_SHARE = 0.03  # of the outline, and two edges more, may seem not to be flat
+FLAT_ERROR = 0.2  # of the flat edges: so many may be misjudged in a box that is tried as whole
+LIKELY_SHARE = 0.8  # of a full board's seams, which must be better than chance
+HOPELESS_SHARE = 0.75  # with fewer on its first board, a box is not tried further as whole
 KEPT_SURE_SHARE = 0.9  # of the sure pieces, which a full board must keep to replace the groups
-LIKELY_SHARE = 0.8  # of a full board's seams, which must be better than chance for that too
-FLAT_ERROR = 0.2  # of the flat edges: so many may be misjudged in what is still a whole box
-FEW_LEFT = 40  # pieces: so few are each tried in every empty cell
+BULK_SHARE = 0.85  # of the pieces: a group with so many is shown whole, though it has sure islands
+
+# Improving a board with costs. It ends after some tries that gain nothing.
+MOST_PATIENCE = 10  # tries
+PATIENCE_PER_DOUBT = 30  # tries, times the share of the pieces that are not sure
+PATIENCE_CELLS = 400  # tries, over the number of cells: a small board can afford more
+LEAST_GAIN = 3.0  # a smaller one is a few look-alike pieces changing places
+NEAR_PRICE = 30.0  # a try that is so near to the best is worth its exchanges
+CLEARING_STEPS = 10  # exchanges for each forbidden seam
+CLEARING_REST = (2, 7)  # steps, at random: a fixed number lets the search go round in a circle
+CLEARING_NOISE = 0.1  # of the steps, which move a neighbour of the fault
 
 # Grading generated puzzles. These are part of the definition of the three levels.
 MOST_EFFORT = 100_000  # placements: far past what a person can try, and a quarter second in Python

@@ -59,6 +59,18 @@ def shuffled(
     return path, origins
 
 
+def drawing(seed, size=(600, 450)):
+    """Flat shapes on a plain ground, as a child's puzzle has."""
+    rng = random.Random(seed)
+    picture = Image.new("RGB", size, rng.choice(["white", "skyblue", "ivory"]))
+    pen = ImageDraw.Draw(picture)
+    for _ in range(rng.randint(4, 12)):
+        x, y, wide, high = (rng.randrange(n) for n in (*size, size[0] // 3, size[1] // 3))
+        colour = tuple(rng.randrange(256) for _ in range(3))
+        rng.choice([pen.ellipse, pen.rectangle])((x - wide, y - high, x + wide, y + high), colour)
+    return picture
+
+
 def neighbours_right(result, origins):
     board = result.get("board") or [[]]
     if sum(map(len, board)) != len(origins):

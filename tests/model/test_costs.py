@@ -146,7 +146,7 @@ def test_a_time_limit_that_ends_before_any_search_gives_no_board(monkeypatch):
 
     monkeypatch.setattr("jigsaw_sat.support.tuning.FIRST_BOARD_SECONDS", 60)
     boards, puzzle = [], js.Puzzle.from_costs(noisy_outlines(7, 1), distance)
-    monkeypatch.setattr("jigsaw_sat_plugins.assembly.growing.Growth.finish", stall)
+    monkeypatch.setattr("jigsaw_sat.assembling.costed.rejoined", stall)
     with pytest.raises(js.Undecided, match="time limit"):
         js.best(puzzle, timeout=0.3, improved=boards.append)
     assert boards == []

@@ -3,8 +3,9 @@ import pytest
 from PIL import Image, ImageCms
 from pillow_heif import register_heif_opener
 
+from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat_plugins import images
-from tests.benchmarks.photo_cases import CASES, neighbours_right, shuffled
+from tests.benchmarks.photo_cases import CASES, drawing, neighbours_right, shuffled
 from tests.helpers import CORPUS, needs_corpus, run, run_json
 
 
@@ -123,8 +124,10 @@ def test_with_no_grid_it_names_the_likeliest_sizes():
     assert "The likeliest sizes are " in result.stderr
 
 
-@pytest.mark.parametrize("noise", [0, 25, 60, 300])
-def test_it_is_never_much_surer_than_it_is_right(noise):
+@pytest.mark.parametrize(
+    ("noise", "word"), [(0, "put back"), (25, "put back"), (60, "doubtful"), (300, "doubtful")]
+)
+def test_it_is_never_much_surer_than_it_is_right(noise, word):
     grain = np.random.default_rng(1).normal(0, noise, (120, 160, 3))
     picture = Image.fromarray((np.asarray(scene(160, 120)) + grain).clip(0, 255).astype(np.uint8))
     path, origins = shuffled(picture, "in", 1, (10, 10))
@@ -132,7 +135,64 @@ def test_it_is_never_much_surer_than_it_is_right(noise):
     right = neighbours_right(result, origins)
     assert right - 0.5 <= result["sure_share"] <= right + 0.1
     said = run("photo", "solve", path, "--tile", 10, "-o", "out.png").stderr
-    assert said.startswith("put back" if noise == 0 else "doubtful" if right < 0.7 else "")
+    assert said.startswith(word), right
+
+
+@pytest.mark.parametrize("side", [2, 3, 4, 5])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_few_large_tiles(side, seed):
+    picture = scene(80, 64).resize((600, 480), Image.Resampling.BICUBIC)
+    path, _ = shuffled(picture, "in", seed, (600 // side, 480 // side))
+    said = run("photo", "solve", path, "-o", "out.png").stderr
+    assert said == f"put back {side} rows of {side} tiles\n"
+    assert Image.open("out.png").tobytes() == picture.tobytes()
+
+
+@pytest.mark.slow
+def test_a_flat_drawing_is_put_back_rightly_or_called_doubtful():
+    outcomes = set()
+    for seed in range(8):
+        path, _ = shuffled(drawing(seed), "in", seed, (200, 150))
+        said = run("photo", "solve", path, "-o", "out.png").stderr.split()[0]
+        outcomes.add((said, Image.open("out.png").tobytes() == drawing(seed).tobytes()))
+    assert ("put", True) in outcomes and ("put", False) not in outcomes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_drawing_that_is_not_shuffled_is_not_cut_apart(seed):
+    drawing(seed).save("in.png")
+    result = run("photo", "solve", "in.png", "-o", "out.png")
+    assert (result.exit_code, "--tile" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_given_tile_that_divides_the_picture_uses_all_of_it(seed):
+    path, _ = shuffled(drawing(seed, (640, 480)), "in", seed, (80, 80))
+    result = run_json("photo", "solve", path, "--tile", 80)
+    assert (result["rows"], result["columns"]) == (6, 8)
+
+
+def test_the_time_limit_covers_reading_the_picture(monkeypatch):
+    def endless(_):
+        while True:
+            check_time()
+
+    monkeypatch.setattr(images, "read", endless)
+    assert run("photo", "solve", "in.png", "--timeout", 0.05, "--json").exit_code == 5
+
+
+@pytest.mark.slow
+@needs_corpus
+def test_published_photographs_in_few_tiles():
+    right = 0
+    for seed, file in enumerate(sorted(CORPUS.glob("photos/*"))):
+        side, picture = 2 + seed % 4, Image.open(file).convert("RGB").crop((0, 0, 720, 540))
+        path, _ = shuffled(picture, "in", seed, (720 // side, 540 // side))
+        said = run("photo", "solve", path, "-o", f"{seed}.png")
+        is_right = not said.exit_code and Image.open(f"{seed}.png").tobytes() == picture.tobytes()
+        assert is_right or not said.stderr.startswith("put back")
+        right += is_right
+    assert right >= 18
 
 
 @needs_corpus
@@ -186,4 +246,4 @@ def test_a_phones_fifty_megapixels_are_read():
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr("jigsaw_sat_plugins.photo.commands.find_spec", lambda name: None)
-    assert "jigsaw-sat[photo]" in run("photo", "solve", "a.png", "--tile", 8, "--json").stderr
+    assert 'pip install ".[photo]"' in run("photo", "solve", "a.png", "--tile", 8, "--json").stderr

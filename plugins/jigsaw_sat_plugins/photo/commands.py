@@ -1,11 +1,8 @@
 """`photo cut` and `photo solve`."""
 
-import json
-import os
 import random
 import re
 from importlib.util import find_spec
-from itertools import pairwise
 from typing import Any
 
 import click
@@ -13,10 +10,6 @@ import click
 import jigsaw_sat as js
 from jigsaw_sat import kit
 from jigsaw_sat.plugin import protect
-
-_SECONDS = 120.0
-_FEW_TILES = 64
-_PUT_BACK = 0.75  # of the seams must be sure, for the result to be called put back
 
 
 def _tile_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
@@ -91,58 +84,14 @@ def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output:
 def solve(source: str, moves: str, output: str | None, **given: Any) -> None:
     """Put back the tiles of a shuffled IMAGE, or of a folder with one file for each tile."""
     _require_extra()
-    from jigsaw_sat_plugins import images
-    from jigsaw_sat_plugins.photo import seams, tiles
+    from jigsaw_sat_plugins.photo.restoring import run
 
     if not (output or kit.wants_json()):
         raise click.UsageError("name the restored image with -o, or ask for --json")
-    files = sorted(images.files_in(source)) if os.path.isdir(source) else []
-    protect([source, *files], output)
-    if files:
-        tiled = tiles.gathered(source, files, given["rows"], given["columns"])
-    else:
-        tiled = tiles.found(source, given["tile"], given["rows"], given["columns"])
-    tiles.require_turnable(tiled, moves)
-    writer = images.Writer(output, tiled.image) if output else None
-    rows, columns = tiled.down.cells, tiled.across.cells
-    names = [os.path.basename(files[n]) if files else None for n in range(tiled.cells)]
-    pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
-
-    def deliver(board: js.Solution) -> None:
-        if writer:
-            lies = [(it.number - 1, it.turns) for row in board.grid for it in row if it]
-            writer.write(tiled.rearranged(lies))
-        share = _sure_share(board)
-        if kit.wants_json():
-            more = {"tile": tiled.tile, "sure_share": round(share, 4)}
-            kit.show(json.dumps(json.loads(board.to_json()) | more))
-            return
-        what = f"{rows} rows of {columns} tiles"
-        if share >= _PUT_BACK:
-            kit.note(f"put back {what}" + "; it may be turned as a whole" * (moves == "turn"))
-        else:
-            kit.note(f"doubtful: {what} were laid, but only {share:.0%} of the seams are sure")
-
-    given["timeout"] = _SECONDS if given["timeout"] is None else given["timeout"]
-    with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
-        kit.show_stage(f"comparing the edges of {tiled.cells:,} tiles")
-        costs = seams.seam_costs(tiled.levels(), moves == "turn")
-        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
-        # A named backend gets a process of its own, and so a copy of the table. `auto` needs none,
-        # but on a few tiles it would spend the whole time limit on a proof.
-        options["backend"] = "assembly" if tiled.cells <= _FEW_TILES else "auto"
-        keep(js.best(puzzle, improved=keep, **options))
-
-
-def _sure_share(board: js.Solution) -> float:
-    sure = js.sure_pieces(board)
-    grid = [[it is not None and it.number in sure for it in row] for row in board.grid]
-    lines = [*grid, *zip(*grid, strict=True)]
-    seams = [one and other for line in lines for one, other in pairwise(line)]
-    return sum(seams) / len(seams) if seams else 1.0
+    run(source, moves, output, given)
 
 
 def _require_extra() -> None:
     if not (find_spec("numpy") and find_spec("PIL")):
-        how = 'pip install "jigsaw-sat[photo]", or uv run --extra photo'
+        how = 'in the clone, pip install ".[photo]", or start with uv run --extra photo'
         raise js.InvalidPuzzle(f"photographs need NumPy and Pillow: {how}")

@@ -93,14 +93,19 @@ def _against_rivals(table: Values) -> Values:
     return table
 
 
-def _with_gap(table: Values, tiles: Values) -> Values:
-    """A sliding puzzle has one tile of one colour. It fits anything as well as a runner-up does."""
+def gap_tile(tiles: Values) -> int | None:
+    """The one tile of one colour, which a sliding puzzle has."""
     high, wide = tiles.shape[1:3]
     inner = tiles[:, high // 8 : high - high // 8 : 3, wide // 8 : wide - wide // 8 : 3]
     ranges = np.ptp(inner.reshape(len(tiles), -1, tiles.shape[3]), axis=1).max(1)
     order = np.argsort(ranges)
-    if len(order) > 3 and ranges[order[0]] <= 1 < ranges[order[1]]:
-        edges = slice(4 * order[0], 4 * order[0] + 4)
+    return int(order[0]) if len(order) > 3 and ranges[order[0]] <= 1 < ranges[order[1]] else None
+
+
+def _with_gap(table: Values, tiles: Values) -> Values:
+    """A sliding puzzle's gap fits anything as well as a runner-up does."""
+    if (gap := gap_tile(tiles)) is not None:
+        edges = slice(4 * gap, 4 * gap + 4)
         table[edges][np.isfinite(table[edges])] = np.log1p(0.5)
         table[:, edges] = table[edges].T
     return table

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from PIL import Image
 from jigsaw_sat import InvalidPuzzle, JigsawWarning
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.photo import cuts
 from jigsaw_sat_plugins.photo.grid import Axis, Unclear, Values, find_grid
 
 Size = tuple[int, int]
@@ -31,9 +33,19 @@ class Tiled(NamedTuple):
     def tile(self) -> Size:
         return round(self.across.size), round(self.down.size)
 
+    @property
+    def is_seamless(self) -> bool:
+        """Whether the tiles lie edge to edge, with all their own pixels."""
+        return all(not it.inset and it.size == it.period == round(it.size) for it in self[1:])
+
     def levels(self) -> Values:
         """[tile, row, column, channel] from 0 to 255, without the lines between the tiles."""
         pixels, insets = _levels(self.image), [self.down.inset, self.across.inset]
+        if self.is_seamless:
+            (left, top), (wide, high) = (round(it.start) for it in self[1:]), self.tile
+            pixels = pixels[top:, left:][: self.down.cells * high, : self.across.cells * wide]
+            pixels = pixels.reshape(self.down.cells, high, self.across.cells, wide, -1)
+            return pixels.swapaxes(1, 2).reshape(self.cells, high, wide, -1)
         if self.tile[0] == self.tile[1]:  # they may be turned
             insets = [max(insets)] * 2
         for place, axis in enumerate((self.down, self.across)):
@@ -111,29 +123,72 @@ def found(path: str, tile: Size | None, rows: int | None, columns: int | None) -
         return all(n in (None, axis.cells) for n, axis in zip(counts, tiled[1:], strict=True))
 
     told = tile or (rows and columns and (image.width // columns or 1, image.height // rows or 1))
-    plain = _plain(image, told) if told else None
-    if plain and any(length % n for length, n in zip(image.size, plain.tile, strict=True)):
-        plain = None
+    pixels = _levels(image)
+    even = _plain(image, told) if told else _evenly_cut(image, pixels)
+    if even and told and any(length % n for length, n in zip(image.size, even.tile, strict=True)):
+        even = None
     try:
-        tiled = Tiled(image, *find_grid(_levels(image), tile))
+        tiled = Tiled(image, *find_grid(pixels, tile))
         cause = f"its grid has {tiled.down.cells} rows and {tiled.across.cells} columns"
     except Unclear as unclear:
         tiled, cause = None, _no_grid(image, tile, unclear.args[0])
-    if plain and not (tiled and is_as_told(tiled) and _has_room(tiled)):
-        tiled = plain  # every tile is kept, even a row of them that looks like a margin
-    if not (tiled and is_as_told(tiled)):
+    if tiled and is_as_told(tiled):
+        is_finer = bool(even and not told and _is_finer(tiled, even, pixels))
+        if not (even and is_as_told(even)) or is_finer or _has_room(tiled, pixels):
+            even = tiled
+    if not (even and is_as_told(even)):
         raise InvalidPuzzle(cause, source=path)
-    _require_few(tiled.cells, path)
-    return tiled
+    _require_few(even.cells, path)
+    return even
 
 
-def _has_room(tiled: Tiled) -> bool:
-    """Whether it has lines, gutters, or margins on both sides."""
-    for axis, length in zip(tiled[1:], tiled.image.size, strict=True):
-        margins = axis.start, length - axis.spans()[-1][1]
-        if axis.inset or axis.period > axis.size or min(margins) > 1:
-            return True
-    return False
+def _evenly_cut(image: Image.Image, pixels: Values) -> Tiled | None:
+    """A few tiles that fill the picture. If only one axis shows cuts, the other is much like it."""
+    counts = [cuts.even_cells(pixels), cuts.even_cells(pixels.swapaxes(0, 1))]
+    if (most := max(counts)) == 1:
+        return None
+    side = image.size[counts.index(most)] // most
+    wide, high = (
+        length // n if n > 1 else length // most if length % side else side
+        for n, length in zip(counts, image.size, strict=True)
+    )
+    return _plain(image, (wide, high)) if min(wide, high) > 1 else None
+
+
+def _is_finer(tiled: Tiled, even: Tiled, pixels: Values) -> bool:
+    """Whether a comb has many more cuts than the even grid, and as clear. JPEG's blocks are not."""
+
+    def clearness(axis: Axis, shares: Values) -> float:
+        starts = [round(start) for start, _ in axis.spans()[1:]]
+        return float(np.median(shares.take(starts, mode="clip"))) if starts else 0
+
+    finer = [
+        clearness(fine, shares) >= 0.4 * clearness(coarse, shares)
+        for fine, coarse, lines in zip(
+            tiled[1:], even[1:], (pixels, pixels.swapaxes(0, 1)), strict=True
+        )
+        if fine.cells > cuts.MOST_CELLS
+        for shares in [cuts.cut_shares(lines)]
+    ]
+    return bool(finer) and all(finer)
+
+
+def _has_room(tiled: Tiled, pixels: Values) -> bool:
+    """Whether a plain margin lies all round the tiles, or plain lines or gutters between them."""
+    margins, seams = [], []
+    for axis, other, lines in ((*tiled[1:], pixels.swapaxes(0, 1)), (*tiled[:0:-1], pixels)):
+        first, last = round(other.start), round(other.spans()[-1][1])
+        lines, spans = lines[:, max(first, 0) : last], axis.spans()
+        ends = round(spans[0][0]) - 2, round(spans[-1][1]) + 1
+        margins.append(min(ends) >= 0 and max(ends) < len(lines) and _is_plain(lines[[*ends]]))
+        middles = [int((a[1] + b[0]) / 2) for a, b in pairwise(spans)]
+        is_apart = axis.inset or axis.period > axis.size
+        seams.append(bool(is_apart and middles and _is_plain(lines[middles], 24)))
+    return all(margins) or all(seams)
+
+
+def _is_plain(lines: Values, levels: int = 6) -> bool:
+    return bool(abs(lines - np.median(lines, (0, 1))).mean() < levels)
 
 
 def _no_grid(image: Image.Image, tile: Size | None, likely: list[Size]) -> str:

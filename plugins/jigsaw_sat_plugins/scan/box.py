@@ -89,7 +89,7 @@ class Box:
         if not (assembly.rows and assembly.columns):
             cause = "these pieces don't show the puzzle's size: give --rows and --columns"
             raise js.InvalidPuzzle(f"{cause} to save it")
-        pairs = {(min(seam), max(seam)) for group in assembly.groups for seam in seams(group)}
+        pairs = {(min(seam), max(seam)) for seam in assembly.seams()}
         outline = set(np.flatnonzero(self.is_flat)) | set(_outline(assembly))
         outline -= {edge for pair in pairs for edge in pair}
         worst = self.costs.max()
@@ -117,19 +117,6 @@ class Box:
         return replace(puzzle, pieces=tuple(named))
 
 
-def edge_of(joined: js.Joined, side: int) -> int:
-    """The number of the edge that a piece shows on that side, clockwise from the top."""
-    return 4 * (joined.number - 1) + (side - joined.turns) % 4
-
-
-def seams(group: tuple[js.Joined, ...]) -> Iterator[tuple[int, int]]:
-    at = {(joined.row, joined.column): joined for joined in group}
-    for (row, column), joined in at.items():
-        for side, other in ((1, at.get((row, column + 1))), (2, at.get((row + 1, column)))):
-            if other:
-                yield edge_of(joined, side), edge_of(other, side ^ 2)
-
-
 def _outline(assembly: js.Assembly) -> Iterator[int]:
     """The edges on the board's outline, if the first group reaches across the board."""
     group = assembly.groups[0] if assembly.groups else ()
@@ -137,4 +124,4 @@ def _outline(assembly: js.Assembly) -> Iterator[int]:
     if (last[0] + 1, last[1] + 1) == (assembly.rows, assembly.columns):
         for it in group:
             outside = it.row == 0, it.column == last[1], it.row == last[0], it.column == 0
-            yield from (edge_of(it, side) for side in range(4) if outside[side])
+            yield from (it.edge_of(side) for side in range(4) if outside[side])

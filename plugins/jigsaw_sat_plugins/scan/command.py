@@ -35,7 +35,7 @@ def scan(sources: tuple[str, ...], backs: str | None, **given: Any) -> None:
       jigsaw-sat scan fixtures/scans -o guide.html
     """
     if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
-        how = 'pip install "jigsaw-sat[scan]", or uv run --extra scan'
+        how = 'in the clone, pip install ".[scan]", or start with uv run --extra scan'
         raise js.InvalidPuzzle(f"scans need OpenCV: {how}")
     if (given["rows"] is None) != (given["columns"] is None):
         raise click.UsageError("give both --rows and --columns, or neither")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.scan.box import Cardboard, edge_of, seams
+from jigsaw_sat_plugins.scan.box import Cardboard
 from jigsaw_sat_plugins.scan.curves import Points
 
 _ROUNDS = 60  # of nudging each piece towards its neighbours
@@ -34,7 +34,10 @@ class Laid(NamedTuple):
 
 def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
     """Every piece, in the order given. The groups stand in rows, and the loose pieces come last."""
-    groups = [_fitted(pieces, group, number) for number, group in enumerate(assembly.groups, 1)]
+    seams = list(assembly.seams())
+    groups = [
+        _fitted(pieces, group, seams, number) for number, group in enumerate(assembly.groups, 1)
+    ]
     numbers = [joined.number - 1 for group in assembly.groups for joined in group]
     loose = sorted(set(range(len(pieces))) - set(numbers))
     groups += [[Laid(pieces[n], None, None, pieces[n].zoom / pieces[n].heading, 0)] for n in loose]
@@ -42,11 +45,13 @@ def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
     return [placed[number] for number in range(len(pieces))]
 
 
-def _fitted(pieces: list[Cardboard], group: tuple[js.Joined, ...], number: int) -> list[Laid]:
+def _fitted(
+    pieces: list[Cardboard], group: tuple[js.Joined, ...], seams: list[tuple[int, int]], number: int
+) -> list[Laid]:
     """The pieces start on a grid, and are nudged until their seams close."""
     own = [pieces[joined.number - 1] for joined in group]
     slots = {
-        edge_of(joined, side): (n, (side - joined.turns) % 4)
+        joined.edge_of(side): (n, (side - joined.turns) % 4)
         for n, joined in enumerate(group)
         for side in range(4)
     }
@@ -61,9 +66,9 @@ def _fitted(pieces: list[Cardboard], group: tuple[js.Joined, ...], number: int) 
     wide, high = (2 * np.median(abs(part)) for part in (corners.real, corners.imag))
     shifts = np.array([joined.column * wide + 1j * joined.row * high for joined in group])
 
-    ones, others = np.array([[slots[edge] for edge in seam] for seam in seams(group)]).transpose(
-        1, 2, 0
-    )
+    ones, others = np.array(
+        [[slots[edge] for edge in seam] for seam in seams if seam[0] in slots]
+    ).transpose(1, 2, 0)
     turns, arms = np.ones(len(own), complex), points
     for _ in range(_ROUNDS):
         now = arms + shifts[:, None, None]

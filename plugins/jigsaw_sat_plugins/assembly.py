@@ -1,9 +1,18 @@
-"""A backend for seams with costs, which grows the board from its surest seams."""
+"""The core's assembler as a backend, so that it can race others and be compared with them."""
 
 from collections.abc import Iterator
 
 from jigsaw_sat import __version__
-from jigsaw_sat.plugin import SEAM_COSTS, Abilities, Backend, Board, Instance, Run, hookimpl
+from jigsaw_sat.plugin import (
+    SEAM_COSTS,
+    Abilities,
+    Backend,
+    Board,
+    Instance,
+    Run,
+    assembled_boards,
+    hookimpl,
+)
 
 
 class Assembly(Backend):
@@ -23,9 +32,7 @@ class Assembly(Backend):
         return f"{__version__}, for the best board where seams have costs"
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
-        from jigsaw_sat_plugins.assembly.regrowing import improvements
-
-        return improvements(instance, run)
+        return assembled_boards(instance, run)
 
 
 @hookimpl

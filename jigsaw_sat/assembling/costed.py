@@ -1,0 +1,83 @@
+"""The way between the assembler and the rest: Puzzles, Solutions and Instances with costs."""
+
+from collections.abc import Generator
+from weakref import WeakKeyDictionary
+
+from jigsaw_sat.assembling.boards import boards, rejoined
+from jigsaw_sat.assembling.evidence import Evidence
+from jigsaw_sat.assembling.layout import Layout
+from jigsaw_sat.assembling.outline import Grid, Pins
+from jigsaw_sat.assembling.sureness import likely_shares, sure_parts
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.model.costs import CostFit
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.geometry import MOVES
+
+_known: "WeakKeyDictionary[CostFit, Evidence]" = WeakKeyDictionary()
+
+
+def evidence_of(puzzle: Puzzle) -> Evidence:
+    """The evidence of a puzzle with costs. It is worked out only once."""
+    fit = puzzle.fit
+    assert isinstance(fit, CostFit)
+    if fit not in _known:
+        _known[fit] = Evidence(fit.table(), len(puzzle.pieces), MOVES[puzzle.moves], fit.flats)
+    return _known[fit]
+
+
+def pins_of(puzzle: Puzzle) -> Pins:
+    return {
+        (pin.row - 1, pin.column - 1): [
+            (pin.piece - 1, move) for move in MOVES[puzzle.moves] if pin.move in (None, move)
+        ]
+        for pin in puzzle.pins
+    }
+
+
+def layout_of(solution: Solution) -> Layout:
+    return {
+        (row, column): (placed.number - 1, placed.move)
+        for row, placements in enumerate(solution.grid)
+        for column, placed in enumerate(placements)
+        if placed
+    }
+
+
+def cheaper_boards(
+    instance: Instance, start: Board | None, seed: int
+) -> Generator[Board, None, None]:
+    """Ever cheaper boards of an instance that `compiler/costed.py` made. Any other gets none."""
+    has_hole = instance.hole is not None
+    pieces = len(instance.stock) - has_hole
+    moves = (instance.tiles - has_hole) // pieces
+    tops = list(instance.colours[0][: moves * pieces : moves])
+    is_costed = len(instance.mates) == 4 * pieces + has_hole and tops == [*range(0, 4 * pieces, 4)]
+    if instance.costs is None or not is_costed:
+        return
+    evidence = Evidence(instance.costs, pieces, range(moves), instance.flats)
+    grid = _grid_of(instance, moves)
+    laid = zip(grid.cells, start or (), strict=False)
+    given = {cell: divmod(tile, moves) for cell, tile in laid if tile != instance.hole}
+    is_worth = likely_shares(evidence, given)[0] > tuning.HOPELESS_SHARE
+    known = sure_parts(evidence, [given]) if is_worth else []
+    least = None if start is None else instance.cost(start)
+    for layout in boards(evidence, grid, *rejoined(evidence, grid.size, known), seed):
+        lies = map(layout.get, grid.cells)
+        board = tuple(moves * lie[0] + lie[1] if lie else instance.hole or 0 for lie in lies)
+        if instance.admits(board) and (least is None or instance.cost(board) < least):
+            least = instance.cost(board)
+            yield board
+
+
+def _grid_of(instance: Instance, moves: int) -> Grid:
+    """A cell that takes just one piece is pinned. If the others differ, they keep a frame."""
+    pins, unpinned = {}, set()
+    for cell in range(instance.cells):
+        tiles = instance.candidates(cell)
+        if tiles[0] // moves == tiles[-1] // moves:
+            pins[divmod(cell, instance.columns)] = [divmod(tile, moves) for tile in tiles]
+        else:
+            unpinned.add(instance.domain_of[cell])
+    return Grid((instance.rows, instance.columns), pins, len(unpinned) > 1)

@@ -1,0 +1,143 @@
+"""Making a board cheaper by exchanges of two pieces, and getting rid of forbidden seams.
+
+Filling never takes a piece back, so its last cells may find only tabs left where they need blanks.
+An exchange may only move such a fault to another cell, from where the next one may clear it. A cell
+that has just changed rests for some steps, so that an exchange is not simply undone.
+"""
+
+import random
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import product
+
+from jigsaw_sat.assembling.evidence import Evidence
+from jigsaw_sat.assembling.layout import STEPS, Layout, Lie, beside, edge_of, facing_edges, seams
+from jigsaw_sat.assembling.outline import Grid, misframed
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.geometry import SIDES, Cell
+
+# The change of price, and the new lies of the cells.
+_Exchange = tuple[float, list[tuple[Cell, Lie]]]
+
+
+def price(evidence: Evidence, board: Layout, grid: Grid) -> float:
+    """The board's cost in units of luck, with a fine for each fault."""
+    pricer = _Pricer(evidence, board, grid)
+    total = sum(pricer.seam(one, other) for *_, one, other in seams(board))
+    return total + sum(pricer.frame(cell, lie) for cell, lie in board.items())
+
+
+def exchanged(
+    evidence: Evidence, board: Layout, grid: Grid, doubtful: Collection[Cell], rng: random.Random
+) -> Layout:
+    """The board with its faults cleared if that can be done, and its doubtful pieces at rest."""
+    pricer = _Pricer(evidence, _with_fewest_faults(evidence, board, grid, rng), grid)
+    board, waiting = pricer.board, sorted(doubtful)
+    cell_of = {lie[0]: cell for cell, lie in board.items()}
+    while waiting:
+        cell = waiting.pop()
+        likely = (cell_of[piece] for piece, _ in evidence.likely_lies(facing_edges(board, cell)))
+        others = doubtful if len(doubtful) <= tuning.FEW_LEFT else {cell, *likely}
+        change, lies = pricer.best_exchange(cell, (it for it in others if it in doubtful))
+        if change < -1e-3:
+            pricer.lay(lies)
+            cell_of |= {lie[0]: at for at, lie in lies}
+            near = {beside(at, side) for at, _ in lies for side in SIDES}
+            waiting += sorted(near.intersection(doubtful).difference(waiting))
+    return board
+
+
+def _with_fewest_faults(
+    evidence: Evidence, board: Layout, grid: Grid, rng: random.Random
+) -> Layout:
+    pricer = _Pricer(evidence, board, grid)
+    faults = fewest = pricer.faulty_cells()
+    rests_until = dict.fromkeys(board, 0)
+    for step in range(tuning.CLEARING_STEPS * (6 + min(len(faults), 60))):
+        if not faults:
+            break
+        cell = rng.choice(faults)
+        if rng.random() < tuning.CLEARING_NOISE:  # moving a neighbour makes it another fault
+            cell = rng.choice(
+                [it for side in SIDES if (it := beside(cell, side)) in board] or [cell]
+            )
+        _, lies = pricer.best_exchange(cell, (it for it in board if rests_until[it] <= step))
+        pricer.lay(lies)
+        rests_until |= {at: step + rng.randint(*tuning.CLEARING_REST) for at, _ in lies}
+        if len(faults := pricer.faulty_cells()) < len(fewest):
+            board, fewest = dict(pricer.board), faults
+    return board
+
+
+class _Pricer:
+    """A board, and what each piece would cost in each cell. It works those out only once."""
+
+    def __init__(self, evidence: Evidence, board: Layout, grid: Grid) -> None:
+        self._evidence, self.board, self._grid = evidence, dict(board), grid
+        self._fine = tuning.FORBIDDEN if grid.is_strict else evidence.bonus - tuning.WORST_SEAM
+        # By cell and then by piece: the price and the lie of each way to lay it there.
+        self._ways: dict[Cell, dict[int, dict[Lie, float]]] = defaultdict(dict)
+        self._facing = {cell: facing_edges(board, cell) for cell in board}
+
+    def seam(self, one: int, other: int) -> float:
+        return min(self._evidence.cost(one, other) / self._evidence.luck, tuning.FORBIDDEN)
+
+    def frame(self, cell: Cell, lie: Lie) -> float:
+        return self._fine * misframed(self._evidence, self._grid.size, cell, lie)
+
+    def lay(self, lies: list[tuple[Cell, Lie]]) -> None:
+        self.board.update(lies)
+        for cell in {beside(at, side) for at, _ in lies for side in SIDES} & self.board.keys():
+            self._ways[cell], self._facing[cell] = {}, facing_edges(self.board, cell)
+
+    def faulty_cells(self) -> list[Cell]:
+        return [cell for cell in self.board if self._now(cell) >= tuning.FORBIDDEN]
+
+    def best_exchange(self, cell: Cell, others: Iterable[Cell]) -> _Exchange:
+        """The best of this cell's exchanges with the others. With itself, its piece is turned."""
+        check_time()
+        found = (it for other in others for it in self._exchanges(cell, other))
+        return min(found, default=(0, []))
+
+    def _exchanges(self, cell: Cell, other: Cell) -> list[_Exchange]:
+        mine, theirs = self.board[cell], self.board[other]
+        here, there = self._prices(theirs[0], cell), self._prices(mine[0], other)
+        if cell == other:
+            return [(here[it] - self._now(cell), [(cell, it)]) for it in here if it != mine]
+        before = self._now(cell) + self._now(other)
+        if (step := (other[0] - cell[0], other[1] - cell[1])) not in STEPS:
+            if not (here and there):
+                return []
+            a, b = min(here, key=here.__getitem__), min(there, key=there.__getitem__)
+            return [(here[a] + there[b] - before, [(cell, a), (other, b)])]
+
+        def shared(one: Lie, two: Lie) -> float:
+            return self.seam(edge_of(one, side := STEPS.index(step)), edge_of(two, side ^ 2))
+
+        # The price of each of two neighbours has their seam in it, against the old piece.
+        before -= shared(mine, theirs)
+        own = {a: price - shared(a, theirs) for a, price in here.items()}
+        its = {b: price - shared(mine, b) for b, price in there.items()}
+        return [
+            (own[a] + its[b] + shared(a, b) - before, [(cell, a), (other, b)])
+            for a, b in product(own, its)
+        ]
+
+    def _now(self, cell: Cell) -> float:
+        lie = self.board[cell]
+        return self._prices(lie[0], cell).get(lie) or self._price(cell, lie)
+
+    def _prices(self, piece: int, cell: Cell) -> dict[Lie, float]:
+        if piece not in self._ways[cell]:
+            lies = [(piece, move) for move in self._evidence.moves]
+            if cell in self._grid.pins:
+                lies = [lie for lie in lies if lie in self._grid.pins[cell]]
+            elif self._grid.is_strict:
+                lies = [lie for lie in lies if not self.frame(cell, lie)]
+            self._ways[cell][piece] = {lie: self._price(cell, lie) for lie in lies}
+        return self._ways[cell][piece]
+
+    def _price(self, cell: Cell, lie: Lie) -> float:
+        seams = (self.seam(edge_of(lie, side), edge) for side, edge in self._facing[cell].items())
+        return self.frame(cell, lie) + sum(seams)

@@ -1,0 +1,134 @@
+"""What flat edges and pins show: the board's size, and where on the board a group lies."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from jigsaw_sat.assembling.evidence import Evidence
+from jigsaw_sat.assembling.layout import (
+    Layout,
+    Lie,
+    Size,
+    edge_of,
+    extents,
+    from_corner,
+    moved,
+    moved_cell,
+    reach,
+    span,
+)
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.geometry import Cell, outline_length, outline_sides, rectangles
+
+# For each pinned cell, the ways in which its piece may lie.
+Pins = dict[Cell, list[Lie]]
+
+
+class Grid(NamedTuple):
+    """The board that is to be filled."""
+
+    size: Size
+    pins: Pins
+    is_strict: bool = False  # just the flat edges lie on the outline, so none was misjudged
+
+    @property
+    def cells(self) -> Iterator[Cell]:
+        return product(range(self.size[0]), range(self.size[1]))
+
+    def has(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.size[0] and 0 <= cell[1] < self.size[1]
+
+
+def misframed(evidence: Evidence, size: Size, cell: Cell, lie: Lie) -> int:
+    """How many of a piece's edges are flat and inside, or on the outline and not flat."""
+    if not evidence.flats:
+        return 0
+    return (evidence.flat_sides[lie[0]][lie[1]] ^ outline_sides(*size, *cell)).bit_count()
+
+
+def walls(evidence: Evidence, layout: Layout) -> list[bool]:
+    """For each side, whether the layout has reached the outline: most edges there are flat."""
+    found = []
+    for side, extent in enumerate(extents(layout)):
+        line = (lie for cell, lie in layout.items() if reach(cell, side) == extent)
+        flats = [edge_of(lie, side) in evidence.flats for lie in line]
+        breadth = span(layout)[1 - side % 2]
+        found.append(2 * sum(flats) > len(flats) and sum(flats) >= min(2, breadth))
+    return found
+
+
+def is_framed(evidence: Evidence, board: Layout, size: Size) -> bool:
+    """Whether the board's outline is flat, but for a few edges that may have been misjudged."""
+    wrong = sum(misframed(evidence, size, *it) for it in board.items())
+    return all(walls(evidence, board)) and wrong <= allowed_misjudged(size)
+
+
+def allowed_misjudged(size: Size) -> float:
+    return 2 + tuning.MISJUDGED_SHARE * outline_length(*size)
+
+
+def shown_size(evidence: Evidence, layout: Layout) -> Size | None:
+    """The board's size, if the layout has reached the outline on every side."""
+    return _upright(evidence, span(layout)) if all(walls(evidence, layout)) else None
+
+
+def likely_size(evidence: Evidence, core: Layout) -> Size | None:
+    """For a whole box: the board that holds this group, and best suits the number of flat edges."""
+    sizes = rectangles(evidence.pieces)
+    if not evidence.can_turn:
+        sizes += [size[::-1] for size in sizes]
+    high, wide = _upright(evidence, span(core))
+    holding = [(rows, columns) for rows, columns in sizes if high <= rows and wide <= columns]
+    flats = len(evidence.flats)
+    return min(holding, key=lambda it: abs(outline_length(*it) - flats), default=None)
+
+
+def _upright(evidence: Evidence, size: Size) -> Size:
+    return (min(size), max(size)) if evidence.can_turn else size
+
+
+def places(evidence: Evidence, layout: Layout, size: Size) -> list[Layout]:
+    """Each place that the layout's flat edges leave it on a board of this size.
+
+    Places that differ only by a move of the whole board count as one.
+    """
+    found = []
+    for turns in range(2 if evidence.can_turn and size[0] != size[1] else 1):
+        check_time()
+        turned = from_corner(layout, turns)
+        north, east, south, west = walls(evidence, turned)
+        rooms = [whole - own for whole, own in zip(size, span(turned), strict=True)]
+        shifts = [
+            [n for n in range(room + 1) if not ((first and n) or (last and n < room))]
+            for room, first, last in zip(rooms, (north, west), (south, east), strict=True)
+        ]
+        ends = ({*it[:1], *it[len(it) // 2 :][:1], *it[-1:]} for it in shifts)
+        found += [moved(turned, 0, down, across) for down, across in product(*ends)]
+    return found
+
+
+def pinned_board(evidence: Evidence, parts: list[Layout], grid: Grid) -> Layout:
+    """The pinned pieces, each with as much of its part as can lie on the board around it."""
+    board = {cell: lies[0] for cell, lies in grid.pins.items()}
+    cell_of = {lie[0]: cell for cell, lie in board.items()}
+
+    def merit(layout: Layout) -> tuple[int, int, int]:
+        kept = sum(lie in grid.pins.get(cell, ()) for cell, lie in layout.items())
+        wrong = sum(misframed(evidence, grid.size, *it) for it in layout.items())
+        return kept, sum(map(grid.has, layout)), -wrong
+
+    for part in parts:
+        held = [(cell, cell_of[lie[0]]) for cell, lie in part.items() if lie[0] in cell_of]
+        ways = {
+            (move, row - (at := moved_cell(cell, move))[0], column - at[1])
+            for (cell, (row, column)), move in product(held, evidence.moves)
+        }
+        check_time()
+        laid = (moved(part, *way) for way in sorted(ways)[: tuning.MOST_PINNED_WAYS])
+        if ways and merit(best := max(laid, key=merit))[0]:
+            for cell, lie in best.items():
+                is_free = cell not in board and lie[0] not in cell_of and grid.has(cell)
+                if is_free or lie in grid.pins.get(cell, ()):
+                    board[cell] = lie
+    return board

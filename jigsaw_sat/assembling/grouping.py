@@ -54,8 +54,8 @@ def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, s
 def sure_on_board(evidence: Evidence, board: Layout, is_full: bool, pins: Pins) -> list[Layout]:
     """The sure parts of a board that was filled at any price. No two of them touch."""
     parts = sure_parts(evidence, [board], pins)
-    by_luck = min(tuning.CHANCE_PART, tuning.CHANCE_SHARE * evidence.pieces)
-    parts = [it for n, it in enumerate(parts) if len(it) > by_luck or (pins and not n)]
+    if sum(map(len, parts)) < tuning.CHANCE_SHARE * evidence.pieces and not pins:
+        parts = [part for part in parts if len(part) > tuning.CHANCE_PART]
     if parts and is_full:
         parts[0] = by_elimination(evidence, board, parts[0])
     taken: set[Cell] = set()

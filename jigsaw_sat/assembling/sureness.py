@@ -61,8 +61,8 @@ class _Judge:
         unmated = max(0, 4 * evidence.pieces - len(evidence.flats) - 2 * len(costs))
         mated = max(0, 2 * len(costs) - tuning.LUCKY_SHARE * unmated)
         self._distrust = max(0, tuning.BEST_PRIOR - math.log((mated + 1) / (unmated + 1)))
-        if layouts[0] and len(layouts[0]) == evidence.pieces == math.prod(span(layouts[0])):
-            self._distrust = 0  # on a full board, no mate is absent
+        self._is_full = len(layouts[0]) == evidence.pieces == math.prod(span(layouts[0]))
+        self._distrust *= not self._is_full  # on a full board, no mate is absent
 
     def _likely_costs(self, layout: Layout) -> list[float]:
         """The costs of the seams that lead their rivals, or lie between two squares."""
@@ -109,7 +109,7 @@ class _Judge:
             if sum(sorted(weights[seam] for seam in square)[:2]) > least:
                 for seam in square:
                     _unite(part_of, *seam)
-        least = evidence.bonus + tuning.SURE_ODDS
+        least = evidence.bonus + tuning.SURE_ODDS + tuning.LONE_PRIOR * self._distrust
         while strong := _strong_contacts(weights, part_of, least):
             for seam in strong:
                 _unite(part_of, *seam)
@@ -138,7 +138,9 @@ class _Judge:
     def _is_stopgap(self, layout: Layout, cell: Cell) -> bool:
         """Whether a piece may stand in for an absent one: it has an open side, and a weak seam."""
         evidence, lie, facing = self._evidence, layout[cell], facing_edges(layout, cell)
-        is_open = any(edge_of(lie, s) not in evidence.flats for s in SIDES if s not in facing)
+        is_open = not self._is_full and any(
+            edge_of(lie, s) not in evidence.flats for s in SIDES if s not in facing
+        )
         others = sorted(evidence.weights(lie, facing))[:-1]
         return is_open and sum(it - evidence.bonus for it in others) < tuning.STOPGAP_ODDS
 

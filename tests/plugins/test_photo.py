@@ -125,7 +125,7 @@ def test_with_no_grid_it_names_the_likeliest_sizes():
 
 
 @pytest.mark.parametrize(
-    ("noise", "word"), [(0, "put back"), (25, "put back"), (60, "doubtful"), (300, "doubtful")]
+    ("noise", "word"), [(0, "put back"), (25, "doubtful"), (60, "doubtful"), (300, "doubtful")]
 )
 def test_it_is_never_much_surer_than_it_is_right(noise, word):
     grain = np.random.default_rng(1).normal(0, noise, (120, 160, 3))

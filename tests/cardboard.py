@@ -28,15 +28,21 @@ def scene(wide, high, seed=1):
     return Image.fromarray(coarse).resize((wide, high), Image.Resampling.BICUBIC)
 
 
-def die_cut(picture, rows, columns, seed=1):
-    rng = np.random.default_rng(seed)
+def die_cut(picture, rows, columns, seed=1, period=None):
+    """The pieces, shuffled. With a `period`, the die repeats after so many rows."""
+    rng = shared = np.random.default_rng(seed)
     down, across = np.mgrid[: rows + 1, : columns + 1].astype(float)
     down[1:-1] += rng.uniform(-0.05, 0.05, down[1:-1].shape)
     across[:, 1:-1] += rng.uniform(-0.05, 0.05, across[:, 1:-1].shape)
+    if period:
+        repeated = np.arange(rows + 1) % period + 1
+        down[1:-1] = (down[repeated] - repeated[:, None] + np.arange(rows + 1)[:, None])[1:-1]
+        across = across[repeated]
     knots = across * picture.width / columns + 1j * down * picture.height / rows
 
-    def side(start, end, is_flat):
+    def side(start, end, is_flat, *place):
         curve = _TAB.copy()
+        rng = np.random.default_rng([seed, place[0] % period, *place[1:]]) if period else shared
         curve[1:-1] += rng.normal(0, 0.014, 9) + 1j * rng.normal(0, 0.014, 9)
         curve[2:-2] += rng.uniform(-0.06, 0.06)
         for _ in range(4):  # cutting each corner smooths it
@@ -46,8 +52,12 @@ def die_cut(picture, rows, columns, seed=1):
         return start + (end - start) * curve
 
     cells = [(r, c) for r in range(rows + 1) for c in range(columns + 1)]
-    tops = {(r, c): side(*knots[r, c : c + 2], r % rows == 0) for r, c in cells if c < columns}
-    lefts = {(r, c): side(*knots[r : r + 2, c], c % columns == 0) for r, c in cells if r < rows}
+    tops = {
+        (r, c): side(*knots[r, c : c + 2], r % rows == 0, r, c, 0) for r, c in cells if c < columns
+    }
+    lefts = {
+        (r, c): side(*knots[r : r + 2, c], c % columns == 0, r, c, 1) for r, c in cells if r < rows
+    }
     rings = (
         (r, c, [tops[r, c], lefts[r, c + 1], tops[r + 1, c][::-1], lefts[r, c][::-1]])
         for r, c in cells
@@ -57,7 +67,7 @@ def die_cut(picture, rows, columns, seed=1):
     return [cuts[n] for n in rng.permutation(len(cuts))]
 
 
-def lay(sheet, picture, cut, at, degrees, back=None):
+def lay(sheet, picture, cut, at, degrees, back=None, shade=2):
     """Put a piece on a sheet, turned anticlockwise. With a colour for `back`, it is face down."""
     box = complex(cut.outline.real.min(), cut.outline.imag.min())
     box = (box + complex(cut.outline.real.max(), cut.outline.imag.max())) / 2
@@ -73,12 +83,12 @@ def lay(sheet, picture, cut, at, degrees, back=None):
     piece = piece.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if back else piece
     piece = piece.rotate(degrees, Image.Resampling.BICUBIC)
     x, y = round(at.real) - half, round(at.imag) - half
-    shadow = piece.getchannel("A").filter(ImageFilter.GaussianBlur(2)).point(lambda it: it // 4)
-    sheet.paste("black", (x + 2, y + 2), shadow)
+    shadow = piece.getchannel("A").filter(ImageFilter.GaussianBlur(2))
+    sheet.paste("black", (x + shade, y + shade), shadow.point(lambda it: it * shade // 8))
     sheet.paste(piece, (x, y), piece)
 
 
-def draw_sheet(picture, cuts, across, ground="#14161a", seed=1, back=None):
+def draw_sheet(picture, cuts, across, ground="#14161a", seed=1, back=None, shade=2):
     """The sheet, and for each piece its place and the clockwise turn that sets it upright."""
     rng = np.random.default_rng([seed, bool(back)])
     step = 2.0 * np.median([np.ptp(cut.outline.real) for cut in cuts]) / 1.15
@@ -87,7 +97,7 @@ def draw_sheet(picture, cuts, across, ground="#14161a", seed=1, back=None):
     for number, cut in enumerate(cuts):
         at = step * complex(number % across + 0.65, number // across + 0.65)
         at += complex(*rng.uniform(-0.03, 0.03, 2)) * step
-        lay(sheet, picture, cut, at, degrees := rng.uniform(0, 360), back)
+        lay(sheet, picture, cut, at, degrees := rng.uniform(0, 360), back, shade)
         places.append({"x": at.real, "y": at.imag, "degrees": degrees, **cut._asdict()})
     grain = rng.normal(0, 2, (*size[::-1], 1))
     return Image.fromarray((np.asarray(sheet) + grain).clip(0, 255).astype(np.uint8)), places

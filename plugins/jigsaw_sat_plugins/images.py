@@ -7,11 +7,11 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import whole_file
@@ -30,6 +30,35 @@ _SETTINGS: dict[str, dict[str, Any]] = {
     "AVIF": {"quality": 95},
     "HEIF": {"quality": 95},
 }
+# The turn that undoes each orientation of EXIF.
+_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_UNREADABLE = (".pdf", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".jxl")  # pictures all the same
+_ADVICE = "save it as JPEG, PNG, TIFF or HEIC"
+_TOO_LARGE = (
+    f"the limit is {MAX_PIXELS:,} pixels. Save it smaller: 150 pixels across a piece or a tile are "
+    "enough, which a scanner gives at 200 dpi"
+)
+
+# Pillow warns of sizes within our limit, and of damaged tags that we don't use.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+
+class Page(NamedTuple):
+    """One picture of a file."""
+
+    path: str
+    number: int | None = None  # from 1, in a TIFF of several pages
+
+    def __str__(self) -> str:
+        return f"{self.path}, page {self.number}" if self.number else self.path
 
 
 def files_in(place: str) -> list[str]:
@@ -41,7 +70,7 @@ def files_in(place: str) -> list[str]:
         return [place]
     if os.path.isdir(place):
         known = (e for e, kind in Image.registered_extensions().items() if kind in Image.OPEN)
-        endings = (*known, *_HEIF)
+        endings = (*known, *_HEIF, *_UNREADABLE)  # reading those says why they are no use
         names = (n for n in os.listdir(place) if n[0] != "." and n.lower().endswith(endings))
         files = [os.path.join(place, name) for name in names]
     else:
@@ -58,36 +87,47 @@ def natural(name: str) -> list[str | int]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
-def read(path: str) -> Image.Image:
+def pages_of(path: str) -> list[Page]:
+    with _opened(path) as image:
+        count = _count_pages(image)
+    return [Page(path, n + 1) for n in range(count)] if count > 1 else [Page(path)]
+
+
+def _count_pages(image: Image.Image) -> int:
+    """The further frames of a phone's JPEG or HEIC are previews and depth maps, not pages."""
+    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+
+def read(path: str, page: int | None = None) -> Image.Image:
     """The image, turned upright as its EXIF data says. Only the header is read past the limit."""
-    # Pillow scrambles a rotated, uncompressed TIFF if it is given a path and not an open file.
-    with _explained(path), open(path, "rb") as file:
-        if _HEIF_BRANDS.match(file.peek(12)):
-            _add_heif()
-        image = Image.open(file)
+    with _opened(path) as image:
+        if page is None and (count := _count_pages(image)) > 1:
+            raise InvalidPuzzle(f"it has {count} pages: save the one that you mean", source=path)
+        image.seek((page or 1) - 1 if image.format == "TIFF" else image.tell())
         if image.width * image.height > MAX_PIXELS:
-            size = f"{image.width}x{image.height}"
             raise InvalidPuzzle(
-                f"it is {size}, and the limit is {MAX_PIXELS:,} pixels", source=path
+                f"it is {image.width}x{image.height}, and {_TOO_LARGE}", source=path
             )
         image.load()
-        ImageOps.exif_transpose(image, in_place=True)
-        return image
+        # Pillow's own `exif_transpose` writes all the tags again, and fails on some phones' values.
+        turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+        return image if turn is None else image.transpose(turn)
 
 
 @contextmanager
-def _explained(path: str) -> Iterator[None]:
+def _opened(path: str) -> Iterator[Image.Image]:
     try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            yield
+        # Pillow scrambles a rotated, uncompressed TIFF if it is given a path and not an open file.
+        with open(path, "rb") as file:
+            if _HEIF_BRANDS.match(file.peek(12)):
+                _add_heif()
+            yield Image.open(file)
     except Image.DecompressionBombError:
-        cause = f"it is too large: the limit is {MAX_PIXELS:,} pixels"
-        raise InvalidPuzzle(cause, source=path) from None
+        raise InvalidPuzzle(f"it is too large: {_TOO_LARGE}", source=path) from None
     except InvalidPuzzle:
         raise
     except UnidentifiedImageError:
-        cause = "can't be read as an image: save it as JPEG, PNG, TIFF or HEIC"
-        raise InvalidPuzzle(cause, source=path) from None
+        raise InvalidPuzzle(f"can't be read as an image: {_ADVICE}", source=path) from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InvalidPuzzle(f"can't be read as an image: {reason}", source=path) from None

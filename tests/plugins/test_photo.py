@@ -75,7 +75,7 @@ def test_cut_crops_and_solve_lists_the_sizes():
 @pytest.mark.parametrize(
     ("source", "output", "cause"),
     [
-        ("huge.png", "out.png", "limit is 120,000,000"),
+        ("huge.png", "out.png", "limit is 120,000,000 pixels. Save it smaller: 150 pixels across"),
         ("text.png", "out.png", "can't be read as an image"),
         ("absent.png", "out.png", "No such file"),
         ("in.png", "in.png", "an input"),

@@ -1,4 +1,6 @@
 import json
+import shutil
+import struct
 import subprocess
 import sys
 from itertools import pairwise
@@ -10,53 +12,30 @@ from PIL import Image, ImageDraw
 from pillow_heif import register_heif_opener
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.scan import corners, curves, ground, outlines, sides
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.finding import blots, corners, network, scaling
+from jigsaw_sat_plugins.scan.measuring import sides
 from tests import cardboard
+from tests.benchmarks import scan_cases
 from tests.benchmarks.scan_score import read_answer, score
 from tests.helpers import CORPUS, FIXTURES, needs_corpus, run, run_json
-
-PICTURE = cardboard.scene(400, 320)
-CUTS = cardboard.die_cut(PICTURE, 4, 5)
-SEAMS = 31
-
-
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("sheets").mkdir()
-
-
-def save_sheets(cuts=CUTS, each=10, name="sheets/{}.png", picture=PICTURE, **how):
-    """Gives the answer, as scan_score takes it."""
-    answer = []
-    for number, start in enumerate(range(0, len(cuts), each), 1):
-        some = cuts[start : start + each]
-        sheet, places = cardboard.draw_sheet(picture, some, min(each, 5), seed=number, **how)
-        sheet.save(path := Path(name.format(number)))
-        answer += [{"image": path.name, **place} for place in places]
-    return answer
-
-
-def assert_solved(result, answer):
-    assert (result["status"], result["rows"], result["columns"]) == ("solved", 4, 5)
-    figures = score(answer, result["pieces"])
-    assert (figures["sure and right"], figures["wrong"], figures["turned wrong"]) == (SEAMS, 0, 0)
+from tests.sheets import CUTS, PICTURE, SEAMS, assert_solved, in_a_folder, save_sheets  # noqa: F401
 
 
 def test_each_stage_alone():
     sheet, places = cardboard.draw_sheet(PICTURE, CUTS[:10], 5)
     pixels = np.asarray(sheet)
-    contrast = ground.contrast(pixels, ground.ground_of(pixels)[1])
-    blots = outlines.blots_in(contrast, ground.threshold_of(contrast))
-    assert len(blots) == 10
-    for blot in blots:
+    assert scaling.piece_width(pixels) == pytest.approx(80, rel=0.1)
+    found = blots.blots_in(network.odds_of(pixels), 80)
+    assert len(found) == 10
+    for blot in found:
         centre = curves.centre(blot.outline)
         true = min(places, key=lambda it: abs(complex(it["x"], it["y"]) - centre))
         assert curves.area(blot.outline) == pytest.approx(curves.area(true["outline"]), rel=0.05)
-        points, _ = sides.side_steps(blot.outline, corners.corners_of(blot.outline).places)
+        points, _ = curves.sides_of(blot.outline, corners.corners_of(blot.outline)[0].places, 48)
         assert abs(points[:, -1] - points[:, 0]) == pytest.approx([80] * 4, rel=0.15)
         flats = (true["row"] in (0, 3)) + (true["column"] in (0, 4))
-        assert (abs(sides.bulge(sides.levelled(points))) < 0.04).sum() == flats
+        assert sides.measured(points[None], np.zeros((4, 48, 3))).is_flat.sum() == flats
 
 
 @pytest.mark.parametrize(
@@ -104,7 +83,126 @@ def test_backs_give_the_outlines_of_fronts_that_are_as_dark_as_the_ground():
     assert (alone["right"], alone["wrong"]) == (SEAMS, 0)
     Path("sheets/3b.png").unlink()
     result = run("scan", "sheets/*f.png", "--backs", "sheets/*b.png")
-    assert result.exit_code == 2 and "9 pictures of backs, but there are 10" in result.stderr
+    assert "sheets/3f.png: no backs match it" in result.stderr
+
+
+def save_both_faces(**how):
+    save_sheets(name="sheets/{}b.png", back="#b8a890")
+    return save_sheets(name="sheets/{}f.png", **how)
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+def test_backs_are_paired_and_turned_by_their_outlines(degrees):
+    answer = save_both_faces()
+    one, other = (Image.open(f"sheets/{n}b.png").copy() for n in (1, 2))
+    one.rotate(degrees, expand=True).save("sheets/2b.png")
+    other.save("sheets/1b.png")
+    result = run("scan", "sheets", "--backs", "sheets/*b.png", "--json")
+    assert not result.stderr
+    assert_solved(json.loads(result.stdout), answer)
+
+
+def test_backs_that_match_no_fronts_are_refused():
+    save_both_faces()
+    save_sheets(cardboard.die_cut(PICTURE, 4, 5, seed=2)[:10], name="sheets/2b.png", back="tan")
+    result = run("scan", "sheets", "--backs", "sheets/*b.png")
+    assert result.exit_code == 2 and "2b.png: these backs match no sheet" in result.stderr
+
+
+def test_backs_lie_rightly_turned_on_dark_fronts_with_heavy_shadows():
+    dark = PICTURE.point(lambda level: level // 3)
+    answer = save_both_faces(picture=dark, ground="#f0eef8", shade=6)
+    assert_solved(run_json("scan", "sheets", "--backs", "sheets/*b.png"), answer)
+
+
+@pytest.mark.parametrize("ending", ["heic", "retaken.jpg"])
+def test_a_second_picture_of_a_sheet_is_left_out(ending):
+    register_heif_opener()
+    answer, again = save_sheets(), Image.open("sheets/2.png")
+    (again if ending == "heic" else scan_cases.retaken(again)).save(f"sheets/2.{ending}")
+    result = run_json("scan", "sheets")
+    [pair] = result["repeated"]
+    assert {pair["image"], pair["same_as"]} == {"sheets/2.png", f"sheets/2.{ending}"}
+    assert (result["status"], len(result["pieces"])) == ("solved", len(answer))
+    assert f"left out: {pair['image']} shows the same" in run("scan", "sheets").stderr
+
+
+def test_pieces_in_two_pictures_that_overlap_count_once():
+    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS, 5)
+    step = sheet.width / 5.3
+    sheet.crop((0, 0, 4.15 * step, sheet.height)).save("sheets/1.png")
+    sheet.crop((2.15 * step, 0, sheet.width, sheet.height)).save("sheets/2.png")
+    assert run("scan", "sheets").stdout.startswith("solved: 20 pieces")
+
+
+def test_each_page_of_a_tiff_is_a_sheet():
+    save_sheets()
+    one, other = (Image.open(f"sheets/{n}.png") for n in (1, 2))
+    one.save("both.tiff", save_all=True, append_images=[other])
+    result = run_json("scan", "both.tiff")
+    assert (result["status"], {it["page"] for it in result["pieces"]}) == ("solved", {1, 2})
+    assert "it has 2 pages" in run("photo", "solve", "both.tiff", "--json").stderr
+
+
+def test_exif_that_can_not_be_written_again():
+    sheet, places = cardboard.draw_sheet(PICTURE, CUTS, 5)
+    # Orientation 6, and a resolution that is text where a fraction belongs.
+    tags = struct.pack("<HHHIIHHI4sI", 2, 0x112, 3, 1, 6, 0x11A, 2, 4, b"abc\0", 0)
+    sheet.rotate(90, expand=True).save("a.jpg", exif=b"Exif\0\0II*\0\x08\0\0\0" + tags)
+    assert_solved(run_json("scan", "a.jpg"), [it | {"image": "a.jpg"} for it in places])
+
+
+@pytest.mark.slow
+def test_a_side_of_over_32767_pixels():
+    sheet, strip = cardboard.draw_sheet(PICTURE, CUTS, 20)[0], Image.new("RGB", (33000, 200))
+    strip.paste(sheet, (29000, 0))
+    strip.save("a.png")
+    assert run_json("scan", "a.png", "-o", "out.png")["status"] == "solved"
+
+
+@pytest.mark.parametrize("degrees", [(15, 0), (8, -8)])
+def test_sheets_that_are_tilted_against_each_other(degrees):
+    save_sheets(ground="#2a62b8")
+    for number, tilt in enumerate(degrees, 1):
+        scan_cases.tilted(Image.open(path := f"sheets/{number}.png"), tilt).save(path)
+    assert run("scan", "sheets").stdout.startswith("solved")
+
+
+def test_a_pen_and_a_reflection_are_neither_pieces_nor_skipped():
+    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS, 5, "#30343a")
+    table = Image.new("RGB", (sheet.width + 100, 2 * sheet.height), "#30343a")
+    table.paste(sheet)
+    mirrored = sheet.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+    table.paste(
+        Image.blend(mirrored, Image.new("RGB", sheet.size, "#30343a"), 0.5), (0, sheet.height)
+    )
+    ImageDraw.Draw(table).line((sheet.width + 20, 40, sheet.width + 60, 500), "crimson", 24)
+    table.save("a.png")
+    result = run_json("scan", "a.png")
+    assert (result["status"], result["skipped"]) == ("solved", [])
+
+
+@pytest.mark.parametrize(
+    ("is_kept", "words"),
+    [
+        (lambda row, column: row < 3 and column < 3, "part of a larger puzzle"),
+        (lambda row, column: row < 3, "part of a larger puzzle"),
+        (lambda row, column: 0 < row < 3 and 0 < column < 4, "part of a larger puzzle"),
+    ],
+    ids=["a corner", "less a row", "less the frame"],
+)
+def test_part_of_a_box_is_called_that(is_kept, words):
+    save_sheets([cut for cut in CUTS if is_kept(cut.row, cut.column)])
+    result = run_json("scan", "sheets")
+    assert (result["status"], result["rows"], result["holes"]) == ("partial", None, None)
+    assert words in result["verdict"]
+
+
+def test_two_puzzles_are_called_that():
+    save_sheets()
+    other = cardboard.scene(320, 240, 2)
+    save_sheets(cardboard.die_cut(other, 3, 4, 2), 12, "sheets/other.png", other)
+    assert "more than one puzzle" in run("scan", "sheets").stdout
 
 
 def test_lost_pieces_leave_holes():
@@ -115,6 +213,9 @@ def test_lost_pieces_leave_holes():
     figures = score(answer, result["pieces"])
     assert (figures["right"], figures["wrong"]) == (SEAMS - 7, 0)
     assert js.solve(js.load("puzzle.json")).puzzle.holes == 2
+    holes = {(it["row"] - 1, it["column"] - 1) for it in result["holes"]}
+    assert holes in (lost, {(3 - row, 4 - column) for row, column in lost})
+    assert "2 pieces are missing from 4 rows of 5. The holes are at row " in result["verdict"]
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -122,7 +223,11 @@ def test_no_sure_join_is_wrong_in_part_of_a_box(seed):
     picture = cardboard.scene(720, 600, seed)
     answer = save_sheets(cardboard.die_cut(picture, 10, 12, seed)[:70], 35, picture=picture)
     figures = score(answer, run_json("scan", "sheets")["pieces"])
-    assert figures["found"] == 70 and figures["sure and wrong"] == 0
+    assert (figures["found"], figures["sure and wrong"], figures["sure and misplaced"]) == (
+        70,
+        0,
+        0,
+    )
     assert figures["sure and right"] > 0.6 * figures["seams"]
 
 
@@ -171,9 +276,10 @@ def test_sat_has_the_last_word():
 @pytest.mark.parametrize(
     ("words", "code", "cause"),
     [
-        (["blank.png"], 2, "blank.png: no piece was found; lay them apart"),
+        (["blank.png"], 2, "blank.png: no piece was found; lay the pieces apart"),
         (["dot.png"], 2, "no piece was found"),
-        (["coins.png"], 2, "2 skipped: it has no four clear corners"),
+        (["coins.png"], 2, "coins.png: no piece was found; "),
+        (["papers"], 2, "scan.pdf: can't be read as an image: save it as JPEG"),
         (["absent"], 2, "no such file"),
         (["sheets", "-o", "sheets/1.png"], 2, "an input"),
         (["sheets", "-o", "out.pdf2"], 2, "no image format"),
@@ -190,6 +296,8 @@ def test_what_can_not_be_done_says_why(words, code, cause):
     for x in (50, 220):
         ImageDraw.Draw(coins).ellipse((x, 90, x + 100, 190), "brown")
     coins.save("coins.png")
+    shutil.copytree("sheets", "papers")
+    coins.save("papers/scan.pdf")
     result = run("scan", *words)
     assert result.exit_code == code and cause in result.stderr
 
@@ -265,5 +373,5 @@ def test_published_scans(name):
 
 def test_the_result_is_plain_json():
     result = json.loads(run("scan", FIXTURES / "scans", "--json").stdout)
-    keys = ["image", "x", "y", "group", "row", "column", "degrees", "sure"]
+    keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure"]
     assert [list(piece) for piece in result["pieces"]] == [keys] * 24

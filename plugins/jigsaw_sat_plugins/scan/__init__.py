@@ -1,16 +1,10 @@
-"""Cardboard jigsaws, from scans or photographs. Nothing heavy is imported until the command runs.
+"""Cardboard jigsaws, from photographs or scans. Nothing heavy is imported until the command runs.
 
-Each stage is a few functions from arrays to arrays:
+    finding/    pictures -> the outlines of pieces
+    measuring/  outlines -> how badly each side fits each other side
+    showing/    the pieces as `jigsaw_sat.assemble` joins them -> words, JSON, a picture, a guide
 
-    ground.py    a picture -> how unlike the ground each pixel is
-    outlines.py  that contrast -> the outline of each blot
-    corners.py   an outline -> its four corners
-    fronts.py    the outlines of backs -> the same outlines on the sheet of fronts
-    sides.py     an outline and its corners -> points and colours along each side
-    costs.py     all the sides -> how badly each fits each other
-
-`sheets.py` takes one picture through them, and `box.py` all the pieces. `jigsaw_sat.assemble` joins
-the pieces, and `laying.py`, `picture.py` and `guide.py` show the result.
+`solving.py` takes the sheets through those, and `scanning.py` is one run of the command.
 """
 
 from typing import TYPE_CHECKING

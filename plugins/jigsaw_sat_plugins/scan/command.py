@@ -25,10 +25,10 @@ from jigsaw_sat import kit
 @kit.timeout_option
 @kit.json_option
 @kit.verbose_option
-def scan(sources: tuple[str, ...], backs: str | None, **given: Any) -> None:
+def scan(sources: tuple[str, ...], **given: Any) -> None:
     """Solve a cardboard jigsaw from pictures of its pieces. IMAGE may be a folder.
 
-    Lay the pieces apart, on a plain ground of another colour, and take them from straight above.
+    Lay the pieces apart on any table, and take them from above.
 
     \b
     Example:
@@ -41,4 +41,4 @@ def scan(sources: tuple[str, ...], backs: str | None, **given: Any) -> None:
         raise click.UsageError("give both --rows and --columns, or neither")
     from jigsaw_sat_plugins.scan.scanning import run
 
-    run(sources, backs, given)
+    run(sources, given)

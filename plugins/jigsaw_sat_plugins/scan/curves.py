@@ -35,6 +35,15 @@ def resampled_outline(outline: Points, count: int) -> Points:
     return resampled(np.append(outline, outline[0]), count + 1)[:-1]
 
 
+def sides_of(outline: Points, corners: Values, count: int) -> tuple[Points, Values]:
+    """[side, point]: points at equal steps along each side, and their places on the outline."""
+    closed = np.concatenate([outline, outline, outline[:1]])
+    along = np.concatenate([[0], np.cumsum(abs(np.diff(closed)))])
+    ends = along[[*corners, corners[0] + len(outline)]]
+    steps = np.linspace(ends[:-1], ends[1:], count, axis=1)
+    return np.interp(steps, along, closed), np.interp(steps, along, np.arange(len(along)))
+
+
 def smoothed(around: Values, sigma: float) -> Values:
     """A Gaussian blur of values that go round an outline, along their first axis."""
     damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(around))) ** 2)
@@ -57,6 +66,24 @@ def sampled(pixels: Values, points: Points) -> Values:
     return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
+def projected(points: Points, homography: Values) -> Points:
+    x, y, depth = (a * points.real + b * points.imag + c for a, b, c in homography)
+    return (x + 1j * y) / depth
+
+
+def unsigned(point: complex) -> complex:
+    return complex(abs(point.real), abs(point.imag))
+
+
+def is_inside(point: complex, outline: Points) -> bool:
+    return cv2.pointPolygonTest(as_pairs(outline), (point.real, point.imag), False) > 0
+
+
+def as_pairs(points: Points) -> NDArray[np.float32]:
+    """[point, (x, y)], as OpenCV takes them."""
+    return np.column_stack([points.real, points.imag]).astype(np.float32)
+
+
 def as_polygon(outline: Points) -> NDArray[np.int32]:
     """For OpenCV's drawing."""
-    return np.column_stack([outline.real, outline.imag]).round().astype(np.int32)
+    return as_pairs(outline).round().astype(np.int32)

@@ -13,23 +13,28 @@ from jigsaw_sat_plugins.scan.curves import Points, Values
 _COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
 _ANGLES = 48
 _STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
-_TRIES = 3  # angles to ease into place, since a piece may look much the same after a half turn
+_TRIES = 4  # angles to ease into place, since a piece may look much the same after a half turn
 _BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a sharper picture
 
 
-def on_fronts(backs: list[Points], covered: Values, shift: complex) -> tuple[Points, Values]:
-    """Each outline as it lies on the fronts, and how well it fits there, from 0 to 1.
+def on_fronts(
+    shapes: Points, centres: Points, covered: Values, seen: Points
+) -> tuple[Points, Values]:
+    """Each mirrored shape as it lies on the fronts, near its centre; and its fit, up to 1.
 
-    `covered` is 1 on pieces and 0 on the ground. `shift` is how far the sheet has moved.
+    `covered` is 1 on pieces and 0 on the ground. `seen` has the centres of what was found there.
     """
-    width = float(np.median([curves.area(outline) for outline in backs])) ** 0.5
-    centres = np.array([curves.centre(outline) for outline in backs])
-    shapes = -(np.array(backs) - centres[:, None]).conj()[:, ::-1]
+    width = float(np.median([*map(curves.area, shapes)])) ** 0.5
+    if len(seen):
+        nearest = seen[abs(centres[:, None] - seen).argmin(1)]
+        centres = np.where(
+            abs(nearest - centres) < 1.5 * _STRAY * width, (centres + 2 * nearest) / 3, centres
+        )
     scale = _COARSE_WIDTH / width
     coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     tries = np.array(
         [
-            _likely_poses(shape * scale, coarse, (centre + shift + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
+            _likely_poses(shape * scale, coarse, (centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
             for shape, centre in zip(shapes, centres, strict=True)
         ]
     ).reshape(-1, 2)
@@ -37,8 +42,8 @@ def on_fronts(backs: list[Points], covered: Values, shift: complex) -> tuple[Poi
     outlines = np.repeat(shapes, _TRIES, axis=0) * turns + places
     for blur in _BLURS:
         outlines = _eased(outlines, covered, blur * width)
-    fits = _step_across(outlines, covered, 0.025 * width).reshape(-1, _TRIES)
-    chosen = _TRIES * np.arange(len(backs)) + fits.argmax(1)
+    fits = _fits(outlines, covered, width).reshape(-1, _TRIES)
+    chosen = _TRIES * np.arange(len(shapes)) + fits.argmax(1)
     return outlines[chosen], fits.max(1)
 
 
@@ -77,31 +82,25 @@ def _eased(outlines: Points, covered: Values, reach: float) -> Points:
         across = curves.sampled(covered, points.reshape(len(some), -1)).reshape(points.shape)
         falls = np.maximum(-np.diff(across), 0)
         weight = falls.sum(2)
-        # How each point moves outwards as its piece is shifted across, shifted down, or turned.
-        effects = np.stack([normals.real, normals.imag, ((some - middle).conj() * normals).imag], 2)
+        # How each point moves outwards as its piece goes across or down, turns, or grows.
+        arms = (some - middle).conj() * normals
+        effects = np.stack([normals.real, normals.imag, arms.imag, arms.real], 2)
         pulls = (falls @ (offsets[1:] + offsets[:-1]) / 2)[:, None] @ effects
-        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + np.diag([1, 1, 1e3])
-        x, y, angle = np.linalg.solve(stiffness, pulls.swapaxes(1, 2)).swapaxes(0, 1)
-        outlines = (outlines - middle) * np.exp(1j * angle) + middle + x + 1j * y
+        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + np.diag(
+            [1, 1, 1e3, 1e5]
+        )
+        x, y, angle, growth = np.linalg.solve(stiffness, pulls.swapaxes(1, 2)).swapaxes(0, 1)
+        outlines = (outlines - middle) * np.exp(growth + 1j * angle) + middle + x + 1j * y
     return outlines
 
 
-def _step_across(outlines: Points, covered: Values, reach: float) -> Values:
-    """How much more is covered just inside each outline than just outside."""
-    step = curves.outward(outlines) * max(reach, 1.5)
-    return (
-        curves.sampled(covered, outlines - step) - curves.sampled(covered, outlines + step)
-    ).mean(1)
+def _fits(outlines: Points, covered: Values, width: float) -> Values:
+    """How much is covered just inside each outline, less a fine for what is covered outside.
 
-
-def sheet_shift(backs: list[Points], covered: Values) -> complex:
-    """How far the sheet of fronts lies from the sheet of backs, up to a piece's width."""
-    width = float(np.median([curves.area(outline) for outline in backs])) ** 0.5
-    scale, reach = 6 / width, 6
-    coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    blurred = cv2.GaussianBlur(coarse, (0, 0), 2)
-    axis = np.arange(-reach, reach + 1)
-    shifts = (axis + 1j * axis[:, None]).ravel()
-    centres = np.array([curves.centre(outline) for outline in backs]) * scale - 0.5 - 0.5j
-    scores = curves.sampled(blurred, centres + shifts[:, None]).sum(1)
-    return complex(shifts[scores.argmax()] / scale)
+    A dark front may not show in places, but it can't reach past its back.
+    """
+    step = curves.outward(outlines) * width
+    inside, near, beyond = (
+        curves.sampled(covered, outlines + it * step).mean(1) for it in (-0.025, 0.025, 0.05)
+    )
+    return inside - near - 2 * beyond

@@ -9,28 +9,30 @@ from typing import Any
 import cv2
 from PIL import Image
 
-from jigsaw_sat_plugins import images
-from jigsaw_sat_plugins.scan import curves, ground, picture
+from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
-from jigsaw_sat_plugins.scan.laying import Laid, extent
-from jigsaw_sat_plugins.scan.sheets import Sheet, short_names
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet, short_names
+from jigsaw_sat_plugins.scan.showing import picture
+from jigsaw_sat_plugins.scan.showing.laying import Laid, extent
+from jigsaw_sat_plugins.scan.showing.verdict import verdict
+from jigsaw_sat_plugins.scan.solving import Result
 
 _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
-_PIECE_WIDTH = 90  # pixels, on the sheets
 
 
-def page(pieces: list[Laid], sheets: list[Sheet], summary: str, is_flat: Values) -> str:
-    numbers = {sheet.image: number for number, sheet in enumerate(sheets)}
-    names = short_names(sheets)
+def page(result: Result) -> str:
+    pieces, sheets, summary = result.pieces, result.sheets, verdict(result)
+    numbers = {sheet.page: number for number, sheet in enumerate(sheets)}
+    names, size = short_names(sheets), extent(pieces)
     data = {
-        "summary": summary,
+        "summary": f"{summary[0].upper()}{summary[1:].rstrip('.')}.",
         "board": {
-            "size": extent(pieces),
-            "picture": _inline(picture.finished(pieces, _LONGEST)[0]),
+            "size": size,
+            "picture": _inline(picture.finished(pieces, min(1, _LONGEST / max(size)))),
         },
-        "sheets": [_sheet(sheet, names[sheet.image]) for sheet in sheets],
-        "pieces": [_piece(laid, numbers[laid.piece.sheet.image]) for laid in pieces],
-        "steps": steps(pieces, is_flat.reshape(-1, 4).any(1)),
+        "sheets": [_sheet(sheet, names[sheet.page]) for sheet in sheets],
+        "pieces": [_piece(laid, numbers[laid.piece.sheet.page]) for laid in pieces],
+        "steps": steps(pieces, result.box.sides.is_flat.reshape(-1, 4).any(1)),
     }
     template = files(__package__).joinpath("guide.html").read_text("utf-8")
     # With no "<" in it, no file name can end the script element.
@@ -64,18 +66,13 @@ def steps(pieces: list[Laid], is_on_frame: Values) -> list[int]:
 
 
 def _sheet(sheet: Sheet, name: str) -> dict[str, Any]:
-    width = min((curves.area(it.outline) ** 0.5 for it in sheet.finds if not it.fault), default=0)
-    scale = max(_PIECE_WIDTH / width, 400 / max(sheet.size)) if width else 1200 / max(sheet.size)
-    pixels = ground.reduced(
-        images.levels(images.read(sheet.image)), min(scale, 8000 / max(sheet.size))
-    )
+    pixels = sheet.decoded(sheet.view)[0]
     skipped = [{"outline": _path(it.outline), "reason": it.fault} for it in sheet.finds if it.fault]
     return {"name": name, "size": sheet.size, "picture": _inline(pixels), "skipped": skipped}
 
 
 def _piece(laid: Laid, sheet: int) -> dict[str, Any]:
-    centre, factor, shift = laid.piece.find.centre, laid.factor, laid.shift
-    matrix = factor.real, factor.imag, -factor.imag, factor.real, shift.real, shift.imag
+    centre, matrix = laid.piece.find.centre, laid.matrix[:2].T.ravel()
     return {
         "sheet": sheet,
         "number": laid.piece.number,

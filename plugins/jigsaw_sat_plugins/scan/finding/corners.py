@@ -16,6 +16,9 @@ from jigsaw_sat_plugins.scan.curves import Points, Values
 
 _BENDS = 14  # the sharpest so many are tried
 _BEND_REACH = 5  # points of the outline on each side of a bend: about a fifteenth of a side
+_CLEAR_FLAW = 2.6
+_CHOICES = 4
+_NEARLY = (1.5, 1.0)  # times the least flaw, plus so much
 _ARM = (3, 12)  # the points past a corner that show its side's direction
 
 
@@ -24,8 +27,12 @@ class Corners(NamedTuple):
     flaw: float  # 0 for a perfect rectangle with sharp corners
 
 
-def corners_of(outline: Points) -> Corners | None:
-    """There are none if it has too few bends."""
+def is_clear(choices: tuple[Corners, ...]) -> bool:
+    return bool(choices) and choices[0].flaw < _CLEAR_FLAW
+
+
+def corners_of(outline: Points) -> tuple[Corners, ...]:
+    """The best choice of corners, and any that are nearly as good. With too few bends, none."""
     before = outline - np.roll(outline, _BEND_REACH)
     bends = curves.smoothed(np.angle(np.roll(before, -_BEND_REACH) / before), 1.0)
     peaks = np.flatnonzero(
@@ -33,7 +40,7 @@ def corners_of(outline: Points) -> Corners | None:
     )
     peaks = np.sort(peaks[np.argsort(-bends[peaks])[:_BENDS]])
     if len(peaks) < 4:
-        return None
+        return ()
     near, far = _ARM
     leaving = outline.take(peaks + far, mode="wrap") - outline.take(peaks + near, mode="wrap")
     arriving = outline.take(peaks - near, mode="wrap") - outline.take(peaks - far, mode="wrap")
@@ -52,7 +59,9 @@ def corners_of(outline: Points) -> Corners | None:
         + 4 * np.log((size + 1e-9) / curves.area(outline)) ** 2
         + np.log(abs(sides[:, 0] * sides[:, 2] / (sides[:, 1] * sides[:, 3]))) ** 2 / 4
     )
-    return Corners(peaks[starts[flaws.argmin()]], float(flaws.min()))
+    best = np.argsort(flaws)[:_CHOICES]
+    best = best[flaws[best] < _NEARLY[0] * flaws.min() + _NEARLY[1]]
+    return tuple(Corners(peaks[starts[it]], float(flaws[it])) for it in best)
 
 
 @cache

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.scan.box import Cardboard
-from jigsaw_sat_plugins.scan.curves import Points
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.measuring.box import Cardboard
 
 _ROUNDS = 60  # of nudging each piece towards its neighbours
 _GAP = 60  # around each group
@@ -16,16 +17,23 @@ class Laid(NamedTuple):
     piece: Cardboard
     group: int | None  # from 1
     joined: js.Joined | None
-    factor: complex  # a point of its sheet goes to factor * point + shift
-    shift: complex
+    sides: Points  # [side, point]
+
+    @property
+    def matrix(self) -> Values:
+        """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
+        seen = np.column_stack([curves.as_pairs(self.piece.seen.ravel()), np.ones(self.sides.size)])
+        found = np.linalg.lstsq(seen, curves.as_pairs(self.sides.ravel()), rcond=None)[0]
+        return np.vstack([found.T, [0, 0, 1]])
 
     @property
     def outline(self) -> Points:
-        return self.factor * self.piece.find.outline + self.shift
+        return self.sides.ravel()
 
     @property
     def degrees(self) -> float:
-        return round(float(np.angle(self.factor, deg=True)) % 360, 1) % 360
+        seen = self.piece.seen - self.piece.seen.mean()
+        return round(float(np.angle(np.vdot(seen, self.sides), deg=True)) % 360, 1) % 360
 
     @property
     def is_sure(self) -> bool:
@@ -40,7 +48,7 @@ def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
     ]
     numbers = [joined.number - 1 for group in assembly.groups for joined in group]
     loose = sorted(set(range(len(pieces))) - set(numbers))
-    groups += [[Laid(pieces[n], None, None, pieces[n].zoom / pieces[n].heading, 0)] for n in loose]
+    groups += [[Laid(pieces[n], None, None, pieces[n].sides / pieces[n].heading)] for n in loose]
     placed = dict(zip(numbers + loose, _shelved(groups), strict=True))
     return [placed[number] for number in range(len(pieces))]
 
@@ -56,9 +64,7 @@ def _fitted(
         for side in range(4)
     }
     middles = np.array([piece.sides[:, 0].mean() for piece in own])
-    factors = np.array(
-        [it.zoom * 1j**j.turns / it.heading for it, j in zip(own, group, strict=True)]
-    )
+    factors = np.array([1j**j.turns / it.heading for it, j in zip(own, group, strict=True)])
     # [piece, side, point]: a few points of each side, the right way up, about the piece's middle.
     points = np.array([piece.sides[:, [4, 16, -17, -5]] for piece in own]) - middles[:, None, None]
     points *= factors[:, None, None]
@@ -66,9 +72,8 @@ def _fitted(
     wide, high = (2 * np.median(abs(part)) for part in (corners.real, corners.imag))
     shifts = np.array([joined.column * wide + 1j * joined.row * high for joined in group])
 
-    ones, others = np.array(
-        [[slots[edge] for edge in seam] for seam in seams if seam[0] in slots]
-    ).transpose(1, 2, 0)
+    own_seams = [[slots[edge] for edge in seam] for seam in seams if seam[0] in slots]
+    ones, others = np.array(own_seams, int).reshape(-1, 2, 2).transpose(1, 2, 0)
     turns, arms = np.ones(len(own), complex), points
     for _ in range(_ROUNDS):
         now = arms + shifts[:, None, None]
@@ -80,7 +85,7 @@ def _fitted(
         arms = points * turns[:, None, None]
     factors *= turns
     return [
-        Laid(piece, number, joined, factor, shift - factor * middle)
+        Laid(piece, number, joined, factor * (piece.sides - middle) + shift)
         for piece, joined, factor, shift, middle in zip(
             own, group, factors, shifts, middles, strict=True
         )
@@ -97,7 +102,7 @@ def _shelved(groups: list[list[Laid]]) -> list[Laid]:
         if left and left + wide > room:
             left, top = 0, bottom
         move = complex(left - outline.real.min(), top - outline.imag.min()) + _GAP * (0.5 + 0.5j)
-        done += [laid._replace(shift=laid.shift + move) for laid in group]
+        done += [laid._replace(sides=laid.sides + move) for laid in group]
         left, bottom = left + wide, max(bottom, top + high)
     return done
 

@@ -1,0 +1,157 @@
+"""Which finds are the same piece: in a second picture of a sheet, from behind, or reflected."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.images import Page
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet, usual_width
+
+_POINTS = 8  # on each side
+_SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, squared
+_STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
+_FEWEST = 5  # pieces in their places: so many are no chance
+_CLEAR_LEAD = 0.4  # of the distance to the next likest piece
+_SAME = 0.7  # of a sheet's pieces: with fewer, two pictures only overlap
+
+
+class Looks(NamedTuple):
+    """What some finds look like."""
+
+    shapes: Points  # [find, point], from a corner; each has the length 1
+    colours: Values  # [find, point, channel]
+    centres: Points
+    width: float
+
+    def mirrored(self) -> "Looks":
+        """The shapes as they look from behind. Their colours then say nothing."""
+        return self._replace(shapes=self.shapes[:, ::-1].conj(), colours=0 * self.colours)
+
+
+def looks_of(sheet: Sheet, finds: list[Find]) -> Looks:
+    if not finds:
+        return Looks(
+            np.empty((0, 4 * _POINTS), complex),
+            np.empty((0, 4 * _POINTS, 3)),
+            np.empty(0, complex),
+            0,
+        )
+    sides = np.array(
+        [curves.sides_of(it.outline, it.corners[0].places, 2 * _POINTS + 1)[0] for it in finds]
+    )
+    points = sides[..., 1::2].reshape(len(finds), -1)
+    shapes = points - points.mean(1, keepdims=True)
+    view, stretch = sheet.decoded(sheet.view)
+    colours = curves.sampled(cv2.blur(view, (5, 5)), stretch(points - 0.4 * shapes)).astype(
+        np.float32
+    )
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    return Looks(shapes, colours, np.array([it.centre for it in finds]), usual_width(finds) or 1)
+
+
+def distances(ones: Looks, others: Looks) -> Values:
+    """[one, other]: how unlike two finds are, in whichever turn suits. About 1 is the same."""
+    tries = []
+    own = ones.colours.reshape(len(ones.shapes), -1)
+    for shift in range(0, 4 * _POINTS, _POINTS):
+        shape = 1 - abs(ones.shapes @ np.roll(others.shapes, shift, 1).conj().T) ** 2
+        tries.append(shape / _SHAPE_NOISE)
+        if own.any() and others.colours.any():
+            its = np.roll(others.colours, shift, 1).reshape(len(others.shapes), -1)
+            squares = np.square(own).sum(1)[:, None] + np.square(its).sum(1) - 2 * own @ its.T
+            tries[-1] += squares / own.shape[1] / _COLOUR_NOISE
+    return np.min(tries, axis=0)
+
+
+def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, Values]:
+    """The finds that are likest to each other and lie alike too, as indices; or none."""
+    likest = apart.argmin(1)
+    own = np.flatnonzero(apart.argmin(0)[likest] == np.arange(len(apart)))
+    if len(own) >= _FEWEST:
+        ends = map(curves.as_pairs, (ones.centres[own], others.centres[likest[own]]))
+        matrix, fits = cv2.estimateAffine2D(*ends, ransacReprojThreshold=_STRAY * others.width)
+        if matrix is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
+            zooms = np.linalg.svd(matrix[:, :2], compute_uv=False) * ones.width / others.width
+            if 0.7 < zooms.min() <= zooms.max() < 1.4:
+                return own[fits[:, 0] > 0], likest[own[fits[:, 0] > 0]]
+    return own[:0], own[:0]
+
+
+def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
+    """Each sheet's number and distances. First come those that hold the most likest finds."""
+    apart = {
+        n: distances(ones, it) for n, it in enumerate(sheets) if len(it.shapes) and len(ones.shapes)
+    }
+    least = np.array([it.min(1) for it in apart.values()])
+    votes = Counter(least.argmin(0).tolist() if apart else ())
+    order = sorted(range(len(apart)), key=lambda n: (-votes[n], least[n].mean()))
+    return [[*apart.items()][n] for n in order]
+
+
+def without_reflections(sheet: Sheet) -> Sheet:
+    """A glossy table beside the pieces shows them again, mirrored and dimmer."""
+    finds = [find for find in sheet.finds if find.is_clear]
+    if len(finds) < 3 * _FEWEST:
+        return sheet
+    looks = looks_of(sheet, finds)
+    apart = distances(looks, looks.mirrored())
+    contrast = looks.colours.std(1).sum(1) + looks.colours.mean((1, 2))
+    apart[contrast[:, None] <= 1.15 * contrast] = np.inf
+    real, ghosts = (looks.centres[it] for it in in_their_places(looks, looks, apart))
+    ways = curves.unit(ghosts - real)
+    if not len(real) or abs(way := ways.mean()) < 0.95:
+        return sheet
+    mirror = np.median(((real + ghosts) / 2 / way).real)
+    if ((real / way).real > mirror).any() or ((ghosts / way).real < mirror).any():
+        return sheet
+    return sheet._replace(finds=[it for it in sheet.finds if (it.centre / way).real < mirror])
+
+
+def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]:
+    """The better picture of each sheet; and for each other one, the picture that is used instead.
+
+    Where two pictures only overlap, the pieces that both show are taken off the worse.
+    """
+    kept: list[Sheet] = []
+    looks: list[Looks] = []
+    repeated = {}
+    for sheet in sorted(sheets, key=_merit, reverse=True):
+        own = looks_of(sheet, pieces := sheet.pieces)
+        twins: set[int] = set()
+        for number, apart in (likest := likest_sheets(own, looks))[:4]:
+            found = in_their_places(own, looks[number], apart)[0]
+            found = max(found, _plain_twins(apart, [it for _, it in likest[:50]]), key=len)
+            if len(found) >= _SAME * len(pieces):
+                repeated[sheet.page] = kept[number].page
+                break
+            found = np.intersect1d(found, _leading(apart, [apart]))
+            twins.update(found if len(found) >= _FEWEST else ())
+        else:
+            gone = {pieces[n] for n in twins}
+            kept.append(sheet._replace(finds=[it for it in sheet.finds if it not in gone]))
+            looks.append(own)
+    by_page = {sheet.page: sheet for sheet in kept}
+    return [by_page[it.page] for it in sheets if it.page in by_page], repeated
+
+
+def _plain_twins(apart: Values, everywhere: list[Values]) -> Values:
+    """The finds with an unmistakable twin, wherever it lies. A die that repeats makes a few."""
+    found = _leading(apart, everywhere)
+    return found if len(found) > 0.8 * min(apart.shape) else found[:0]
+
+
+def _leading(apart: Values, everywhere: list[Values]) -> Values:
+    """The finds whose likest is the same piece to the eye, and far liker than any other."""
+    second = np.sort(np.hstack([*everywhere, np.full((len(apart), 1), np.inf)]), 1)[:, 1]
+    return np.flatnonzero(apart.min(1) < np.minimum(_CLEAR_LEAD * second, 1))
+
+
+def _merit(sheet: Sheet) -> tuple[int, float]:
+    sharpness = min(usual_width(sheet.finds), 150) * np.mean(
+        [it.clarity for it in sheet.finds] or 0
+    )
+    return len(sheet.pieces), round(sharpness / 2)

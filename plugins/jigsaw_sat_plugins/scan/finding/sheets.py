@@ -1,0 +1,152 @@
+"""From one picture to what lies on it."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.images import Page
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.finding import blots, corners, network
+from jigsaw_sat_plugins.scan.finding.corners import Corners
+from jigsaw_sat_plugins.scan.finding.scaling import piece_width, resized
+
+CUT = "it is cut by the edge of the picture"
+FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
+
+_MOST_PIXELS = 30_000_000  # that the network is run on
+_MOST_ZOOM = 2.5
+_SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
+_LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
+
+
+@dataclass(frozen=True, eq=False)
+class Find:
+    """What looks like a piece."""
+
+    outline: Points  # in the pixels of its picture
+    corners: tuple[Corners, ...]  # the best choice first
+    clarity: float
+    fault: str | None = None  # why it is left out
+    # Point for point as `outline`, but as its back shows it, in that picture's mirror image.
+    back: Points | None = None
+
+    @cached_property
+    def centre(self) -> complex:
+        return curves.centre(self.outline)
+
+    @property
+    def is_clear(self) -> bool:
+        return corners.is_clear(self.corners)
+
+    @cached_property
+    def area(self) -> float:
+        """The area between its corners, if they are clear: tabs and blanks change it by half."""
+        return curves.area(self.outline[self.corners[0].places] if self.is_clear else self.outline)
+
+
+class Sheet(NamedTuple):
+    page: Page
+    size: tuple[int, int]  # the picture's width and height
+    finds: list[Find]  # in reading order
+    # The picture as the network saw it, as JPEG; and the share that pieces cover, as PNG.
+    view: bytes
+    cover: bytes
+    back_size: tuple[int, int] | None = None  # of the picture of backs, if it gave the outlines
+
+    @property
+    def pieces(self) -> list[Find]:
+        return [find for find in self.finds if not find.fault]
+
+    def decoded(self, content: bytes) -> tuple[Values, "Stretch"]:
+        """Its `view` or its `cover`, and the way to there from the picture's own pixels."""
+        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+        assert pixels is not None
+        pixels = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+        return pixels, Stretch(pixels.shape[1] / self.size[0], pixels.shape[0] / self.size[1])
+
+
+class Stretch(NamedTuple):
+    """The way from a picture's pixels to those of a copy in another size."""
+
+    across: float
+    down: float
+
+    def __call__(self, points: Points) -> Points:
+        x, y = (points.real + 0.5) * self.across, (points.imag + 0.5) * self.down
+        return x - 0.5 + 1j * (y - 0.5)
+
+    @property
+    def matrix(self) -> Values:
+        return np.array([[self.across, 0, self(0j).real], [0, self.down, self(0j).imag], [0, 0, 1]])
+
+    @property
+    def back(self) -> "Stretch":
+        return Stretch(1 / self.across, 1 / self.down)
+
+
+def short_names(sheets: list[Sheet]) -> dict[Page, str]:
+    """Each picture's name without the folders that all share. Those are nobody else's business."""
+    pages = [sheet.page for sheet in sheets]
+    folder = os.path.commonpath([os.path.dirname(os.path.abspath(it.path)) for it in pages])
+    return {it: str(it._replace(path=os.path.relpath(it.path, folder))) for it in pages}
+
+
+def read_sheet(page: Page) -> Sheet:
+    pixels = images.levels(images.read(*page))
+    high, wide = pixels.shape[:2]
+    most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
+    finds: list[Find] = []
+    width = piece_width(pixels)
+    scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
+    view = resized(pixels, scale)
+    cover = np.zeros(view.shape[:2])
+    if width:
+        finds, cover = _finds(view, width * scale)
+        seen = usual_width(finds) or width * scale
+        if abs(np.log((better := min(most, scale * network.WIDTH / seen)) / scale)) > np.log(
+            _SLACK
+        ):
+            finds, cover = _finds(view := resized(pixels, better), seen * better / scale)
+    back = Stretch(wide / view.shape[1], high / view.shape[0])
+    finds = in_reading_order([replace(find, outline=back(find.outline)) for find in finds])
+    jpeg = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
+    encoded = (
+        cv2.imencode(".jpg", cv2.cvtColor(view, cv2.COLOR_RGB2BGR), jpeg)[1].tobytes(),
+        cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1].tobytes(),
+    )
+    return Sheet(page, (wide, high), finds, *encoded)
+
+
+def _finds(view: Values, width: float) -> tuple[list[Find], Values]:
+    odds = network.odds_of(view)
+    finds = [
+        Find(
+            it.outline,
+            corners.corners_of(it.outline),
+            it.clarity,
+            FRAME if it.is_frame else CUT if it.is_cut else None,
+        )
+        for it in blots.blots_in(odds, width)
+    ]
+    return finds, blots.cover_of(odds)
+
+
+def usual_width(finds: list[Find]) -> float:
+    """The median width of the finds that are clearly pieces, or 0 if there is none."""
+    areas = [curves.area(find.outline) for find in finds if find.is_clear and not find.fault]
+    return float(np.median(areas or [0])) ** 0.5
+
+
+def in_reading_order(finds: list[Find]) -> list[Find]:
+    width, rows = usual_width(finds), list[list[Find]]()
+    for find in sorted(finds, key=lambda find: find.centre.imag):
+        if not rows or find.centre.imag - rows[-1][0].centre.imag > 0.8 * width:
+            rows.append([])
+        rows[-1].append(find)
+    return [find for row in rows for find in sorted(row, key=lambda find: find.centre.real)]

@@ -1,0 +1,92 @@
+"""Drawing the finished picture from the pixels of the sheets."""
+
+from itertools import groupby
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.scan import curves
+from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.finding.scaling import resized
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet, Stretch, usual_width
+from jigsaw_sat_plugins.scan.showing.laying import Laid, extent
+from jigsaw_sat_plugins.scan.solving import Result
+
+_TABLE = (52, 56, 62)
+_DOUBT, _SKIPPED = (255, 170, 0), (255, 60, 60)
+_MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
+_STRIP = 200  # the height of the squares that show what was skipped
+
+
+def finished(pieces: list[Laid], zoom: float) -> Values:
+    """The picture, with so many pixels to each unit of the layout."""
+    wide, high = extent(pieces)
+    canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
+    for _, some in groupby(pieces, lambda laid: laid.piece.sheet.page):
+        own = list(some)
+        pixels, stretch = _pixels(own[0].piece.sheet, zoom)
+        for laid in own:
+            to_sheet = np.linalg.inv(laid.matrix) @ np.diag([1 / zoom, 1 / zoom, 1])
+            paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
+    return canvas
+
+
+def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
+    """The sheet's own view, or the file again where that is too coarse."""
+    if zoom <= 1:
+        return sheet.decoded(sheet.view)
+    scale = min(1, 100 * zoom / (usual_width(sheet.finds) or 100), 30_000 / max(sheet.size))
+    pixels = resized(images.levels(images.read(*sheet.page)), scale)
+    return pixels, Stretch(pixels.shape[1] / sheet.size[0], pixels.shape[0] / sheet.size[1])
+
+
+def paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:
+    """Fill an outline on the canvas from another picture."""
+    left, top, wide, high = cv2.boundingRect(curves.as_polygon(outline).clip(0))
+    view = canvas[top : top + high, left : left + wide]
+    if not view.size:
+        return
+    high, wide = view.shape[:2]
+    grid = left + np.arange(wide) + 1j * (top + np.arange(high)[:, None])
+    mask = np.zeros((high, wide, 1), np.uint8)
+    cv2.fillPoly(mask, [curves.as_polygon(16 * (outline - grid[0, 0]))], 255, cv2.LINE_AA, 4)
+    share = mask / np.float32(255)
+    view[:] = view * (1 - share) + curves.sampled(pixels, curves.projected(grid, to_pixels)) * share
+
+
+def marked(result: Result, longest: int) -> Image.Image:
+    """The finished picture, with doubtful pieces in amber, and below it what was skipped in red."""
+    sharpest = max(usual_width(sheet.finds) for sheet in result.sheets) / 100
+    zoom = min(longest / max(extent(result.pieces)), _MOST_ZOOM, max(1, round(sharpest, 1)))
+    canvas = finished(result.pieces, zoom)
+    doubtful = [curves.as_polygon(zoom * it.outline) for it in result.pieces if not it.is_sure]
+    cv2.polylines(canvas, doubtful, True, _DOUBT, max(2, round(4 * zoom)), cv2.LINE_AA)
+    side = min(_STRIP, canvas.shape[1])
+    squares = [square for sheet in result.sheets for square in _skipped_on(sheet, side)]
+    across = canvas.shape[1] // side
+    rows = [np.hstack(squares[at : at + across]) for at in range(0, len(squares), across)]
+    return Image.fromarray(stacked([canvas, *rows]))
+
+
+def stacked(pictures: list[Values]) -> Values:
+    wide = max(it.shape[1] for it in pictures)
+    padded = (
+        cv2.copyMakeBorder(it, 0, 0, 0, wide - it.shape[1], cv2.BORDER_CONSTANT, value=_TABLE)
+        for it in pictures
+    )
+    return np.vstack(list(padded))
+
+
+def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
+    finds, squares = [find for find in sheet.finds if find.fault], []
+    if not finds:
+        return []
+    (pixels, stretch), axis = sheet.decoded(sheet.view), np.arange(side) - side / 2
+    for find in finds:
+        step = 2.2 * abs(find.outline - find.centre).max() / side
+        square = curves.sampled(pixels, stretch(find.centre + step * (axis + 1j * axis[:, None])))
+        outline = curves.as_polygon((find.outline - find.centre) / step + side * (0.5 + 0.5j))
+        squares.append(cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA))
+    return squares

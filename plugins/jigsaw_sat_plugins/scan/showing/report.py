@@ -1,0 +1,48 @@
+"""The result as JSON. Rows and columns count from 1."""
+
+from typing import Any
+
+from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
+from jigsaw_sat_plugins.scan.showing.laying import Laid
+from jigsaw_sat_plugins.scan.showing.verdict import verdict
+from jigsaw_sat_plugins.scan.solving import Result
+
+
+def data(result: Result) -> dict[str, Any]:
+    assembly, repeated = result.assembly, result.gathered.repeated
+    holes = assembly.holes
+    return {
+        "status": "solved" if assembly.solved else "partial",
+        "verdict": verdict(result),
+        "rows": assembly.rows,
+        "columns": assembly.columns,
+        "holes": None if holes is None else [{"row": r + 1, "column": c + 1} for r, c in holes],
+        "pieces": [_piece(laid) for laid in result.pieces],
+        "skipped": [
+            {**_spot(sheet, find), "reason": find.fault}
+            for sheet in result.sheets
+            for find in sheet.finds
+            if find.fault
+        ],
+        "repeated": [
+            {"image": page.path, "same_as": used.path}
+            | ({"page": page.number} if page.number else {})
+            for page, used in repeated.items()
+        ],
+    }
+
+
+def _spot(sheet: Sheet, find: Find) -> dict[str, Any]:
+    centre = {"x": round(find.centre.real), "y": round(find.centre.imag)}
+    return {"image": sheet.page.path, "page": sheet.page.number, **centre}
+
+
+def _piece(laid: Laid) -> dict[str, Any]:
+    return {
+        **_spot(laid.piece.sheet, laid.piece.find),
+        "group": laid.group,
+        "row": laid.joined and laid.joined.row + 1,
+        "column": laid.joined and laid.joined.column + 1,
+        "degrees": laid.joined and laid.degrees,
+        "sure": laid.is_sure,
+    }

@@ -1,0 +1,115 @@
+"""What a person wants to know of the result, and what to do next, in a sentence or two."""
+
+from collections import Counter
+
+from jigsaw_sat_plugins.scan.finding.judging import SHAPELESS
+from jigsaw_sat_plugins.scan.finding.sheets import FRAME, short_names
+from jigsaw_sat_plugins.scan.solving import Result
+
+_LISTED = 4  # holes or sheets
+_IRREGULAR = 0.3  # of the finds: if so many lack four clear corners, the cut is not one of rows
+_FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
+_POOR_SHEET = 0.4  # of the usual share of sure pieces
+
+
+def verdict(result: Result) -> str:
+    assembly, count = result.assembly, len(result.pieces)
+    if assembly.solved:
+        return f"solved: {count:,} pieces make {_size(result)}"
+    words = _on_a_board(result) if assembly.holes is not None else _in_groups(result)
+    return f"partial: {words}"
+
+
+def _size(result: Result) -> str:
+    return f"{_some(result.assembly.rows or 0, 'row')} of {result.assembly.columns}"
+
+
+def _on_a_board(result: Result) -> str:
+    board, holes = result.assembly.groups[0], result.assembly.holes or ()
+    left, doubtful = len(result.pieces) - len(board), sum(not it.sure for it in board)
+    check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. " * bool(
+        doubtful
+    )
+    if not holes and not left:
+        return f"all {len(board):,} pieces make {_size(result)}. {check}".strip()
+    if not holes:
+        found = f"{len(board):,} pieces make a whole puzzle of {_size(result)}"
+        others = "there is more than one puzzle here" if left > 3 else "it may be of another puzzle"
+        return f"{found}, with {_some(left, 'piece')} left over: {others}. {check}".strip()
+    where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
+    if _has_extra_corners(result) or left > len(holes):
+        found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
+        return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
+    if missing := len(holes) - left:
+        found = f"{_some(missing, 'piece')} {'is' if missing == 1 else 'are'} missing"
+        found += f" from {_size(result)}" + f", and {left:,} found no place" * bool(left)
+        next_step = _retake(result) or "Look in the box, and take a picture of any that turn up"
+    else:
+        found = f"the puzzle has {_size(result)}, and {_some(left, 'piece')} found no place"
+        next_step = _retake(result) or "Try those by hand"
+    holes_are = "hole is" if len(holes) == 1 else "holes are"
+    return f"{found}. The {holes_are} at {where}. {check}{next_step}"
+
+
+def _in_groups(result: Result) -> str:
+    count, sure = len(result.pieces), [laid.group for laid in result.pieces if laid.is_sure]
+    found = f"{len(sure):,} of {_some(count, 'piece')} are surely joined"
+    found += f", in {_some(len({*sure}), 'group')}" * bool(sure)
+    found += f"; the puzzle has {_size(result)}" * bool(result.assembly.rows)
+    finds = [it for sheet in result.sheets for it in sheet.finds if it.fault in (None, SHAPELESS)]
+    if sum(not it.is_clear for it in finds) > _IRREGULAR * len(finds) + 1:
+        return f"{found}. Many have no four corners, and only pieces in rows and columns are solved"
+    if _has_extra_corners(result):
+        return f"{found}. They have the corners of more than one puzzle: sort them, and scan each"
+    retake = _retake(result)
+    if _may_be_whole(result):
+        return f"{found}. " + (retake or "Take the pictures again from nearer, in soft light")
+    return f"{found}. They are part of a larger puzzle. " + (retake or "Add pictures of the rest")
+
+
+def _flat_sides(result: Result) -> Counter[int]:
+    """How many pieces have no flat side, how many have one, and so on."""
+    return Counter(result.box.sides.is_flat.reshape(-1, 4).sum(1).tolist())
+
+
+def _has_extra_corners(result: Result) -> bool:
+    flats = _flat_sides(result)
+    return flats[2] > 5 + len(result.pieces) / 500 and flats[3] < 2  # a strip has two on each
+
+
+def _may_be_whole(result: Result) -> bool:
+    """Whether the flat sides could frame all the pieces, and the sure ones don't say otherwise."""
+    count, flats = len(result.pieces), int(result.box.sides.is_flat.sum())
+    is_all_joined = sum(laid.is_sure and laid.group == 1 for laid in result.pieces) > 0.9 * count
+    is_too_few = count < (result.assembly.rows or 0) * (result.assembly.columns or 0)
+    return flats >= _FRAME_SHARE * 4 * count**0.5 and not (is_all_joined or is_too_few)
+
+
+def _retake(result: Result) -> str:
+    """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
+    names = short_names(result.sheets)
+    skipping = [
+        it.page for it in result.sheets if any(f.fault not in (None, FRAME) for f in it.finds)
+    ]
+    if skipping:
+        which = _listed([names[it] for it in skipping])
+        return f"Move the skipped pieces apart, and take {which} again"
+    sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
+    usual = sure.total() / len(result.pieces)
+    poor = [
+        names[it.page]
+        for it in result.sheets
+        if usual > 0.5
+        and len(it.pieces) > 5
+        and sure[it.page] < _POOR_SHEET * usual * len(it.pieces)
+    ]
+    return f"Take {_listed(poor)} again, in soft light" if poor else ""
+
+
+def _some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _listed(items: list[str], between: str = ", ") -> str:
+    more = len(items) - _LISTED
+    return between.join(items[:_LISTED]) + f" and {more:,} more" * (more > 0)

@@ -1,0 +1,254 @@
+"""Drawn photographs of pieces on a table, with the truth that the network is to find in them."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from tests.training import paints, shapes
+from tests.training.paints import any_colour, mixed, near, noise, thrice
+
+SIZE = 320
+_MARGIN = 2.2  # pixels: a piece's core ends so far inside its outline
+
+
+class Scene(NamedTuple):
+    pixels: np.ndarray  # RGB
+    cover: np.ndarray  # the share of each pixel that a piece's top face covers
+    core: np.ndarray  # 1 well inside a piece, so that pieces that touch lie apart here
+    width: float
+
+
+class _Item(NamedTuple):
+    outline: np.ndarray
+    seams: list
+    flats: list
+    is_piece: bool
+
+
+def scene(seed):
+    rng = np.random.default_rng(seed)
+    width = rng.uniform(62, 98) if rng.random() < 0.75 else np.exp(rng.uniform(3.1, 4.9))
+    is_clean = rng.random() < 0.1
+    colour = paints.ground_colour(rng)
+    items = _scattered(rng, width)
+    face = _faces(rng, width, colour)
+    canvas = paints.plain((SIZE, SIZE), colour) if is_clean else _table(rng, width, colour, face)
+    top, solid, cover, core = _tops(rng, items, face, width, colour)
+    if not is_clean:
+        canvas = _shaded(rng, canvas, solid, width)
+        top = _bevelled(rng, top, solid, width)
+    canvas = mixed(canvas, top, solid)
+    if not is_clean:
+        canvas = _lit(rng, canvas, solid, width)
+    return Scene(_photographed(rng, canvas), cover, core, width)
+
+
+def _scattered(rng, width):
+    """Pieces and other things, none on top of another. Some are pushed until they touch."""
+    die, items = shapes.Die(rng), []
+    covered, taken = np.zeros((2, 3 * SIZE, 3 * SIZE), np.uint8)  # the latter with a gap around
+    touching, gap = rng.choice([0, 0.15, 0.7]), round(width * rng.choice([0.02, 0.08, 0.2]))
+    clutter = rng.choice([0, 0, 0.1, 0.4])
+    is_square = rng.random() < 0.25  # some people lay them in line with the picture's edges
+
+    def meets(mask, outline, places):
+        points = np.append(outline[::2], [0, *outline[::8] / 2]) + places[:, None] + SIZE * (1 + 1j)
+        x, y = (np.rint(it).astype(int).clip(0, 3 * SIZE - 1) for it in (points.real, points.imag))
+        return mask[y, x].any(1)
+
+    for _ in range(min(60, round(rng.uniform(0.25, 0.75) * (SIZE / width + 0.5) ** 2))):
+        is_piece = rng.random() >= clutter
+        block = (rng.integers(1, 3), rng.integers(2, 5)) if rng.random() < 0.03 else (1, 1)
+        outline, *lines = die.block(*block) if is_piece else (shapes.thing(rng), [], [])
+        angle = rng.integers(4) + rng.normal(0, 0.04) if is_square else rng.uniform(0, 4)
+        factor = width * 1j**angle
+        outline = outline * factor
+        places = rng.uniform(-0.2 * width, SIZE + 0.2 * width, (40, 2)) @ [1, 1j]
+        if not len(free := places[~meets(taken, outline, places)]):
+            continue
+        place = free[0]
+        if items and rng.random() < touching:
+            toward = min((it.outline.mean() - place for it in items), key=abs)
+            path = place + np.arange(min(abs(toward), width)) * toward / abs(toward)
+            place = path[meets(covered, outline, path).argmax()]
+        seams, flats = ([it * factor + place for it in some] for some in lines)
+        items.append(_Item(outline + place, seams, flats, is_piece))
+        polygon = [paints.as_polygon(outline + place + SIZE * (1 + 1j))]
+        cv2.polylines(taken, polygon, True, 1, 2 * gap + 1, cv2.LINE_8, 4)
+        cv2.fillPoly(taken, polygon, 1, cv2.LINE_8, 4)
+        cv2.fillPoly(covered, polygon, 1, cv2.LINE_8, 4)
+    return items
+
+
+def _faces(rng, width, ground):
+    """What the pieces show: art, a dark picture, or the plain cardboard of their backs."""
+    kind = rng.random()
+    if kind < 0.15:
+        colour = near(rng, rng.choice(paints.CARDBOARDS), 15) if kind < 0.1 else any_colour(rng)
+        if abs(colour - ground).max() < 25:
+            colour = (colour + 128) % 256
+        grain = rng.uniform(0, 0.05) * noise(rng, SIZE, 2)
+        grain += rng.choice([0, 0, 0.3]) * paints.stripes(rng, SIZE, rng.uniform(3, 9))
+        return paints.plain((SIZE, SIZE), colour) * thrice(1 - grain)
+    art = paints.art(rng, SIZE, width, ground)
+    if rng.random() < 0.2:  # a photograph shows wood, grass and cloth too
+        where = (4 * noise(rng, SIZE, width)).clip(0, 1)
+        art = mixed(art, paints.ground(rng, SIZE, width, any_colour(rng)), where)
+    if kind < 0.27 or (ground.max() < 45 and kind < 0.5):
+        return 255 * (art.clip(0, 255) / 255) ** 2 * rng.uniform(0.25, 0.9) + rng.uniform(6, 25)
+    if kind > 0.9:  # pastels
+        return 0.5 * art + rng.uniform(90, 125)
+    return art
+
+
+def _table(rng, width, colour, face):
+    canvas = paints.ground(rng, SIZE, width, colour)
+    for _ in range(rng.choice([0, 0, 0, 0, 1, 2])):  # the edge of the paper, or of the table
+        beyond = np.zeros((SIZE, SIZE), np.float32)
+        beyond[:, : rng.integers(10, SIZE // 2)] = 1
+        beyond = paints.turned(rng, beyond) if rng.random() < 0.6 else beyond
+        canvas *= thrice(1 - rng.uniform(0, 0.9) * _blurred(beyond, rng.uniform(1, 6)))
+        canvas = mixed(canvas, paints.ground(rng, SIZE, width, paints.ground_colour(rng)), beyond)
+    if rng.random() < 0.12:  # pieces that a shiny surface reflects are dim and smeared
+        ghosts = np.zeros((SIZE, SIZE), np.uint8)
+        for item in _scattered(rng, width):
+            cv2.fillPoly(ghosts, [paints.as_polygon(item.outline)], 1, cv2.LINE_8, 4)
+        blur = width * rng.uniform(0.035, 0.1)
+        share = _blurred(ghosts.astype(np.float32), blur) * rng.uniform(0.15, 0.7)
+        canvas = mixed(canvas, _blurred(face[::-1].astype(np.float32), blur), share)
+    return canvas
+
+
+def _tops(rng, items, face, width, ground):
+    """The colours of all top faces; the share that they cover; and the pieces' cover and core."""
+    top = np.ascontiguousarray(face, np.float32).copy()
+    solid, cover, core = np.zeros((3, SIZE, SIZE), np.float32)
+    border = any_colour(rng) if rng.random() < 0.35 else near(rng, ground, 22)
+    border_width = width * rng.uniform(0.05, 0.22) * (rng.random() < 0.35)
+    for outline, seams, flats, is_piece in items:
+        left, up = (max(0, int(it.min()) - 4) for it in (outline.real, outline.imag))
+        right, down = (min(SIZE, int(it.max()) + 5) for it in (outline.real, outline.imag))
+        if right - left < 4 or down - up < 4:
+            continue
+        box, corner = np.s_[up:down, left:right], left + 1j * up - (1 + 1j) / 3
+        fine = np.zeros((3 * (down - up), 3 * (right - left)), np.uint8)
+        polygon = [paints.as_polygon(3 * (outline - corner))]
+        cv2.fillPoly(fine, polygon, 255, cv2.LINE_8, 4)
+        mask = _third(fine)
+        y, x = rng.integers(0, [SIZE - (down - up) + 1, SIZE - (right - left) + 1])
+        paint = np.array(face[y : y + down - up, x : x + right - left], np.float32)
+        if not is_piece:
+            paint = mixed(paint, any_colour(rng), np.full(mask.shape, rng.choice([0.5, 1, 1])))
+        elif flats and border_width:  # a printed frame, perhaps with a line inside it
+            ends = [paints.as_polygon(it + (it - it.mean()) - corner) for it in flats]
+            for tint, reach in (
+                (border / 4, border_width + rng.choice([0, 2])),
+                (border, border_width),
+            ):
+                band = np.zeros(mask.shape, np.uint8)
+                cv2.polylines(band, ends, False, 255, round(2 * reach), cv2.LINE_AA, 4)
+                paint = mixed(paint, tint, band / 255)
+        if seams:
+            lines = np.zeros_like(fine)
+            cv2.polylines(
+                lines, [paints.as_polygon(3 * (it - corner)) for it in seams], 0, 255, 2, 8, 4
+            )
+            paint *= thrice(1 - rng.uniform(0.2, 0.8) * _third(lines))
+        share = mask / (mask + solid[box] + 1e-4)
+        top[box] = mixed(top[box], paint, share)
+        solid[box] = np.minimum(solid[box] + mask, 1)
+        if is_piece:
+            cover[box] = np.minimum(cover[box] + mask, 1)
+            cv2.polylines(fine, polygon, True, 0, round(6 * min(_MARGIN, width / 25)), 8, 4)
+            core[box] += _third(fine)
+    # Where two things touch, a thin dark line may show between them.
+    inner = np.where(cover > 0.5, _blurred(core.clip(0, 1), 1.2), 1)
+    top *= thrice(1 - rng.uniform(0, 0.5) * (1 - 5 * inner).clip(0, 1))
+    return top, solid, cover, core.clip(0, 1)
+
+
+def _third(fine):
+    small = cv2.resize(fine, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
+    return small.astype(np.float32) / 255
+
+
+def _blurred(pixels, sigma):
+    if sigma > 6:
+        small = cv2.resize(pixels, (SIZE // 4,) * 2, interpolation=cv2.INTER_AREA)
+        return cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma / 4), (SIZE, SIZE))
+    return cv2.GaussianBlur(pixels, (0, 0), sigma)
+
+
+def _swept(solid, offset):
+    """All that the shapes pass over as they move by this offset."""
+    swept = solid
+    for step in np.linspace(0, offset, min(6, int(abs(offset) / 1.5) + 2))[1:]:
+        matrix = np.array([[1, 0, step.real], [0, 1, step.imag]])
+        moved = cv2.warpAffine(solid, matrix, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
+        swept = np.maximum(swept, moved)
+    return swept
+
+
+def _any_way(rng):
+    return 1j ** rng.uniform(0, 4)
+
+
+def _shaded(rng, canvas, solid, width):
+    """The ground with the shadows on it, and the side walls that the camera sees."""
+    body = _swept(solid, width * rng.choice([0, 0.03, 0.06, 0.1]) * rng.random() * _any_way(rng))
+    light = 1 - rng.uniform(0, 0.7) ** 2 * _blurred(body, width * rng.uniform(0.02, 0.14))
+    for _ in range(rng.choice([0, 1, 1, 1, 2, 3])):
+        shadow = _swept(body, width * np.exp(rng.uniform(-4, -1.7)) * _any_way(rng))
+        softness = max(0.5, width * np.exp(rng.uniform(-5.2, -2.4)))
+        light *= 1 - rng.uniform(0.15, 0.85) * _blurred(shadow, softness)
+    canvas = canvas * cv2.merge([light ** float(it) for it in rng.uniform(0.85, 1.2, 3)])
+    wall = near(rng, rng.choice(paints.CARDBOARDS), 12) * rng.uniform(0.2, 1.1)
+    wall = wall if rng.random() < 0.7 else (wall + canvas.mean((0, 1)) * 0.6) / 2
+    return mixed(canvas, wall * thrice(1 + 0.1 * noise(rng, SIZE, 8)), body)
+
+
+def _bevelled(rng, top, solid, width):
+    """The die rounds each edge, which then catches the light or loses it. Worn edges are pale."""
+    soft = _blurred(solid, max(0.7, width * rng.uniform(0.008, 0.025)))
+    way = _any_way(rng)
+    slope = cv2.Sobel(soft, -1, 1, 0) * way.real + cv2.Sobel(soft, -1, 0, 1) * way.imag
+    slope /= max(slope.max(), 1e-3)
+    rim = (2 * (1 - soft)).clip(0, 1)
+    top = top * thrice(1 + rng.uniform(0, 0.4) * slope - rng.uniform(0, 0.3) * rim)
+    patchy = (0.6 + 0.4 * noise(rng, SIZE, 12)).clip(0, 1)
+    shine = rng.choice([0, 0.3, 0.9]) * slope.clip(0, 1) ** 2 + rng.choice([0, 0, 0.2, 0.6]) * rim
+    return mixed(top, np.full(3, 240), (shine * patchy).clip(0, 1))
+
+
+def _lit(rng, canvas, solid, width):
+    """Uneven light, the photographer's shadow, and glare."""
+    light = np.exp(rng.uniform(0, 0.2) * noise(rng, SIZE, 250))
+    if rng.random() < 0.15:
+        shadow = (30 * noise(rng, SIZE, 220)).clip(0, 1)
+        light *= 1 - rng.uniform(0.15, 0.55) * _blurred(shadow, rng.uniform(2, 25))
+    canvas = canvas * thrice(light)
+    if rng.random() < 0.25:
+        (x, y), axis = rng.uniform(0, SIZE, 2), np.arange(SIZE, dtype=np.float32)
+        across, down = width * np.exp(rng.uniform(-1.5, 1, 2))
+        spot = 1 / (1 + ((axis - x) / across) ** 2 + ((axis[:, None] - y) / down) ** 2) ** 1.5
+        sparkle = 1 + rng.uniform(0, 0.25) * noise(rng, SIZE, 1.5)
+        gloss = 1 - solid * rng.uniform(0.2, 1) if rng.random() < 0.65 else 0.3 + 0.4 * solid
+        glare = (spot * sparkle * gloss * rng.uniform(0.3, 1.3)).clip(0, 1)
+        canvas = mixed(canvas, near(rng, (255,) * 3, 6), glare)
+    return canvas * np.exp(rng.normal(-0.05, 0.15) + rng.normal(0, 0.04, 3)).astype(np.float32)
+
+
+def _photographed(rng, canvas):
+    canvas = canvas.clip(0, 255).astype(np.float32)
+    if rng.random() < 0.7:
+        canvas = _blurred(canvas, rng.choice([0.4, 0.5, 0.6, 0.8, 1.1, 1.5]))
+    if rng.random() < 0.4:  # phones sharpen, which leaves a halo
+        canvas += rng.uniform(0.3, 1.3) * (canvas - _blurred(canvas, rng.uniform(0.7, 2)))
+    if grain := rng.choice([0, 0.7, 1.5, 3, 5]):
+        canvas += grain * thrice(noise(rng, SIZE, rng.uniform(1, 2)))
+    pixels = np.rint(canvas).clip(0, 255).astype(np.uint8)
+    if rng.random() < 0.45:
+        quality = [cv2.IMWRITE_JPEG_QUALITY, int(rng.uniform(55, 98))]
+        pixels = cv2.imdecode(cv2.imencode(".jpg", pixels, quality)[1], cv2.IMREAD_COLOR)
+    return pixels

@@ -2,6 +2,7 @@ from .cnf.decoding import decode as decode
 from .cnf.dimacs import export as export
 from .design.cutting import cut as cut
 from .design.generating import generate as generate
+from .design.printing import to_html as to_html, to_sheets as to_sheets
 from .errors import (
     BackendError as BackendError,
     Impossible as Impossible,
@@ -38,7 +39,6 @@ from .questions.hint import Hint as Hint, hint as hint
 from .questions.prove import prove as prove, prove_unique as prove_unique
 from .questions.solve import solutions as solutions, solve as solve
 from .render.board import to_text as to_text
-from .render.sheets import to_html as to_html, to_sheets as to_sheets
 from .render.svg import to_svg as to_svg
 from .running.progress import Progress as Progress
 from .version import __version__ as __version__

@@ -62,7 +62,7 @@ def with_plugins(tmp_path):
     return make
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     """Real Chromium, without a window."""
     if not (program := shutil.which("chromium")):

@@ -13,16 +13,14 @@ from jigsaw_sat.design.cutting import SIZE as CUT_SIZE
 from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
 from jigsaw_sat.design.pairing import least_size
+from jigsaw_sat.design.printing import KEY_SECONDS, SIZE, needs_answer
 from jigsaw_sat.formats.pair_list import has_header, read_pairs
 from jigsaw_sat.render.pages import PAPERS, is_page
-from jigsaw_sat.render.sheets import SIZE
 from jigsaw_sat.support.files import has_content, protect, require_own
 from jigsaw_sat.support.geometry import seam_count
 from jigsaw_sat.support.limits import MAX_PAGES
 from jigsaw_sat.support.reading import blaming, name_of, read_lines
 from jigsaw_sat.support.text import listed, plural, quoted
-
-_KEY_SECONDS = 10.0  # to find the answer for a printed puzzle
 
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
@@ -80,7 +78,7 @@ def cut(
 @click.option(
     "--header/--no-header",
     default=None,
-    help="Whether its first row is a header. By default, only if it is unlike the rest.",
+    help="Whether its first row is a header. By default, if it has words such as Question.",
 )
 @click.option("--rows", type=options.POSITIVE, metavar="R", help="The board's rows.")
 @click.option("--columns", type=options.POSITIVE, metavar="C", help="Its columns.")
@@ -136,8 +134,10 @@ def generate(output: str | None, pair_file: str | None, header: bool | None, **g
 
 def _pairs(file: str, header: bool | None, encoding: str | None) -> list[tuple[str, str]]:
     with blaming(name_of(file)):
-        pairs = read_pairs(read_lines(file, encoding))
-    header = has_header(pairs) if header is None else header
+        pairs, remarks = read_pairs(read_lines(file, encoding))
+        header = has_header(pairs) if header is None else header
+    if remarks:
+        note("the columns after the second are taken as remarks, and left out")
     taken = (
         "a header; if it is a pair, give --no-header"
         if header
@@ -185,12 +185,13 @@ def draw(file: str, output: str | None, **given: Any) -> None:
         protect([file], output)
         save(output, js.to_html(puzzle, _answer(puzzle, given["timeout"]), **style))
     else:
-        _save_pages(js.to_sheets(puzzle, **style), file, output)
+        answer = _answer(puzzle, given["timeout"]) if needs_answer(puzzle) else None
+        _save_pages(js.to_sheets(puzzle, answer, **style), file, output)
 
 
 def _answer(puzzle: js.Puzzle, timeout: float | None) -> js.Solution | None:
     try:
-        with options.searching({"timeout": _KEY_SECONDS if timeout is None else timeout}) as chosen:
+        with options.searching({"timeout": KEY_SECONDS if timeout is None else timeout}) as chosen:
             return js.solve(puzzle, **chosen)
     except js.Impossible as error:
         note(f"warning: there is no answer page, since the puzzle is impossible: {error}")

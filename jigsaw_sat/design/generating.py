@@ -60,7 +60,7 @@ def generate(
                 "the pairs are the labels, so give no colours, difficulty or family"
             )
         with Deadline(options.get("timeout")):
-            return from_pairs(pairs, rows, columns, random.Random(seed), **options)
+            return from_pairs(pairs, rows, columns, seed, **options)
     if rows is None or columns is None:
         raise InvalidPuzzle(f"give {option('rows')} and {option('columns')}, or a list of pairs")
     is_faced = family in ("tiles", "picture")

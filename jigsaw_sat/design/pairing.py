@@ -56,13 +56,17 @@ def from_pairs(
     given: Iterable[Sequence[object]],
     rows: int | None,
     columns: int | None,
-    rng: random.Random,
+    seed: int,
     **options: Unpack[UnseededOptions],
 ) -> str:
     """The puzzle's JSON."""
     pairs = [_pair(pair, number) for number, pair in enumerate(given, 1)]
     if not pairs:
         raise InvalidPuzzle("there are no pairs")
+    # Texts that differ only in their kind of space look the same, so they must be one label.
+    spelling = {" ".join(text.split()): text for text in chain(*pairs)}
+    pairs = [(spelling[" ".join(a.split())], spelling[" ".join(b.split())]) for a, b in pairs]
+    rng = random.Random(repr((seed, pairs)))  # so two lists of one length have different keys
     size, blamed = least_size(len(pairs), rows, columns), Counter[str]()
     for _ in range(_ATTEMPTS):
         verdict = check(puzzle := _dealt(pairs, *size, rng), **options)

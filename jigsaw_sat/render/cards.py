@@ -7,12 +7,13 @@ from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.elements import Value, element, text
-from jigsaw_sat.render.lettering import length, lettered, underline
+from jigsaw_sat.render.lettering import LEADING, length, lettered, underline
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import moved_grid
 from jigsaw_sat.support.text import printable, shortened, width
 
 _FAINT = "#8a8f98"
+_CHARACTER = 0.85  # of its square
 _TRIANGLE = "M0 0h100L50 50z"
 # Each fills a square of 10 units. They tell colours apart in black and white, at any turn.
 _PATTERNS: tuple[tuple[str, dict[str, Value]], ...] = (
@@ -46,20 +47,25 @@ class Cards:
 
     def __init__(self, puzzle: Puzzle, plain: bool | None = None) -> None:
         self._puzzle = puzzle
-        self._is_plain = is_plain_by_default(puzzle) if plain is None else plain
+        self.is_plain = is_plain_by_default(puzzle) if plain is None else plain
         self._numbers = {} if puzzle.borders else styles.colour_numbers(puzzle)
+        # The size of the smallest label drawn so far, and that label.
+        self.smallest: tuple[float, str] = 100, ""
 
     def definitions(self) -> Element:
         """The patterns, which a drawing with these cards must have."""
         used = {number % len(_PATTERNS) for number in self._numbers.values()} - {0}
-        if self._is_plain or not used:
+        if self.is_plain or not used:
             return element("defs")
         clip = element("clipPath", element("path", d=_TRIANGLE), id="edge")
         return element("defs", clip, *map(_pattern, sorted(used)))
 
     def card(self, piece: Piece, move: int, name: str) -> Element:
         if self._puzzle.borders and piece.face:
-            parts = [_face(moved_grid(piece.face, move)), text(50, 4.5, name, 6)]
+            parts = [_face(moved_grid(piece.face, move)), _face_name(name)]
+            self.smallest = min(
+                self.smallest, (_CHARACTER * 82 / len(piece.face), piece.face[0][0])
+            )
         else:
             edges = enumerate(self._puzzle.fit.shown(piece, move))
             parts = [
@@ -73,26 +79,31 @@ class Cards:
     def _edge(self, label: Label) -> Iterator[Element]:
         """Each is drawn as the top edge and then turned, so that no side looks like the top."""
         number = self._numbers.get(label)
-        fill = PAPER if self._is_plain or number is None else styles.tint(number)
+        fill = PAPER if self.is_plain or number is None else styles.tint(number)
         yield element("path", d=_TRIANGLE, fill=fill, stroke=_FAINT, stroke_width=0.3)
         if number is None:  # the frame
             yield element("path", d="M2 2h96M5 5h90", stroke=INK, stroke_width=1)
             return
         shape = styles.shape_of(self._puzzle, label)
         is_half = shape in (Shape.INWARD, Shape.OUTWARD)
-        is_half &= not self._is_plain or isinstance(label, Edge)
-        if not self._is_plain and number % len(_PATTERNS):
+        is_half &= not self.is_plain or isinstance(label, Edge)
+        if not self.is_plain and number % len(_PATTERNS):
             yield element("use", href=f"#p{number % len(_PATTERNS)}")
         if is_half:  # a black half and a white half make a whole disc across the seam
             half = INK if shape is Shape.OUTWARD else PAPER
             yield element("path", class_="half", d="M41 0a9 9 0 0 0 18 0z", fill=half, stroke=INK)
         words = str(number + 1) if isinstance(label, Edge) else label_text(label)
         lines = lettered(words, 11 if is_half else 4, 9 if is_half else 11) if words else []
-        for _, y, wide, high in () if self._is_plain else lines:
+        self.smallest = min([self.smallest, *((it.high / LEADING, words) for it in lines)])
+        for _, y, wide, high in () if self.is_plain else lines:
             yield element(
                 "rect", x=48 - wide / 2, y=y, width=wide + 4, height=high, rx=2, fill=PAPER
             )
         yield from (line for line, *_ in lines)
+
+
+def _face_name(name: str) -> Element:
+    return text(50, 4.5, name, 6, text_decoration=underline(name))
 
 
 def _name_tag(name: str) -> list[Element]:
@@ -118,7 +129,7 @@ def _face(face: Sequence[Sequence[str]]) -> Element:
     drawn = element("g", font_family=styles.MONOSPACE)
     for y, row in enumerate(face):
         for x, character in enumerate(row):
-            size = 0.85 * step / max(1, 0.7 * width(printable(character)))
+            size = _CHARACTER * step / max(1, 0.7 * width(printable(character)))
             if character != " ":
                 drawn.append(text(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size))
     return drawn

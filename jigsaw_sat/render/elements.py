@@ -2,7 +2,8 @@
 
 from xml.etree.ElementTree import Element, tostring
 
-from jigsaw_sat.support.text import printable
+from jigsaw_sat.render.breaking import is_right_to_left
+from jigsaw_sat.support.text import printable, undirected
 
 Value = str | float | None
 
@@ -25,7 +26,12 @@ def svg(*content: Element, **attributes: Value) -> Element:
 
 def text(x: float, y: float, words: str, size: float, **attributes: Value) -> Element:
     """`y` is the middle of the line. Not every renderer knows dominant-baseline."""
+    words, attributes = undirected(words), {"direction": direction(words)} | attributes
     return element("text", words, x=x, y=y + 0.35 * size, font_size=size, **attributes)
+
+
+def direction(words: str) -> str | None:
+    return "rtl" if not words.isascii() and is_right_to_left(words) else None
 
 
 def written(root: Element) -> str:

@@ -1,29 +1,32 @@
 """Fitting a label along the top edge of a square of 100 units, within that edge's triangle."""
 
-import re
+import unicodedata
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from jigsaw_sat.render.elements import text
-from jigsaw_sat.support.text import characters, printable, width
+from jigsaw_sat.render import breaking
+from jigsaw_sat.render.elements import direction, text
+from jigsaw_sat.support.text import characters, printable, undirected, width
 
 LEADING = 1.2
 _DEEPEST = 38  # the middle is left for the piece's name
 _LEAST_ON_ONE_LINE = 7  # a label is shrunk so far before it is wrapped
+_LEAST_SUM_ON_ONE_LINE = 5
 _LEAST_IN_WHOLE_WORDS = 3.5
 # Widths in ems, rounded up from DejaVu Sans, which is the widest of the fonts that we name.
 _WIDTHS = {" .,:;'’!|iIjlJ": 0.34, 'ftr()[]/-"': 0.47, "+=<>×÷−^~#&w": 0.86, "mMW@%œŒæÆ—": 1.08}
-_TWO_WAYS_UP = re.compile(r"[-.,/ 018]*[69][-.,/ 01689]*|[bdnpquMNWZ]")
 
 
 def length(words: str) -> float:
     """In ems. No font is at hand, so it errs on the wide side."""
-    return sum(map(_advance, characters(printable(words))))
+    return sum(map(_advance, characters(printable(undirected(words)))))
 
 
 def _advance(character: str) -> float:
     if known := [ems for some, ems in _WIDTHS.items() if character in some]:
         return known[0]
+    if unicodedata.category(character[0]) in ("Zs", "Cf"):
+        return 0.34
     if width(character) > 1:
         return 1.3 if character > "\U0001f000" else 1.05
     return 0.8 if character.isupper() or character > "ɏ" else 0.65
@@ -31,7 +34,7 @@ def _advance(character: str) -> float:
 
 def underline(words: str) -> str | None:
     """The decoration for a text that reads otherwise upside down, as 6 does."""
-    return "underline" if _TWO_WAYS_UP.fullmatch(words) else None
+    return "underline" if breaking.has_two_ways_up(words) else None
 
 
 class Line(NamedTuple):
@@ -43,13 +46,16 @@ class Line(NamedTuple):
 
 def lettered(words: str, inset: float, largest: float, *, is_bottom: bool = False) -> list[Line]:
     """The lines, from `inset` inwards. With `is_bottom`, they stand along the bottom edge."""
-    size = largest
+    size, words = largest, undirected(words)
+    style = {"text_decoration": underline(words), "direction": direction(words)}
+    if style["text_decoration"] and not {*"<>⊂⊃"}.isdisjoint(words):  # a full line would make ≤
+        style["style"] = "text-decoration-style: dotted"
     while not (lines := _wrapped(words, inset, size, is_bottom)):
         size *= 0.95
     high, found = LEADING * size, []
     for number, line in enumerate(lines):
         top = 100 - inset - (number + 1) * high if is_bottom else inset + number * high
-        drawn = text(50, top + high / 2, line, size, text_decoration=underline(words))
+        drawn = text(50, top + high / 2, line, size, **style)
         found.append(Line(drawn, top, length(line) * size, high))
     return found[::-1] if is_bottom else found
 
@@ -59,15 +65,15 @@ def _wrapped(words: str, inset: float, size: float, is_bottom: bool) -> list[str
 
     def fits(line: str, number: int) -> bool:
         depth = inset + (number + 1) * LEADING * size
-        return depth <= _DEEPEST and length(line.strip()) * size <= 98 - 2 * depth
+        return depth <= _DEEPEST and length(line.strip(" ")) * size <= 98 - 2 * depth
 
     if fits(words, 0):
         return [words]
-    if (length(words) + 2 * LEADING) * _LEAST_ON_ONE_LINE <= 96 - 2 * inset:
+    least = _LEAST_SUM_ON_ONE_LINE if breaking.is_sum(words) else _LEAST_ON_ONE_LINE
+    if (length(words) + 2 * LEADING) * least <= 96 - 2 * inset:
         return None
-    is_unspaced = size < _LEAST_IN_WHOLE_WORDS or width(words) > 1.5 * len(words)
     lines = [""]
-    parts = characters(words) if is_unspaced else re.split(r"(?<= )|(?<=[^\W\d]{2}-)", words)
+    parts = characters(words) if size < _LEAST_IN_WHOLE_WORDS else breaking.unbreakable_parts(words)
     for part in reversed(parts) if is_bottom else parts:
         if fits(longer := part + lines[-1] if is_bottom else lines[-1] + part, len(lines) - 1):
             lines[-1] = longer
@@ -75,4 +81,4 @@ def _wrapped(words: str, inset: float, size: float, is_bottom: bool) -> list[str
             lines.append(part)
         else:
             return None
-    return [line.strip() for line in lines]
+    return [line.strip(" ") for line in lines]

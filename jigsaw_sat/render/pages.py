@@ -17,15 +17,21 @@ from jigsaw_sat.support.limits import MAX_FILE_BYTES
 from jigsaw_sat.support.text import listed
 
 PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
-GAP = 2.0
+GAP = 1.5
 
-_MARGIN, _CAPTION, _HEADING, _SMALLEST = 10.0, 14.0, 11.0, 5.0
-_STYLE = """
-@page { size: SIZE; margin: 0 }
-body { margin: 0 }
-svg { display: block; margin: 0 auto; break-inside: avoid }
-svg + svg { break-before: page }
-@media screen { body { background: #888 } svg { margin: 5mm auto } }
+# Some browsers keep their own margins, whatever a page asks for. These are at least as wide.
+_SIDE_MARGIN, _END_MARGIN = 12.7, 19.0
+_HEADING, _SMALLEST = 11.0, 5.0
+_LETTERS, _LINE = 3.2, 4.4  # of a caption
+_STYLE = f"""
+@page {{ size: SIZE; margin: {_END_MARGIN - 1}mm {_SIDE_MARGIN - 1}mm }}
+body {{ margin: 0 }}
+svg {{ display: block; margin: 0 auto; break-inside: avoid }}
+svg + svg {{ break-before: page }}
+@media screen {{
+  body {{ background: #888 }}
+  svg {{ margin: 5mm auto; padding: {_END_MARGIN}mm {_SIDE_MARGIN}mm; background: white }}
+}}
 """
 
 
@@ -33,6 +39,7 @@ class Paper(NamedTuple):
     wide: float
     high: float
     title: str
+    caption_lines: int = 1
 
     @classmethod
     def named(cls, name: str, title: str | None) -> Self:
@@ -42,20 +49,40 @@ class Paper(NamedTuple):
 
     @property
     def top(self) -> float:
-        return _MARGIN + _HEADING * bool(self.title)
+        return _END_MARGIN + _HEADING * bool(self.title)
 
     @property
     def room(self) -> tuple[float, float]:
         """The width and height between the margins, the title and the caption."""
-        return self.wide - 2 * _MARGIN, self.high - self.top - _MARGIN - _CAPTION
+        caption = _LINE * self.caption_lines + 2
+        return self.wide - 2 * _SIDE_MARGIN, self.high - self.top - _END_MARGIN - caption
 
-    def places(self, size: float) -> tuple[int, int]:
-        """How many squares of this size go across and down."""
-        if not _SMALLEST <= size <= (largest := min(self.room)):
-            cause = f"a piece must be from {_SMALLEST:g} to {largest:g} mm"
+    @property
+    def most_lines(self) -> int:
+        """How many lines of caption a page holds, if it has nothing else."""
+        return int((self.high - self.top - _END_MARGIN) / _LINE)
+
+    def largest(self, faces: int) -> float:
+        """The largest size of a piece that has so many squares side by side."""
+        return min(self.room[0] / faces, self.room[1])
+
+    def places(self, size: float, faces: int) -> tuple[int, int]:
+        """How many such pieces go across and down."""
+        if not _SMALLEST <= size <= self.largest(faces):
+            cause = f"a piece must be from {_SMALLEST:g} to {int(self.largest(faces))} mm"
             raise InvalidPuzzle(f"{cause}, not {size:g}")
-        across, down = (int((room + GAP) / (size + GAP)) for room in self.room)
-        return across, down
+        wide, high = (room + GAP for room in self.room)
+        return int(wide / (faces * size + GAP)), int(high / (size + GAP))
+
+    def wrapped(self, phrases: Sequence[str]) -> list[str]:
+        """Lines of caption, in which no phrase is broken."""
+        lines: list[str] = []
+        for phrase in phrases:
+            if lines and length(longer := f"{lines[-1]} {phrase}") * _LETTERS <= self.room[0]:
+                lines[-1] = longer
+            else:
+                lines.append(phrase)
+        return lines
 
     def holding(self, rows: int, size: float) -> Self:
         """The same paper, made as long as so many rows need."""
@@ -67,6 +94,7 @@ class Paper(NamedTuple):
         size: float,
         gap: float,
         caption: Sequence[str],
+        faces: int = 1,
     ) -> Element:
         drawing = svg(
             element("rect", width=self.wide, height=self.high, fill=styles.PAPER),
@@ -77,20 +105,30 @@ class Paper(NamedTuple):
             text_anchor="middle",
         )
         if self.title:
-            drawing.append(self._line(_MARGIN + 4, self.title, 7))
+            drawing.append(self._line(_END_MARGIN + 4, self.title, 7))
         for row, squares in enumerate(rows):
             for column, square in enumerate(squares):
-                x, y = _MARGIN + column * (size + gap), self.top + row * (size + gap)
+                x, y = (
+                    _SIDE_MARGIN + column * (faces * size + gap),
+                    self.top + row * (size + gap) + 0.2,
+                )
                 there = f"translate({x:g} {y:g}) scale({size / 100:g})"
                 drawing.append(element("g", square, transform=there))
-        for line, words in enumerate(reversed(caption)):
-            drawing.append(self._line(self.high - _MARGIN - 1 - 4.4 * line, words, 3.2))
+        first = self.high - _END_MARGIN - _LINE * len(caption) if rows else self.top
+        for line, words in enumerate(caption):
+            drawing.append(self._line(first + _LINE * (line + 0.5), words, _LETTERS))
         return drawing
 
     def _line(self, y: float, words: str, largest: float) -> Element:
         return text(self.wide / 2, y, words, min(largest, self.room[0] / (length(words) or 1)))
 
     def html(self, pages: Sequence[Element]) -> str:
+        """Each page is cropped to its margins, which the browser then gives it."""
+        wide, high = self.wide - 2 * _SIDE_MARGIN, self.high - 2 * _END_MARGIN
+        for page in pages:
+            page.remove(page[0])  # the paper
+            box = f"{_SIDE_MARGIN:g} {_END_MARGIN:g} {wide:g} {high:g}"
+            page.attrib |= {"width": f"{wide:g}mm", "height": f"{high:g}mm", "viewBox": box}
         style = Element("style")
         style.text = _STYLE.replace("SIZE", f"{self.wide:g}mm {self.high:g}mm")
         title = element("title", self.title or "Puzzle")

@@ -1,138 +1,129 @@
 """The loose pieces on pages, to print and cut out; and the answer key.
 
-The pieces are shuffled and turned, since a file may well list them as they lie when solved.
+Each card is drawn once, as the piece of paper that it will be. The sheet and the key only turn it.
 """
 
 import random
 import warnings
-from collections.abc import Iterator
-from itertools import pairwise
 from math import ceil
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from jigsaw_sat.errors import JigsawWarning
-from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
+from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.render import instructions
 from jigsaw_sat.render.cards import Cards, piece_name
-from jigsaw_sat.render.elements import element, written
+from jigsaw_sat.render.elements import element
 from jigsaw_sat.render.pages import GAP, Paper, footer
-from jigsaw_sat.support.geometry import in_rows
+from jigsaw_sat.render.styles import INK, PAPER
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, compose, in_rows
 from jigsaw_sat.support.limits import MAX_PAGES, require_at_most
-from jigsaw_sat.support.text import plural
+from jigsaw_sat.support.text import quoted
+from jigsaw_sat.support.wording import option
 
-SIZE = 45.0
-
-
-def to_sheets(
-    puzzle: Puzzle,
-    *,
-    paper: str | None = "a4",
-    size: float = SIZE,
-    plain: bool | None = None,
-    title: str | None = None,
-) -> list[str]:
-    """An SVG for each page, with pieces of `size` millimetres. With no `paper`, one holds all."""
-    require_puzzle(puzzle)
-    sheet = Paper.named("a4" if paper is None else paper, title)
-    if paper is None:
-        sheet = sheet.holding(ceil(len(puzzle.pieces) / sheet.places(size)[0]), size)
-    is_named = paper is None or _may_be_named(puzzle)
-    return [*map(written, _pages(puzzle, Cards(puzzle, plain), sheet, size, is_named))]
+_LEGIBLE_POINTS, _POINT = 8, 25.4 / 72
+_CLUE_LINES = 3  # with more, the clues get pages of their own
 
 
-def to_html(
-    puzzle: Puzzle,
-    answer: Solution | None = None,
-    *,
-    paper: str = "a4",
-    size: float = SIZE,
-    plain: bool | None = None,
-    title: str | None = None,
-) -> str:
-    """One file with the pages of `to_sheets`, and then the answer, to print from a browser."""
-    require_puzzle(puzzle)
-    sheet, cards, is_named = Paper.named(paper, title), Cards(puzzle, plain), _may_be_named(puzzle)
-    pages = list(_pages(puzzle, cards, sheet, size, is_named))
-    return sheet.html([*pages, _key(answer, cards, sheet, size, is_named)] if answer else pages)
+class _Printed(NamedTuple):
+    """One piece as it is printed."""
+
+    move: int  # the piece's move, when its card's writing is upright
+    on_sheet: int  # the move of that card on the sheet
+    name: str
+    has_arrow: bool
 
 
-def _pages(
-    puzzle: Puzzle, cards: Cards, paper: Paper, size: float, is_named: bool
-) -> Iterator[Element]:
-    across, down = paper.places(size)
-    require_at_most(ceil(len(puzzle.pieces) / (across * down)), MAX_PAGES, "the number of pages")
-    pages = in_rows(list(_loose(puzzle, cards, is_named)), across * down)
-    for number, some in enumerate(pages, 1):
-        caption = [*_instructions(puzzle, is_named), footer(number, len(pages), size)]
-        page = paper.page(in_rows(some, across), size, GAP, caption)
-        page.insert(1, cards.definitions())
-        yield page
-
-
-def _key(answer: Solution, cards: Cards, paper: Paper, size: float, is_named: bool) -> Element:
-    """The board, at true size if it fits."""
-    puzzle, (wide, high) = answer.puzzle, paper.room
-    rows = [
-        [
-            cards.card(it.piece, it.move, _name(puzzle, it.number - 1) if is_named else "")
-            if it
-            else element("g")
-            for it in row
-        ]
-        for row in answer.grid
-    ]
-    size = min(size, wide / puzzle.columns, high / puzzle.rows)
-    return paper.page(rows, size, 0, ["The answer. Don't hand this page out."])
-
-
-def _may_be_named(puzzle: Puzzle) -> bool:
-    if is_in_order := _is_listed_in_order(puzzle):
-        message = "the pieces are listed as they lie, so their numbers and names are not printed"
-        warnings.warn(message, JigsawWarning, stacklevel=3)
-    return not is_in_order
-
-
-def _is_listed_in_order(puzzle: Puzzle) -> bool:
-    """Whether each piece could lie beside the next and above the one a row later."""
-    pieces, fit = puzzle.pieces, puzzle.fit
-    rows = in_rows(pieces, puzzle.columns)
-    pairs = [pair for row in rows for pair in pairwise(row)]
-    pairs += zip(pieces, pieces[puzzle.columns :], strict=False)
-    return len(pieces) > 2 and all(
-        any(fit.fits(a, b) for a in one.edges for b in other.edges if not puzzle.is_frame(a))
-        for one, other in pairs
-    )
-
-
-def _instructions(puzzle: Puzzle, is_named: bool) -> list[str]:
-    aim = f"Make a board of {plural(puzzle.rows, 'row')} and {plural(puzzle.columns, 'column')}."
-    rules = {
-        "fixed": " Pieces must not be turned.",
-        "flip": " Pieces may be turned over too.",
-        "spare": " Some pieces are left over.",
-        "missing": " Some pieces are missing.",
-        "reuse": " Print as many of each piece as you need.",
-    }
-    lines = [aim + rules.get(puzzle.moves, "") + rules.get(puzzle.supply or "", "")]
-    if puzzle.pins and is_named:
-        clues = (
-            f"{_name(puzzle, p.piece - 1)} in row {p.row}, column {p.column}" for p in puzzle.pins
+class Sheets:
+    def __init__(
+        self, puzzle: Puzzle, answer: Solution | None, plain: bool | None, is_named: bool
+    ) -> None:
+        """A picture's characters stand upright in the `answer`. Clues have names in any case."""
+        self._puzzle, self._cards = puzzle, Cards(puzzle, plain)
+        # The shuffle comes from the content, so two puzzles of one size have different keys.
+        rng = random.Random(repr([it.face or [*map(label_text, it.edges)] for it in puzzle.pieces]))
+        solved = (
+            {it.number - 1: it.move for row in answer.grid for it in row if it} if answer else {}
         )
-        lines.append(f"Clues: {'; '.join(clues)}.")
-    return lines
+        given = {pin.piece - 1: pin.move for pin in puzzle.pins}
+        given |= {0: 0} if puzzle.upright else {}
+        clues = {pin.piece - 1 for pin in puzzle.pins}
+        self._printed: list[_Printed] = []
+        for index, piece in enumerate(puzzle.pieces):
+            name = piece_name(piece, index + 1) if is_named or index in clues else ""
+            move, any_move = given.get(index), rng.choice(MOVES[puzzle.moves])
+            if move is not None or puzzle.moves == "fixed":
+                self._printed.append(_Printed(move or 0, 0, name, True))
+            elif puzzle.borders:
+                self._printed.append(_Printed(solved.get(index, 0), any_move, name, False))
+            else:
+                self._printed.append(_Printed(any_move, 0, name, False))
+        self._order = rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces))
 
+    def pages(self, paper: Paper, size: float, is_endless: bool = False) -> list[Element]:
+        """If `is_endless`, one page is made as long as it need be."""
+        has_arrows = any(it.has_arrow for it in self._printed)
+        caption = paper.wrapped(instructions.rules(self._puzzle, self._cards.is_plain, has_arrows))
+        clues = paper.wrapped(instructions.clues(self._puzzle))
+        if len(clues) <= _CLUE_LINES or is_endless:
+            caption, clues = caption + clues, []
+        paper = paper._replace(caption_lines=len(caption) + 1)
+        faces = 2 if self._puzzle.moves == "flip" else 1
+        if is_endless:
+            paper = paper.holding(ceil(len(self._order) / paper.places(size, faces)[0]), size)
+        across, down = paper.places(size, faces)
+        require_at_most(ceil(len(self._order) / (across * down)), MAX_PAGES, "the number of pages")
+        loose = in_rows([*map(self._loose, self._order)], across * down)
+        lists = in_rows(clues, paper.most_lines - 1)
+        if not is_endless:
+            self._warn_if_illegible(paper, size, faces)
 
-def _name(puzzle: Puzzle, index: int) -> str:
-    return piece_name(puzzle.pieces[index], index + 1)
+        pages = []
+        for number, some in enumerate([*loose, *[[]] * len(lists)], 1):
+            lines = caption if some else lists[number - len(loose) - 1]
+            last = footer(number, len(loose) + len(lists), size)
+            pages.append(paper.page(in_rows(some, across), size, GAP, [*lines, last], faces))
+            pages[-1].insert(1, self._cards.definitions())
+        return pages
 
+    def key(self, answer: Solution, paper: Paper, size: float) -> Element:
+        """The board, at true size if it fits."""
 
-def _loose(puzzle: Puzzle, cards: Cards, is_named: bool) -> Iterator[Element]:
-    rng = random.Random(len(puzzle.pieces))
-    # A piece whose turn is given is drawn so, with an arrow.
-    upright = {pin.piece - 1: pin.move for pin in puzzle.pins if pin.move is not None}
-    upright |= {0: 0} if puzzle.upright else {}
-    for index in rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces)):
-        piece, is_upright = puzzle.pieces[index], puzzle.moves == "fixed" or index in upright
-        move = upright.get(index, 0) if is_upright else rng.randrange(4)
-        name = f"{'↑' if is_upright else ''} {_name(puzzle, index) if is_named else ''}".strip()
-        yield cards.card(piece, move, name)
+        def laid(index: int, move: int) -> Element:
+            own = self._printed[index].move
+            return self._card(index, next(it for it in range(8) if compose(own, it) == move))
+
+        rows = [
+            [laid(it.number - 1, it.move) if it else element("g") for it in row]
+            for row in answer.grid
+        ]
+        size = min(size, paper.room[0] / answer.columns, paper.room[1] / answer.rows)
+        return paper.page(rows, size, 0, ["The answer. Don't hand this page out."])
+
+    def _card(self, index: int, move: int) -> Element:
+        """The piece of paper after a move. If it is flipped, that shows its back."""
+        printed, is_back = self._printed[index], move & FLIPPED
+        name = f"{'↑' * (printed.has_arrow and not is_back)} {printed.name}".strip()
+        card = self._cards.card(self._puzzle.pieces[index], compose(printed.move, is_back), name)
+        return element("g", card, transform=f"rotate({90 * (move % 4)} 50 50)")
+
+    def _loose(self, index: int) -> Element:
+        """A piece that may be flipped has its back beside it, to be folded behind."""
+        front = self._card(index, move := self._printed[index].on_sheet)
+        if self._puzzle.moves != "flip":
+            return front
+        back = element("g", self._card(index, compose(move, FLIPPED)), transform="translate(100)")
+        blank = element("path", d="M100 .3v99.4", stroke=PAPER, stroke_width=1)
+        fold = element("path", d="M100 0v100", stroke=INK, stroke_width=0.6, stroke_dasharray=3)
+        return element("g", front, back, blank, fold, class_="folded")
+
+    def _warn_if_illegible(self, paper: Paper, size: float, faces: int) -> None:
+        units, words = self._cards.smallest
+        if (points := units * size / 100 / _POINT) < _LEGIBLE_POINTS:
+            enough = ceil(size * _LEGIBLE_POINTS / points)
+            advice = f"{option('size', enough)} makes it legible"
+            advice = advice if enough <= paper.largest(faces) else "make it shorter"
+            message = f"{quoted(words)} is printed at {points:.1f} points: {advice}"
+            warnings.warn(message, JigsawWarning, stacklevel=4)

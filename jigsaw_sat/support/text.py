@@ -36,8 +36,14 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def undirected(text: str) -> str:
+    """The text without the controls that a paste puts around writing that runs right to left."""
+    return text if text.isascii() else re.sub("[\u202a-\u202e\u2066-\u2069]", "", text)
+
+
 def shortened(text: str, most: int = 200) -> str:
     """Printable text for a drawing, which repeats a label's width in every cell."""
+    text = undirected(text)
     return printable(text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 4 :]}")
 
 

@@ -106,8 +106,8 @@ def test_it_names_the_pairs_that_keep_it_from_being_unique():
     [
         (SUMS, [], "a header; if it is a pair, give --no-header", 12),
         (SUMS, ["--no-header"], "a pair; if it is a header, give --header", 13),
-        (INPUTS / "word-pairs.csv", [], "a pair; if it is a header, give --header", 13),
-        (INPUTS / "word-pairs.csv", ["--header"], "a header", 12),
+        (INPUTS / "word-pairs.csv", [], "a header; if it is a pair, give --no-header", 12),
+        (INPUTS / "word-pairs.csv", ["--no-header"], "a pair", 13),
     ],
 )
 def test_the_first_row(file, flags, taken, pairs):
@@ -125,6 +125,7 @@ def test_the_first_row(file, flags, taken, pairs):
         'yes, please;oui;\r\nété;"a ""b""";\r\n1,5;x;\r\n'.encode("cp1252"),
         'yes, please\toui\r\nété\t"a ""b"""\r\n1,5\tx\r\n'.encode("utf-16"),
         '```csv\n"yes, please",oui\nété,"a ""b"""\n"1,5",x\n```\n'.encode(),
+        '"yes, please",oui,polite\nété,"a ""b""",\n"1,5",x,\n'.encode(),
         'sep=;\n;"yes,\nplease";oui\n\n;e\u0301te\u0301;"a ""b"""\n;1,5 ;x'.encode(),
     ],
 )
@@ -138,6 +139,8 @@ def test_the_list_as_spreadsheets_save_it(saved):
     [
         ("a,b\nc\nd,e\n", "line 2: a pair needs 2 cells, and this row has 1 cell"),
         ("a,b\nyes, please,oui\nd,e\n", "Put a text that has a comma in quotes"),
+        ("1,cat,chat\n2,dog,chien\n", "this row has 3 cells: '1', 'cat', 'chat'"),
+        ("Salt,NaCl\nWater,H2O\nOzone,O3\nMethane,CH4\n", "give --header or --no-header"),
         (f"a,{'b' * 201}\n", "the length of a text in pair 1"),
     ],
 )
@@ -150,6 +153,19 @@ def test_the_sheet_has_no_colour_that_would_give_a_pair_away():
     puzzle = js.loads(js.generate(pairs=WORDS[:12]))
     fills = [set(re.findall('fill="(.*?)"', js.to_sheets(puzzle, plain=it)[0])) for it in (None, 0)]
     assert (fills[0] <= {"#ffffff", "none"}, len(fills[1]) > 8) == (True, True)
+
+
+def test_a_word_and_its_translation_are_no_header():
+    result = run("generate", "--pairs", "-", input="cat,chat\ndog,chien\ncow,vache\nhen,poule\n")
+    assert "'cat' and 'chat', is taken as a pair" in result.stderr
+
+
+def test_each_list_has_a_key_of_its_own():
+    def key(pairs):
+        board = js.solve(js.loads(js.generate(pairs=pairs)))
+        return sorted(sorted(it.number for it in row) for row in board.grid)
+
+    assert key(WORDS[:17]) == key(WORDS[:17]) != key(WORDS[1:18])
 
 
 def test_a_six_is_underlined_and_a_seven_is_not():
@@ -176,9 +192,7 @@ def test_the_pages_print_at_true_size_with_the_answer_last(browser, tmp_path, wr
     page.goto((tmp_path / "s.html").as_uri())
     assert (page.title(), page.locator("script, i").count()) == (title, 0)
     sheets = page.locator("body > svg")
-    assert [it.locator(".piece").count() for it in sheets.all()] == (
-        [12, 4, 16] if paper == "a4" else [9, 7, 16]
-    )
+    assert [it.locator(".piece").count() for it in sheets.all()] == [9, 7, 16]
     assert all(title in it.text_content() for it in sheets.all())
     assert "The answer" in sheets.last.text_content()
     outline = page.locator(".piece > rect").last.evaluate("it => it.getBBox().width")

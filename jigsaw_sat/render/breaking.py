@@ -1,0 +1,45 @@
+"""Where a label may be broken into lines, which way it runs, and whether it has a right way up."""
+
+import re
+import unicodedata
+
+# What each character looks like upside down.
+_UPSIDE_DOWN = {it: it for it in " 018+-−–×÷=≠/\\:|%*HINOSXZlosxz.,'"} | {
+    one: other
+    for pair in ("69", "<>", "≤≥", "()", "[]", "bq", "dp", "nu", "mw", "MW", "←→", "↑↓", "∩∪", "⊂⊃")
+    for one, other in (pair, pair[::-1])
+}
+_SIGNS = "-+−–×÷=<>≤≥±*/^"
+
+
+def has_two_ways_up(words: str) -> bool:
+    """Whether the text reads as another when it is turned, as 6, 18 and < do."""
+    turned = [_UPSIDE_DOWN.get(it) for it in reversed(words)]
+    is_other = turned != list(words) or "6" in words  # among sixes and nines, 69 is in doubt too
+    return words in ("N", "Z") or (None not in turned and is_other)
+
+
+def is_right_to_left(words: str) -> bool:
+    """Unicode's rule: the first letter decides."""
+    kinds = (kind for it in words if (kind := unicodedata.bidirectional(it)) in ("L", "R", "AL"))
+    return next(kinds, "L") != "L"
+
+
+def is_sum(words: str) -> bool:
+    """Whether it is numbers and signs, with no word longer than a unit or a variable."""
+    return bool(re.search(rf"\d|[{_SIGNS}] ", words)) and not re.search(r"[^\W\d_]{4}", words)
+
+
+def unbreakable_parts(words: str) -> list[str]:
+    """Unicode's parts, but a number keeps its digits and its unit, and a sign what follows."""
+    from uniseg.linebreak import line_break_units
+
+    parts: list[str] = []
+    for part in line_break_units(words):
+        before = parts[-1] if parts else ""
+        is_in_number = re.search(r"\d ?$", before) and (before[-1] != " " or part[0].isnumeric())
+        if is_in_number or re.search(rf"(?<![^\W\d]{{2}})[{_SIGNS}] ?$| [{_SIGNS}] $", before):
+            parts[-1] += part
+        else:
+            parts.append(part)
+    return parts

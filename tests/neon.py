@@ -18,9 +18,9 @@ from tests.helpers import ROOT, planted_text
 KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "native" / "kernel"
 # Side and colours, and the method of the portable engine and of NEON.
 BOARDS = {
-    (4, 3, 2): ("words", "dominoes"),
-    (6, 8, 4): ("words", "dominoes"),
-    (8, 16, 6): ("words", "dominoes"),
+    (4, 3, 2): ("sweep", "dominoes"),
+    (6, 8, 4): ("sweep", "dominoes"),
+    (8, 16, 6): ("sweep", "dominoes"),
     (15, 80, 24): ("lines", "lines"),
 }
 
@@ -47,7 +47,7 @@ def instructions(program, engine, data):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder, "neon")
-        sources = [file for file in KERNEL.glob("*.c") if file.name != "module.c"]
+        sources = [file for file in KERNEL.rglob("*.c") if file.name != "module.c"]
         flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-O3", "-static", "-I", KERNEL]
         sources.append(ROOT / "tests" / "neon.c")
         subprocess.run(

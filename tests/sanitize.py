@@ -13,6 +13,8 @@ TESTS = [
     "pytest",
     "-s",
     "-n0",
+    "-m",
+    "",
     "tests/plugins/test_kernel.py",
     "tests/test_fuzz.py",
     "-k",
@@ -29,7 +31,7 @@ def main(arguments):
         kernel = package / "native" / "_kernel.abi3.so"
         flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-O1", "-g", "-shared", "-fPIC"]
         flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-        sources = package.glob("native/kernel/*.c")
+        sources = package.glob("native/kernel/**/*.c")
         include = sysconfig.get_path("include")
         subprocess.run(["gcc", *flags, "-isystem", include, *sources, "-o", kernel], check=True)
         runtimes = (

@@ -79,8 +79,9 @@ def _trial_is_over(now: Situation) -> bool:
     if now.forecast is None:
         return now.elapsed > tuning.TRIALS_TO_FORECAST * trial
     within_reach = now.forecast < tuning.WITHIN_REACH_SECONDS
-    # On one core, a race would only halve the speed of a search that is within reach.
-    if now.forecast < tuning.SHORT_SECONDS or (within_reach and now.cores() == 1):
+    # On one core, a race would only halve the speed of a count that is within reach.
+    is_lone_count = now.exhaustive and within_reach and now.cores() == 1
+    if now.forecast < tuning.SHORT_SECONDS or is_lone_count:
         return now.elapsed > trial + tuning.FORECAST_SLACK * now.forecast
     return (now.exhaustive and within_reach) or now.elapsed > trial
 

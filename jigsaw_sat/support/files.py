@@ -30,11 +30,11 @@ def large_file(path: Path) -> Iterator[IO[str]]:
     """As `whole_file`. A name such as `a.gz` is compressed, and even a kill leaves no draft."""
     from xopen import xopen
 
-    from jigsaw_sat.support.sweeping import swept
+    from jigsaw_sat.support.leftovers import removed_if_killed
 
     with (
         _drafted(path) as draft,
-        nullcontext() if is_stream(path) else swept(str(draft)),
+        nullcontext() if is_stream(path) else removed_if_killed(str(draft)),
         open(draft, "wb") as raw,
         xopen(raw, "wt", compresslevel=1, threads=0, **_TEXT) as file,
     ):

@@ -4,6 +4,7 @@ usage: cpsat.py SECONDS < puzzle.json    (a piece list whose equal labels fit)
 """
 
 import json
+import re
 import sys
 
 from ortools.sat.python import cp_model
@@ -15,6 +16,8 @@ def solve(puzzle, seconds):
     pieces = [[numbers.setdefault(e, len(numbers)) for e in p["edges"]] for p in puzzle["pieces"]]
     frame = numbers.get(puzzle["frame"])
     turns = range(1 if puzzle["moves"] == "fixed" else 4)
+    pins = [map(int, re.findall(r"\d+", pin)) for pin in puzzle.get("pins", [])]
+    pins = {(row, column): (piece - 1, -turn % 4) for piece, row, column, turn in pins}
     model = cp_model.CpModel()
     seams = {}
     holders = []
@@ -29,6 +32,9 @@ def solve(puzzle, seconds):
             table = [
                 lie for lie in lies if frame is None or [e == frame for e in lie[1:]] == outside
             ]
+            if pin := pins.get((y // 2 + 1, x // 2 + 1)):
+                edges, turn = pieces[pin[0]], pin[1]
+                table = [(pin[0], *edges[turn:], *edges[:turn])]
             holders.append(model.new_int_var(0, len(pieces) - 1, ""))
             model.add_allowed_assignments([holders[-1], *map(seams.get, around)], sorted(table))
     model.add_all_different(holders)

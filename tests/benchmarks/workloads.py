@@ -1,8 +1,12 @@
 """The sections on the main jobs: pictures, text art, hard boards and counts."""
 
-from art import cut, framed
-from harness import IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
+import sys
 
+from art import cut, framed
+from clued import clued
+from harness import HERE, IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
+
+import jigsaw_sat as js
 from jigsaw_sat_plugins.native import ENGINES
 
 
@@ -45,6 +49,20 @@ def planted_hard():
         print(recipe, *(f"{t.seconds:.1f}" if t.finished else "-" for t in runs))
 
 
+def clues():
+    """Planted boards with clues, on one core: how many of ten seeds are solved in 10 s."""
+    recipes = [(16, 17, 5, clues) for clues in (32, 28, 24)]
+    for recipe in [*recipes, (24, 30, 8, 56), (12, 10, 4, 22), (14, 8, 3, 64)]:
+        solved = dict.fromkeys(("native", "cadical", "CP-SAT"), 0)
+        for seed in range(1, 11):
+            file = saved("clued.json", js.dumps(js.loads(clued(*recipe, seed))))
+            for backend in ("native", "cadical"):
+                flags = ["--backend", backend, "--jobs", 1, "--timeout", 10]
+                solved[backend] += timed([OURS, "solve", *flags, file]).finished
+            solved["CP-SAT"] += timed([sys.executable, HERE / "cpsat.py", 10], file).finished
+        print(recipe, solved, flush=True)
+
+
 def encoding_time():
     """Exporting and solving two public pictures without presolve, over the import time."""
     for file in public("picture/test[26].in"):
@@ -56,4 +74,4 @@ def encoding_time():
             print(f"{name} {file.name}: {it.seconds:.2f} s, {ratio}, {it.megabytes:.0f} MB")
 
 
-SECTIONS = [small, art, exhaustive, planted_hard, encoding_time]
+SECTIONS = [small, art, exhaustive, planted_hard, clues, encoding_time]

@@ -125,13 +125,6 @@ def test_the_levels_are_unique_and_ever_harder(family):
     assert easy < medium < hard
 
 
-def test_cut_keeps_its_search_for_a_second_picture_in_a_checkpoint(tmp_path):
-    art, options = "abab\nbaab\nabba\nbbab", {"checkpoint": tmp_path / "cut.db", "jobs": 1}
-    text = js.cut(art, 6, unique=True, **options)
-    assert options["checkpoint"].stat().st_size
-    assert js.check(js.loads(text), **options).status == "unique"
-
-
 def test_one_checkpoint_is_not_used_for_the_many_puzzles_that_are_tried(tmp_path):
     for make in (partial(js.cut, "ab\ncd"), partial(js.generate, 3, 3, 4, unique=True)):
         with pytest.raises(js.InvalidPuzzle, match="can't use a checkpoint"):

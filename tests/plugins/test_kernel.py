@@ -20,10 +20,10 @@ from tests.helpers import FIXTURES, hopeless_text, planted_text, run, solved_cas
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
-METHODS = ["bytes", "words", "lines"]  # those that this processor has
+METHODS = ["sweep", "lines"]  # those that this processor has
 METHODS += ["dominoes"] * (len(ENGINES) > 1) + ["lanes"] * ("avx512" in ENGINES)
 PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
-PATTERNS += [orders.frame_first, orders.frame_last, orders.frame_and_closing]
+PATTERNS += [orders.comb(2), orders.frame_last, orders.strips(2)]
 
 
 def instance_of(text, presolve=False):
@@ -57,7 +57,7 @@ def assert_search_agrees(search, instance, order, boards, rng):
     prefix = [rng.choice(boards)[cell] for cell in order[:depth]]
     for start in ([], prefix):
         part = [b for b in boards if [b[cell] for cell in order[: len(start)]] == start]
-        is_plain = search.method in ("bytes", "dive")  # the dive and merging ignore the method
+        is_plain = search.method in ("sweep", "dive")  # the dive and merging ignore the method
         for batched in {not is_plain, search.can_batch}:
             assert finish(search.start(start, batched=batched)) == part
             for merge_bytes in (0, 1, 2**20) if batched and is_plain else (0,):
@@ -161,7 +161,7 @@ def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side
     finish(dive := search_of(instance, order).start(counting=True), 10**6)
     for engine in ENGINES:
         search = search_of(instance, order, engine=engine)
-        assert search.method == {"portable": "words", "avx512": "lanes"}.get(engine, "dominoes")
+        assert search.method == {"portable": "sweep", "avx512": "lanes"}.get(engine, "dominoes")
         finish(search.start(batched=True, counting=True), 10**6)
         assert search.boards == dive.boards > 0
         assert search.method == "dominoes" or search.placements == dive.placements
@@ -170,7 +170,7 @@ def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side
 @pytest.mark.skipif("dominoes" not in METHODS, reason="this processor has no vector engine")
 def test_dominoes_leave_out_every_other_level_of_the_tree():
     instance = instance_of(planted_text(6, 6, 3), presolve=True)
-    plain = search_of(instance, range(36), method="bytes").sample(2**20, 0)
+    plain = search_of(instance, range(36), method="sweep").sample(2**20, 0)
     search = search_of(instance, range(36), method="dominoes")
     finish(search.start(batched=True, counting=True), 10**6)
     assert search.placements == 2 * sum(plain[1::2]) > 10_000
@@ -197,13 +197,13 @@ def test_the_engines_are_those_that_the_processor_has():
 def test_large_sparse_boards_go_by_lines_and_give_what_a_sweep_gives(side, inner, rim, pattern):
     instance = instance_of(planted_text(side, inner, rim))
     order = orders.laid(pattern, side, side)
-    boards = finish(search_of(instance, order, method="bytes").start(batched=True), 10**6)
+    boards = finish(search_of(instance, order, method="sweep").start(batched=True), 10**6)
     search = search_of(instance, order, engine="portable")
     assert search.method == "lines"
     assert finish(search.start(batched=True), 10**6) == boards != []
 
 
-@pytest.mark.parametrize(("edges", "method"), [(63, "lines"), (64, "bytes")])
+@pytest.mark.parametrize(("edges", "method"), [(63, "lines"), (64, "sweep")])
 def test_lines_take_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
     """Two cells in a row. Every piece has colour 1 at both ends, so any two make a board."""
     mates, tiles = [(), (1,)], range(edges)
@@ -215,14 +215,14 @@ def test_lines_take_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
 
 
 @pytest.mark.parametrize("seed", range(120))
-def test_refilling_keeps_every_rule_and_every_piece_that_was_laid(seed):
+def test_mending_keeps_every_rule_and_every_piece_that_was_laid(seed):
     rng, instance = random.Random(seed), instance_of(solved_case(seed)[0].text)
     loaded, gap = compiled.KernelInstance(instance, Run()), instance.tiles
     board = array("I", [gap] * instance.cells)
     settings = array("f", [0] * len(instance.stock)), array("f", [0] * instance.cells)
     for width in (1, 3, 200):
         kept = array("I", [rng.choice([tile, gap]) for tile in board])
-        board = loaded.refill(kept, *settings, width, seed)[0]
+        board = loaded.mend(kept, *settings, width, seed)[0]
         assert all(before in (gap, after) for before, after in zip(kept, board, strict=True))
         laid = {cell: tile for cell, tile in enumerate(board) if tile != gap}
         assert all(tile in instance.candidates(cell) for cell, tile in laid.items())

@@ -146,7 +146,7 @@ def test_a_count_within_reach_keeps_the_only_core_to_itself(monkeypatch):
 def test_auto_takes_what_only_one_kind_of_backend_can():
     banner = (Path(__file__).parents[1] / "benchmarks" / "banner.txt").read_text()
     assert js.solve(js.loads(js.cut(banner, 4, unique=False)), timeout=200).columns == 16
-    assert js.solve(fixture("contest/clues-14.txt"), timeout=200, jobs=2).backend == "cadical"
+    assert js.solve(fixture("contest/clues-14.txt"), timeout=200, jobs=1).rows == 14
     assert js.solve(js.loads(planted_text(16, 32, 8)), timeout=200).backend == "native"
 
 

@@ -182,12 +182,12 @@ def _blurred(pixels, sigma):
 
 def _swept(solid, offset):
     """All that the shapes pass over as they move by this offset."""
-    swept = solid
+    removed_if_killed = solid
     for step in np.linspace(0, offset, min(6, int(abs(offset) / 1.5) + 2))[1:]:
         matrix = np.array([[1, 0, step.real], [0, 1, step.imag]])
         moved = cv2.warpAffine(solid, matrix, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
-        swept = np.maximum(swept, moved)
-    return swept
+        removed_if_killed = np.maximum(removed_if_killed, moved)
+    return removed_if_killed
 
 
 def _any_way(rng):

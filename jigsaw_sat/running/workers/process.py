@@ -26,7 +26,7 @@ from jigsaw_sat.running.workers.child import (
 )
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.sweeping import swept
+from jigsaw_sat.support.leftovers import removed_if_killed
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
@@ -92,7 +92,7 @@ class Child:
             scratch = kept.enter_context(
                 tempfile.TemporaryDirectory(prefix="jigsaw-sat-", ignore_cleanup_errors=True)
             )
-            in_use = kept.enter_context(swept(scratch))
+            in_use = kept.enter_context(removed_if_killed(scratch))
             lifeline, our_end = os.pipe()
             kept.callback(os.close, our_end)
             handed_over.callback(os.close, lifeline)

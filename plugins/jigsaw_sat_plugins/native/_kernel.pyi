@@ -39,7 +39,15 @@ def advance(search: object, placements: int, /) -> tuple[bool, bytes | None, int
 def sample(search: object, population: int, seed: int, /) -> bytes:
     """Doubles: the estimated number of partial boards after each step."""
 
-def refill(
+def narrow(search: object, widest: int, /) -> bytes:
+    """For each of the first steps and each tile: 1 if some partial board of them all has it."""
+
+def order(
+    instance: object, start: bytes, fixed: int, moves: int, heat: float, seed: int, /
+) -> tuple[bytes, bytes]:
+    """An order that begins as `start`, annealed but for its `fixed` steps; and its tree's sizes."""
+
+def mend(
     instance: object,
     board: bytes,  # an empty cell holds the number of tiles
     rewards: bytes,  # floats, by kind

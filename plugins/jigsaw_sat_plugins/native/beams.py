@@ -1,7 +1,7 @@
 """The best board by beam search: one run after another, on as many cores as allowed.
 
-The first runs start afresh, each wider than the last. After that, most runs repair one of the best
-few boards: they keep its cleaner part, and spend the whole beam on the rest. A repair that is only
+The first runs start afresh, each wider than the last. After that, most runs rework one of the best
+few boards: they keep its cleaner part, and spend the whole beam on the rest. A rework that is only
 as good replaces its board too, so that the next one starts from somewhere new.
 
 The kernel works without the GIL, so threads are enough, and they share the best board so far.
@@ -35,7 +35,7 @@ class Beams:
         return max(1, tuning.BEAM_BYTES // (8 * cells + 2 * self._state_bytes + 64))
 
     def note(self, board: Board, cost: int, parent: Board | None) -> None:
-        """Keep the board if it is among the best. It replaces the `parent` that it repairs."""
+        """Keep the board if it is among the best. It replaces the `parent` that it reworks."""
         if parent:
             self._elite.pop(parent, None)
         best_first = sorted({board: cost, **self._elite}.items(), key=lambda it: it[1])
@@ -44,12 +44,12 @@ class Beams:
     def plan(
         self, rng: random.Random, start: Board | None, bound: int
     ) -> tuple[Search, Board | None]:
-        """The next run, and the board that it repairs. `bound` is the fewest mismatches so far."""
+        """The next run, and the board that it reworks. `bound` is the fewest mismatches so far."""
         self._widest_runs += self.width == self._widest
-        # A board to start from is repaired at once, for as long as no fresh run has beaten it.
+        # A board to start from is reworked at once, for as long as no fresh run has beaten it.
         is_leading = start in self._elite and self._elite[start] == bound and self.width > 1
         is_ripe = self._widest_runs > tuning.ELITE or is_leading
-        if self._elite and is_ripe and rng.random() < tuning.REPAIR_SHARE:
+        if self._elite and is_ripe and rng.random() < tuning.REWORK_SHARE:
             weights = [tuning.ELITE_ODDS ** min(cost - bound, 9) for cost in self._elite.values()]
             [(board, cost)] = rng.choices([*self._elite.items()], weights)
             return self.next_run(rng, board, cost + 1), board
@@ -77,7 +77,7 @@ class Beams:
             share = rng.uniform(*tuning.REDONE_SHARES)
             prefix = [board[cell] for cell in order[: int((1 - share) * instance.cells)]]
             width = min(
-                int(tuning.REPAIR_EFFORT * width / share), self._room(instance.cells - len(prefix))
+                int(tuning.REWORK_EFFORT * width / share), self._room(instance.cells - len(prefix))
             )
         penalty, seed = rng.uniform(*tuning.BEAM_PENALTIES), rng.getrandbits(64)
         return Search(self._loaded, order).start_beam(width, bound, penalty, seed, prefix)
@@ -106,7 +106,7 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
         if stop.is_set():
             raise InterruptedError
 
-    running: dict[Future[Board | None], Board | None] = {}  # each with the board that it repairs
+    running: dict[Future[Board | None], Board | None] = {}  # each with the board that it reworks
     with ThreadPoolExecutor(run.jobs) as threads:
         try:
             while cost:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, count
+from typing import NamedTuple
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import _kernel, tuning
@@ -15,6 +16,14 @@ def _words(numbers: Iterable[int]) -> bytes:
 
 def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
     return _words(accumulate(map(len, lists), initial=0)), _words(chain.from_iterable(lists))
+
+
+class Order(NamedTuple):
+    """The cells in the order of their steps, with the model's forecast of the tree."""
+
+    cells: Sequence[int]
+    sizes: Sequence[float]  # the partial boards after each step
+    placements: float
 
 
 class KernelInstance:
@@ -44,7 +53,16 @@ class KernelInstance:
             frame=self._frame_rations(relaxed),
         )
 
-    def refill(
+    def order(
+        self, start: Sequence[int] = (), *, fixed: int = 0, moves: int = 0, seed: int = 0
+    ) -> "Order":
+        """The order that begins so, completed greedily, and annealed but for its `fixed` steps."""
+        cells, sizes = _kernel.order(
+            self.handle, _words(start), fixed, moves, tuning.HEAT, seed % 2**64
+        )
+        return Order(array("I", cells), array("d", sizes), sum(array("d", sizes)))
+
+    def mend(
         self,
         board: "array[int]",
         rewards: "array[float]",
@@ -54,7 +72,7 @@ class KernelInstance:
     ) -> "tuple[array[int], int]":
         """Fill the cells that hold `instance.tiles`. Gives the board, and the placements tried."""
         arrays = board.tobytes(), rewards.tobytes(), delays.tobytes()
-        filled, placements = _kernel.refill(self.handle, *arrays, width, tuning.GAP_PENALTY, seed)
+        filled, placements = _kernel.mend(self.handle, *arrays, width, tuning.GAP_PENALTY, seed)
         return array("I", filled), placements
 
     def _spare_copies(self) -> tuple[bytes, int]:
@@ -102,8 +120,8 @@ class Search:
     def __init__(
         self, loaded: KernelInstance, order: Sequence[int], seed: int = 0, method: str | None = None
     ) -> None:
-        """Its method is the fastest, unless one is named. If that does not suit, it is "bytes"."""
-        self.order = order
+        """Its method is the fastest, unless one is named. If that does not suit, it is "sweep"."""
+        self.order, self._instance = order, loaded.instance
         self._handle, self.method = _kernel.search(loaded.handle, _words(order), seed, method)
         self.can_batch = self.method != "dive"
         self.exhausted = False
@@ -151,3 +169,17 @@ class Search:
     def sample(self, population: int, seed: int) -> Sequence[float]:
         """The estimated number of partial boards after each step."""
         return array("d", _kernel.sample(self._handle, population, seed))
+
+    def narrowed(self, widest: int) -> Instance:
+        """The instance with the same boards, less the candidates that the first steps rule out."""
+        kept, tiles = _kernel.narrow(self._handle, widest), self._instance.tiles
+        left = {
+            cell: [tile for tile in self._instance.candidates(cell) if kept[first + tile]]
+            for cell, first in zip(self.order, range(0, len(kept), tiles), strict=False)
+        }
+        smaller = {
+            cell: tiles
+            for cell, tiles in left.items()
+            if 0 < len(tiles) < len(self._instance.candidates(cell))
+        }
+        return self._instance.narrowed(smaller)

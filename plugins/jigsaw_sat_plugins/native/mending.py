@@ -36,7 +36,7 @@ def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int
 
     while True:
         cleared, width = _cleared(instance, board, rng), rng.choice(tuning.MENDING_WIDTHS)
-        filled, placements = loaded.refill(
+        filled, placements = loaded.mend(
             cleared, rewards, rng.choice(delays), width, rng.getrandbits(64)
         )
         laid = Counter(map(kind_of.__getitem__, filled))

@@ -4,11 +4,12 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from itertools import count
+from operator import attrgetter
 from typing import NamedTuple
 
 from jigsaw_sat.plugin import Instance, Run, Sample
-from jigsaw_sat_plugins.native import orders, reference, tuning
-from jigsaw_sat_plugins.native.compiled import KernelInstance, Search
+from jigsaw_sat_plugins.native import ordering, orders, reference, tuning
+from jigsaw_sat_plugins.native.compiled import KernelInstance, Order, Search
 
 
 class Choice(NamedTuple):
@@ -24,13 +25,18 @@ class Choice(NamedTuple):
         return self.placements * self.search.batch_cost / tuning.PLACEMENTS_A_SECOND
 
 
+_by_time = attrgetter("seconds")
+
+
 class Planner:
     def __init__(self, instance: Instance, run: Run, engine: str | None = None) -> None:
-        self.instance = instance
+        self.instance, self._engine = instance, engine
         self.loaded = KernelInstance(instance, run, engine=engine)
         self.seed = run.seed % 2**64
         self._square: Search | None = None
         self._choice: Choice | None = None
+        # With clues, orders from the instance beat the geometric ones, and differ widely.
+        self.has_clues = False
 
     def order(self, pattern: orders.Pattern, view: int = 0) -> Sequence[int]:
         return orders.laid(pattern, self.instance.rows, self.instance.columns, view)
@@ -46,7 +52,9 @@ class Planner:
         """The best order found, or the one that `run` lays down."""
         if self._choice is None:
             if run.order:
-                self._choice = self._measured(Search(self.loaded, run.order), 2_000, run)
+                self._choice = Choice(Search(self.loaded, run.order, self.seed), math.inf, 0)
+                if self._choice.search.can_batch:
+                    self._choice = self.measured(run.order, 2_000, run)
             elif self.square().can_batch:
                 self._choice = self._choose(run)
             else:
@@ -74,37 +82,71 @@ class Planner:
             sizes = search.sample(population, seed)
             yield Sample(sum(sizes), each * sum(sizes), sizes[-1], max(*sizes, 1) / population)
 
+    def measured(self, cells: Sequence[int], population: int, run: Run) -> Choice:
+        """A sample may die out by chance, though the tree grows again. The model then goes on."""
+        run.poll()
+        search, model = Search(self.loaded, cells, self.seed), self.loaded.order(cells)
+        if not search.can_batch:
+            return Choice(search, model.placements, 0)
+        sizes = search.sample(population, population)
+        depth = sum(map(bool, sizes))
+        rest = sum(model.sizes[depth:]) if max(sizes) > population else 0
+        return Choice(search, sum(sizes) + rest, sizes[-1], max(1, depth))
+
+    def narrowed(self, run: Run, widest: int, seed: int) -> "Planner":
+        """A planner for the same boards, with fewer candidates. It goes on while it finds pins."""
+        if self.instance.cells * self.instance.tiles > tuning.NARROWED_ENTRIES:
+            return self
+        planner, before, pins = self, -1, _pins(self.instance)
+        while before < pins < self.instance.cells:
+            order = ordering.furthest(planner.loaded, run, widest, seed + pins)
+            search = Search(planner.loaded, order.cells)
+            if search.can_batch:
+                planner = Planner(search.narrowed(widest), run, self._engine)
+            before, pins = pins, _pins(planner.instance)
+        return planner
+
     def _choose(self, run: Run) -> Choice:
-        shorter = min(self.instance.rows, self.instance.columns)
-        patterns = [orders.band(depth) for depth in tuning.BAND_DEPTHS if depth < shorter]
-        patterns += [orders.square, orders.closing, orders.spiral]
-        patterns += [orders.frame_first, orders.frame_and_closing, orders.frame_last]
-        tried: dict[tuple[int, ...], Choice] = {}
-
-        def attempt(pattern: orders.Pattern, view: int) -> float:
-            order = tuple(self.order(pattern, view))
-            if order not in tried:
-                tried[order] = self._measured(Search(self.loaded, order, self.seed), 200, run)
-            return tried[order].seconds
-
-        patterns.sort(key=lambda pattern: min(attempt(pattern, 0), attempt(pattern, 1)))
-        for pattern in patterns[: 3 if self.instance.cells <= 150 else 1]:
-            for view in orders.VIEWS:
-                attempt(pattern, view)
-        choices = sorted(tried.values(), key=lambda choice: choice.seconds)
+        """The model proposes orders, and samples of growing size decide among them."""
+        patterned = self._patterned()
+        # A pin or two may only break a symmetry. Where boards abound, restarts beat any plan.
+        self.has_clues = (
+            _pins(self.instance) > 2 and patterned[0].sizes[-1] < tuning.ABUNDANT_BOARDS
+        )
+        proposed = patterned + self._planned(patterned[0], run)
+        least = min(order.placements for order in proposed)
+        likely = [it.cells for it in proposed if it.placements < tuning.MODEL_ERROR * least]
+        choices = sorted((self.measured(cells, 200, run) for cells in likely), key=_by_time)
         for kept, population in tuning.ROUNDS:
             depth = max(choice.depth for choice in choices[:kept])
             if choices[0].placements > 20 * kept * population * depth:
                 population = min(population, 1_000_000 // depth)
-                choices = [
-                    self._measured(choice.search, population, run) for choice in choices[:kept]
-                ]
-                choices.sort(key=lambda choice: choice.seconds)
+                again = (self.measured(it.search.order, population, run) for it in choices[:kept])
+                choices = sorted(again, key=_by_time)
         return choices[0]
 
-    def _measured(self, search: Search, population: int, run: Run) -> Choice:
-        run.poll()
-        if not search.can_batch:
-            return Choice(search, math.inf, 0)
-        sizes = search.sample(population, population)
-        return Choice(search, sum(sizes), sizes[-1], max(1, sum(map(bool, sizes))))
+    def _patterned(self) -> list[Order]:
+        """The best geometric orders. Their straight lines suit the fast methods."""
+        laid = {tuple(self.order(it, view)): 0 for it in orders.EXHAUSTIVE for view in orders.VIEWS}
+        found = sorted(map(self.loaded.order, laid), key=lambda order: order.placements)
+        return found[: tuning.PATTERNED_ORDERS]
+
+    def _planned(self, patterned: Order, run: Run) -> list[Order]:
+        """Orders from the instance, each from more work, while the search would be far longer."""
+        found: list[Order] = []
+        seconds, least = tuning.FIRST_PLANNING_SECONDS, patterned.placements
+        while seconds < tuning.PLANNING_SHARE * least / tuning.PLACEMENTS_A_SECOND:
+            seed = self.seed + len(found)
+            found.append(ordering.planned(self.loaded, run, seconds, seed, found or [patterned]))
+            least = min(least, found[-1].placements)
+            run.expected_seconds = least / tuning.PLACEMENTS_A_SECOND
+            seconds *= 2
+            self.has_clues &= least < tuning.HOPELESS
+            if not self.has_clues or seconds > tuning.LONGEST_PLANNING_SECONDS:
+                break
+        return found
+
+
+def _pins(instance: Instance) -> int:
+    """The cells that have one candidate."""
+    return sum(len(instance.domains[number]) == 1 for number in instance.domain_of)

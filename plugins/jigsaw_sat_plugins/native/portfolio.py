@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from itertools import count as numbers, cycle
 
 from jigsaw_sat.plugin import Board, Run
-from jigsaw_sat_plugins.native import mending, orders, tuning
+from jigsaw_sat_plugins.native import mending, ordering, orders, tuning
 from jigsaw_sat_plugins.native.compiled import Search
-from jigsaw_sat_plugins.native.planner import Planner
+from jigsaw_sat_plugins.native.planner import Choice, Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
 
 _SCOUT_PATTERNS = (orders.spiral, orders.closing, orders.band(1), orders.square, orders.band(3))
@@ -56,6 +56,10 @@ def count(planner: Planner, run: Run) -> int:
             return search.boards
         run.boards = search.boards
     choice = planner.best_order(run)
+    if planner.has_clues and choice.seconds > tuning.NARROWED_COUNT_SECONDS:
+        for seed in range(0, 1 << 14, 1 << 12):
+            planner = planner.narrowed(run, tuning.NARROWING_WIDTHS[1], seed)
+        choice = min(choice, planner.best_order(run), key=lambda choice: choice.seconds)
     density = choice.boards / choice.placements if choice.placements > 1e7 else 0
     # A merging count goes breadth first, so it would reach a limit late.
     least = tuning.MERGE_DENSITY
@@ -95,6 +99,8 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
     share = within_reach if choice.seconds < tuning.SHORT_SEARCH_SECONDS else otherwise
     share = many if choice.boards > tuning.MANY_BOARDS else share
 
+    if planner.has_clues and not run.order:
+        yield from _replanning(planner, run, choice, seen)
     scouts, scouting, searching = _scout_turns(planner, run), 0.0, 0
     while True:
         if (
@@ -107,6 +113,46 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
         else:
             yield main, int(SLICE / main.cost)
             searching += SLICE
+
+
+def _replanning(
+    planner: Planner, run: Run, main: Choice, seen: set[Board]
+) -> Iterator[tuple[Search, int]]:
+    """On a board with clues, each scout plans an order. A far better one takes the search over."""
+    gained = 0
+    for number in numbers(1):
+        budget = (number & -number) * tuning.PLANNED_SCOUT
+        yield from _for(main.search, 2 * budget * (1 / tuning.PLANNED_SHARE - 1))
+        if len(seen) >= tuning.SCOUTED_BOARDS:
+            yield from _for(main.search, math.inf)
+        seconds, seed = budget / tuning.PLACEMENTS_A_SECOND, planner.seed << 32 | number << 12
+        # Narrowing becomes rare once it has stopped gaining.
+        if 4 * (number & -number) >= number - gained:
+            narrowest, widest = tuning.NARROWING_WIDTHS
+            before = planner.instance.placements
+            planner = planner.narrowed(run, min(narrowest * (number & -number), widest), seed)
+            gained = number if planner.instance.placements < 0.995 * before else gained
+        known = [] if number % 3 else [planner.loaded.order(main.search.order)]
+        order = ordering.planned(planner.loaded, run, seconds, seed, known)
+        scout = planner.measured(order.cells, 500, run)
+        # A search that has overrun its forecast may well take as long again.
+        left = max(main.placements - main.search.placements, main.search.placements)
+        if scout.placements * tuning.TAKEOVER < left:
+            scout = planner.measured(order.cells, 5_000, run)
+        scout.search.start(batched=scout.search.can_batch)
+        if scout.placements * tuning.TAKEOVER < left and len(seen) < tuning.SCOUTED_BOARDS:
+            main = scout
+        for turn in _for(scout.search, budget):
+            if len(seen) >= tuning.SCOUTED_BOARDS:
+                break
+            yield turn
+
+
+def _for(search: Search, work: float) -> Iterator[tuple[Search, int]]:
+    """Turns for one search, until it has worked as long as so many placements of a sweep."""
+    end = search.placements + work / search.cost
+    while search.placements < end:
+        yield search, int(SLICE / search.cost)
 
 
 def _scout_turns(planner: Planner, run: Run) -> Iterator[tuple[Search, int]]:

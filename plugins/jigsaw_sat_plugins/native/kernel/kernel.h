@@ -1,21 +1,23 @@
 /* The search kernel. It fills the cells in a fixed order that the caller chooses. Filling one cell
  * is a step, and the steps of one order are a plan. Tiles, kinds and colours are the Instance's.
  *
- *   plan.c      an order's steps, and the tables that give each step its candidates
- *   dive.c      backtracking over one partial board: any size, any fit relation
- *   batch.c     partial boards packed in a few bytes, and one step taken for many at once
- *   methods.c   which of the next five is the fastest for a plan
- *   sweep.c     backtracking over batches; merge.c lets a count carry equal partial boards as one
- *   words.c     a sweep of a small board, whose stock is a machine word
- *   dominoes.c  a sweep that lays two pieces at once; stages.c has its tables
- *   lanes.c     a sweep of a small board in vector registers
- *   lines.c     a dive that lays a line at a time, where few tiles fit two given sides
- *   beam.c      beam search for the board with the fewest mismatches
- *   refill.c    beam search that fills the gaps of a board; tile_sets.c has its tables
- *   sample.c    estimates the size of the search tree
- *   engines.c   which vector instructions there are. Each engine_*.c has one processor's primitives
- *               for probing.h, the dominoes' inner loops, or for stepping.h, the lanes' step
- *   module.c    the Python interface, and the only file that checks its input
+ *   plan.c       an order's steps, and the tables that give each step its candidates
+ *   ordering.c   orders that suit an instance
+ *   module.c     the Python interface, and the only file that checks its input
+ *   exhaustive/  the searches that find every board
+ *     dive.c       backtracking over one partial board: any size, any fit relation
+ *     sweep.c      backtracking over the batches of batch.c; merge.c counts equal ones as one
+ *     dominoes.c   a sweep that lays two pieces at once
+ *     lanes.c      a sweep of a small board in vector registers
+ *     lines.c      a dive that lays a line at a time, where few tiles fit two given sides
+ *     methods.c    which of the last four is the fastest for a plan
+ *     sample.c     estimates the size of the search tree
+ *     narrowing.c  drops the candidates that the first steps of an order rule out
+ *   heuristic/   the searches that prove nothing
+ *     beam.c       for the board with the fewest mismatches
+ *     mending.c    for filling the gaps of a board
+ *   engines/     each processor's primitives for probing.h, the dominoes' inner loops, and for
+ *                stepping.h, the lanes' step
  *
  * A file *_setup.c starts the search of that name. This header has only what they share.
  */
@@ -77,7 +79,8 @@ typedef struct {
   bool has_spare; /* there are more pieces than cells, so no kind need run out */
   bool one_mate; /* no colour has two mates */
   const Engine *engine;
-  struct TileSets *sets; /* made when a board is first refilled */
+  struct Model *model;   /* made when an order is first planned */
+  struct TileSets *sets; /* made when a board is first mended */
 } Instance;
 
 typedef struct {
@@ -215,6 +218,20 @@ static inline u64 step_cost(const Instance *instance, const Step *step, u32 tile
   return instance->budgeted ? tile_cost(instance, tile, step->table->known, step->table->open) : 0;
 }
 
+/* ordering.c */
+enum { MOST_ORDERED_CELLS = 4096 };
+typedef struct {
+  u32 given, fixed; /* so many steps of the order are given, and so many of those must stay */
+  u32 moves;        /* of annealing */
+  double heat;      /* at its start: about the share by which a move may make the tree larger */
+  u64 seed;
+} OrderSettings;
+
+struct Model *model_new(const Instance *instance);
+void model_free(struct Model *model);
+/* Completes and improves the order, and writes its forecast sizes. False without memory. */
+bool plan_order(const Instance *instance, OrderSettings settings, u32 *order, double *sizes);
+
 /* batch.c. It gives NULL if the instance's partial boards would not fit. */
 typedef struct Packing Packing;
 Packing *packing_new(const Plan *plan);
@@ -245,21 +262,25 @@ typedef struct {
 
 Search *beam_new(Plan *plan, BeamSettings settings);
 
-/* tile_sets.c */
+/* mending_setup.c */
 struct TileSets *tile_sets_new(const Instance *instance);
 void tile_sets_free(struct TileSets *sets);
 
-/* refill.c. An empty cell of the board holds `instance->tiles`. Its counts are 16 bits wide. */
-enum { WIDEST_REFILL = 256, MOST_REFILLED_CELLS = 4096, MOST_REFILLED_TILES = 1 << 15 };
+/* mending.c. An empty cell of the board holds `instance->tiles`. Its counts are 16 bits wide. */
+enum { WIDEST_MENDING = 256, MOST_MENDED_CELLS = 4096, MOST_MENDED_TILES = 1 << 15 };
 typedef struct {
   u32 width; /* partial boards kept */
   float gap_penalty;
   const float *rewards, *delays; /* added to a kind's score, and to a cell's ease */
   u64 seed;
-} RefillSettings;
+} MendingSettings;
 
 /* Returns its placements, or 0 without memory. */
-u64 refill_board(const Instance *instance, RefillSettings settings, u32 *board);
+u64 mend_board(const Instance *instance, MendingSettings settings, u32 *board);
+
+/* narrowing.c. Sets kept[step * tiles + tile] for the tiles that may lie at each of the first steps,
+ * none of which has over `widest` partial boards. Returns those steps, or NONE without memory. */
+u32 narrow(const Packing *packing, u32 widest, u8 *kept);
 
 /* sample.c. Writes the estimated number of partial boards after each step. */
 bool sample_tree(const Packing *packing, u32 population, u64 seed, double *sizes);

@@ -56,6 +56,7 @@ static u32 longest_list(const u32 *starts, u32 lists) {
 
 static void instance_free(Instance *p) {
   tile_sets_free(p->sets);
+  model_free(p->model);
   void *parts[] = {p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
                    p->domain_tiles, p->domain_of, p->spends_spare, p};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
@@ -285,19 +286,66 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   return result;
 }
 
-static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *search_narrow(PyObject *Py_UNUSED(module), PyObject *args) {
+  Handle *handle;
+  int widest;
+  if (!PyArg_ParseTuple(args, "O&i", idle_search, &handle, &widest)) return NULL;
+  if (!handle->packing) return refuse("this board can't be searched in batches");
+  if (widest < 1 || widest > MAX_POPULATION) return refuse("the population is out of range");
+  const Instance *instance = handle->plan.instance;
+  u8 *kept = calloc(instance->cells, instance->tiles);
+  const u32 steps = kept ? narrow(handle->packing, (u32)widest, kept) : NONE;
+  const Py_ssize_t bytes = (Py_ssize_t)steps * instance->tiles;
+  PyObject *result =
+      steps == NONE ? PyErr_NoMemory() : PyBytes_FromStringAndSize((char *)kept, bytes);
+  free(kept);
+  return result;
+}
+
+static PyObject *order_new(PyObject *Py_UNUSED(module), PyObject *args) {
+  PyObject *owner, *start;
+  OrderSettings settings;
+  unsigned long long seed;
+  if (!PyArg_ParseTuple(args, "OSIIdK", &owner, &start, &settings.fixed, &settings.moves,
+                        &settings.heat, &seed))
+    return NULL;
+  Instance *instance = PyCapsule_GetPointer(owner, "instance");
+  if (!instance) return NULL;
+  const u32 cells = instance->cells;
+  settings.given = word_count(start), settings.seed = seed;
+  if (cells > MOST_ORDERED_CELLS) return refuse("this board is too large to order");
+  if (settings.fixed > settings.given || settings.given > cells || !(settings.heat > 0))
+    return refuse("a number is out of range");
+  if (!instance->model && !(instance->model = model_new(instance))) return PyErr_NoMemory();
+  u32 order[MOST_ORDERED_CELLS], *given = words(start, settings.given, cells);
+  if (!given) return NULL;
+  bool is_taken[MOST_ORDERED_CELLS] = {false}, repeats = false, ok;
+  for (u32 i = 0; i < settings.given; i++)
+    repeats |= is_taken[order[i] = given[i]], is_taken[given[i]] = true;
+  free(given);
+  if (repeats) return refuse("the order repeats a cell");
+  double sizes[MOST_ORDERED_CELLS];
+  Py_BEGIN_ALLOW_THREADS;
+  ok = plan_order(instance, settings, order, sizes);
+  Py_END_ALLOW_THREADS;
+  if (!ok) return PyErr_NoMemory();
+  return Py_BuildValue("y#y#", order, (Py_ssize_t)(cells * sizeof *order), sizes,
+                       (Py_ssize_t)(cells * sizeof *sizes));
+}
+
+static PyObject *mend(PyObject *Py_UNUSED(module), PyObject *args) {
   PyObject *owner, *tiles, *rewards, *delays;
-  RefillSettings settings;
+  MendingSettings settings;
   unsigned long long seed;
   if (!PyArg_ParseTuple(args, "OSSSIfK", &owner, &tiles, &rewards, &delays,
                         &settings.width, &settings.gap_penalty, &seed))
     return NULL;
   Instance *instance = PyCapsule_GetPointer(owner, "instance");
   if (!instance) return NULL;
-  if (instance->cells > MOST_REFILLED_CELLS || instance->tiles > MOST_REFILLED_TILES)
-    return refuse("this board is too large to refill");
+  if (instance->cells > MOST_MENDED_CELLS || instance->tiles > MOST_MENDED_TILES)
+    return refuse("this board is too large to mend");
   if (!instance->sets && !(instance->sets = tile_sets_new(instance))) return PyErr_NoMemory();
-  if (!settings.width || settings.width > WIDEST_REFILL) return refuse("the width is out of range");
+  if (!settings.width || settings.width > WIDEST_MENDING) return refuse("the width is out of range");
   if (word_count(rewards) != instance->kinds || word_count(delays) != instance->cells)
     return refuse("an array has the wrong length");
   u32 *board = words(tiles, instance->cells, (u64)instance->tiles + 1);
@@ -307,7 +355,7 @@ static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
   settings.seed = seed;
   unsigned long long placements;
   Py_BEGIN_ALLOW_THREADS;
-  placements = refill_board(instance, settings, board);
+  placements = mend_board(instance, settings, board);
   Py_END_ALLOW_THREADS;
   PyObject *result =
       placements ? Py_BuildValue("y#K", board, PyBytes_Size(tiles), placements) : PyErr_NoMemory();
@@ -322,8 +370,10 @@ static PyMethodDef methods[] = {
     {"start", search_start, METH_VARARGS, NULL},
     {"start_beam", search_start_beam, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},
+    {"narrow", search_narrow, METH_VARARGS, NULL},
     {"sample", search_sample, METH_VARARGS, NULL},
-    {"refill", refill, METH_VARARGS, NULL},
+    {"order", order_new, METH_VARARGS, NULL},
+    {"mend", mend, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

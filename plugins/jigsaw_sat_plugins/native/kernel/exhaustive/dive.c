@@ -1,6 +1,6 @@
 /* Plain backtracking with an explicit stack. Its memory is linear in the board and it goes deep
  * at once, so it suits large boards and a quick first solution. */
-#include "kernel.h"
+#include "../kernel.h"
 
 typedef struct {
   const Candidate *next, *end; /* the placed candidate is next[-1] */

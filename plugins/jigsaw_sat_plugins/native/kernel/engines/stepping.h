@@ -7,7 +7,7 @@
  *   equal, greater, overlap     likewise, as a bit for each lane
  *   choose, packed              by such bits: from one of two; and the chosen lanes, moved down
  *   pick, look_up               for each place, that byte of a register, or of a table */
-#include "lanes.h"
+#include "../exhaustive/lanes.h"
 
 #define EIGHT(n) n, n + 1, n + 2, n + 3, n + 4, n + 5, n + 6, n + 7
 static const u8 NUMBERS[LANES] = {EIGHT(0),  EIGHT(8),  EIGHT(16), EIGHT(24),
@@ -96,7 +96,7 @@ VECTORS static inline void place(const Filter *filter, const Slots *slots, Block
 VECTORS static void step(Lanes *lanes, Progress *progress) {
   const Packing *packing = lanes->packing;
   const Filter *filter = lanes->filters + lanes->depth;
-  Level *level = lanes->levels + lanes->depth, *below = level + 1;
+  LaneLevel *level = lanes->levels + lanes->depth, *below = level + 1;
   for (; level->next < level->count && below->count < ROOM; level->next += LANES) {
     const Block block = {level->planes + level->next, level->stride, packing->stock, packing->zero};
     u32 count =

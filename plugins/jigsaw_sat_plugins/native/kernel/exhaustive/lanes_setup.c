@@ -78,7 +78,7 @@ static void route_seams(Filter *filter, const Table *table, const Slots *slots, 
   for (u32 rank = 0; rank < filter->opened; rank++) is_open[slots->out[rank]] = true;
 }
 
-static bool make_level(Level *level, u32 planes, u32 longest) {
+static bool make_level(LaneLevel *level, u32 planes, u32 longest) {
   /* An odd number of cache lines apart, the planes do not compete for the same ones. */
   const size_t stride = level->stride = (ROOM + LANES * (longest + 1)) | LANES;
   if (!(level->block = calloc(stride * (planes + 3) + LANES, 1))) return false;

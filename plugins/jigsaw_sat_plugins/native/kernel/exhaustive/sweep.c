@@ -8,12 +8,12 @@ typedef struct {
   StateSet set; /* without merging, only its states and count are used */
   u32 next;     /* the first state not yet taken further */
   Pair *pairs;  /* how each state came from the level before */
-} Level;
+} SweepLevel;
 
 typedef struct {
   Search search;
   const Packing *packing;
-  Level *levels;    /* levels[depth] has `depth` cells filled */
+  SweepLevel *levels;    /* levels[depth] has `depth` cells filled */
   u32 depth, room;
   bool merging;
   size_t spare_bytes;
@@ -26,7 +26,7 @@ typedef struct {
 static bool step_plainly(Sweep *sweep, Progress *progress) {
   const Packing *packing = sweep->packing;
   const u32 depth = sweep->depth++;
-  Level *level = sweep->levels + depth, *below = level + 1;
+  SweepLevel *level = sweep->levels + depth, *below = level + 1;
   if (!below->pairs) {
     size_t most = PAIRS_FOR(packing->plan->steps[depth].table, sweep->room);
     below->pairs = malloc(most * sizeof *below->pairs);
@@ -47,7 +47,7 @@ static bool step_plainly(Sweep *sweep, Progress *progress) {
 static bool step_merging(Sweep *sweep, Progress *progress) {
   const Packing *packing = sweep->packing;
   const u32 depth = sweep->depth, size = packing->size;
-  Level *level = sweep->levels + depth, *below = level + 1;
+  SweepLevel *level = sweep->levels + depth, *below = level + 1;
   u32 next = level->next;
   u32 count = batch_match(packing, depth, level->set.states, &next, level->set.count,
                           sweep->pairs, sweep->room);
@@ -86,7 +86,7 @@ static Outcome sweep_advance(Search *search, Progress *progress, u64 until) {
   Sweep *sweep = (Sweep *)search;
   const u32 cells = sweep->packing->plan->instance->cells;
   while (progress->placements < until) {
-    Level *level = sweep->levels + sweep->depth;
+    SweepLevel *level = sweep->levels + sweep->depth;
     if (level->next == level->set.count) {
       if (!sweep->depth) return EXHAUSTED;
       if (sweep->merging) {

@@ -1,5 +1,5 @@
 /* The state of a beam search, which beam_setup.c makes and beam.c advances. */
-#include "kernel.h"
+#include "../kernel.h"
 
 /* Scores are integers, with UNIT for a factor of e. The best children are found by counting them
  * into bins, of which the best parent's is near the top. */

@@ -1,7 +1,7 @@
-/* The tables that refill.c works from. A set of tiles is a row of bits. */
+/* The tables that mending.c works from. A set of tiles is a row of bits. */
 #include <math.h>
 
-#include "tile_sets.h"
+#include "mending.h"
 
 static void add_tile(const TileSets *sets, u64 *rows, size_t row, u32 tile) {
   rows[row * sets->words + tile / 64] |= (u64)1 << tile % 64;

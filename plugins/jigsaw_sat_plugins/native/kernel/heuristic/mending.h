@@ -1,5 +1,5 @@
-/* The tables of a refill, which tile_sets.c makes. */
-#include "kernel.h"
+/* The tables of a mending, which mending_setup.c makes. */
+#include "../kernel.h"
 
 typedef struct TileSets {
   u32 words; /* in a set */

@@ -7,12 +7,12 @@
 typedef struct {
   Search search;
   const Packing *packing;
-  Level *levels, *level;
+  DominoLevel *levels, *level;
   u32 boards; /* full ones, after the last stage, that are yet to be given */
 } Dominoes;
 
 /* The rules that few steps have. */
-static bool is_allowed(const Packing *packing, const Level *level, Offer offer) {
+static bool is_allowed(const Packing *packing, const DominoLevel *level, Offer offer) {
   const Stage *stage = level->stage;
   State child = level->states[OFFER_STATE(offer) / sizeof child];
   for (int i = 0; i < 4; i++) child.words[i] += stage->changes[FIRST_MOVE(offer)].words[i];
@@ -27,7 +27,7 @@ static bool is_allowed(const Packing *packing, const Level *level, Offer offer) 
 }
 
 /* Makes the offers of a level's partial boards. */
-static void open_level(const Packing *packing, Level *level, u32 count) {
+static void open_level(const Packing *packing, DominoLevel *level, u32 count) {
   packing->plan->instance->engine->prober->offer(packing, level, count);
   bool has_rules = false;
   for (u32 i = 0; i < level->stage->steps; i++) {
@@ -48,7 +48,7 @@ static void open_level(const Packing *packing, Level *level, u32 count) {
 
 static void trace_board(const Dominoes *dominoes, u32 child, u32 *board) {
   const Step *steps = dominoes->packing->plan->steps;
-  for (const Level *level = dominoes->level;; level--) {
+  for (const DominoLevel *level = dominoes->level;; level--) {
     const Offer offer = level->taken[child];
     for (u32 i = 0; i < level->stage->steps; i++)
       board[steps[level->stage->depth + i].cell] = level->stage->tiles[FIRST_MOVE(offer)][i];
@@ -61,7 +61,7 @@ static Outcome dominoes_advance(Search *search, Progress *progress, u64 until) {
   Dominoes *dominoes = (Dominoes *)search;
   const Packing *packing = dominoes->packing;
   while (!dominoes->boards) {
-    Level *level = dominoes->level;
+    DominoLevel *level = dominoes->level;
     if (progress->placements >= until) return PAUSED;
     if (level->next == level->end) {
       if (level == dominoes->levels) return EXHAUSTED;
@@ -81,7 +81,7 @@ static Outcome dominoes_advance(Search *search, Progress *progress, u64 until) {
 
 static void dominoes_free(Search *search) {
   Dominoes *dominoes = (Dominoes *)search;
-  for (Level *level = dominoes->levels; level && level->queue; level++) free(level->queue);
+  for (DominoLevel *level = dominoes->levels; level && level->queue; level++) free(level->queue);
   free(dominoes->levels);
   free(dominoes);
 }
@@ -90,7 +90,7 @@ Search *dominoes_new(Packing *packing) {
   if (!packing->stages && !(packing->stages = stages_new(packing))) return NULL;
   Dominoes *dominoes = calloc(1, sizeof *dominoes);
   if (!dominoes) return NULL;
-  Level *level = calloc((size_t)packing->plan->instance->cells + 2, sizeof *level);
+  DominoLevel *level = calloc((size_t)packing->plan->instance->cells + 2, sizeof *level);
   *dominoes = (Dominoes){{dominoes_advance, dominoes_free}, packing, level, level, 0};
   for (const Stage *stage = packing->stages;; stage++, level++) {
     const size_t offers = (size_t)ROOM * (stage->longest + 1);

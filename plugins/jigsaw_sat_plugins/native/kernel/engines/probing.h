@@ -9,12 +9,12 @@
  *   pick             for each place, that byte of a register
  *   masked, lesser   the AND, and the minimum, of each two bytes
  *   not_zero         a bit for each of the first so many bytes, which are at most sixteen */
-#include "dominoes.h"
+#include "../exhaustive/dominoes.h"
 
 /* The compiler adds these in the widest registers that the engine has. */
 typedef u64 Sum __attribute__((vector_size(sizeof(State)), may_alias));
 
-VECTORS static u32 make_moves(Level *level) {
+VECTORS static u32 make_moves(DominoLevel *level) {
   const u8 *states = (const u8 *)level->states;
   const Sum *changes = (const Sum *)level->stage->changes;
   Sum *child = (Sum *)level[1].states;
@@ -31,7 +31,7 @@ VECTORS static u32 make_moves(Level *level) {
   return (u32)(next - first);
 }
 
-VECTORS static inline void find_buckets(const int keys, const Level *level, u32 count,
+VECTORS static inline void find_buckets(const int keys, const DominoLevel *level, u32 count,
                                         Bucket *restrict found) {
   const Stage *stage = level->stage;
   for (const State *state = level->states; state < level->states + count; state++) {
@@ -48,7 +48,7 @@ VECTORS static inline Bytes probe(Bytes stock, const Test *tests, size_t start) 
 }
 
 /* Three short loops overlap their look-ups better than one long one. */
-VECTORS static void make_offers(const Packing *packing, Level *level, u32 count) {
+VECTORS static void make_offers(const Packing *packing, DominoLevel *level, u32 count) {
   Bucket found[ROOM];
   /* A number known at compile time unrolls the loop. */
   if (level->stage->keys <= 3) find_buckets(3, level, count, found);

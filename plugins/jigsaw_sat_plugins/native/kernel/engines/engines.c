@@ -1,5 +1,5 @@
 /* The table of engines, the slowest first. To add one, write its file and give it a row here. */
-#include "batch.h"
+#include "../exhaustive/batch.h"
 
 static bool always(void) { return true; }
 

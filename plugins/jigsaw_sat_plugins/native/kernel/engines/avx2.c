@@ -1,5 +1,5 @@
 /* The primitives of probing.h, for x86 processors with AVX2. */
-#include "kernel.h"
+#include "../kernel.h"
 
 #ifdef FOR_X86
 #include <immintrin.h>

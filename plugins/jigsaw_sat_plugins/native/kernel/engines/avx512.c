@@ -1,5 +1,5 @@
 /* The primitives of stepping.h, for x86 processors with AVX-512 VBMI2. */
-#include "kernel.h"
+#include "../kernel.h"
 
 #ifdef FOR_X86
 #include <immintrin.h>

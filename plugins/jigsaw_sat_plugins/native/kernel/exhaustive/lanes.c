@@ -2,13 +2,13 @@
  *
  * A register holds the same byte of 64 partial boards, one in each of its lanes. The tables of a
  * small board fit in registers too, so one instruction looks up a byte for all 64. Only an engine
- * with a stepper can do that. The others sweep in words, and find the same boards. */
+ * with a stepper can do that. The others sweep in another way, and find the same boards. */
 #include "lanes.h"
 
 static void trace_board(const Lanes *lanes, u32 state, u32 *board) {
   const Plan *plan = lanes->packing->plan;
   for (u32 depth = plan->instance->cells; depth-- > 0;) {
-    const Level *level = lanes->levels + depth + 1;
+    const LaneLevel *level = lanes->levels + depth + 1;
     board[plan->steps[depth].cell] = lanes->filters[depth].tile[level->candidate[state]];
     state = LANES * (u32)level->block[state] + level->lane[state];
   }
@@ -20,7 +20,7 @@ Outcome lanes_advance(Search *search, Progress *progress, u64 until) {
   Lanes *lanes = (Lanes *)search;
   const u32 cells = lanes->packing->plan->instance->cells;
   while (progress->placements < until) {
-    Level *level = lanes->levels + lanes->depth;
+    LaneLevel *level = lanes->levels + lanes->depth;
     if (level->next >= level->count) {
       level->next = level->count = 0;
       if (lanes->top == cells) return EXHAUSTED;

@@ -1,5 +1,5 @@
 /* The primitives of probing.h, for 64-bit ARM processors. All of them have NEON. */
-#include "kernel.h"
+#include "../kernel.h"
 
 #ifdef FOR_ARM
 #include <arm_neon.h>

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 
 @contextmanager
-def swept(path: str) -> Iterator[list[int]]:
+def removed_if_killed(path: str) -> Iterator[list[int]]:
     """Have a shell remove a file or folder if this process dies inside the block.
 
     The shell waits for a pipe to close. This gives the pipe's descriptor, in a list that is empty

@@ -22,7 +22,7 @@ typedef struct {
   u8 *planes;
   u32 stride, count, next;
   u8 *block, *lane, *candidate; /* unless counting: each one's parent, and what was placed */
-} Level;
+} LaneLevel;
 
 typedef struct {
   u8 lane[LANES * (LONGEST + 1)], candidate[LANES * (LONGEST + 1)];
@@ -32,7 +32,7 @@ typedef struct Lanes {
   Search search;
   const Packing *packing;
   Filter *filters;
-  Level *levels;
+  LaneLevel *levels;
   u32 depth, top; /* no level before `top` has any boards left */
   Pairs listed, kept;
 } Lanes;

@@ -2,7 +2,7 @@
 #ifndef JIGSAW_BATCH_H
 #define JIGSAW_BATCH_H
 
-#include "kernel.h"
+#include "../kernel.h"
 
 /* batch.c. A state is the budget, the stock as bit fields, and a byte for each open seam. */
 enum { MAX_STATE = 512, BLOCK = 16, NO_COLOUR = UINT8_MAX };
@@ -56,11 +56,9 @@ void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair
 
 /* The methods, for their table. */
 Search *sweep_new(Packing *packing);
-Search *words_new(Packing *packing);
 Search *dominoes_new(Packing *packing);
 Search *lanes_new(Packing *packing);
 Search *lines_new(Packing *packing);
-bool words_suit(const Packing *packing);
 bool dominoes_suit(const Packing *packing);
 bool lanes_suit(const Packing *packing);
 bool lines_suit(const Packing *packing);
@@ -69,10 +67,10 @@ bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes);
 void stages_free(struct Stage *stages);
 
 /* probing.h */
-struct Level;
+struct DominoLevel;
 struct Prober {
-  void (*offer)(const Packing *packing, struct Level *level, u32 states);
-  u32 (*move)(struct Level *level); /* returns how many children */
+  void (*offer)(const Packing *packing, struct DominoLevel *level, u32 states);
+  u32 (*move)(struct DominoLevel *level); /* returns how many children */
 };
 extern const struct Prober AVX2_PROBER, NEON_PROBER;
 

@@ -20,9 +20,8 @@ static bool is_sparse(const Packing *packing) {
 static const Method METHODS[] = {
     {"lanes", lanes_suit, any_packing, lanes_new, NULL},
     {"dominoes", dominoes_suit, any_packing, dominoes_new, sample_dominoes},
-    {"words", words_suit, any_packing, words_new, NULL},
     {"lines", lines_suit, is_sparse, lines_new, sample_lines},
-    {"bytes", any_packing, any_packing, sweep_new, NULL},
+    {"sweep", any_packing, any_packing, sweep_new, NULL},
 };
 
 const Method *method_for(const Packing *packing, const char *name) {

@@ -1,4 +1,4 @@
-/* The state of a sweep in dominoes. stages.c makes its tables, and dominoes.c advances it. */
+/* The state of a sweep in dominoes. dominoes_setup.c makes its tables, and dominoes.c advances it. */
 #include "batch.h"
 
 /* A probe tests so many moves at once, against so many bytes of stock. */
@@ -41,11 +41,11 @@ typedef u64 Offer;
 
 /* The partial boards before one stage. Taking up an offer makes its first move, and puts the rest
  * of it at the end of the queue. So each offer that was taken up stands for one child. */
-typedef struct Level {
+typedef struct DominoLevel {
   const Stage *stage;
   State *states;
   Offer *queue, *taken, *next, *end; /* the next level came from those between taken and next */
-} Level;
+} DominoLevel;
 
 /* From the next address at which no state straddles two cache lines. */
 static inline State *aligned_states(void *memory) {

@@ -1,0 +1,67 @@
+"""Orders that come from the instance, and narrowing: they change the work, and never the boards."""
+
+import random
+from itertools import islice
+
+import pytest
+
+import jigsaw_sat as js
+from jigsaw_sat.plugin import Run
+from jigsaw_sat_plugins.native import orders, reference, tuning
+from tests.benchmarks.clued import clued
+from tests.plugins.test_kernel import compiled, finish, instance_of, random_instance
+
+ordering = pytest.importorskip("jigsaw_sat_plugins.native.ordering", exc_type=ImportError)
+planning = pytest.importorskip("jigsaw_sat_plugins.native.planner", exc_type=ImportError)
+
+
+def test_a_planned_order_has_each_cell_once_and_keeps_the_start_of_a_part():
+    for seed in range(100):
+        rng = random.Random(seed)
+        instance = random_instance(rng)
+        run = Run()
+        run.order = rng.sample(range(instance.cells), instance.cells)
+        run.prefix = [0] * rng.randint(0, instance.cells)
+        order = ordering.planned(compiled.KernelInstance(instance, run), run, 1e-4, seed)
+        assert sorted(order.cells) == list(range(instance.cells))
+        assert list(order.cells[: len(run.prefix)]) == run.order[: len(run.prefix)]
+
+
+def test_narrowing_keeps_every_board():
+    narrower = 0
+    for seed in range(300):
+        rng = random.Random(seed)
+        instance = random_instance(rng)
+        boards = sorted(islice(reference.boards(instance, Run()), 500))
+        order = rng.sample(range(instance.cells), instance.cells)
+        search = compiled.Search(compiled.KernelInstance(instance, Run()), order)
+        if len(boards) < 500:
+            narrowed = search.narrowed(rng.choice([1, 5, 50, 5000]))
+            assert sorted(reference.boards(narrowed, Run())) == boards
+            narrower += narrowed.placements < instance.placements
+    assert narrower > 50
+
+
+def test_clues_shrink_the_tree_far_below_that_of_any_pattern():
+    instance = instance_of(clued(16, 17, 5, 32, 1), presolve=True)
+    planner = planning.Planner(instance, Run())
+    search = planner.best_order(Run()).search.start(batched=True)
+    assert finish(search, 10**6)
+    laid = [planner.order(pattern, view) for pattern in orders.EXHAUSTIVE for view in orders.VIEWS]
+    assert 100 * search.placements < min(planner.loaded.order(it).placements for it in laid)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkeypatch):
+    """With these numbers a small board goes through many rounds of scouts and takeovers."""
+    for name, value in dict(FIRST_TRY=0, PLACEMENTS_PER_CELL=0, PLANNED_SCOUT=200).items():
+        monkeypatch.setattr(tuning, name, value)
+    monkeypatch.setattr("jigsaw_sat_plugins.native.portfolio.SLICE", 50)
+    monkeypatch.setattr(tuning, "NARROWING_WIDTHS", (20, 200))
+    monkeypatch.setattr(tuning, "NARROWED_COUNT_SECONDS", 0)
+    monkeypatch.setattr(tuning, "TAKEOVER", 0.5)
+    puzzle = js.loads(clued(6, 4, 2, 9, seed))
+    expected = js.count(puzzle, backend="native:python", jobs=1).solutions
+    found = [str(it) for it in js.solutions(puzzle, backend="native")]
+    assert len(set(found)) == len(found) == expected
+    assert js.count(puzzle, backend="native", jobs=1).solutions == expected

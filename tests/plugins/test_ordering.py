@@ -54,7 +54,7 @@ def test_clues_shrink_the_tree_far_below_that_of_any_pattern():
 @pytest.mark.parametrize("seed", range(6))
 def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkeypatch):
     """With these numbers a small board goes through many rounds of scouts and takeovers."""
-    for name, value in dict(FIRST_TRY=0, PLACEMENTS_PER_CELL=0, PLANNED_SCOUT=200).items():
+    for name, value in {"FIRST_TRY": 0, "PLACEMENTS_PER_CELL": 0, "PLANNED_SCOUT": 200}.items():
         monkeypatch.setattr(tuning, name, value)
     monkeypatch.setattr("jigsaw_sat_plugins.native.portfolio.SLICE", 50)
     monkeypatch.setattr(tuning, "NARROWING_WIDTHS", (20, 200))

@@ -16,6 +16,11 @@ from jigsaw_sat import kit
     metavar="FOLDER",
     help="The same sheets with each piece turned over where it lay. It may be a quoted pattern.",
 )
+@click.option(
+    "--lid",
+    metavar="PICTURE",
+    help="The box's lid, or the finished puzzle: it shows where pieces go.",
+)
 @click.option("--rows", type=click.IntRange(1), metavar="R", help="The puzzle's size, if known.")
 @click.option("--columns", type=click.IntRange(1), metavar="C", help="Likewise.")
 @click.option(

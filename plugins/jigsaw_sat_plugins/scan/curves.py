@@ -87,3 +87,9 @@ def as_pairs(points: Points) -> NDArray[np.float32]:
 def as_polygon(outline: Points) -> NDArray[np.int32]:
     """For OpenCV's drawing."""
     return as_pairs(outline).round().astype(np.int32)
+
+
+def affine(points: Points, to: Points) -> Values:
+    """The 3x3 matrix, with no perspective, that brings the points nearest to the others."""
+    known = np.column_stack([as_pairs(points), np.ones(len(points))])
+    return np.vstack([np.linalg.lstsq(known, as_pairs(to), rcond=None)[0].T, [0, 0, 1]])

@@ -30,18 +30,25 @@ _NO_FRONTS = (
 def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
     output, save = given["output"], given["save"]
     backs = _files([given["backs"]], []) if given["backs"] else []
-    fronts = _files(sources, backs)
-    protect(fronts + backs, output, save)
+    lids = _files([given["lid"]], []) if given["lid"] else []
+    if len(lids) > 1:
+        raise js.InvalidPuzzle(
+            f"--lid takes one picture, and these are {len(lids)}", source=given["lid"]
+        )
+    fronts = _files(sources, backs + lids)
+    protect(fronts + backs + lids, output, save)
     is_guide = bool(output) and output.lower().endswith((".html", ".htm"))
     writer = images.Writer(output, Image.new("RGB", (8, 8))) if output and not is_guide else None
 
     with kit.searching(given) as options:
+        lid = images.levels(images.read(lids[0])) if lids else None
         pages = [[page for file in it for page in images.pages_of(file)] for it in (fronts, backs)]
         sheets = _read(pages[0] + pages[1])
         found = gathered(sheets[: len(pages[0])], sheets[len(pages[0]) :])
         if found.unmatched:
             raise js.InvalidPuzzle(_NO_FRONTS, source=str(found.unmatched[0]))
-        result = solved(found, given["rows"] and (given["rows"], given["columns"]), **options)
+        size = given["rows"] and (given["rows"], given["columns"])
+        result = solved(found, size, lid, kit.show_stage, **options)
 
     if writer:
         writer.write(picture.marked(result, _LONGEST))
@@ -65,7 +72,9 @@ def _files(sources: Any, others: list[str]) -> list[str]:
         if (real := os.path.realpath(name)) not in taken:
             found.setdefault(real, name)
     if not found:
-        raise js.InvalidPuzzle("these are all named as backs too: backs alone need no --backs")
+        raise js.InvalidPuzzle(
+            "these are all named as backs or the lid too; backs alone need no --backs"
+        )
     return sorted(found.values(), key=images.natural)
 
 

@@ -1,17 +1,25 @@
 """From the sheets to where their pieces go."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 import jigsaw_sat as js
-from jigsaw_sat import kit
 from jigsaw_sat.plugin import MAX_COST_PIECES
+from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered
+from jigsaw_sat_plugins.scan.finding.scaling import resized
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.locating import helping
+from jigsaw_sat_plugins.scan.locating.patches import Lid
 from jigsaw_sat_plugins.scan.measuring.box import Box
-from jigsaw_sat_plugins.scan.showing.laying import Laid, laid_out
+from jigsaw_sat_plugins.scan.showing.laying import Laid, laid_out, on_lid
 
 ADVICE = "lay the pieces apart, clear of the picture's edge, and take the picture from above"
+
+_LID_PIXELS = 2400  # along its longer side: the rest shows no more than the print's dots
 
 
 class Result(NamedTuple):
@@ -19,19 +27,43 @@ class Result(NamedTuple):
     box: Box
     assembly: js.Assembly
     pieces: list[Laid]  # in the order of the box's
+    lid: Lid | None = None
+    lid_zoom: float = 1.0  # from the pixels of `lid` to those of its file
+    lid_fault: str | None = None  # why a lid that was given is not used
 
     @property
     def sheets(self) -> list[Sheet]:
         return self.gathered.sheets
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The width and height of the finished picture, in the units of its pieces' sides."""
+        least, most = self.lid.corners() if self.lid else (0, 0)
+        points = np.hstack([100 * (most - least), *(it.outline + 30 + 30j for it in self.pieces)])
+        return round(points.real.max()), round(points.imag.max())
 
-def solved(gathered: Gathered, size: tuple[int, int] | None, **options: Any) -> Result:
+
+def solved(
+    gathered: Gathered,
+    size: tuple[int, int] | None,
+    lid: Values | None,
+    show_stage: Callable[[str], None],
+    **options: Any,
+) -> Result:
     _require_pieces(gathered.sheets, size)
-    kit.show_stage("comparing the sides")
-    box = Box(gathered.sheets)
-    kit.show_stage(f"joining {len(box.pieces):,} pieces")
-    assembly = js.assemble(box.puzzle(*size or (None, None)), **options)
-    return Result(gathered, box, assembly, laid_out(box.pieces, assembly))
+    show_stage("comparing the sides")
+    box, fault = Box(gathered.sheets), None
+    if lid is not None:
+        show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
+        small = resized(lid, min(1, _LID_PIXELS / max(lid.shape)))
+        if not isinstance(found := helping.assembled(box, small, size, **options), str):
+            assembly, (seen, spots) = found
+            pieces = on_lid(laid_out(box.pieces, assembly), seen, spots)
+            return Result(gathered, box, assembly, pieces, seen, max(lid.shape) / max(small.shape))
+        fault = found
+    show_stage(f"joining {len(box.pieces):,} pieces")
+    assembly = js.assemble(box.puzzle(size), **options)
+    return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)
 
 
 def _require_pieces(sheets: list[Sheet], size: tuple[int, int] | None) -> None:

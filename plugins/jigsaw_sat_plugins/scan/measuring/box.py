@@ -1,5 +1,7 @@
 """All the pieces of all the sheets, as they would look on one flat scan, and their seams' costs."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -78,10 +80,16 @@ class Box:
             for it, seen, own in zip(numbered, self._cuts.seen, points, strict=True)
         ]
 
-    def puzzle(self, rows: int | None, columns: int | None) -> js.Puzzle:
+    def puzzle(
+        self, size: tuple[int, int] | None, costs: Values | None = None, pins: Sequence[js.Pin] = ()
+    ) -> js.Puzzle:
+        """The puzzle of its pieces, with its own costs unless others are given."""
+        rows, columns = size or (None, None)
         edges = [js.Edge(js.Shape.FLAT) if is_flat else js.Edge() for is_flat in self.sides.is_flat]
         pieces = [js.Piece(edges[4 * n : 4 * n + 4]) for n in range(len(self.pieces))]
-        return js.Puzzle.from_costs(pieces, self.costs, rows=rows, columns=columns, missing=True)
+        costs = self.costs if costs is None else costs
+        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, missing=True)
+        return replace(puzzle, pins=tuple(pins)) if pins else puzzle
 
     def _measured(self, cuts: _Cuts) -> sides.Sides:
         sheet_of = self._sheet_of[cuts.piece]

@@ -13,7 +13,7 @@ from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet, short_names
 from jigsaw_sat_plugins.scan.showing import picture
-from jigsaw_sat_plugins.scan.showing.laying import Laid, extent
+from jigsaw_sat_plugins.scan.showing.laying import Laid
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
 
@@ -23,12 +23,12 @@ _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
 def page(result: Result) -> str:
     pieces, sheets, summary = result.pieces, result.sheets, verdict(result)
     numbers = {sheet.page: number for number, sheet in enumerate(sheets)}
-    names, size = short_names(sheets), extent(pieces)
+    names, size = short_names(sheets), result.extent
     data = {
         "summary": f"{summary[0].upper()}{summary[1:].rstrip('.')}.",
         "board": {
             "size": size,
-            "picture": _inline(picture.finished(pieces, min(1, _LONGEST / max(size)))),
+            "picture": _inline(picture.finished(result, min(1, _LONGEST / max(size)))),
         },
         "sheets": [_sheet(sheet, names[sheet.page]) for sheet in sheets],
         "pieces": [_piece(laid, numbers[laid.piece.sheet.page]) for laid in pieces],

@@ -1,5 +1,7 @@
 """Where each piece lies in the finished picture, in hundredths of a piece's width."""
 
+from collections import defaultdict
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +9,8 @@ import numpy as np
 import jigsaw_sat as js
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.locating.patches import Lid, upright
+from jigsaw_sat_plugins.scan.locating.placing import Spot
 from jigsaw_sat_plugins.scan.measuring.box import Cardboard
 
 _ROUNDS = 60  # of nudging each piece towards its neighbours
@@ -18,13 +22,12 @@ class Laid(NamedTuple):
     group: int | None  # from 1
     joined: js.Joined | None
     sides: Points  # [side, point]
+    spot: Spot | None = None  # on the lid
 
     @property
     def matrix(self) -> Values:
         """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
-        seen = np.column_stack([curves.as_pairs(self.piece.seen.ravel()), np.ones(self.sides.size)])
-        found = np.linalg.lstsq(seen, curves.as_pairs(self.sides.ravel()), rcond=None)[0]
-        return np.vstack([found.T, [0, 0, 1]])
+        return curves.affine(self.piece.seen.ravel(), self.outline)
 
     @property
     def outline(self) -> Points:
@@ -39,6 +42,10 @@ class Laid(NamedTuple):
     def is_sure(self) -> bool:
         return bool(self.joined and self.joined.sure)
 
+    @property
+    def is_on_lid(self) -> bool:
+        return bool(self.spot and self.spot.is_sure)
+
 
 def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
     """Every piece, in the order given. The groups stand in rows, and the loose pieces come last."""
@@ -51,6 +58,25 @@ def laid_out(pieces: list[Cardboard], assembly: js.Assembly) -> list[Laid]:
     groups += [[Laid(pieces[n], None, None, pieces[n].sides / pieces[n].heading)] for n in loose]
     placed = dict(zip(numbers + loose, _shelved(groups), strict=True))
     return [placed[number] for number in range(len(pieces))]
+
+
+def on_lid(pieces: list[Laid], lid: Lid, spots: list[Spot | None]) -> list[Laid]:
+    """The pieces at their places on the straightened lid. Those with no sure one stand below it."""
+    least, most = lid.corners()
+    pieces = [laid._replace(spot=spot) for laid, spot in zip(pieces, spots, strict=True)]
+    held = {it.group for it in pieces if it.is_sure and it.is_on_lid}
+    others: dict[int, list[int]] = defaultdict(list)  # by group. A loose piece is one by itself
+    for number, it in enumerate(pieces):
+        if it.spot and (it.spot.is_sure or it.group in held):
+            place = it.spot.where - least + upright(it.piece) * 1j**it.spot.turns
+            pieces[number] = it._replace(sides=100 * place)
+        else:
+            others[it.group or -1 - number].append(number)
+    groups = [[pieces[number] for number in numbers] for numbers in others.values()]
+    below = _shelved(groups, 100 * (most - least)) if groups else []
+    for number, laid in zip(chain(*others.values()), below, strict=True):
+        pieces[number] = laid
+    return pieces
 
 
 def _fitted(
@@ -92,11 +118,12 @@ def _fitted(
     ]
 
 
-def _shelved(groups: list[list[Laid]]) -> list[Laid]:
+def _shelved(groups: list[list[Laid]], taken: complex = 0j) -> list[Laid]:
+    """The groups in rows, below a rectangle that is `taken`."""
     outlines = [np.concatenate([laid.outline for laid in group]) for group in groups]
     total = sum((np.ptp(it.real) + _GAP) * (np.ptp(it.imag) + _GAP) for it in outlines)
-    room = max(np.ptp(outlines[0].real) + _GAP, 1.1 * total**0.5)
-    done, left, top, bottom = [], 0.0, 0.0, 0.0
+    room = max(np.ptp(outlines[0].real) + _GAP, 1.1 * total**0.5, taken.real)
+    done, left, top, bottom = [], 0.0, taken.imag, taken.imag
     for group, outline in zip(groups, outlines, strict=True):
         wide, high = np.ptp(outline.real) + _GAP, np.ptp(outline.imag) + _GAP
         if left and left + wide > room:
@@ -105,9 +132,3 @@ def _shelved(groups: list[list[Laid]]) -> list[Laid]:
         done += [laid._replace(sides=laid.sides + move) for laid in group]
         left, bottom = left + wide, max(bottom, top + high)
     return done
-
-
-def extent(pieces: list[Laid]) -> tuple[int, int]:
-    """The width and height of the finished picture."""
-    points = np.concatenate([laid.outline for laid in pieces])
-    return round(points.real.max() + _GAP / 2), round(points.imag.max() + _GAP / 2)

@@ -11,20 +11,22 @@ from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.finding.scaling import resized
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet, Stretch, usual_width
-from jigsaw_sat_plugins.scan.showing.laying import Laid, extent
 from jigsaw_sat_plugins.scan.solving import Result
 
 _TABLE = (52, 56, 62)
-_DOUBT, _SKIPPED = (255, 170, 0), (255, 60, 60)
+_PLACED, _DOUBT, _SKIPPED = (255, 255, 255), (255, 170, 0), (255, 60, 60)
 _MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
 _STRIP = 200  # the height of the squares that show what was skipped
 
 
-def finished(pieces: list[Laid], zoom: float) -> Values:
+def finished(result: Result, zoom: float) -> Values:
     """The picture, with so many pixels to each unit of the layout."""
-    wide, high = extent(pieces)
+    wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
-    for _, some in groupby(pieces, lambda laid: laid.piece.sheet.page):
+    if result.lid:  # it is dimmed, so that the pieces stand out
+        lid = result.lid.straight(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
+        canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(lid, alpha=0.5, beta=25)
+    for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
         own = list(some)
         pixels, stretch = _pixels(own[0].piece.sheet, zoom)
         for laid in own:
@@ -59,10 +61,14 @@ def paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) ->
 def marked(result: Result, longest: int) -> Image.Image:
     """The finished picture, with doubtful pieces in amber, and below it what was skipped in red."""
     sharpest = max(usual_width(sheet.finds) for sheet in result.sheets) / 100
-    zoom = min(longest / max(extent(result.pieces)), _MOST_ZOOM, max(1, round(sharpest, 1)))
-    canvas = finished(result.pieces, zoom)
-    doubtful = [curves.as_polygon(zoom * it.outline) for it in result.pieces if not it.is_sure]
-    cv2.polylines(canvas, doubtful, True, _DOUBT, max(2, round(4 * zoom)), cv2.LINE_AA)
+    zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
+    canvas = finished(result, zoom)
+    for laid in result.pieces:
+        if laid.is_sure:
+            continue
+        colour = _PLACED if laid.is_on_lid else _DOUBT
+        outline = curves.as_polygon(zoom * laid.outline)
+        cv2.polylines(canvas, [outline], True, colour, max(2, round(4 * zoom)), cv2.LINE_AA)
     side = min(_STRIP, canvas.shape[1])
     squares = [square for sheet in result.sheets for square in _skipped_on(sheet, side)]
     across = canvas.shape[1] // side

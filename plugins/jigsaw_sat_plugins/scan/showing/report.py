@@ -2,7 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
+from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
+from jigsaw_sat_plugins.scan.locating.patches import upright
 from jigsaw_sat_plugins.scan.showing.laying import Laid
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
@@ -17,9 +21,9 @@ def data(result: Result) -> dict[str, Any]:
         "rows": assembly.rows,
         "columns": assembly.columns,
         "holes": None if holes is None else [{"row": r + 1, "column": c + 1} for r, c in holes],
-        "pieces": [_piece(laid) for laid in result.pieces],
+        "pieces": [_piece(laid) | {"lid": _on_lid(result, laid)} for laid in result.pieces],
         "skipped": [
-            {**_spot(sheet, find), "reason": find.fault}
+            {**_on_sheet(sheet, find), "reason": find.fault}
             for sheet in result.sheets
             for find in sheet.finds
             if find.fault
@@ -32,17 +36,34 @@ def data(result: Result) -> dict[str, Any]:
     }
 
 
-def _spot(sheet: Sheet, find: Find) -> dict[str, Any]:
+def _on_sheet(sheet: Sheet, find: Find) -> dict[str, Any]:
     centre = {"x": round(find.centre.real), "y": round(find.centre.imag)}
     return {"image": sheet.page.path, "page": sheet.page.number, **centre}
 
 
 def _piece(laid: Laid) -> dict[str, Any]:
     return {
-        **_spot(laid.piece.sheet, laid.piece.find),
+        **_on_sheet(laid.piece.sheet, laid.piece.find),
         "group": laid.group,
         "row": laid.joined and laid.joined.row + 1,
         "column": laid.joined and laid.joined.column + 1,
         "degrees": laid.joined and laid.degrees,
         "sure": laid.is_sure,
+    }
+
+
+def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
+    if not (result.lid and laid.spot):
+        return None
+    places = laid.spot.where + upright(laid.piece).ravel() * 1j**laid.spot.turns
+    outline = result.lid_zoom * curves.projected(places, result.lid.matrix)
+    centre, turn = (
+        curves.centre(outline),
+        np.vdot(laid.piece.seen - laid.piece.seen.mean(), outline),
+    )
+    return {
+        "x": round(centre.real),
+        "y": round(centre.imag),
+        "degrees": round(float(np.angle(turn, deg=True)) % 360, 1) % 360,
+        "sure": bool(laid.spot.is_sure),
     }

@@ -9,15 +9,22 @@ from jigsaw_sat_plugins.scan.solving import Result
 _LISTED = 4  # holes or sheets
 _IRREGULAR = 0.3  # of the finds: if so many lack four clear corners, the cut is not one of rows
 _FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
+_HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where they go
 _POOR_SHEET = 0.4  # of the usual share of sure pieces
 
 
 def verdict(result: Result) -> str:
     assembly, count = result.assembly, len(result.pieces)
+    fault = f". {result.lid_fault}" * bool(result.lid_fault)
     if assembly.solved:
-        return f"solved: {count:,} pieces make {_size(result)}"
+        return f"solved: {count:,} pieces make {_size(result)}{fault}"
     words = _on_a_board(result) if assembly.holes is not None else _in_groups(result)
-    return f"partial: {words}"
+    if result.lid:
+        placed = sum(laid.is_on_lid for laid in result.pieces)
+        on_lid = f"the lid shows a sure place for {placed:,} of {_some(count, 'piece')}"
+        is_handful = count < _HANDFUL and assembly.holes is None
+        words = on_lid if is_handful else f"{on_lid}; {words}"
+    return f"partial: {words.rstrip('.') if fault else words}{fault}"
 
 
 def _size(result: Result) -> str:

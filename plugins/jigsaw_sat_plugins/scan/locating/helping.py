@@ -1,0 +1,83 @@
+"""Assembling the pieces with the lid's help."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.scan.curves import Values
+from jigsaw_sat_plugins.scan.locating import lattice, placing
+from jigsaw_sat_plugins.scan.locating.matching import places_of
+from jigsaw_sat_plugins.scan.locating.patches import Lid, patches_of, upright
+from jigsaw_sat_plugins.scan.locating.placing import Member, Spot
+from jigsaw_sat_plugins.scan.locating.straightening import straightened
+from jigsaw_sat_plugins.scan.measuring.box import Box
+from jigsaw_sat_plugins.scan.showing.laying import laid_out
+
+PLAIN = "The lid needs fronts: these pieces show too little of a picture"
+WRONG = "The lid does not show these pieces: if it is their own, take it again from above"
+
+_CHOICES = 10  # places of each piece
+_PLAIN_CONTRAST = 4.5  # nine backs in ten have less
+
+
+class Located(NamedTuple):
+    lid: Lid
+    spots: list[Spot | None]  # in the order of the box's pieces
+
+
+def assembled(
+    box: Box, pixels: Values, size: lattice.Size | None, **options: Any
+) -> tuple[js.Assembly, Located] | str:
+    """The groups, with the lid's way up, and each piece's place. Or else why the lid is no use."""
+    patches = patches_of(box.pieces)
+    if np.percentile(patches.contrasts, 90) < _PLAIN_CONTRAST and patches.means.std(0).max() < 8:
+        return PLAIN
+    if not (lid := straightened(pixels, patches)):
+        return WRONG
+    places = places_of(patches, lid, _CHOICES)
+    chances = placing.chances_of(places)
+    middles = np.array([upright(piece)[:, [0, -1]].mean(1) for piece in box.pieces])
+    costs = placing.helped(box.costs, middles, places, chances)
+    assembly = js.assemble(box.puzzle(size, costs), **options)
+    spots = placing.spots_of(places, chances, _members(box, assembly))
+
+    sure = {number: spot for number, spot in enumerate(spots) if spot and spot.is_sure}
+    if assembly.rows and assembly.columns:
+        size = size or (assembly.rows, assembly.columns)
+    flats = box.sides.is_flat.reshape(-1, 4)
+    board = lattice.pinned(sure, middles, flats, size) if sure and not assembly.solved else None
+    if board and board[0][0] * board[0][1] >= len(box.pieces):
+        assembly = js.assemble(box.puzzle(board[0], costs, board[1]), **options)
+        spots = placing.spots_of(places, chances, _members(box, assembly))
+    return _upright(assembly, spots), Located(lid, spots)
+
+
+def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
+    middles = [laid.sides[:, 0].mean() / 100 for laid in laid_out(box.pieces, assembly)]
+    return [
+        [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
+        for group in assembly.groups
+    ]
+
+
+def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
+    """Each group, turned as most of its sure places say."""
+    groups = []
+    for number, group in enumerate(assembly.groups):
+        placed = ((it, spots[it.number - 1]) for it in group)
+        votes = Counter((spot.turns - it.turns) % 4 for it, spot in placed if spot and spot.is_sure)
+        for _ in range(max(votes, key=votes.__getitem__, default=0)):
+            last = max(it.row for it in group)
+            if number == 0 and assembly.holes is not None and assembly.rows:
+                last = assembly.rows - 1
+                holes = tuple(sorted((column, last - row) for row, column in assembly.holes))
+                assembly = replace(assembly, rows=assembly.columns, columns=last + 1, holes=holes)
+            group = tuple(
+                it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
+                for it in group
+            )
+        groups.append(tuple(sorted(group, key=lambda it: (it.row, it.column))))
+    return replace(assembly, groups=tuple(groups))

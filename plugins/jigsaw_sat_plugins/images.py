@@ -93,6 +93,13 @@ def pages_of(path: str) -> list[Page]:
     return [Page(path, n + 1) for n in range(count)] if count > 1 else [Page(path)]
 
 
+def checked_format(path: str) -> str:
+    """Pillow's name for the file's format, once it is known that the file can be read."""
+    read(*pages_of(path)[0])
+    with _opened(path) as image:
+        return image.format or ""
+
+
 def _count_pages(image: Image.Image) -> int:
     """The further frames of a phone's JPEG or HEIC are previews and depth maps, not pages."""
     return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1

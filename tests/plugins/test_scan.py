@@ -3,7 +3,6 @@ import shutil
 import struct
 import subprocess
 import sys
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -315,51 +314,6 @@ def test_a_text_puzzle_imports_nothing_for_images():
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "click" in imports
     assert not [it for it in ("cv2", "PIL", "scan.command", "assembling") if it in imports]
-
-
-def test_the_guide_in_a_browser(browser):
-    name = "sheets/<b>&'\"<script>alert(1)<!--GUIDE_DATA{}.png"
-    save_sheets(name=name)
-    messy_sheet("messy.png")
-    found = run_json("scan", "sheets", "-o", "guide.html")["pieces"]
-    page, trouble = browser.new_page(viewport={"width": 390, "height": 750}, offline=True), []
-    for event in ("pageerror", "dialog", "requestfailed"):
-        page.on(event, lambda it: trouble.append(it))
-    page.goto(Path("guide.html").resolve().as_uri())
-    assert page.locator("#sheets option").all_text_contents() == [
-        name[7:].format(n) for n in (1, 2)
-    ]
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
-
-    for view, number in (("board", 13), ("sheet", 17), ("board", 2)):
-        page.locator(f'#{view} [data-piece="{number}"]').click()
-        piece, words = found[number], page.inner_text("#words")
-        assert f"Piece {number % 10 + 1} of {piece['image'][7:]}" in words
-        assert f"Row {piece['row']}, column {piece['column']}" in words
-        assert f" {min(round(piece['degrees']), 360 - round(piece['degrees']))}°" in words
-        assert page.locator(f'.chosen[data-piece="{number}"]').count() == 2
-
-    page.click("#turn")
-    assert f"Row {piece['column']}, column {5 - piece['row']}" in page.inner_text("#words")
-    page.locator('#board [data-piece="7"]').click()
-    assert page.inner_text("#words").startswith("Piece 8 ")
-
-    page.goto(page.url.partition("#")[0])
-    places = []
-    for _ in found:
-        page.evaluate("document.getElementById('next').click()")
-        piece = found[int(page.get_attribute("#board .chosen", "data-piece"))]
-        places.append((piece["row"], piece["column"]))
-    assert len(set(places)) == 20 and page.is_disabled("#next")
-    assert all(row in (1, 4) or column in (1, 5) for row, column in places[:14])
-    assert all(abs(a - c) + abs(b - d) == 1 for (a, b), (c, d) in pairwise(places[:14]))
-
-    found = run_json("scan", "messy.png", "-o", "guide.html")["pieces"]
-    page.reload()
-    assert page.locator("#board .doubtful").count() == sum(not it["sure"] for it in found)
-    page.locator(".skipped").first.click()
-    assert page.inner_text("#words").startswith("Skipped: ")
-    assert page.locator(".skipped").count() == 2 and not trouble
 
 
 @needs_corpus

@@ -27,6 +27,9 @@ from jigsaw_sat import kit
     "-o", "--output", type=click.Path(), help="A guide (.html), or the picture (.png, .jpg)."
 )
 @click.option("--save", type=click.Path(), help="Write the likely mates as puzzle JSON.")
+@click.option("--serve", is_flag=True, help="Take the pictures and follow the guide on a phone.")
+@click.option("--host", metavar="ADDRESS", help="Where to serve.  [default: the local network]")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8642]")
 @kit.timeout_option
 @kit.json_option
 @kit.verbose_option
@@ -36,14 +39,26 @@ def scan(sources: tuple[str, ...], **given: Any) -> None:
     Lay the pieces apart on any table, and take them from above.
 
     \b
-    Example:
+    Examples:
+      jigsaw-sat scan my-puzzle --serve
       jigsaw-sat scan fixtures/scans -o guide.html
     """
-    if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
+    if not all(map(find_spec, ("numpy", "PIL", "cv2", "flask" if given["serve"] else "cv2"))):
         how = 'in the clone, pip install ".[scan]", or start with uv run --extra scan'
-        raise js.InvalidPuzzle(f"scans need OpenCV: {how}")
+        raise js.InvalidPuzzle(f"scans need an extra: {how}")
     if (given["rows"] is None) != (given["columns"] is None):
         raise click.UsageError("give both --rows and --columns, or neither")
-    from jigsaw_sat_plugins.scan.scanning import run
+    if given["serve"]:
+        if len(sources) > 1:
+            raise click.UsageError("--serve takes one folder")
+        if any(given[it] for it in ("backs", "output", "save", "timeout")) or kit.wants_json():
+            raise click.UsageError("--serve takes only --lid, --rows, --columns, --host and --port")
+        from jigsaw_sat_plugins.scan.serving.server import serve
 
-    run(sources, given)
+        serve(sources[0], given)
+    elif given["host"] or given["port"] is not None:
+        raise click.UsageError("--host and --port are for --serve")
+    else:
+        from jigsaw_sat_plugins.scan.scanning import run
+
+        run(sources, given)

@@ -16,15 +16,11 @@ from jigsaw_sat_plugins.scan.finding.gathering import gathered
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet, read_sheet
 from jigsaw_sat_plugins.scan.showing import guide, picture, report, saving
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
-from jigsaw_sat_plugins.scan.solving import ADVICE, Result, solved
+from jigsaw_sat_plugins.scan.solving import ADVICE, NO_FRONTS, Result, solved
 
 _THREADS = 2  # each holds a sheet in memory
 _LONGEST = 6000  # pixels of the finished picture
 _LISTED = 10  # skipped pieces, in the terminal
-_NO_FRONTS = (
-    "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
-    "picture again, or leave this one out"
-)
 
 
 def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
@@ -46,14 +42,14 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
         sheets = _read(pages[0] + pages[1])
         found = gathered(sheets[: len(pages[0])], sheets[len(pages[0]) :])
         if found.unmatched:
-            raise js.InvalidPuzzle(_NO_FRONTS, source=str(found.unmatched[0]))
+            raise js.InvalidPuzzle(NO_FRONTS, source=str(found.unmatched[0]))
         size = given["rows"] and (given["rows"], given["columns"])
         result = solved(found, size, lid, kit.show_stage, **options)
 
     if writer:
         writer.write(picture.marked(result, _LONGEST))
     elif is_guide:
-        page = guide.page(result)
+        page = guide.file_page(result)
         with whole_file(output) as file:
             file.write(page)
     if save:

@@ -19,6 +19,10 @@ from jigsaw_sat_plugins.scan.showing.laying import Laid, laid_out, on_lid
 
 ADVICE = "lay the pieces apart, clear of the picture's edge, and take the picture from above"
 
+NO_FRONTS = (
+    "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
+    "picture again, or leave this one out"
+)
 _LID_PIXELS = 2400  # along its longer side: the rest shows no more than the print's dots
 
 

@@ -81,6 +81,16 @@ def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, 
     return own[:0], own[:0]
 
 
+def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Find, Find]]:
+    """The pieces that two pictures of a sheet both show, even if some were moved."""
+    ones, others = looks_of(one, one.pieces), looks_of(other, other.pieces)
+    if not (one.pieces and other.pieces):
+        return []
+    apart = distances(ones, others)
+    found = {*in_their_places(ones, others, apart)[0], *_leading(apart, [apart])}
+    return [(one.pieces[n], other.pieces[apart[n].argmin()]) for n in found]
+
+
 def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
     """Each sheet's number and distances. First come those that hold the most likest finds."""
     apart = {

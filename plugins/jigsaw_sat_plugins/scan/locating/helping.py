@@ -14,12 +14,15 @@ from jigsaw_sat_plugins.scan.locating.patches import Lid, patches_of, upright
 from jigsaw_sat_plugins.scan.locating.placing import Member, Spot
 from jigsaw_sat_plugins.scan.locating.straightening import straightened
 from jigsaw_sat_plugins.scan.measuring.box import Box
-from jigsaw_sat_plugins.scan.showing.laying import laid_out
+from jigsaw_sat_plugins.scan.showing.laying import laid_out, with_board_turned
 
 PLAIN = "The lid needs fronts: these pieces show too little of a picture"
-WRONG = "The lid does not show these pieces: if it is their own, take it again from above"
+WRONG = (
+    "These pieces were not found on the lid, so it may be the wrong one. If it is theirs, take it "
+    "again from above, or show more pieces"
+)
 
-_CHOICES = 10  # places of each piece
+_TRIES = 8_000  # places that are compared closely
 _PLAIN_CONTRAST = 4.5  # nine backs in ten have less
 
 
@@ -37,8 +40,8 @@ def assembled(
         return PLAIN
     if not (lid := straightened(pixels, patches)):
         return WRONG
-    places = places_of(patches, lid, _CHOICES)
-    chances = placing.chances_of(places)
+    places = places_of(patches, lid, _TRIES)
+    chances = placing.chances_of(places, lid.tint is not None)
     middles = np.array([upright(piece)[:, [0, -1]].mean(1) for piece in box.pieces])
     costs = placing.helped(box.costs, middles, places, chances)
     assembly = js.assemble(box.puzzle(size, costs), **options)
@@ -56,7 +59,7 @@ def assembled(
 
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
-    middles = [laid.sides[:, 0].mean() / 100 for laid in laid_out(box.pieces, assembly)]
+    middles = [laid.middle / 100 for laid in laid_out(box.pieces, assembly)]
     return [
         [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
         for group in assembly.groups
@@ -72,9 +75,7 @@ def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
         for _ in range(max(votes, key=votes.__getitem__, default=0)):
             last = max(it.row for it in group)
             if number == 0 and assembly.holes is not None and assembly.rows:
-                last = assembly.rows - 1
-                holes = tuple(sorted((column, last - row) for row, column in assembly.holes))
-                assembly = replace(assembly, rows=assembly.columns, columns=last + 1, holes=holes)
+                last, assembly = assembly.rows - 1, with_board_turned(assembly)
             group = tuple(
                 it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
                 for it in group

@@ -15,9 +15,10 @@ from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.locating.patches import FINE, GRID, Lid, Patches
 
 _COARSE, _SQUARE = 7, 7  # pixels to a piece's width, and to the side of its small square
+_CHOICES = (6, 200)  # places of one piece, at least and at most
 _BAND = 8_000_000  # distances that are held at a time
 _PLAIN = 3.0  # a contrast below this is noise, and is not stretched to match a pattern
-_MEAN_SPREADS = (60, 25)  # how far mean colours may differ: before the lid is tinted, and after
+_MEAN_SPREADS = (110, 40)  # how far mean colours may differ: before the lid is tinted, and after
 _NOISE = 0.06  # a smaller distance is no better
 _APART = 0.55  # of a width: nearer places are the same
 _STEPS = np.array([0, 1, -1, 1j, -1j])
@@ -35,14 +36,15 @@ class Places(NamedTuple):
         return np.minimum(self.costs[:, 1] - self.costs[:, 0], 1.5)
 
 
-def places_of(patches: Patches, lid: Lid, choices: int) -> Places:
-    where, turns = _roughly(patches, lid, choices)
+def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
+    """About so many places are tried in all, so a few pieces each get more."""
+    where, turns = _roughly(patches, lid, int(np.clip(tries // len(patches.masks), *_CHOICES)))
     colours, least = lid.colours(FINE), lid.corners()[0]
     costs = np.zeros(where.shape)
     for piece, (own, mask) in enumerate(zip(*patches, strict=True)):
         is_on = mask > 0.5
         arms = GRID[is_on] * 1j ** turns[piece, :, None, None]
-        for step in (0.07, 0.035):
+        for step in (0.08, 0.05, 0.025):
             tried = where[piece, :, None] + step * _STEPS
             points = FINE * (tried[..., None] + arms - least)
             seen = curves.sampled(colours, points.reshape(tried.size, -1))
@@ -76,6 +78,9 @@ def _ranked(places: Places) -> Places:
 def _roughly(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
     """The best places and turns of the small squares. No two lie in one block of the lid."""
     spread, colours = _MEAN_SPREADS[lid.tint is not None], lid.colours(_COARSE)
+    # A piece at the picture's edge has its whole square, and the last block is full.
+    before, after = _SQUARE // 2, _SQUARE // 2 + _COARSE - 1
+    colours = cv2.copyMakeBorder(colours, before, after, before, after, cv2.BORDER_REPLICATE)
     windows = sliding_window_view(colours, (_SQUARE, _SQUARE, 3))[:, :, 0]
     high, wide = (it // _COARSE for it in windows.shape[:2])
     blocks = windows[: high * _COARSE, : wide * _COARSE].reshape(high, _COARSE, wide, _COARSE, -1)
@@ -92,7 +97,7 @@ def _roughly(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
         kept = np.argsort(-best, 1)[:, :choices]
         turn, row, column = np.unravel_index(kept, (4, high, wide))
         down, across = np.divmod(np.take_along_axis(inner, kept, 1), _COARSE)
-        where.append(column + 1j * row + (across + 1j * down + _SQUARE // 2 * (1 + 1j)) / _COARSE)
+        where.append(column + 1j * row + (across + 1j * down) / _COARSE)
         turns.append(turn)
     return lid.corners()[0] + np.concatenate(where), np.concatenate(turns)
 

@@ -18,7 +18,7 @@ GRID: Points = _AXIS + 1j * _AXIS[:, None]
 
 _OVER = 4  # each point is the mean of so many pixels, across and down
 _RIM = 0.045  # of a width: the cut edge and its shadow show nothing of the picture
-_CHROMA = np.float32([1, 1.4, 1.4])  # a change of light alters the hues less than the lightness
+_CHROMA = np.float32([1, 0.8, 0.8])  # two prints of a picture differ more in hue than in lightness
 
 
 class Patches(NamedTuple):
@@ -71,7 +71,9 @@ class Lid(NamedTuple):
         spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
         size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        return cv2.warpPerspective(small, shrink @ self.matrix @ spread, size, flags=flags)
+        return cv2.warpPerspective(
+            small, shrink @ self.matrix @ spread, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
+        )
 
     def colours(self, width: float) -> Values:
         """The straight picture, in the colours that the pieces would have."""

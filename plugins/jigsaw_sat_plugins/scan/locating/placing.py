@@ -10,7 +10,8 @@ from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.locating.matching import Places
 from jigsaw_sat_plugins.scan.locating.straightening import CLEAR_LEAD
 
-_LUCK = 0.075  # a place that costs so much more is e times less likely
+# A place that costs so much more is e times less likely: before the lid is tinted, and after.
+_LUCKS = (0.1, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
 _SURE = 0.97
 _GROUP_MERIT = 4.0  # the log odds by which a group's place must lead
@@ -36,12 +37,12 @@ class Member(NamedTuple):
     is_sure: bool
 
 
-def chances_of(places: Places) -> Values:
+def chances_of(places: Places, is_tinted: bool) -> Values:
     """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
-    best = places.costs[:, 0]
+    best, luck = places.costs[:, 0], _LUCKS[is_tinted]
     usual = np.percentile(best[places.leads >= min(CLEAR_LEAD, places.leads.max())], 70)
-    odds = np.exp((best[:, None] - places.costs) / _LUCK)
-    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp((best - usual - _HIDDEN) / _LUCK)
+    odds = np.exp((best[:, None] - places.costs) / luck)
+    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp((best - usual - _HIDDEN) / luck)
     chances = odds / (odds.sum(1) + unlisted)[:, None]
     claims = chances[:, 0] ** 4
     for piece, own in enumerate(places.where):

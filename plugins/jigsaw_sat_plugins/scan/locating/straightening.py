@@ -16,12 +16,15 @@ _PROBES = (16, 48)  # pieces that are tried: for the scale, and for the slant an
 _ACROSS = (3, 62)  # pieces along the picture's longer side, at least and at most
 _LEAST_WIDTH = 6  # pixels of a piece
 _SCALE_STEP = 1.14
-_STARTS = 3  # the best first views are each improved
-_ANGLES = (0.2, -0.2, 0.4, -0.4, 0.6, -0.6, 0.8)  # tried if the lid is not found square on
+_TRIES = 80  # places that are compared closely in a first view
+_STARTS = 3  # the best first views that are unlike are each improved
+_ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # tried if the lid is not found square on
 # The first change tried of each number of a view: see `_lid`.
 _NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
 _STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05
 _LEAST_PROOF = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
+_LONE_COST = -1.3  # one piece must match so well to show the scale by itself
+_TINTING = 8  # pieces: fewer would show the light only where they lie
 _LUCKY_LEAD = 0.12
 
 
@@ -34,14 +37,25 @@ def straightened(pixels: Values, patches: Patches) -> Lid | None:
     for angles in ((0,), _ANGLES):
         views = [
             np.array([scale, angle, 0, 0, 0, 0])
-            for scale, angle in product(_scales(pixels, count), angles)
+            for scale, angle in product(_scales(pixels, count)[:: min(len(angles), 2)], angles)
         ]
-        views.sort(key=lambda view: -_proof(places_of(few, _lid(pixels, view), 6)))
-        improved = [_improved(pixels, view, few, 1) for view in views[:_STARTS]]
+        views.sort(key=lambda view: -_proof(places_of(few, _lid(pixels, view), _TRIES)))
+        starts: list[Values] = []
+        for view in views:
+            starts += [view] * (len(starts) < _STARTS and _is_unlike(view, starts))
+        improved = [_improved(pixels, view, few, 1) for view in starts]
         view, places = _improved(pixels, max(improved, key=lambda it: _proof(it[1]))[0], more, 2)
-        if _proof(places) > _LEAST_PROOF + 0.02 * len(places.costs):
+        rivals = (_proof(found) for other, found in improved if _is_unlike(other, [view]))
+        if _proof(places) < max(rivals, default=0) + _LEAST_PROOF:
+            continue
+        is_shown = (places.leads > CLEAR_LEAD).sum() > 1 or places.costs.min() < _LONE_COST
+        if is_shown and _proof(places) > _LEAST_PROOF + 0.02 * len(places.costs):
             return _tinted(_lid(pixels, view), more, places)
     return None
+
+
+def _is_unlike(view: Values, others: list[Values]) -> bool:
+    return all(abs(view - it)[:2].max() > 0.2 for it in others)
 
 
 def _scales(pixels: Values, count: int) -> Values:
@@ -69,11 +83,11 @@ def _proof(places: Places) -> float:
 
 def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tuple[Values, Places]:
     """Place the probes, change the view to suit those that lead, and place them again."""
-    places = places_of(probes, _lid(pixels, view), 6)
+    places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     for _ in range(rounds):
         leading = np.argsort(-places.leads)[: max(1, min(20, (places.leads > 0.15).sum()))]
         view = _fitted(pixels, view, probes.some(leading), Places(*(it[leading] for it in places)))
-        places = places_of(probes, _lid(pixels, view), 6)
+        places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     return view, places
 
 
@@ -117,7 +131,7 @@ def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
         seen = curves.sampled(colours, FINE * (points[None] - lid.corners()[0]))[0]
         terms.append(lid.colour_terms(seen, points) / len(seen) ** 0.5)
         changes.append((probes.colours[n][is_on] - seen) / len(seen) ** 0.5)
-    if len(terms) < 6:
+    if len(terms) < _TINTING:
         return lid
     known = np.vstack(terms)
     change = np.linalg.solve(known.T @ known + 200 * np.eye(12), known.T @ np.vstack(changes))

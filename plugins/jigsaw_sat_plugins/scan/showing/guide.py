@@ -1,97 +1,189 @@
-"""The guide: one HTML file that holds its pictures, its data and its script."""
+"""The guide: its data, and the one page that shows it, as a file or from the server."""
 
 import base64
+import hashlib
+import heapq
+import html
 import io
 import json
+from collections.abc import Callable
 from importlib.resources import files
+from string import Template
 from typing import Any
 
 import cv2
+import numpy as np
 from PIL import Image
 
 from jigsaw_sat_plugins.scan import curves
-from jigsaw_sat_plugins.scan.curves import Points, Values
-from jigsaw_sat_plugins.scan.finding.sheets import Sheet, short_names
+from jigsaw_sat_plugins.scan.curves import Values
+from jigsaw_sat_plugins.scan.finding.sheets import FRAME, Find, Sheet, short_names
 from jigsaw_sat_plugins.scan.showing import picture
 from jigsaw_sat_plugins.scan.showing.laying import Laid
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
+_RETAKE = " Move it clear of the other pieces and the edge, and take the sheet again."
+_STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+
+# Gives the address at which the page finds this JPEG.
+Publish = Callable[[bytes], str]
 
 
-def page(result: Result) -> str:
-    pieces, sheets, summary = result.pieces, result.sheets, verdict(result)
-    numbers = {sheet.page: number for number, sheet in enumerate(sheets)}
-    names, size = short_names(sheets), result.extent
-    data = {
-        "summary": f"{summary[0].upper()}{summary[1:].rstrip('.')}.",
-        "board": {
-            "size": size,
-            "picture": _inline(picture.finished(result, min(1, _LONGEST / max(size)))),
-        },
-        "sheets": [_sheet(sheet, names[sheet.page]) for sheet in sheets],
-        "pieces": [_piece(laid, numbers[laid.piece.sheet.page]) for laid in pieces],
-        "steps": steps(pieces, result.box.sides.is_flat.reshape(-1, 4).any(1)),
-    }
-    template = files(__package__).joinpath("guide.html").read_text("utf-8")
-    # With no "<" in it, no file name can end the script element.
-    return template.replace(
-        "GUIDE_DATA", json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
+def file_page(result: Result) -> str:
+    """The guide as one file, which holds its pictures."""
+    guide = data(result, lambda it: "data:image/jpeg;base64," + base64.b64encode(it).decode())
+    image = f'<img id="finished" alt="The finished puzzle" src="{guide["board"].pop("picture")}">'
+    return page(guide, guide["summaries"][0], image)
+
+
+def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: str = "") -> str:
+    """`summary` and the markup `image` are what shows without scripts."""
+
+    def read(name: str) -> str:
+        return files(__package__).joinpath(name).read_text("utf-8")
+
+    return Template(read("guide.html")).substitute(
+        style=read("guide.css"),
+        script=read("views.js") + read("guide.js") + script,
+        summary=html.escape(summary),
+        picture=image,
+        # With no "<" in it, no file name can end the script element.
+        data=json.dumps(guide, separators=(",", ":")).replace("<", r"\u003c"),
     )
 
 
-def steps(pieces: list[Laid], is_on_frame: Values) -> list[int]:
-    """The order in which to lay the pieces: each group's frame, clockwise, and then its rows.
-
-    Doubtful pieces come after the sure ones of their group, when there are few places left.
-    """
-    last: dict[int | None, tuple[int, int]] = {}
-    for laid in pieces:
-        if laid.joined:
-            row, column = last.get(laid.group, (0, 0))
-            last[laid.group] = max(row, laid.joined.row), max(column, laid.joined.column)
-
-    def key(number: int) -> tuple[float, ...]:
-        laid = pieces[number]
-        if not (laid.joined and laid.group):
-            return (len(pieces), number)
-        row, column, right = laid.joined.row, laid.joined.column, last[laid.group][1]
-        if not is_on_frame[number]:
-            return (laid.group, 1, not laid.is_sure, row, column)
-        is_going_back = row > 0 and column < right
-        return (laid.group, 0, is_going_back, (row + column) * (-1 if is_going_back else 1))
-
-    return sorted(range(len(pieces)), key=key)
-
-
-def _sheet(sheet: Sheet, name: str) -> dict[str, Any]:
-    pixels = sheet.decoded(sheet.view)[0]
-    skipped = [{"outline": _path(it.outline), "reason": it.fault} for it in sheet.finds if it.fault]
-    return {"name": name, "size": sheet.size, "picture": _inline(pixels), "skipped": skipped}
-
-
-def _piece(laid: Laid, sheet: int) -> dict[str, Any]:
-    centre, matrix = laid.piece.find.centre, laid.matrix[:2].T.ravel()
+def data(result: Result, publish: Publish, names: list[str] | None = None) -> dict[str, Any]:
+    """What the page's script shows. The sheets go by their files, unless they have `names`."""
+    pieces, sheets, size = result.pieces, result.sheets, result.extent
+    numbers, names = (
+        {it.page: n for n, it in enumerate(sheets)},
+        names or [*short_names(sheets).values()],
+    )
+    beside = _neighbours(pieces)
+    steps = _steps(pieces, beside, result.box.sides.is_flat.reshape(-1, 4).any(1))
+    shown = [
+        _piece(laid) | {"sheet": numbers[laid.piece.sheet.page], "step": step, "beside": others}
+        for laid, step, others in zip(pieces, steps, beside, strict=True)
+    ]
+    board = picture.finished(result, min(1, _LONGEST / max(size)))
+    summaries = (verdict(result, turns) for turns in range(4))
     return {
-        "sheet": sheet,
-        "number": laid.piece.number,
-        "outline": _path(laid.piece.find.outline),
-        "centre": [round(centre.real), round(centre.imag)],
-        "reach": round(abs(laid.piece.find.outline - centre).max()),
-        "matrix": [round(value, 5) for value in matrix],
-        "place": laid.joined and [laid.group, laid.joined.row + 1, laid.joined.column + 1],
-        "degrees": round(laid.degrees),
-        "sure": laid.is_sure,
+        "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.view for it in sheets)).hexdigest()[:16],
+        "summaries": [f"{it[0].upper()}{it[1:].rstrip('.')}." for it in summaries],
+        "is_whole": result.assembly.holes == (),
+        "board": {"size": size, "picture": publish(jpeg(board))},
+        "sheets": [sheet_data(it, publish, n) | {"name": names[n]} for n, it in enumerate(sheets)],
+        "pieces": shown,
+        "groups": _groups(result),
+        "holes": _holes(result),
     }
 
 
-def _path(outline: Points) -> str:
-    points = cv2.approxPolyDP(curves.as_polygon(outline), curves.area(outline) ** 0.5 / 100, True)
-    return " ".join(f"{x},{y}" for x, y in points[:, 0])
+def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
+    skipped = [
+        find_data(it)
+        | {
+            "sheet": number,
+            "reason": f"{it.fault[0].upper()}{it.fault[1:]}.{_RETAKE * (it.fault != FRAME)}",
+        }
+        for it in sheet.finds
+        if it.fault
+    ]
+    picture = publish(jpeg(sheet.decoded(sheet.view)[0]))
+    return {"size": sheet.size, "picture": picture, "skipped": skipped}
 
 
-def _inline(pixels: Values) -> str:
+def find_data(find: Find) -> dict[str, Any]:
+    points = cv2.approxPolyDP(curves.as_polygon(find.outline), abs(find.area) ** 0.5 / 100, True)
+    return {
+        "outline": " ".join(f"{x},{y}" for x, y in points[:, 0]),
+        "centre": _pair(find.centre),
+        "reach": round(abs(find.outline - find.centre).max()),
+    }
+
+
+def name_of(sheet: Sheet, find: Find) -> str:
+    """What a piece is remembered by: its picture's file, and its centre there."""
+    file = sheet.page.path.replace("\\", "/").rpartition("/")[2]
+    return "{}/{}/{},{}".format(file, sheet.page.number or 1, *_pair(find.centre))
+
+
+def jpeg(pixels: Values) -> bytes:
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "JPEG", quality=75)
-    return "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()
+    return content.getvalue()
+
+
+def _pair(point: complex) -> list[int]:
+    return [round(point.real), round(point.imag)]
+
+
+def _piece(laid: Laid) -> dict[str, Any]:
+    is_sure = laid.is_sure or laid.is_on_lid
+    return find_data(laid.piece.find) | {
+        "name": name_of(laid.piece.sheet, laid.piece.find),
+        "number": laid.piece.number,
+        "matrix": [round(value, 5) for value in laid.matrix[:2].T.ravel()],
+        "at": _pair(laid.middle),
+        "place": laid.joined and [laid.group, laid.joined.row + 1, laid.joined.column + 1],
+        "degrees": round(laid.degrees) % 360,
+        "kind": "sure" if is_sure else "doubtful" if laid.joined else "loose",
+    }
+
+
+def _neighbours(pieces: list[Laid]) -> list[list[int]]:
+    """For each piece, those that it touches in its group."""
+    cells = [it.joined and (it.group, it.joined.row, it.joined.column) for it in pieces]
+    at = {cell: number for number, cell in enumerate(cells)}
+    around = ([(it[0], it[1] + r, it[2] + c) for r, c in _STEPS] if it else [] for it in cells)
+    return [[at[cell] for cell in near if cell in at] for near in around]
+
+
+def _steps(pieces: list[Laid], beside: list[list[int]], is_on_frame: Values) -> list[int]:
+    """Each piece's turn. A group grows along its frame and then by rows, and its doubts wait."""
+
+    def key(number: int) -> tuple[Any, ...]:
+        laid = pieces[number]
+        cell = (laid.joined.row, laid.joined.column) if laid.joined else (0, 0)
+        return not laid.is_sure, laid.group or len(pieces), not is_on_frame[number], cell, number
+
+    steps: dict[int, int] = {}
+    for first in sorted(range(len(pieces)), key=key):
+        touching = [key(first)]
+        while touching:
+            if (number := heapq.heappop(touching)[-1]) not in steps:
+                steps[number] = len(steps)
+                for other in beside[number]:
+                    heapq.heappush(touching, key(other))
+    return [steps[number] for number in range(len(pieces))]
+
+
+def _groups(result: Result) -> list[dict[str, Any]]:
+    found, assembly = [], result.assembly
+    for group in assembly.groups:
+        size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
+        found.append(
+            {"size": size, "at": _pair(result.pieces[group[0].number - 1].middle + 50 - 50j)}
+        )
+    if found and assembly.holes is not None:
+        found[0]["size"] = [assembly.rows, assembly.columns]
+    return found
+
+
+def _holes(result: Result) -> list[dict[str, Any]]:
+    if not (holes := result.assembly.holes):
+        return []
+    board = result.assembly.groups[0]
+    cells = np.array([complex(it.column, it.row) for it in board])
+    middles = np.array([result.pieces[it.number - 1].middle for it in board])
+    # Each hole is found from the pieces nearest to it, as a board's rows need not be straight.
+    nearest = (np.argsort(abs(cells - complex(column, row)))[:4] for row, column in holes)
+    return [
+        {
+            "place": [1, row + 1, column + 1],
+            "at": _pair((middles[near] + 100 * (complex(column, row) - cells[near])).mean()),
+        }
+        for (row, column), near in zip(holes, nearest, strict=True)
+    ]

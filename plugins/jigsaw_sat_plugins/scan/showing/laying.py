@@ -1,6 +1,7 @@
 """Where each piece lies in the finished picture, in hundredths of a piece's width."""
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,6 +33,10 @@ class Laid(NamedTuple):
     @property
     def outline(self) -> Points:
         return self.sides.ravel()
+
+    @property
+    def middle(self) -> complex:
+        return complex(self.sides[:, 0].mean())
 
     @property
     def degrees(self) -> float:
@@ -132,3 +137,10 @@ def _shelved(groups: list[list[Laid]], taken: complex = 0j) -> list[Laid]:
         done += [laid._replace(sides=laid.sides + move) for laid in group]
         left, bottom = left + wide, max(bottom, top + high)
     return done
+
+
+def with_board_turned(assembly: js.Assembly) -> js.Assembly:
+    """Its size and its holes after a quarter turn clockwise. The groups stay as they are."""
+    last, holes = (assembly.rows or 0) - 1, assembly.holes
+    holes = holes and tuple(sorted((column, last - row) for row, column in holes))
+    return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)

@@ -4,6 +4,7 @@ from collections import Counter
 
 from jigsaw_sat_plugins.scan.finding.judging import SHAPELESS
 from jigsaw_sat_plugins.scan.finding.sheets import FRAME, short_names
+from jigsaw_sat_plugins.scan.showing.laying import with_board_turned
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LISTED = 4  # holes or sheets
@@ -13,7 +14,10 @@ _HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where the
 _POOR_SHEET = 0.4  # of the usual share of sure pieces
 
 
-def verdict(result: Result) -> str:
+def verdict(result: Result, turns: int = 0) -> str:
+    """Rows and columns are those of the puzzle after so many quarter turns."""
+    for _ in range(turns):
+        result = result._replace(assembly=with_board_turned(result.assembly))
     assembly, count = result.assembly, len(result.pieces)
     fault = f". {result.lid_fault}" * bool(result.lid_fault)
     if assembly.solved:

@@ -1,0 +1,175 @@
+"""Reading and solving in the background, as pictures arrive.
+
+A new sheet is read at once, by the request that brings it. The solve follows in one thread, and
+takes in all the pictures that came while the last one ran.
+"""
+
+import hashlib
+import logging
+import re
+import threading
+from collections import Counter
+from pathlib import Path
+from typing import IO, Any
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.scan.curves import Values
+from jigsaw_sat_plugins.scan.finding.gathering import Gathered, gathered
+from jigsaw_sat_plugins.scan.finding.judging import judged
+from jigsaw_sat_plugins.scan.finding.likeness import same_pieces
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID, PIECE, Folder
+from jigsaw_sat_plugins.scan.serving.ticks import Ticks
+from jigsaw_sat_plugins.scan.showing import guide
+from jigsaw_sat_plugins.scan.solving import ADVICE, NO_FRONTS, solved
+
+_log = logging.getLogger("jigsaw_sat.scan")
+_START = "Take a picture of the first sheet."
+
+
+class Kitchen:
+    def __init__(self, folder: Folder, lid: str | None, size: tuple[int, int] | None) -> None:
+        """`lid` serves until the folder has a picture of one."""
+        self.folder, self.ticks = folder, Ticks(folder.own / "progress.json")
+        self._lid, self._size = lid, size
+        self.guide: dict[str, Any] | None = None
+        self.summary = _START
+        self.jpegs: dict[str, bytes] = {}  # all that the page may fetch, by a digest
+        self._read: dict[str, list[Sheet]] = {}
+        self._cards: dict[str, dict[str, Any]] = {}
+        self._notes: dict[str, str] = {}
+        self._asked = self._done = 0
+        self._changed, self._reading = threading.Condition(), threading.Lock()
+        self._ask()
+        threading.Thread(target=self._keep_solving, daemon=True).start()
+
+    def state(self) -> dict[str, Any]:
+        """What a phone asks for every few seconds. It fetches the rest when `round` changes."""
+        return {"round": self._done, "is_busy": self._done < self._asked, **self.ticks.data()}
+
+    def pictures(self) -> dict[str, Any]:
+        paths = self.folder.pictures(FRONT) + self.folder.pictures(BACK)
+        cards = [
+            self._cards[it] | {"note": self._notes.get(it)} for it in paths if it in self._cards
+        ]
+        return {"cards": cards, "has_lid": bool(self._lid_path()), "summary": self.summary}
+
+    def add(self, kind: str, content: IO[bytes], instead_of: str | None) -> None:
+        before = {Path(it).name: self._read.get(it, []) for it in self.folder.pictures(kind)}
+        path = self.folder.add(kind, content, instead_of)
+        try:
+            if kind != LID:
+                self._carry_ticks(before.get(instead_of or "", []), self._sheets(path, kind))
+        finally:
+            self._ask()
+
+    def look_up(self, content: IO[bytes]) -> dict[str, Any]:
+        """A guide to the pieces of one picture, on the lid alone."""
+        if (lid := self._lid_pixels()) is None:
+            raise js.InvalidPuzzle("add the lid first")
+        sheets = self.folder.sheets(self.folder.add(PIECE, content))
+        result = solved(gathered(sheets, []), None, lid, _log.info)
+        return guide.data(result, self._publish)
+
+    def _sheets(self, path: str, kind: str) -> list[Sheet]:
+        with self._reading:  # one at a time bounds the memory, and none is read twice
+            if path not in self._read:
+                card = {"file": Path(path).name, "kind": kind, "name": _name(path, kind)}
+                try:
+                    sheets = self.folder.sheets(path)
+                    [first, *_] = seen = judged(sheets)
+                    card |= guide.sheet_data(first, self._publish)
+                    card["pieces"] = [guide.find_data(it) for it in first.pieces]
+                    card["count"] = sum(len(it.pieces) for it in seen)
+                    card["fault"] = None if card["count"] else f"No piece was found: {ADVICE}."
+                except js.InvalidPuzzle as error:
+                    sheets, card["fault"] = [], f"This file is no use: {error.cause}."
+                self._read[path], self._cards[path] = sheets, card
+            return self._read[path]
+
+    def _carry_ticks(self, old: list[Sheet], new: list[Sheet]) -> None:
+        """A piece that was ticked stays so in a new picture of its sheet."""
+        for before, after in zip(old, new, strict=False):
+            names = [
+                (guide.name_of(before, a), guide.name_of(after, b))
+                for a, b in same_pieces(before, after)
+            ]
+            moved = {one: other for one, other in names if one in self.ticks.laid}
+            if moved:
+                self.ticks.change(dict.fromkeys(moved, False) | dict.fromkeys(moved.values(), True))
+
+    def _lid_path(self) -> str | None:
+        return [self._lid, *self.folder.pictures(LID)][-1]
+
+    def _lid_pixels(self) -> Values | None:
+        return images.levels(images.read(path)) if (path := self._lid_path()) else None
+
+    def _publish(self, jpeg: bytes) -> str:
+        self.jpegs[name := hashlib.sha256(jpeg).hexdigest()[:24]] = jpeg
+        return f"pictures/{name}.jpg"
+
+    def _ask(self) -> None:
+        with self._changed:
+            self._asked += 1
+            self._changed.notify()
+
+    def _keep_solving(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._done < self._asked)
+                asked = self._asked
+            try:
+                self._solve()
+            except js.InvalidPuzzle as error:
+                self.guide, self.summary = None, f"{error.cause[0].upper()}{error.cause[1:]}."
+            except Exception as error:  # the pictures are safe, and the next may well be solved
+                _log.exception("the solve failed")
+                self.summary = f"These pictures could not be solved: {error!r}."
+            self._done = asked
+
+    def _solve(self) -> None:
+        fronts, backs = (
+            [
+                sheet
+                for it in self.folder.pictures(kind)
+                if it != self._lid
+                for sheet in self._sheets(it, kind)
+            ]
+            for kind in (FRONT, BACK)
+        )
+        found = gathered(fronts, backs) if fronts else Gathered([], {}, [it.page for it in backs])
+        self._notes = {it.path: f"{NO_FRONTS.capitalize()}." for it in found.unmatched}
+        for page, used in found.repeated.items():
+            self._carry_ticks(*([it for it in fronts if it.page == own] for own in (page, used)))
+            self._notes[page.path] = (
+                f"Left out: it shows the same pieces as {self._cards[used.path]['name']}."
+            )
+        if fronts:
+            result = solved(found, self._size, self._lid_pixels(), _log.info)
+            names = [
+                _name(it.page.path, FRONT) + f", page {it.page.number}" * bool(it.page.number)
+                for it in result.sheets
+            ]
+            old, self.guide = self.guide, guide.data(result, self._publish, names)
+            self.summary = self.guide["summaries"][0]
+            if old and (self.ticks.laid or self.ticks.turns):
+                self._keep_way_up(old["pieces"], self.guide["pieces"])
+            if old and old["board"] != self.guide["board"]:
+                self.jpegs.pop(Path(old["board"]["picture"]).stem, None)
+
+    def _keep_way_up(self, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:
+        """A new solve may give the puzzle another way up, but the table does not turn."""
+        before = {it["name"]: it["degrees"] for it in old if it["kind"] != "loose"}
+        votes: Counter[int] = Counter()
+        for piece in (it for it in new if it["name"] in before and it["kind"] != "loose"):
+            turns = round((before[piece["name"]] - piece["degrees"]) / 90) % 4
+            votes[turns] += len(new) if piece["name"] in self.ticks.laid else 1
+        if turns := max(votes, key=votes.__getitem__, default=0):
+            self.ticks.change({}, (self.ticks.turns + turns) % 4)
+
+
+def _name(path: str, kind: str) -> str:
+    """A picture that was taken here goes by its number, and any other by its file."""
+    number = re.fullmatch(r"(\d{1,3})(-\d+)?", Path(path).stem)
+    return f"{'backs' if kind == BACK else 'sheet'} {number[1]}" if number else Path(path).name

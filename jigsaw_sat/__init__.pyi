@@ -17,7 +17,11 @@ from .extension.backend import Stats as Stats
 from .extension.registry import backends as backends
 from .formats.loading import load as load, loads as loads
 from .formats.puzzle_json import dumps as dumps
-from .formats.solution_json import as_listed as as_listed, load_solution as load_solution
+from .formats.solution_json import (
+    as_listed as as_listed,
+    load_solution as load_solution,
+    loads_solution as loads_solution,
+)
 from .formats.viewer import to_url as to_url
 from .model.grid import Placement as Placement
 from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Shape

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jigsaw_sat.cnf.choosing import encode, encoding_memory
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
+from jigsaw_sat.cnf.seams import Seams
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
 from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
@@ -30,6 +31,7 @@ __all__ = [
     "Rules",
     "Run",
     "Sample",
+    "Seams",
     "SolverAnswer",
     "Stats",
     "assembled_boards",

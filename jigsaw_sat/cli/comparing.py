@@ -65,7 +65,19 @@ from jigsaw_sat.support.text import plural, printable
     help="Write each run here as it ends. An earlier file is set aside.",
 )
 @click.option("--resume", is_flag=True, help="Keep the runs that are in the --csv file, and go on.")
-@click.option("--from", "saved", type=options.INPUT, help="Run nothing, and report on this CSV.")
+@click.option(
+    "--from",
+    "saved",
+    type=options.INPUT,
+    multiple=True,
+    help="Run nothing, and report on this CSV. It may be given again.",
+)
+@click.option(
+    "--clock",
+    type=click.Choice(["wall", "cpu"]),
+    default="wall",
+    help="The time that ranks and is plotted (default wall).",
+)
 @click.option("--plot", type=click.Path(readable=False), help="Draw the plots: .svg, .png or .pdf.")
 @options.presolve_option
 @options.json_option
@@ -86,10 +98,12 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         raise click.UsageError("give PATHS to run, or --from with a saved CSV")
     if given["resume"] and csv in (None, "-"):
         raise click.UsageError("--resume needs --csv, to name the file with the runs")
-    protect([given["saved"]] if given["saved"] else [], csv, plot)
+    protect(given["saved"], csv, plot)
     plot_format = plot and plots.plot_format(plot)
     if given["saved"]:
-        runs = records.read_csv(given["saved"])
+        runs = records.read_together(given["saved"])
+        for difference in tables.differences(runs):
+            note(f"warning: {difference}")
         if csv and csv != "-":
             output.keep_earlier(csv)
     else:
@@ -103,16 +117,20 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
     if csv and not is_piped:  # again, now that the runs have been held against one another
         output.save(csv, records.to_csv(runs))
 
+    timed = records.by_processor_time(runs) if given["clock"] == "cpu" else runs
     if output.wants_json():
-        output.show_json(None, **tables.to_data(runs, faults))
+        as_run = {"runs": [run.to_data() for run in runs], "clock": given["clock"]}
+        output.show_json(None, **tables.to_data(timed, faults) | as_run)
     else:
-        _show_table(tables.run_table(runs), text_columns=4)
-        for table, words in ((tables.folder_table(runs), 3), (tables.score_table(runs), 2)):
+        _show_table(tables.run_table(timed), text_columns=4)
+        for table, words in ((tables.folder_table(timed), 3), (tables.score_table(timed), 2)):
             if table:
                 output.show("")
                 _show_table(table, text_columns=words)
         for line in tables.setting(runs):
             note(line)
+        if given["clock"] == "cpu":
+            note("seconds are processor time")
     if is_piped:
         sys.stdout.flush()
         output.save(csv, records.to_csv(runs))
@@ -124,7 +142,7 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         note(f"there is nothing to plot, so {plot} is not written")
     elif plot and plot_format:
         with whole_file(plot, binary=True) as file:
-            file.write(plots.plot(runs, plot_format))
+            file.write(plots.plot(timed, plot_format))
     for fault in faults:
         note(f"error: {fault}")
     output.finish(Exit.FAULT if faults else Exit.DONE)

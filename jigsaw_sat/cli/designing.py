@@ -19,9 +19,19 @@ from jigsaw_sat.render.pages import PAPERS, is_page
 from jigsaw_sat.support.files import has_content, protect, require_own
 from jigsaw_sat.support.geometry import seam_count
 from jigsaw_sat.support.limits import MAX_PAGES
-from jigsaw_sat.support.reading import blaming, name_of, read_lines
+from jigsaw_sat.support.reading import blaming, name_of, read_lines, text_of
 from jigsaw_sat.support.text import listed, plural, quoted
 
+_RECIPE = [
+    "rows",
+    "columns",
+    "colours",
+    "rim_colours",
+    "family",
+    "difficulty",
+    "unique",
+    "impossible",
+]
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
 )
@@ -105,7 +115,19 @@ def cut(
 )
 @_seed_option
 @click.option("--unique", is_flag=True, help="Draw puzzles until one is proved unique.")
-@options.output_option
+@click.option("--impossible", is_flag=True, help="Make one that only a search proves impossible.")
+@click.option(
+    "--count",
+    type=options.POSITIVE,
+    metavar="N",
+    help="Make N, from consecutive seeds, in a folder.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(readable=False, allow_dash=True),
+    help="The file to write, or with --count the folder.",
+)
 @options.backend_option
 @options.timeout_option
 @options.verbose_option
@@ -117,19 +139,57 @@ def generate(output: str | None, pair_file: str | None, header: bool | None, **g
     Example:
       jigsaw-sat generate --rows 4 --columns 5 --difficulty easy --seed 1
     """
-    protect([pair_file] if pair_file else [], output)
+    if given["count"] and (pair_file or output in (None, "-")):
+        raise click.UsageError(
+            "--count makes random puzzles in a folder: give -o FOLDER, and no --pairs"
+        )
+    if not given["count"]:
+        protect([pair_file] if pair_file else [], output)
     if header is not None and not pair_file:
         raise click.UsageError("a header belongs to the file of --pairs")
-    recipe = ("rows", "columns", "colours", "rim_colours", "family", "unique", "difficulty")
+    recipe = {name: given[name] for name in _RECIPE}
     with options.searching(given) as chosen:
+        if given["count"] and output:
+            _save_family(recipe, given["count"], output, chosen)
+            return
         pairs = _pairs(pair_file, header, given["encoding"]) if pair_file else None
-        puzzle = js.generate(**{name: given[name] for name in recipe}, pairs=pairs, **chosen)
+        puzzle = (
+            js.generate(**recipe, pairs=pairs, **chosen) if pair_file else _recorded(recipe, chosen)
+        )
     if pairs:
         rows, columns = least_size(len(pairs), given["rows"], given["columns"])
         blanks = seam_count(rows, columns) - len(pairs)
         rest = f"; {plural(blanks, 'more pair')} would fill its blank seams" if blanks else ""
         note(f"a unique puzzle of {rows}x{columns} has the {plural(len(pairs), 'pair')}{rest}")
     save(output, puzzle)
+
+
+def _recorded(recipe: dict[str, Any], chosen: Any) -> str:
+    """The puzzle. A piece list begins with the command that makes it again."""
+    stated = {f"--{name.replace('_', '-')}": value for name, value in recipe.items() if value}
+    words = (flag if value is True else f"{flag} {value}" for flag, value in stated.items())
+    comment = f"# jigsaw-sat generate {' '.join(words)} --seed {chosen['seed']}\n"
+    return comment * (recipe["family"] not in ("tiles", "picture")) + js.generate(
+        **recipe, **chosen
+    )
+
+
+def _save_family(recipe: dict[str, Any], count: int, folder: str, chosen: Any) -> None:
+    """Each is saved as it is made. The user named no file, so no other puzzle is replaced."""
+    for seed in range(chosen["seed"], chosen["seed"] + count):
+        puzzle, path = (
+            _recorded(recipe, chosen | {"seed": seed}),
+            os.path.join(folder, f"{seed}.txt"),
+        )
+        try:
+            os.makedirs(folder, exist_ok=True)
+        except OSError as error:
+            raise js.InvalidPuzzle(f"it is no folder: {error.strerror}", source=folder) from None
+        if has_content(path) and read_lines(path) != text_of(puzzle).lines:
+            raise js.InvalidPuzzle(
+                "it holds something else: give another folder or --seed", source=path
+            )
+        save(path, puzzle)
 
 
 def _pairs(file: str, header: bool | None, encoding: str | None) -> list[tuple[str, str]]:

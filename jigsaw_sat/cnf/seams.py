@@ -27,11 +27,39 @@ class Seams(PlaceEncoding):
         super().__init__(instance)
         # Where nearly every edge has one mate, a solver has little to do but read the clauses.
         self._is_lean = len(instance.mates) > tuning.LEAN_COLOURS_PER_TILE * instance.tiles
+        # By cell: its hold variables. By seam: how many variables there were before its own.
+        self._holds: list[list[int]] = []
+        self._before: dict[tuple[int, int], int] = {}
         if self._is_lean:
             self._variables.pairwise_up_to = tuning.LEAN_PAIRWISE_UP_TO
 
     def clauses(self) -> Iterator[Clause]:
         return chain.from_iterable(self._families())
+
+    def hold(self, cell: int) -> dict[int, int]:
+        """The variable for each kind that the cell may hold. Ask once `clauses` has been read."""
+        kinds = self._by(self.instance.kind_of, self.instance.domain_of[cell], self._places[cell])
+        return dict(zip(kinds, self._holds[cell], strict=True))
+
+    def seam(self, near: int, side: int, far: int) -> dict[int, int]:
+        """For one of `instance.seams()`, the variable for each colour that `near` may show there.
+
+        Ask once `clauses` has been read.
+        """
+        domain_of, variables = self.instance.domain_of, Variables()
+        variables.count = self._before[near, side]
+        showing = self._by(self.instance.colours[side], domain_of[near], self._places[near])
+        meeting = self._by(self.instance.colours[facing(side)], domain_of[far], self._places[far])
+        return self._colours(showing, meeting, variables)
+
+    def _colours(
+        self, showing: dict[int, list[int]], meeting: dict[int, list[int]], variables: Variables
+    ) -> dict[int, int]:
+        return {
+            colour: places[0] if len(places) == 1 else variables.fresh(1)[0]
+            for colour, places in showing.items()
+            if any(mate in meeting for mate in self.instance.mates[colour])
+        }
 
     @classmethod
     def size(cls, instance: Instance) -> int:
@@ -45,7 +73,8 @@ class Seams(PlaceEncoding):
     def _families(self) -> Iterator[Iterable[Clause]]:
         instance, stencils = self.instance, self._start()
         domain_of, places = instance.domain_of, self._places
-        holds, holders = [], [list[int]() for _ in instance.stock]
+        holds = self._holds = []
+        holders = [list[int]() for _ in instance.stock]
         for cell, domain in enumerate(domain_of):
             kinds = self._by(instance.kind_of, domain, places[cell])
             holds.append(
@@ -57,6 +86,7 @@ class Seams(PlaceEncoding):
         yield stock_clauses(instance, holders, stencils)
         yield self._required()
         for near, side, far in instance.seams():
+            self._before[near, side] = self.variables
             settings = (domain_of[near], side, domain_of[far])
             yield stencils.stamp(
                 self._seam, settings, places[near], holds[near], places[far], holds[far]
@@ -98,11 +128,7 @@ class Seams(PlaceEncoding):
         colours, mates = self.instance.colours, self.instance.mates
         showing = self._by(colours[side], near, near_places)
         meeting = self._by(colours[facing(side)], far, far_places)
-        seam = {
-            colour: places[0] if len(places) == 1 else variables.fresh(1)[0]
-            for colour, places in showing.items()
-            if any(mate in meeting for mate in mates[colour])
-        }
+        seam = self._colours(showing, meeting, variables)
         shown = {colour: [seam[colour]] if colour in seam else [] for colour in showing}
         met = {colour: [seam[mate] for mate in mates[colour] if mate in seam] for colour in meeting}
         for colour, places in showing.items():

@@ -140,6 +140,9 @@ class _Entry:
             figures = {name: value for name, value in asdict(stats).items() if name != "beaten"}
             figures["peak_memory"] = max(stats.peak_memory, peak_memory() or 0)
             figures["cpu_seconds"] = _cpu_seconds() - cpu_before
+            able = self.backend.abilities if isinstance(self.backend, Backend) else None
+            if able and able.cnf and not (able.stop or stats.conflicts):
+                figures["conflicts"] = None
             searching = max(0.0, seconds - stats.presolve_seconds - stats.encode_seconds)
             return replace(
                 self.blank, seconds=seconds, search_seconds=searching, **figures, **answer

@@ -2,8 +2,9 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -35,7 +36,7 @@ class Record:
     peak_memory: int = 0
     variables: int = 0
     clauses: int = 0
-    conflicts: int = 0
+    conflicts: int | None = None  # None if the solver does not tell
     placements: int = 0
     presolved: bool = False
     solutions: int | None = None
@@ -118,6 +119,25 @@ def read_csv(path: str) -> list[Record]:
         if found and None in found[-1][1].values():
             found.pop()
         return [_record(row, line) for line, row in found if any(row.values())]
+
+
+def read_together(paths: Iterable[str]) -> list[Record]:
+    """The runs of each file once. A run that an earlier file has too counts as a further repeat."""
+    runs: dict[object, Record] = {}
+    for path in {os.path.realpath(path): path for path in paths}.values():
+        for run in read_csv(path):
+            while run.key in runs:
+                run = replace(run, repeat=run.repeat + 1)
+            runs[run.key] = run
+    return list(runs.values())
+
+
+def by_processor_time(records: Iterable[Record]) -> list[Record]:
+    """The runs, with the processor's seconds in place of the clock's where they answered."""
+    timed = [replace(run, seconds=run.cpu_seconds) if run.scores else run for run in records]
+    if untimed := next((run for run in timed if run.scores and not run.seconds), None):
+        raise InvalidPuzzle(f"the run on {untimed.puzzle} has no cpu_seconds: use --clock wall")
+    return timed
 
 
 def _record(row: dict[str, Any], line: int) -> Record:

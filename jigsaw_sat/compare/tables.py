@@ -86,6 +86,23 @@ def setting(records: Sequence[Record]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
+def differences(records: Sequence[Record]) -> list[str]:
+    """Why runs from several files may not be comparable."""
+    settings = {
+        "machine": "machines",
+        "timeout": "time limits",
+        "with_presolve": "presolve settings",
+    }
+    found = {
+        words: {getattr(r, name) for r in records} - {None} for name, words in settings.items()
+    }
+    return [
+        f"the runs have different {words}: {'; '.join(sorted(map(str, values)))}"
+        for words, values in found.items()
+        if len(values) > 1
+    ]
+
+
 def to_data(records: Sequence[Record], faults: Sequence[str]) -> dict[str, Any]:
     def each(name: str) -> list[Any]:
         return list(dict.fromkeys(getattr(record, name) for record in records))
@@ -106,7 +123,6 @@ def to_data(records: Sequence[Record], faults: Sequence[str]) -> dict[str, Any]:
     )
     return {
         "design": design._asdict(),
-        "runs": [record.to_data() for record in records],
         "scores": listed(records),
         "virtual_best": listed(virtual_best(records)),
         "folders": [

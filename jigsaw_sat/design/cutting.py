@@ -61,7 +61,7 @@ def cut(
     error: type[Impossible | Undecided] = Impossible
     cause = f"no first piece makes this picture unique at size {listed(sorted(allowed), last='or')}"
     is_brief = allowed == [size] and options.get("timeout") is None
-    with Deadline(options.get("timeout")):
+    with Deadline(options.get("timeout"), stop=options.get("stop")):
         try:
             with Deadline(tuning.CUT_GIVEN_SIZE_SECONDS if is_brief else None):
                 if found := _first_unique(cuttings(allowed), options, len(allowed) > 1):

@@ -3,11 +3,12 @@
 import random
 import string
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Unpack
+from typing import Literal, NamedTuple, Unpack, get_args
 
 from jigsaw_sat.design.cutting import cut
 from jigsaw_sat.design.difficulty import LEVELS, MEDIUM, graded
 from jigsaw_sat.design.pairing import from_pairs
+from jigsaw_sat.design.spoiling import spoilt
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats import tiles
 from jigsaw_sat.formats.loading import loads
@@ -20,7 +21,8 @@ from jigsaw_sat.support.limits import MAX_PICTURE_CHARACTERS, MAX_PIECES, requir
 from jigsaw_sat.support.text import listed
 from jigsaw_sat.support.wording import option
 
-FAMILIES = ("framed", "cards", "tetravex", "tiles", "picture")
+Family = Literal["framed", "cards", "tetravex", "tiles", "picture"]
+FAMILIES: tuple[Family, ...] = get_args(Family)
 
 _ATTEMPTS = 300
 _TILE_SIZE, _PICTURE_PIECE_SIZE = 10, 4
@@ -42,24 +44,31 @@ def generate(
     *,
     pairs: Iterable[Sequence[object]] | None = None,
     seed: int = 0,
-    family: str = "framed",
+    family: Family = "framed",
     rim_colours: int | None = None,
     unique: bool = False,
-    difficulty: str | None = None,
+    difficulty: Literal["easy", "medium", "hard"] | None = None,
+    impossible: bool = False,
     **options: Unpack[UnseededOptions],
 ) -> str:
     """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised.
 
     With a `difficulty` it is always unique. Without `colours`, the difficulty is medium. With
-    `pairs` of texts, each is on one seam, it is unique, and the size may be left out.
+    `pairs` of texts, each is on one seam, it is unique, and the size may be left out. With
+    `impossible`, it is proved to have no board.
     """
     refuse_checkpoint(options)
+    if impossible and (unique or difficulty or not colours or family in ("tiles", "picture")):
+        raise InvalidPuzzle(
+            f"an impossible puzzle needs {option('colours')} and a family with labels, "
+            "and is neither unique nor of a difficulty"
+        )
     if pairs is not None:
         if colours or rim_colours or difficulty or family != FAMILIES[0]:
             raise InvalidPuzzle(
                 "the pairs are the labels, so give no colours, difficulty or family"
             )
-        with Deadline(options.get("timeout")):
+        with Deadline(options.get("timeout"), stop=options.get("stop")):
             return from_pairs(pairs, rows, columns, seed, **options)
     if rows is None or columns is None:
         raise InvalidPuzzle(f"give {option('rows')} and {option('columns')}, or a list of pairs")
@@ -76,7 +85,9 @@ def generate(
     def draw(colours: int) -> str:
         return (_with_faces if is_faced else _with_labels)(recipe._replace(colours=colours), rng)
 
-    with Deadline(options.get("timeout")):
+    with Deadline(options.get("timeout"), stop=options.get("stop")):
+        if impossible:
+            return spoilt(lambda: draw(recipe.colours), rng, **options)
         if difficulty or colours is None:
             return graded(difficulty or MEDIUM, draw, recipe.colours, colours or 1)
         for _ in range(_ATTEMPTS):

@@ -119,7 +119,7 @@ def _read_header(
     if rows * columns != count and not rules.supply:
         raise InvalidPuzzle(
             f"{plural(columns, 'column')} and {plural(rows, 'row')} take {rows * columns:,} "
-            f"pieces, but line {first} says {count:,}: mend that, or give "
+            f"pieces, but line {first} says {count:,}: correct that, or give "
             + supply_option(count, rows * columns),
             second,
         )
@@ -155,7 +155,7 @@ def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> ra
             return starts
     extra = next(i for i in range(first + count * size, end) if lines[i].strip())
     cause = f"the header promises {plural(count, 'piece')} of {size} lines, but the file goes on"
-    cause += f": mend the count, or give {option('spare', True)}"
+    cause += f": correct the count, or give {option('spare', True)}"
     raise InvalidPuzzle(cause, extra + 1)
 
 

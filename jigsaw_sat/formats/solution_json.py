@@ -13,7 +13,7 @@ from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.model.solution_data import VERSION
 from jigsaw_sat.support.geometry import in_rows
-from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines
+from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines, text_of
 
 
 def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
@@ -21,12 +21,22 @@ def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
 
     The board's own `puzzle` also has the pins that were saved with it.
     """
+    if isinstance(file, str) and file.lstrip().startswith('{"'):
+        raise InvalidPuzzle("this is a board's text, and no file's name: give it to loads_solution")
     is_url = isinstance(file, str) and viewer.is_url(file)
     with blaming("<url>" if is_url else name_of(file)):
-        lines = str(file).splitlines() if is_url else read_lines(file)
-        if viewer.recognises(lines):
-            return linked_board(puzzle, viewer.read(lines, Rules()))
-        return _pinned_solution(puzzle, _parsed(lines))
+        return _read(puzzle, str(file).splitlines() if is_url else read_lines(file))
+
+
+def loads_solution(puzzle: Puzzle, text: str | bytes) -> Solution:
+    """As `load_solution`, from a file's contents. It opens no file, whatever the text says."""
+    return _read(puzzle, text_of(text).lines)
+
+
+def _read(puzzle: Puzzle, lines: list[str]) -> Solution:
+    if viewer.recognises(lines):
+        return linked_board(puzzle, viewer.read(lines, Rules()))
+    return _pinned_solution(puzzle, _parsed(lines))
 
 
 def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:

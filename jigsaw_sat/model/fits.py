@@ -107,7 +107,7 @@ class OppositeFit(PairFit):
             if len(parts) > 2:
                 raise InvalidPuzzle(
                     f"{quoted(whole)} has {len(parts)} halves, {listed(map(quoted, parts))}: "
-                    f"mend the mistyped one, or say which fit with {option('pairs')}",
+                    f"correct the mistyped one, or say which fit with {option('pairs')}",
                     next(piece.line for piece in pieces if parts[-1] in piece.edges),
                 )
             if len(parts) == 2:

@@ -11,10 +11,11 @@ from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.edge_table import EdgeTable
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
-from jigsaw_sat.model.rim import is_whole_frame
+from jigsaw_sat.model.rim import is_whole_frame, size_of_frame
 from jigsaw_sat.model.rules import (
     MISSING,
     SUPPLIES,
+    Moves,
     RuleArguments,
     Rules,
     parse_rules,
@@ -78,7 +79,7 @@ class Puzzle:
         key: Callable[[Edge], Hashable] | None = None,
         rows: int | None = None,
         columns: int | None = None,
-        moves: str = "turn",
+        moves: Moves = "turn",
         spare: bool = False,
         missing: bool = False,
     ) -> Self:
@@ -87,7 +88,15 @@ class Puzzle:
         With `key`, only edges with equal keys are asked about, so mates must have equal keys.
         """
         rules = parse_rules(rows=rows, columns=columns, moves=moves, spare=spare, missing=missing)
-        shaped = _shaped(tuple(pieces), rules)
+        given = tuple(pieces)
+        _validate_shaped(given)
+        if (
+            missing
+            and not (rows or columns)
+            and (size := size_of_frame(given, MatchFit(match, key, False), moves))
+        ):
+            rules = rules._replace(rows=size[0], columns=size[1])
+        shaped = _shaped(given, rules)
         is_all_flat = all(e.shape is Shape.FLAT for p in shaped["pieces"] for e in p.edges)
         return cls(**shaped, fit=MatchFit(match, key, is_all_flat and not shaped["frame"]))
 
@@ -99,7 +108,7 @@ class Puzzle:
         *,
         rows: int | None = None,
         columns: int | None = None,
-        moves: str = "turn",
+        moves: Moves = "turn",
         missing: bool = False,
     ) -> Self:
         """Edges that fit by degree, for `best` and `assemble`. `cost` says how badly, from 0 up.
@@ -243,7 +252,6 @@ def _validate_shaped(pieces: Sequence[Any]) -> None:
 
 def _shaped(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
     """The fields of a Puzzle of the caller's own pieces."""
-    _validate_shaped(pieces)
     flats = sum(edge.shape is Shape.FLAT for piece in pieces for edge in piece.edges)
     if flats == 4 * len(pieces) > 4:  # these are cards, whose straight edges are no frame
         flats = 0

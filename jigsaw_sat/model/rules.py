@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.pieces import Pin
@@ -32,6 +32,9 @@ _PLAIN = _DASHES | _INVISIBLE | _WIDE_DIGITS
 _WHOLE_NUMBER = re.compile(r"([+-]?)([0-9]+)(?:[.,]0+)?")
 
 
+Moves = Literal["fixed", "turn", "flip"]
+
+
 class RuleArguments(TypedDict, total=False):
     """The rules as keyword arguments. None, like leaving one out, means "infer it"."""
 
@@ -39,7 +42,7 @@ class RuleArguments(TypedDict, total=False):
     columns: int | None
     edge_order: str | None
     frame: str | int | None
-    moves: str | None
+    moves: Moves | None
     fit: str | None
     pairs: Iterable[str | Sequence[str | int]] | None
     pins: Iterable[str | Pin] | None

@@ -22,7 +22,7 @@ def board_size(pieces: int, rules: Rules, outline: int) -> tuple[int, int]:
         if pieces % side and not (rules.rows and rules.columns):
             lines = plural(side, "row" if rules.rows else "column")
             raise InvalidPuzzle(
-                f"{plural(pieces, 'piece')} can't fill {lines} evenly: mend the size, or give "
+                f"{plural(pieces, 'piece')} can't fill {lines} evenly: correct the size, or give "
                 f"{size_options()} with {box}"
             )
         size = rules.rows or pieces // side, rules.columns or pieces // side
@@ -50,7 +50,7 @@ def require_right_number(pieces: int, rows: int, columns: int, supply: str | Non
     if too_many or (pieces < cells and supply in (None, SPARE)) or not pieces:
         raise InvalidPuzzle(
             f"{plural(rows, 'row')} and {plural(columns, 'column')} take {plural(cells, 'piece')}, "
-            f"but there are {pieces:,}: mend the size, or give {supply_option(pieces, cells)}"
+            f"but there are {pieces:,}: correct the size, or give {supply_option(pieces, cells)}"
         )
 
 

@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
+from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
@@ -12,6 +13,7 @@ from jigsaw_sat.render.cards import Cards, is_plain_by_default, piece_name
 from jigsaw_sat.render.elements import element, svg, text, written
 from jigsaw_sat.render.lettering import length, lettered
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
+from jigsaw_sat.support.geometry import FLIPPED, MOVES
 from jigsaw_sat.support.text import printable, shortened, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
@@ -22,8 +24,13 @@ _WRONG, _PALE_WRONG, _HIGHLIGHT = "#c40018", "#ff9c9c", "#ffd84d"
 Box = tuple[float, float, float, float]
 
 
-def to_svg(solutions: Solution | Sequence[Solution], marked: Cells = ()) -> str:
-    """One solution, or several side by side. `marked` cells, (row, column) from 0, are hatched."""
+def to_svg(solutions: Puzzle | Solution | Sequence[Solution], marked: Cells = ()) -> str:
+    """One solution, or several side by side, or a puzzle's board with its pinned pieces.
+
+    `marked` cells, (row, column) from 0, are hatched.
+    """
+    if isinstance(solutions, Puzzle):
+        solutions = _as_pinned(solutions)
     boards = [solutions] if isinstance(solutions, Solution) else solutions
     puzzle = boards[0].puzzle
     draw = _picture if puzzle.borders else _pieces
@@ -47,6 +54,28 @@ def to_svg(solutions: Solution | Sequence[Solution], marked: Cells = ()) -> str:
         place = f"translate({number * pitch + _MARGIN} {_MARGIN})"
         drawing.append(element("g", *draw(solution, marked), transform=place))
     return written(drawing)
+
+
+def _as_pinned(puzzle: Puzzle) -> Solution:
+    """A pin that gives no turn has the first that keeps the frame outside."""
+    laid = {}
+    for pin in puzzle.pins:
+        piece, cell = puzzle.pieces[pin.piece - 1], (pin.row - 1, pin.column - 1)
+        outside = [
+            pin.row == 1,
+            pin.column == puzzle.columns,
+            pin.row == puzzle.rows,
+            pin.column == 1,
+        ]
+        framed = (
+            it
+            for it in MOVES[puzzle.moves]
+            if [*map(puzzle.is_frame, puzzle.fit.shown(piece, it))] == outside
+        )
+        move = next(framed, 0) if pin.move is None else pin.move
+        laid[cell] = Placement(piece, pin.piece, move % 4, move >= FLIPPED)
+    rows = ((laid.get((r, c)) for c in range(puzzle.columns)) for r in range(puzzle.rows))
+    return Solution(puzzle, tuple(map(tuple, rows)))
 
 
 def _hatch() -> Element:
@@ -134,7 +163,11 @@ def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
     cards, drawn = Cards(solution.puzzle), element("g", font_family=styles.SANS)
     for row, placements in enumerate(solution.grid):
         for column, placed in enumerate(placements):
-            assert placed
+            if not placed:
+                drawn.append(
+                    _rectangle((column * _CELL, row * _CELL, _CELL, _CELL), fill=PAPER, stroke=INK)
+                )
+                continue
             there = f"translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})"
             card = cards.card(placed.piece, placed.move, piece_name(placed.piece, placed.number))
             drawn.append(element("g", card, transform=there))
@@ -165,9 +198,10 @@ def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
                     blanks += _knob(edge_x, edge_y, -dx, -dy, PAPER)
                 if not isinstance(label, Edge):
                     words.append(_label(x, y, dx, dy, label))
-            words += (
-                _badge(x, y, placed) if placed else [text(x, y, "hole", 14, font_style="italic")]
-            )
+            if placed:
+                words += _badge(x, y, placed)
+            elif puzzle.holes:
+                words.append(text(x, y, "hole", 14, font_style="italic"))
     wide, high = puzzle.columns * _CELL, puzzle.rows * _CELL
     seams = [f"M0 {row * _CELL}h{wide}" for row in range(puzzle.rows + 1)]
     seams += [f"M{column * _CELL} 0v{high}" for column in range(puzzle.columns + 1)]

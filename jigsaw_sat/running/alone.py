@@ -1,7 +1,5 @@
 """One backend on the whole task: in this process if it can be trusted to stop, else in a child."""
 
-import math
-
 from jigsaw_sat.running.attempt import Attempt, Results
 from jigsaw_sat.running.job import Status
 from jigsaw_sat.running.workers.services import watched
@@ -13,7 +11,7 @@ def results(attempt: Attempt) -> Results:
     session, [backend] = attempt.session, attempt.backends
     # A backend that the user named may be one under test. If there is a time limit, it gets a
     # process that can be killed, even if it claims that it can stop.
-    is_safe = session.lineup.is_auto or session.deadline.ends == math.inf
+    is_safe = session.lineup.is_auto or not session.deadline.may_end
     is_small = backend.memory(attempt.task.instance) <= tuning.IN_PROCESS_BYTES
     if not (backend.abilities.stop and is_safe and is_small):
         from jigsaw_sat.running import race

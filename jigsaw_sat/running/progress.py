@@ -1,6 +1,7 @@
 """How far a call of the library has come: its clock, its statistics and its reports."""
 
 from collections.abc import Callable
+from threading import Event
 from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -22,11 +23,15 @@ class Meter:
     """The clock starts when it is made. `report` is called at the deadline's checks."""
 
     def __init__(
-        self, timeout: float | None, report: Callable[[Progress], None] | None, stats: Stats | None
+        self,
+        timeout: float | None,
+        report: Callable[[Progress], None] | None,
+        stats: Stats | None,
+        stop: Event | None = None,
     ) -> None:
         if timeout is not None and not timeout >= 0:
             raise InvalidPuzzle(f"the timeout must be 0 seconds or more, not {timeout}")
-        self.deadline = Deadline(timeout, self._tick if report else None)
+        self.deadline = Deadline(timeout, self._tick if report else None, stop)
         self.stats = stats or Stats()
         self._report, self._reported = report, 0.0
         self.begin(lambda: 0)

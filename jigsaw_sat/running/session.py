@@ -33,7 +33,9 @@ def start_session(**options: Unpack[Options]) -> Session:
     """Check the options, and start the clock."""
     for name in options.keys() - Options.__optional_keys__:
         raise TypeError(f"{name!r} is not an option; they are {listed(Options.__annotations__)}")
-    meter = Meter(options.get("timeout"), options.get("progress"), options.get("stats"))
+    meter = Meter(
+        options.get("timeout"), options.get("progress"), options.get("stats"), options.get("stop")
+    )
     settings, lineup = Settings.of(options), Lineup.of(options.get("backend", AUTO))
     return Session(
         settings, lineup.using(settings.encoding) if settings.encoding else lineup, meter

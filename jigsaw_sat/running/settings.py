@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
+from threading import Event
 from typing import TYPE_CHECKING, Self, TypedDict
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -19,6 +20,7 @@ class UnseededOptions(TypedDict, total=False):
 
     backend: str | Backend
     timeout: float | None
+    stop: Event | None
     presolve: bool
     jobs: int | None
     cluster: str | None

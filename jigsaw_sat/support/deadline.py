@@ -30,14 +30,22 @@ class TimeUp(Undecided):
 
 
 class Deadline:
-    def __init__(self, seconds: float | None, tick: Callable[[], None] | None = None) -> None:
-        """The clock starts now. `tick` is called at each check that finds time left."""
+    def __init__(
+        self,
+        seconds: float | None,
+        tick: Callable[[], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> None:
+        """The clock starts now, and `stop` ends it early. `tick` is called at each passed check."""
         outer = _in_force.get()
         self.began = time.monotonic()
         self.ends: float = min(
             outer.ends if outer else math.inf, math.inf if seconds is None else self.began + seconds
         )
         self._tick: Callable[[], None] | None = tick or (outer._tick if outer else None)
+        self._stops: tuple[threading.Event, ...] = (outer._stops if outer else ()) + (
+            (stop,) if stop else ()
+        )
         # What is at work, for the message.
         self.running: tuple[str, ...] = ()
 
@@ -49,11 +57,18 @@ class Deadline:
     def seconds_left(self) -> float:
         return max(0.0, self.ends - time.monotonic())
 
+    @property
+    def may_end(self) -> bool:
+        return self.ends < math.inf or bool(self._stops)
+
     def end_within(self, seconds: float) -> None:
         """Bring the end forward to so many seconds from now, if it is later than that."""
         self.ends = min(self.ends, time.monotonic() + seconds)
 
     def check(self) -> None:
+        if self._stops and any(stop.is_set() for stop in self._stops):
+            self.end_within(0)
+            raise TimeUp("the search was stopped")
         if time.monotonic() >= self.ends:
             who = f", with {listed(self.running)} still running" if self.running else ""
             raise TimeUp(f"the time limit was reached{who}")

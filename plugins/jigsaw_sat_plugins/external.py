@@ -2,12 +2,16 @@
 
 In the command, `{cnf}` stands for the formula's file, which otherwise goes last, and `{out}`
 for a file that the solver writes its answer to, which is otherwise read from its output.
+`{proof}` stands for a file that it writes a DRAT proof to, as text or in binary.
 """
 
 import os
 import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from jigsaw_sat import BackendError, InvalidPuzzle, Undecided
@@ -16,6 +20,7 @@ from jigsaw_sat.plugin import (
     Abilities,
     Backend,
     Board,
+    CnfEncoding,
     Instance,
     Run,
     SolverAnswer,
@@ -24,6 +29,8 @@ from jigsaw_sat.plugin import (
     hookimpl,
     read_solver_output,
 )
+
+_FILES = {"{cnf}": "puzzle.cnf", "{out}": "answer", "{proof}": "proof.drat"}
 
 
 class External(Backend):
@@ -48,17 +55,21 @@ class External(Backend):
         if shutil.which(words[0]) is None:
             raise InvalidPuzzle(f"the solver {words[0]!r} is not a program on the PATH")
         if "{cnf}" not in option:
-            words.append("{cnf}")
+            # A solver that takes the proof's file as an argument has the formula's before it.
+            words.insert(words.index("{proof}") if words[-1] == "{proof}" else len(words), "{cnf}")
             # These print no model: they write one to their second argument.
             writes_a_file = os.path.basename(words[0]).startswith(("minisat", "glucose"))
             if writes_a_file and "{out}" not in option:
                 words.append("{out}")
         backend = self.variant(option)
         backend.command = tuple(words)
+        backend.abilities = replace(self.abilities, prove="{proof}" in option)
         return backend
 
     def version(self) -> str:
-        return "external:COMMAND, any DIMACS solver"
+        return (
+            _version_of(self.command[0]) if self.command else "external:COMMAND, any DIMACS solver"
+        )
 
     def memory(self, instance: Instance) -> int:
         return encoding_memory(instance)
@@ -67,25 +78,11 @@ class External(Backend):
         """Each further board costs a new run, with the earlier ones forbidden."""
         import tempfile
 
-        began = time.monotonic()
-        encoding = encode(instance, run.encoding)
-        lines: list[str] = []
-        clauses = iter(encoding.clauses())
-        while some := list(islice(clauses, 10_000)):
-            lines += [" ".join(map(str, [*clause, "0\n"])) for clause in some]
-            run.stats.variables, run.stats.clauses = encoding.variables, len(lines)
-            run.stats.encode_seconds = time.monotonic() - began
-            run.poll()
+        encoding, lines = _encoded(instance, run)
         with tempfile.TemporaryDirectory(prefix="jigsaw-sat-") as folder:
-            cnf, out = os.path.join(folder, "puzzle.cnf"), os.path.join(folder, "answer")
             while "0\n" not in lines:
                 run.poll()
-                with open(cnf, "w", encoding="ascii") as file:
-                    file.write(f"p cnf {encoding.variables} {len(lines)}\n")
-                    file.writelines(lines)
-                answer = self._run(cnf, out)
-                if answer.satisfiable is None:
-                    raise Undecided(f"{self.command[0]} gave up")
+                answer = self._answer(folder, encoding.variables, lines)
                 if not answer.satisfiable:
                     return
                 board = encoding.board(answer.model)
@@ -94,10 +91,34 @@ class External(Backend):
                     "".join(f"{-literal} " for literal in encoding.literals(board)) + "0\n"
                 )
 
-    def _run(self, cnf: str, out: str) -> SolverAnswer:
+    def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
+        import tempfile
+
+        encoding, lines = _encoded(instance, run)
+        if "0\n" in lines:
+            return ["0"]
+        with tempfile.TemporaryDirectory(prefix="jigsaw-sat-") as folder:
+            if self._answer(folder, encoding.variables, lines).satisfiable:
+                return None
+            if not os.path.exists(path := os.path.join(folder, _FILES["{proof}"])):
+                raise BackendError(f"{self.command[0]} wrote no proof to {{proof}}")
+            with open(path, "rb") as file:
+                return [*_proof_lines(file.read()), "0"]
+
+    def _answer(self, folder: str, variables: int, lines: list[str]) -> SolverAnswer:
+        with open(os.path.join(folder, _FILES["{cnf}"]), "w", encoding="ascii") as file:
+            file.write(f"p cnf {variables} {len(lines)}\n")
+            file.writelines(lines)
+        if (answer := self._run(folder)).satisfiable is None:
+            raise Undecided(f"{self.command[0]} gave up")
+        return answer
+
+    def _run(self, folder: str) -> SolverAnswer:
         import subprocess
 
-        command = [word.replace("{cnf}", cnf).replace("{out}", out) for word in self.command]
+        command, out = list(self.command), os.path.join(folder, _FILES["{out}"])
+        for mark, name in _FILES.items():
+            command = [word.replace(mark, os.path.join(folder, name)) for word in command]
         with open(out, "w"):
             pass  # so that an earlier answer can't be taken for this one
         done = subprocess.run(
@@ -116,6 +137,48 @@ class External(Backend):
         except InvalidPuzzle as error:
             cause = cause if done.returncode not in (0, 10, 20) else str(error)
         raise BackendError(f"{self.command[0]} ended with {done.returncode}: {cause}")
+
+
+def _encoded(instance: Instance, run: Run) -> tuple[CnfEncoding, list[str]]:
+    began, encoding = time.monotonic(), encode(instance, run.encoding)
+    lines: list[str] = []
+    clauses = iter(encoding.clauses())
+    while some := list(islice(clauses, 10_000)):
+        lines += [" ".join(map(str, [*clause, "0\n"])) for clause in some]
+        run.stats.variables, run.stats.clauses = encoding.variables, len(lines)
+        run.stats.encode_seconds = time.monotonic() - began
+        run.poll()
+    return encoding, lines
+
+
+def _proof_lines(proof: bytes) -> Iterator[str]:
+    """Binary DRAT has "a" or "d", each literal in groups of 7 bits with its sign lowest, and 0."""
+    if b"\0" not in proof:
+        yield from proof.decode("latin-1").splitlines()
+        return
+    for step in proof.split(b"\0")[:-1]:
+        words, number, shift = ["d"] * step.startswith(b"d"), 0, 0
+        for byte in step[1:]:
+            number, shift = number | (byte & 127) << shift, shift + 7
+            if byte < 128:
+                words.append(str(-(number >> 1) if number & 1 else number >> 1))
+                number = shift = 0
+        yield " ".join([*words, "0"])
+
+
+@cache
+def _version_of(program: str) -> str:
+    """The program's name, and the first line that it gives for --version."""
+    import subprocess
+
+    said = ""
+    with suppress(OSError, subprocess.SubprocessError):
+        asking = [program, "--version"]
+        output = subprocess.check_output(
+            asking, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=5
+        )
+        said = output.decode(errors="replace").strip().partition("\n")[0][:100]
+    return f"{os.path.basename(program)}: {said or 'version unknown'}"
 
 
 @hookimpl

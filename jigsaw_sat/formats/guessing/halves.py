@@ -65,7 +65,7 @@ def halves_pairs(labels: Collection[str], rule: str) -> list[tuple[str, str]]:
 
     if not found(mates := max(ways, key=found)):
         given = option("halves", rule)
-        raise InvalidPuzzle(f"no two labels are halves by {given}: mend that, or leave it out")
+        raise InvalidPuzzle(f"no two labels are halves by {given}: correct that, or leave it out")
     return list(dict.fromkeys((min(pair), max(pair)) for pair in mates))
 
 

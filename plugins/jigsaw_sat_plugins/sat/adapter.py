@@ -41,6 +41,7 @@ SOLVERS = [
     "minisatep",
 ]
 KISSAT = "kissat404"
+_NO_PROOFS = ("mergesat3", "minicard", "minisat22", "minisatep", KISSAT)
 
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ class PySatBackend(Backend):
             raise InvalidPuzzle(f"name a solver, as in pysat:maplechrono: {names}")
         backend = (Kissat() if solver == KISSAT else self).variant(option)
         backend.solver = solver
+        backend.abilities = replace(backend.abilities, prove=solver not in _NO_PROOFS)
         if settings:
             from jigsaw_sat_plugins.sat.options import parse_options
 

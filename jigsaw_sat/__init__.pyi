@@ -15,7 +15,7 @@ from .errors import (
 )
 from .extension.backend import Stats as Stats
 from .extension.registry import backends as backends
-from .formats.loading import load as load, loads as loads
+from .formats.loading import _from_labels as _from_labels, load as load, loads as loads
 from .formats.puzzle_json import dumps as dumps
 from .formats.solution_json import (
     as_listed as as_listed,

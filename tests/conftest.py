@@ -15,6 +15,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell makes a background job ignore Ctrl-C, and the processes that we start would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP"):  # nohup does the same with a hang-up
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_sessionstart():

@@ -10,7 +10,7 @@ import jigsaw_sat as js
 from tests.helpers import BACKENDS, solved_case, three
 from tests.oracle import small_picture
 
-SEEDS = range(200)
+SEEDS = range(240)
 each_seed = pytest.mark.parametrize("seed", SEEDS)
 
 
@@ -106,7 +106,7 @@ def test_the_json_form_is_the_same_puzzle(seed):
     assert three(js.count(js.loads(text))) == (len(solutions), len(boards), arrangements)
 
 
-@pytest.mark.parametrize("seed", range(48))
+@pytest.mark.parametrize("seed", range(60))
 def test_cut_pictures(seed):
     case = small_picture(seed)
     solutions, boards, arrangements = case.answers()

@@ -34,7 +34,7 @@ def run_table(records: Sequence[Record]) -> Table:
         best = winner(rivals)
         for name, runs in grouped(rivals, lambda r: r.contestant).items():
             run, every = typical(runs), [run.seconds for run in runs]
-            spread = f"{min(every):.3f}-{max(every):.3f}" if len(runs) > 1 else "-"
+            spread = f"{max(every) - min(every):.3f}" if len(runs) > 1 else "-"
             sizes = (run.peak_memory >> 20, run.clauses, run.conflicts or run.placements)
             note = "winner" if name == best else "presolved" if run.presolved else ""
             shown = [puzzle.removeprefix(join(folder, "")), task, name, _verdict(run)]

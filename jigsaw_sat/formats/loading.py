@@ -100,7 +100,7 @@ def loads(
     return _warned(replace(puzzle, source=source))
 
 
-def from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
+def _from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
     """The work of `Puzzle.from_labels`."""
     written = []
     for number, labels in enumerate(pieces, 1):

@@ -66,9 +66,7 @@ class Puzzle:
         cls, pieces: Iterable[Iterable[object]], **rules: Unpack[RuleArguments]
     ) -> "Puzzle":
         """A piece list: four labels for each piece. Rules left out are inferred."""
-        from jigsaw_sat.formats.loading import from_labels
-
-        return from_labels(pieces, parse_rules(**rules))
+        return jigsaw_sat._from_labels(pieces, parse_rules(**rules))
 
     @classmethod
     def from_match(

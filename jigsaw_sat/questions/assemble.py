@@ -107,4 +107,5 @@ def _assembly(puzzle: Puzzle, groups: Groups) -> Assembly:
     if board and groups.size:
         holes = tuple(cell for cell in Grid(groups.size, {}).cells if cell not in board)
     is_solved = groups.is_full and len(groups.sure) == len(puzzle.pieces)
-    return Assembly(found, *groups.size or (None, None), is_solved, holes)
+    rows, columns = groups.size or (None, None)
+    return Assembly(found, rows, columns, is_solved, holes)

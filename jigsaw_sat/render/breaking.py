@@ -5,9 +5,9 @@ import unicodedata
 
 # What each character looks like upside down.
 _UPSIDE_DOWN = {it: it for it in " 018+-−–×÷=≠/\\:|%*HINOSXZlosxz.,'"} | {
-    one: other
+    it[0]: it[1]
     for pair in ("69", "<>", "≤≥", "()", "[]", "bq", "dp", "nu", "mw", "MW", "←→", "↑↓", "∩∪", "⊂⊃")
-    for one, other in (pair, pair[::-1])
+    for it in (pair, pair[::-1])
 }
 _SIGNS = "-+−–×÷=<>≤≥±*/^"
 

@@ -1,4 +1,7 @@
-"""Every number that tunes the core, each with its reason. None of them can change an answer.
+"""Every number that tunes the core, each with its reason.
+
+Those of the exact search change only its speed. Those of the assembler decide what is joined and
+sure, and the short times for guesses and hints decide which of them are made.
 
 The limits that users are promised are in `limits.py`. The native backend has a table of its own.
 """

@@ -6,6 +6,7 @@ for a file that the solver writes its answer to, which is otherwise read from it
 """
 
 import os
+import re
 import shlex
 import time
 from collections.abc import Iterator, Sequence
@@ -154,7 +155,13 @@ def _encoded(instance: Instance, run: Run) -> tuple[CnfEncoding, list[str]]:
 def _proof_lines(proof: bytes) -> Iterator[str]:
     """Binary DRAT has "a" or "d", each literal in groups of 7 bits with its sign lowest, and 0."""
     if b"\0" not in proof:
-        yield from proof.decode("latin-1").splitlines()
+        lines = proof.decode("latin-1").splitlines()
+        if proof.startswith(b"o "):  # FRAT, as from CryptoMiniSat: its added clauses are the proof
+            added = (line.split()[2:] for line in lines if line.startswith("a "))
+            lines = [" ".join(words[: words.index("0") + 1]) for words in added]
+        if odd := next((it for it in lines if not re.fullmatch(r"c.*|d?[-\d\s]*", it)), None):
+            raise BackendError(f"the solver's proof is not DRAT: it has the line {odd[:40]!r}")
+        yield from lines
         return
     for step in proof.split(b"\0")[:-1]:
         words, number, shift = ["d"] * step.startswith(b"d"), 0, 0

@@ -5,6 +5,7 @@ import re
 import resource
 import shlex
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -177,17 +178,19 @@ def test_any_locale_gets_the_picture():
 
 
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(write):
-    command = ["solve", write("hard", hopeless_text()), "--backend", "native", "--timeout", 2]
+    command = ["solve", write("hard", hopeless_text()), "--backend", "native"]
     ours, theirs = pty.openpty()
     env = os.environ | {"TERM": "xterm"}
-    with spawn(*command, stderr=theirs, env=env), spawn(*command) as piped:
+    with spawn(*command) as piped, spawn(*command, stderr=theirs, env=env) as live:
         os.close(theirs)
         shown = b""
-        while b"undecided" not in shown:
+        assert "assumed" in piped.stderr.readline()
+        while shown.count(b" s | native") < 5:
             shown += os.read(ours, 4096)
-        assert len(piped.stderr.readlines()) == 2  # what was assumed, and the verdict
+        for process in (live, piped):
+            process.send_signal(signal.SIGINT)
+        assert piped.stderr.readlines() == ["interrupted\n"]
     os.close(ours)
-    assert b" s | native" in shown
 
 
 @needs_linux

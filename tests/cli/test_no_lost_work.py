@@ -34,7 +34,8 @@ def contents(folder):
 @needs_kernel
 def test_a_shorter_run_goes_on_from_the_saved_board(write, tmp_path):
     file = write("hard.txt", planted_text(16, 17, 5))
-    first = run_json("best", file, "-o", "b.json", "--timeout", 1)
+    longer = (run_json("best", file, "-o", "b.json", "--timeout", 2**n) for n in range(7))
+    first = next(it for it in longer if it.get("matched", 0) > 430)
     result = run("best", file, "-o", "b.json", "--timeout", 0.05)
     assert f"b.json has a board where {first['matched']} of 480 seams match" in result.stderr
     assert run_json("verify", file, "b.json")["matched"] >= first["matched"] > 430

@@ -39,7 +39,7 @@ def exported(puzzle, **options):
     return text.getvalue()
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(150))
 def test_counts_and_decoding(seed):
     puzzle, case, solutions, boards, arrangements = brute_forced(seed)
     for encoding in ENCODINGS:

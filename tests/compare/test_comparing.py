@@ -145,7 +145,10 @@ def test_an_unfinished_encoding_is_booked_as_encoding(write):
 def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
     """So large a CNF gets a process of its own."""
     file = write("large.txt", planted_text(26, 50, 12))
-    (record,) = run_json("compare", file, "--backend", "cadical", "--timeout", 1.5)["runs"]
+    for limit in (1.5, 5, 20):  # a slow machine needs longer to get as far as the clauses
+        (record,) = run_json("compare", file, "--backend", "cadical", "--timeout", limit)["runs"]
+        if record["clauses"] and record["encode_seconds"] > 4 * record["presolve_seconds"]:
+            break
     assert record["status"] == "undecided" and record["clauses"]
     assert record["cpu_seconds"] > 2 * record["presolve_seconds"]
 
@@ -170,7 +173,7 @@ def test_a_shuffle_is_the_same_puzzle(name):
 def test_the_table_fits_a_terminal_and_presolved_runs_point_to_the_flag(tmp_path):
     plot = tmp_path / "plot.svg"
     result = run("compare", FIXTURES / "key.txt", "--repeats", 2, "--plot", plot)
-    assert max(map(len, result.stdout.splitlines())) <= 100
+    assert max(map(len, result.stdout.splitlines())) <= 80
     assert ("0/0" in result.stdout, plot.exists()) == (False, False)
     assert "presolve alone answered 6 of 6 runs" in result.stderr
     assert "--no-presolve" in result.stderr

@@ -20,7 +20,7 @@ from jigsaw_sat.plugin import Seams
 from tests.benchmarks.jigsaws import Matcher, jigsaw
 from tests.helpers import FIXTURES, fixture, hopeless_text, needs_program, run, run_json
 
-SIZE = ["--rows", 4, "--columns", 4, "--colours", 6]
+SIZE = ["--rows", 4, "--columns", 4]
 
 
 @pytest.fixture(autouse=True)
@@ -28,12 +28,14 @@ def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("family", ["framed", "cards", "tetravex"])
-def test_a_family_of_impossible_puzzles_that_need_a_search(family):
+@pytest.mark.parametrize(("family", "colours"), [("framed", 5), ("cards", 6), ("tetravex", 6)])
+def test_a_family_of_impossible_puzzles_that_need_a_search(family, colours):
     assert (
         run(
             "generate",
             *SIZE,
+            "--colours",
+            colours,
             "--family",
             family,
             "--impossible",

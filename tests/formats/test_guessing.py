@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import threading
 import warnings
 
 import pytest
@@ -242,13 +243,15 @@ def test_advice_for_tetravex_works_when_followed():
     assert "--family tetravex" in run("solve", INPUTS / "packed-two-by-two.txt").stderr
 
 
-def test_advice_in_python_is_in_its_words():
+def test_advice_in_python_is_in_its_words(monkeypatch):
+    monkeypatch.setattr("jigsaw_sat.support.tuning.MISTAKE_SECONDS", 200)
     with pytest.raises(js.InvalidPuzzle, match=r"frame=0 if .* or frame='none' if"):
         js.loads("0111\n" * 4)
     with pytest.raises(js.Impossible, match="with rows=2, columns=4 there is a solution"):
         js.solve(js.load(INPUTS / "rows-first.txt", family="tetravex"))
+    stop = threading.Event()
     with pytest.raises(js.Undecided, match="`best` finds"):
-        js.solve(js.loads(planted_text(16, 17, 5)), timeout=0.05)
+        js.solve(js.loads(planted_text(16, 17, 5)), stop=stop, progress=lambda _: stop.set())
 
 
 def comment_out_numbers(text, said):

@@ -11,7 +11,7 @@ from tests.benchmarks.jigsaws import Matcher, jigsaw
 from tests.helpers import BACKENDS, FIXTURES, INPUTS, expected, run, run_json, solved_box, three
 from tests.oracle import Case
 
-each_seed = pytest.mark.parametrize("seed", range(90))
+each_seed = pytest.mark.parametrize("seed", range(150))
 
 
 @each_seed

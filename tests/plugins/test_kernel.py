@@ -106,7 +106,7 @@ def test_each_method_keeps_every_rule_of_an_instance():
     assert all(ran[method] > 50 for method in METHODS)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(24))
 def test_trees_wider_than_a_batch(seed):
     rng = random.Random(seed)
     text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)

@@ -44,7 +44,7 @@ def finished_parts(path):
     return path.read_bytes().count(b"], []]") if path.exists() else 0
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(100))
 def test_the_parts_have_each_board_once_on_any_backend(seed):
     case, solutions, boards, _ = solved_case(seed)
     rng, compiled = random.Random(seed), CompiledPuzzle(js.loads(case.text))
@@ -98,7 +98,8 @@ def test_a_part_that_overruns_is_divided_again(backend, monkeypatch, tmp_path):
 
 @needs_kernel
 def test_a_long_count_splits_itself_and_reports_its_share(monkeypatch):
-    monkeypatch.setattr("jigsaw_sat.support.tuning.SHORT_SECONDS", 0)
+    for name in ("SHORT_SECONDS", "PROGRESS_SECONDS", "STATUS_SECONDS"):
+        monkeypatch.setattr(f"jigsaw_sat.support.tuning.{name}", 0)
     reports = []
     assert (
         three(js.count(js.loads(long_count_text()), jobs=2, progress=reports.append)) == LONG_COUNT

@@ -27,7 +27,7 @@ def unplain_numbers(labels: Collection[str]) -> dict[str, str]:
 
 
 def in_earnest(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
-    """Those of the spellings to mend that may be labels of their own, like `Turkey` by `turkey`.
+    """Those of the spellings to change that may be labels of their own, like `Turkey` by `turkey`.
 
     Such a spelling and its rival are each used more than once, and not only to start lines.
     """
@@ -54,8 +54,8 @@ def stray_capitals(
     if not any(map(_WORD.search, counts)):
         return {}
     later = Counter(label for piece in pieces for label in piece.edges[1:])
-    mended = _line_starts(pieces, later) or _rare_spellings(counts, later, named)
-    return {old: new for old, new in mended.items() if old not in named}
+    respelt = _line_starts(pieces, later) or _rare_spellings(counts, later, named)
+    return {old: new for old, new in respelt.items() if old not in named}
 
 
 def _line_starts(pieces: Sequence[Piece], later: Counter[str]) -> dict[str, str]:
@@ -84,13 +84,13 @@ def _rare_spellings(
         for word, count in alike.items()
         if count == 1 or len(word) >= _SHORTEST_WORD
     }
-    mended = {old: _WORD.sub(lambda it: usual.get(it[0], it[0]), old) for old in counts}
-    mended = {old: new for old, new in mended.items() if old != new}
-    strays = sum(later[old] for old in mended)
+    respelt = {old: _WORD.sub(lambda it: usual.get(it[0], it[0]), old) for old in counts}
+    respelt = {old: new for old, new in respelt.items() if old != new}
+    strays = sum(later[old] for old in respelt)
     # Where other words come in two spellings too, the capitals mean something.
     rivals = sum(len(alike) - 1 for alike in spellings.values())
     is_all = rivals == sum(word != meant for word, meant in usual.items())
-    return mended if is_all and strays <= max(1, _STRAY_SHARE * counts.total()) else {}
+    return respelt if is_all and strays <= max(1, _STRAY_SHARE * counts.total()) else {}
 
 
 def respelt(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[Piece]:

@@ -8,11 +8,9 @@ piece if that makes the number of pieces fit a board, and the assumptions say so
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.frame import possible_rims
 from jigsaw_sat.formats.guessing.halves import stem
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.formats.piece_list import packing
@@ -21,33 +19,22 @@ from jigsaw_sat.formats.piece_list.row_kinds import (
     as_header,
     as_size,
     labels_of,
-    pieces_of,
 )
 from jigsaw_sat.formats.piece_list.several import chosen_rows
+from jigsaw_sat.formats.piece_list.sizing import Reading, fits_a_board, pieces_in, with_size
 from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
 from jigsaw_sat.model.pieces import Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.model.rules import Rules, parse_rules, plain_label
-from jigsaw_sat.model.size import board_size, size_options
+from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.model.size import size_options
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
-from jigsaw_sat.support.text import characters, plural
+from jigsaw_sat.support.text import characters
 from jigsaw_sat.support.wording import option
 
 _MOST_ROWS_ABOVE = 30
 _SAMPLE = 2000
 # A header in the style of DIMACS, such as `p tile 4 4 6`.
 _PROBLEM_LINE = re.compile(r"p [A-Za-z][\w-]+ ([0-9]{1,9})(?: ([0-9]{1,9}))?(?: [0-9]+)*")
-
-
-@dataclass
-class _Reading:
-    """One way to take the rows."""
-
-    body: list[Row] = field(default_factory=list)
-    size: Row | None = None
-    header: Row | None = None
-    columns: Columns = field(default_factory=Columns)
-    notes: list[str] = field(default_factory=list)
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
@@ -57,9 +44,9 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     rows = chosen_rows(_plain_rows(table.rows), rules.puzzle, in_force.puzzle)
     reading = _reading(rows, in_force)
     _refuse_conflicts(reading, table)
-    pieces, pinned = _pieces(reading, in_force)
+    pieces, pinned = pieces_in(reading, in_force)
     is_size_stated = bool(in_force.rows or in_force.columns)
-    in_force = _with_size(reading, in_force.over(Rules(edge_order=reading.columns.order)), pieces)
+    in_force = with_size(reading, in_force.over(Rules(edge_order=reading.columns.order)), pieces)
     if not (reading.size or reading.header or in_force.stated()):
         _refuse_prose(pieces, lines)
     try:
@@ -104,7 +91,7 @@ def _refuse_too_many(lines: Sequence[str]) -> None:
         require_at_most(filled, MAX_PIECES, "the number of pieces")
 
 
-def _reading(rows: list[Row], rules: Rules) -> _Reading:
+def _reading(rows: list[Row], rules: Rules) -> Reading:
     """The reading whose pieces fit a board. If none does, the likeliest, to report its fault."""
     plain = _read_as(rows, set(), set())
     body = {row.line for row in plain.body[:_MOST_ROWS_ABOVE]}
@@ -118,7 +105,7 @@ def _reading(rows: list[Row], rules: Rules) -> _Reading:
         return plain
     choices = _choices(plain, doubtful, {row.line for row in above if not row.like_comment}, rules)
     readings = [_read_as(rows, set(taken), set(doubtful)) for taken in choices]
-    fitting = {frozenset(r.line for r in it.body): it for it in readings if _fits(it, rules)}
+    fitting = {frozenset(r.line for r in it.body): it for it in readings if fits_a_board(it, rules)}
     if len(fitting) > 1 and not (plain.header and readings[0].header):
         one, other, *_ = fitting
         if len(one - other) > 2 and fitting[one] is readings[0]:
@@ -132,7 +119,7 @@ def _reading(rows: list[Row], rules: Rules) -> _Reading:
 
 
 def _choices(
-    plain: _Reading, doubtful: dict[int, Sequence[str]], titles: set[int], rules: Rules
+    plain: Reading, doubtful: dict[int, Sequence[str]], titles: set[int], rules: Rules
 ) -> list[frozenset[int]]:
     """Sets of doubtful lines that may be pieces: the likely ones, all that can be, and none."""
     sample = {row.line: labels_of(row, plain.columns) for row in plain.body[:_SAMPLE]} | doubtful
@@ -152,7 +139,7 @@ def _choices(
     return [*dict.fromkeys(frozenset(some - hashed | sure) for some in (likely, possible, set()))]
 
 
-def _may_be_a_piece(row: Row, plain: _Reading) -> bool:
+def _may_be_a_piece(row: Row, plain: Reading) -> bool:
     """A row above the size line or the header is no piece. A header such as `n e s w` may be."""
     if plain.size and row.line < plain.size.line and len(plain.size.cells[0]) < 4:
         return False
@@ -161,9 +148,9 @@ def _may_be_a_piece(row: Row, plain: _Reading) -> bool:
     return row is plain.header and all(len(cell) == 1 for cell in row.cells)
 
 
-def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> _Reading:
+def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
     """The reading in which, of the rows on `doubtful` lines, those on `taken` lines are pieces."""
-    found, start = _Reading(), 0
+    found, start = Reading(), 0
     spelt_out = (n for n, row in enumerate(rows[:10]) if len(row.cells[-1]) > 1 and as_header(row))
     header_at = max(spelt_out, default=0)
     for place, row in enumerate(rows[:_MOST_ROWS_ABOVE]):
@@ -225,100 +212,7 @@ def _is_numbered(body: Sequence[Row]) -> bool:
     )
 
 
-def _fits(reading: _Reading, rules: Rules) -> bool:
-    try:
-        pieces = _pieces(replace(reading, notes=[]), rules)[0]
-        _require_a_board(pieces, _with_size_line(reading, rules, len(pieces)))
-    except InvalidPuzzle:
-        return False
-    return True
-
-
-def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
-    """Raise InvalidPuzzle unless so many pieces make a board, whichever label is the frame."""
-    frame = rules.with_family().frame
-    counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
-    wanted = plain_label(frame or "0")
-    edges = sum(
-        n for label, n in counts.items() if wanted in label and plain_label(label) == wanted
-    )
-    try:
-        board_size(len(pieces), rules, edges)
-    except InvalidPuzzle:
-        if frame or not any(rim.has_corners for rim in possible_rims(pieces, counts, rules)):
-            raise
-
-
-def _pieces(reading: _Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
-    return pieces_of(_unpacked(reading, rules), reading.columns)
-
-
-def _unpacked(reading: _Reading, rules: Rules) -> list[Row]:
-    """The body, with a row for each piece where lines hold several packed pieces."""
-    body = reading.body
-    if reading.columns.width > 4 or not packing.are_packed(body):
-        return body
-    size = (rules.rows, rules.columns) if rules.rows else reading.size and as_size(reading.size)
-    if all(len(labels_of(row, Columns())) == 4 for row in body):  # or are they labels of one piece?
-        if size and all(size):
-            is_packed = (size[0] or 0) * (size[1] or 0) == 4 * len(body) and not rules.supply
-        else:
-            seams = packing.seams_in([row.cells for row in body])
-            is_packed = seams < packing.seams_needed(len(body))
-        if not is_packed or rules.pairs or rules.halves or max(len(r.cells) for r in body) < 4:
-            return body
-        reading.notes.append("each line holds four packed pieces")
-    return packing.unpacked(body)
-
-
-def _with_size_line(reading: _Reading, rules: Rules, pieces: int) -> Rules:
-    if not reading.size or rules.rows or rules.columns:
-        return rules
-    rows, columns = as_size(reading.size) or (0, 0)
-    try:
-        if rows * columns != pieces and not rules.supply:
-            supplies = ("spare", "reuse") if pieces > rows * columns else ("missing",)
-            flag = " or ".join(option(supply, True) for supply in supplies)
-            raise InvalidPuzzle(
-                f"the size line promises {plural(columns, 'column')} and {plural(rows, 'row')}, "
-                f"so {plural(rows * columns, 'piece')}, but the file has {pieces:,}: "
-                f"write COLUMNS ROWS here, or give {flag}"
-            )
-        return parse_rules(rows=rows, columns=columns).over(rules)
-    except InvalidPuzzle as error:
-        error.line = reading.size.line
-        raise
-
-
-def _with_size(reading: _Reading, rules: Rules, pieces: list[Piece]) -> Rules:
-    """The rules with the file's size. If the pieces are one too many, ask about the first."""
-
-    def sized(some: list[Piece]) -> Rules:
-        found = _with_size_line(reading, rules, len(some))
-        _require_a_board(some, found)
-        return found
-
-    try:
-        return sized(pieces)
-    except InvalidPuzzle as error:
-        on_a_line = Counter(piece.line for piece in pieces)
-        is_grid = len(set(on_a_line.values())) == 1 and 1 < len(on_a_line) < len(pieces)
-        if is_grid and not (reading.size or rules.rows or rules.columns or rules.supply):
-            reading.notes.append("the pieces are laid out as the board is")
-            return rules._replace(rows=len(on_a_line))
-        try:
-            sized(pieces[1:])
-        except InvalidPuzzle:
-            raise error from None
-        raise InvalidPuzzle(
-            f"is this line a header? Or is line {pieces[-1].line} no piece? There is one too many. "
-            "If so, start it with # and a space; if a piece is spare, give "
-            f"{option('spare', True)} and the size",
-            pieces[0].line,
-        ) from None
-
-
-def _refuse_conflicts(reading: _Reading, table: Table) -> None:
+def _refuse_conflicts(reading: Reading, table: Table) -> None:
     """A size line and a header row state rules too."""
     stated, order = table.rules, reading.columns.order
     size = reading.size and as_size(reading.size)

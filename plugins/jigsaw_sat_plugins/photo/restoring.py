@@ -3,7 +3,7 @@
 import json
 import os
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,7 +20,9 @@ _PUT_BACK = 0.75  # of the seams must be sure, for many tiles to be called put b
 _CLEAR_GAIN = 0.9  # of the cost as the tiles lay: a shuffled picture gains far more
 
 
-def run(source: str, moves: str, output: str | None, given: dict[str, Any]) -> None:
+def run(
+    source: str, moves: Literal["fixed", "turn", "flip"], output: str | None, given: dict[str, Any]
+) -> None:
     files = sorted(images.files_in(source)) if os.path.isdir(source) else []
     protect([source, *files], output)
     is_guessed = not (files or given["tile"] or (given["rows"] and given["columns"]))

@@ -72,8 +72,10 @@ def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, 
     likest = apart.argmin(1)
     own = np.flatnonzero(apart.argmin(0)[likest] == np.arange(len(apart)))
     if len(own) >= _FEWEST:
-        ends = map(curves.as_pairs, (ones.centres[own], others.centres[likest[own]]))
-        matrix, fits = cv2.estimateAffine2D(*ends, ransacReprojThreshold=_STRAY * others.width)
+        here, there = map(curves.as_pairs, (ones.centres[own], others.centres[likest[own]]))
+        matrix, fits = cv2.estimateAffine2D(
+            here, there, ransacReprojThreshold=_STRAY * others.width
+        )
         if matrix is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
             zooms = np.linalg.svd(matrix[:, :2], compute_uv=False) * ones.width / others.width
             if 0.7 < zooms.min() <= zooms.max() < 1.4:

@@ -140,7 +140,7 @@ def _finds(view: Values, width: float) -> tuple[list[Find], Values]:
 def usual_width(finds: list[Find]) -> float:
     """The median width of the finds that are clearly pieces, or 0 if there is none."""
     areas = [curves.area(find.outline) for find in finds if find.is_clear and not find.fault]
-    return float(np.median(areas or [0])) ** 0.5
+    return float(np.median(areas or [0]) ** 0.5)
 
 
 def in_reading_order(finds: list[Find]) -> list[Find]:

@@ -18,7 +18,7 @@ GRID: Points = _AXIS + 1j * _AXIS[:, None]
 
 _OVER = 4  # each point is the mean of so many pixels, across and down
 _RIM = 0.045  # of a width: the cut edge and its shadow show nothing of the picture
-_CHROMA = np.float32([1, 0.8, 0.8])  # two prints of a picture differ more in hue than in lightness
+_CHROMA = np.array([1, 0.8, 0.8], np.float32)  # two prints differ more in hue than in lightness
 
 
 class Patches(NamedTuple):

@@ -131,7 +131,9 @@ class Comparison:
         met = contacts(shapes[tabs], shapes[blanks])
         steps = colours[tabs, 1:-1] - colours[blanks[:, None], met.facing]
         steps -= 0.3 * steps.mean(1, keepdims=True)  # glare may lie on one of the two pieces
-        return met.widths, np.sqrt(np.square(steps) @ np.float32([0.6, 1, 1]) + 1).mean(1) ** 2
+        return met.widths, np.sqrt(np.square(steps) @ np.array([0.6, 1, 1], np.float32) + 1).mean(
+            1
+        ) ** 2
 
     def _misframed(self, seams: Seams) -> Values:
         framing = self._sides.framing

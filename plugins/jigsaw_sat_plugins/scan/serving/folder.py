@@ -91,7 +91,7 @@ class Folder:
         for old in replaced:
             (aside := self.path / "replaced" / kind).mkdir(parents=True, exist_ok=True)
             names = itertools.chain([old.name], (f"{n} {old.name}" for n in itertools.count(2)))
-            old.rename(next(it for name in names if not (it := aside / name).exists()))
+            old.rename(next(aside / name for name in names if not (aside / name).exists()))
         return str(path)
 
     def sheets(self, path: str) -> list[Sheet]:

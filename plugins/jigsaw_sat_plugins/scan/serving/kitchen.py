@@ -75,7 +75,11 @@ class Kitchen:
     def _sheets(self, path: str, kind: str) -> list[Sheet]:
         with self._reading:  # one at a time bounds the memory, and none is read twice
             if path not in self._read:
-                card = {"file": Path(path).name, "kind": kind, "name": _name(path, kind)}
+                card: dict[str, Any] = {
+                    "file": Path(path).name,
+                    "kind": kind,
+                    "name": _name(path, kind),
+                }
                 try:
                     sheets = self.folder.sheets(path)
                     [first, *_] = seen = judged(sheets)

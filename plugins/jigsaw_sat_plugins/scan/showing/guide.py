@@ -168,7 +168,7 @@ def _groups(result: Result) -> list[dict[str, Any]]:
             {"size": size, "at": _pair(result.pieces[group[0].number - 1].middle + 50 - 50j)}
         )
     if found and assembly.holes is not None:
-        found[0]["size"] = [assembly.rows, assembly.columns]
+        found[0]["size"] = [assembly.rows or 0, assembly.columns or 0]
     return found
 
 

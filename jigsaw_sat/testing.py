@@ -268,7 +268,7 @@ def _random_instance(rng: random.Random) -> Instance:
 
 
 def _pigeonhole(side: int) -> Instance:
-    """It has no board, and once it is large, plain search takes for ever to see that."""
+    """A puzzle with no board. Once it is large, plain search takes for ever to see that."""
     kinds = range(side**2)
     return Instance(
         rows=side,

@@ -175,7 +175,7 @@ def _recorded(recipe: dict[str, Any], chosen: Any) -> str:
 
 
 def _save_family(recipe: dict[str, Any], count: int, folder: str, chosen: Any) -> None:
-    """Each is saved as it is made. The user named no file, so no other puzzle is replaced."""
+    """Save each puzzle as it is made. The user named no file, so none is replaced."""
     for seed in range(chosen["seed"], chosen["seed"] + count):
         puzzle, path = (
             _recorded(recipe, chosen | {"seed": seed}),

@@ -159,6 +159,6 @@ def _record(row: dict[str, Any], line: int) -> Record:
 
 
 def append_csv(path: str, record: Record) -> None:
-    """It is written at once, so that a kill loses no run that has ended."""
+    """The record is written at once, so that a kill loses no run that has ended."""
     with open(path, "a", encoding="utf-8", newline="") as file:
         file.write(to_csv([record], with_header=False))

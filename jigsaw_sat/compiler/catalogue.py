@@ -123,7 +123,7 @@ class Catalogue:
         barred = held | self._lone_upright_tiles()
 
         def is_allowed(lonely: int, framed: int, outline: int) -> bool:
-            """Each is a set of sides, as bits: with no mate, with the frame, and on the outline."""
+            """Three sets of sides, as bits: with no mate, with the frame, and on the outline."""
             must_face_out = (framed if is_tight else 0) if relaxed else lonely
             return not must_face_out & ~outline and (frame is None or not outline & ~framed)
 

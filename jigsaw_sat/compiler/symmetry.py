@@ -24,7 +24,7 @@ from jigsaw_sat.support.tuning import ANCHOR_BLOCK
 
 
 class Symmetry:
-    """It keeps numbers only, and none of the caller's pieces, so it can be sent to a worker."""
+    """The moves of a whole board, as numbers only, so that they can be sent to a worker."""
 
     def __init__(
         self,

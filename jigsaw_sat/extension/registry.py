@@ -104,7 +104,7 @@ def backends() -> list[Backend]:
 
 
 def general_backends() -> list[Backend]:
-    """Those that take an ordinary puzzle without being named."""
+    """The backends that take an ordinary puzzle without being named."""
     return [backend for backend in backends() if backend.ready and not backend.abilities.needs]
 
 

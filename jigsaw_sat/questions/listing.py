@@ -20,7 +20,7 @@ EXHAUSTED = "the search was exhausted: no way of placing the pieces fits"
 
 @dataclass
 class Listing(Task):
-    """Its results are boards. A board is news if it is the first of its solution."""
+    """A task whose results are boards. A board is news if it is the first of its solution."""
 
     symmetry: Symmetry
     enough: int | None = None  # how many solutions settle it, or None for all
@@ -44,7 +44,7 @@ class Listing(Task):
         return is_news
 
     def restart(self) -> bool:
-        """Its boards have been passed on, so it must know each of them when it comes again."""
+        """The boards have been passed on, so the task must know each when it comes again."""
         return self._found <= self._seen.room
 
     def has_won(self, results: int) -> bool:

@@ -103,7 +103,7 @@ def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[
 
 @dataclass
 class Proving(Task):
-    """Its one result is the lines of a refutation, or None if the formula has a model."""
+    """A task whose one result is the lines of a refutation, or None if there is a model."""
 
     blocked: Sequence[Board] = ()
 

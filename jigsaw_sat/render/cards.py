@@ -77,7 +77,7 @@ class Cards:
         return element("g", *parts, outline, class_="piece")
 
     def _edge(self, label: Label) -> Iterator[Element]:
-        """Each is drawn as the top edge and then turned, so that no side looks like the top."""
+        """Each edge is drawn at the top and then turned, so that none looks like the top."""
         number = self._numbers.get(label)
         fill = PAPER if self.is_plain or number is None else styles.tint(number)
         yield element("path", d=_TRIANGLE, fill=fill, stroke=_FAINT, stroke_width=0.3)

@@ -36,7 +36,7 @@ class Part(NamedTuple):
 
 
 class Checkpoint:
-    """It is locked from opening until `close`. `order` is empty if it is new.
+    """A checkpoint file, locked from opening until `close`. `order` is empty if it is new.
 
     `question` is a noun for what its parts record. Another question's checkpoint is refused.
     """

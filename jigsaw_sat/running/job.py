@@ -33,7 +33,7 @@ class Status(NamedTuple):
 
 
 class Job:
-    """It keeps the backend's cache from one part of a split search to the next."""
+    """One backend at work. It keeps its cache from one part of a split search to the next."""
 
     def __init__(self, backend: Backend, task: Task, run: Run) -> None:
         """`run` has the user's settings. Each search gets a copy of it."""

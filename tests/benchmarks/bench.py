@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 
+import boxes
 import scores
 import workloads
 from harness import HERE, IMPORTS, OURS, NoCorpus, medians, planted, public, rowscan, saved, timed
@@ -173,7 +174,7 @@ def estimates():
 
 
 SECTIONS = [many_solutions, planted_easy, scale, hard_boards]
-SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS]
+SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS, *boxes.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 
 

@@ -1,14 +1,12 @@
-"""The sections whose result is a score: the best board, photographs and scans."""
+"""The sections whose result is a score: the best board, and photographs."""
 
 import json
 import statistics
 import sys
 import time
-from pathlib import Path
 
 import photo_cases
 from harness import OURS, SCRATCH, medians, public, timed
-from scan_score import read_answer, score
 
 CLUES = ["139@9,8:0", "181@14,3:1", "208@3,3:1", "249@14,14:2", "255@3,14:1"]
 
@@ -94,41 +92,4 @@ def photos_as_found():
     print(f"finding the grid: {(time.perf_counter() - began) / whole.seconds:.0%} of the time")
 
 
-def scanned(fronts, backs=None):
-    """Prints the figures for one set, and gives the timing."""
-    files = public(f"scans/{fronts}")
-    flags = ["--backs", files[0].parents[1] / backs] if backs else []
-    timing = timed([OURS, "scan", *files, *flags, "--json"])
-    pieces = json.loads(timing.output)["pieces"]
-    figures = {"found": len(pieces), "sure": sum(piece["sure"] for piece in pieces)}
-    if (answer := files[0].with_name("answer.tsv")).exists():
-        figures = score(read_answer(answer, {Path(it["image"]).name for it in pieces}), pieces)
-    print(fronts, figures, f"{timing.seconds:.1f} s, {timing.megabytes:.0f} MB")
-    return timing
-
-
-def scans():
-    """The public scans of cardboard pieces, against Pillow's time to decode the backs."""
-    from PIL import Image
-
-    for fronts in ("toy-48/*.tiff", "crayons-32/*.png", "forest-50/*.png", "white-1000/*.png"):
-        scanned(fronts)
-    for fronts in ("camera/blue-card.jpg", "camera/white-paper.jpg"):
-        scanned(fronts)
-    for sheets in ("peach-49/*", "rose-572/*", "rose-572/*[!0]", "venice-1008/*"):
-        timing = scanned(f"{sheets}f.jpg", f"{sheets}b.jpg")
-    began = time.perf_counter()
-    for file in public("scans/venice-1008/*b.jpg"):
-        Image.open(file).load()
-    print(f"{timing.seconds / (time.perf_counter() - began):.0f}x Pillow's time")
-    part = SCRATCH / "rose"
-    part.mkdir()
-    for name in ["answer.tsv", *(f"{n}{face}.jpg" for n in range(1, 12) for face in "fb")]:
-        (part / name).symlink_to(*public(f"scans/rose-572/{name}"))
-    timing = timed([OURS, "scan", part, "--backs", part / "*b.jpg", "--json"])
-    pieces = json.loads(timing.output)["pieces"]
-    images = {Path(piece["image"]).name for piece in pieces}
-    print("rose-572, sheets 1 to 11", score(read_answer(part / "answer.tsv", images), pieces))
-
-
-SECTIONS = [best_boards, photos, photos_as_found, scans]
+SECTIONS = [best_boards, photos, photos_as_found]

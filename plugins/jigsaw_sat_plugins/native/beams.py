@@ -19,7 +19,7 @@ from jigsaw_sat_plugins.native.compiled import KernelInstance, Search
 
 
 class Beams:
-    """It is kept in the run's cache, so that a later round goes on at the width that it reached."""
+    """Beam searches. The run's cache keeps them, so a later round goes on at the same width."""
 
     def __init__(self, loaded: KernelInstance) -> None:
         self._loaded, instance = loaded, loaded.instance
@@ -93,7 +93,7 @@ class Beams:
 
 
 def improvements(instance: Instance, run: Run) -> Iterator[Board]:
-    """It ends only with a perfect board, since a beam proves nothing."""
+    """Ever better boards. They end only with a perfect one, since a beam proves nothing."""
     if "beams" not in run.cache:
         run.cache["beams"] = Beams(KernelInstance(instance, run, relaxed=True))
     beams: Beams = run.cache["beams"]

@@ -120,7 +120,7 @@ class Search:
     def __init__(
         self, loaded: KernelInstance, order: Sequence[int], seed: int = 0, method: str | None = None
     ) -> None:
-        """Its method is the fastest, unless one is named. If that does not suit, it is "sweep"."""
+        """The method is the fastest, unless one is named. If that does not suit, it is "sweep"."""
         self.order, self._instance = order, loaded.instance
         self._handle, self.method = _kernel.search(loaded.handle, _words(order), seed, method)
         self.can_batch = self.method != "dive"

@@ -36,11 +36,11 @@ from jigsaw_sat import kit
 def scan(sources: tuple[str, ...], **given: Any) -> None:
     """Solve a cardboard jigsaw from pictures of its pieces. IMAGE may be a folder.
 
-    Lay the pieces apart on any table, and take them from above.
+    Lay the pieces apart on any table, and take them from above. To do it all on a phone,
+    give a new folder and --serve.
 
     \b
-    Examples:
-      jigsaw-sat scan my-puzzle --serve
+    Example:
       jigsaw-sat scan fixtures/scans -o guide.html
     """
     if not all(map(find_spec, ("numpy", "PIL", "cv2", "flask" if given["serve"] else "cv2"))):

@@ -67,7 +67,7 @@ class Comparison:
     """The sides, each compared roughly with all the others."""
 
     def __init__(self, sides: Sides, known: Seams | None = None) -> None:
-        """It learns from the seams that are `known`, or else from those that it finds plain."""
+        """The measures learn from the `known` seams, or else from those that are plain."""
         self._sides, self._count = sides, len(sides.shapes)
         tints = sides.colours.reshape(self._count, -1, 4, 3).mean(2)
         points = sides.shapes.reshape(self._count, -1, 2).mean(2)

@@ -140,7 +140,7 @@ def _shelved(groups: list[list[Laid]], taken: complex = 0j) -> list[Laid]:
 
 
 def with_board_turned(assembly: js.Assembly) -> js.Assembly:
-    """Its size and its holes after a quarter turn clockwise. The groups stay as they are."""
+    """The size and the holes after a quarter turn clockwise. The groups stay as they are."""
     last, holes = (assembly.rows or 0) - 1, assembly.holes
     holes = holes and tuple(sorted((column, last - row) for row, column in holes))
     return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)

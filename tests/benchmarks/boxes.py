@@ -1,0 +1,132 @@
+"""The sections on cardboard: whole boxes, parts of them, and their lids."""
+
+import json
+import random
+import time
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from harness import OURS, SCRATCH, public, timed
+from scan_score import read_answer, score
+
+LIDS = {
+    "phone/meadow-100/*": "phone/lids/meadow-100.jpg",
+    "phone/hero-48/*": "phone/lids/hero-48.jpg",
+    "scans/camera/blue-card.jpg": "scans/camera/blue-card-finished.jpg",
+}
+
+
+def figures(pattern, pieces):
+    folder = public(pattern)[0].parent
+    for answer in (folder / "answer.tsv", folder.parent / "answers" / f"{folder.name}.tsv"):
+        if answer.exists():
+            return score(read_answer(answer, {Path(it["image"]).name for it in pieces}), pieces)
+    return {"found": len(pieces), "sure pieces": sum(piece["sure"] for piece in pieces)}
+
+
+def scanned(fronts, *flags):
+    """Prints the figures for one set, and gives the timing."""
+    timing = timed([OURS, "scan", *public(fronts), *flags, "--json"])
+    result = json.loads(timing.output)
+    cost = f"{timing.seconds:.1f} s, {timing.megabytes:.0f} MB"
+    print(fronts, result["status"], figures(fronts, result["pieces"]), cost, flush=True)
+    return timing
+
+
+def scans():
+    """The public scans of cardboard pieces, against Pillow's time to decode Venice's backs."""
+    from PIL import Image
+
+    for fronts in ("toy-48/*.tiff", "crayons-32/*.png", "forest-50/*.png", "white-1000/*.png"):
+        scanned(f"scans/{fronts}")
+    for name in ("peach-49", "rose-572", "venice-1008"):
+        scanned(f"scans/{name}/*f.jpg")
+        timing = scanned(f"scans/{name}/*f.jpg", "--backs", public(f"scans/{name}")[0] / "*b.jpg")
+    began = time.perf_counter()
+    for file in public("scans/venice-1008/*b.jpg"):
+        Image.open(file).load()
+    print(f"{timing.seconds / (time.perf_counter() - began):.0f}x Pillow's time")
+
+
+def phone():
+    """The public sets that were taken with phones."""
+    scanned("scans/camera/blue-card.jpg")
+    for folder in public("phone/*/"):
+        if folder.name not in ("answers", "lids") and folder.is_dir():
+            scanned(f"phone/{folder.name}/*")
+
+
+@cache
+def sheets_of(pattern):
+    from jigsaw_sat_plugins.images import Page
+    from jigsaw_sat_plugins.scan.finding.gathering import gathered
+    from jigsaw_sat_plugins.scan.finding.sheets import read_sheet
+
+    return gathered([read_sheet(Page(str(file))) for file in public(pattern)], []).sheets
+
+
+def solved(sheets, lid=None):
+    from jigsaw_sat_plugins import images
+    from jigsaw_sat_plugins.scan import solving
+    from jigsaw_sat_plugins.scan.finding.gathering import Gathered
+
+    pixels = lid and images.levels(images.read(str(lid)))
+    return solving.solved(Gathered(sheets, {}, []), None, pixels, lambda _: None)
+
+
+def pieces_of(result):
+    from jigsaw_sat_plugins.scan.showing import report
+
+    return report.data(result)["pieces"]
+
+
+def some(sheets, count, seed):
+    kept = {*random.Random(seed).sample([find for it in sheets for find in it.pieces], count)}
+    return [it._replace(finds=[find for find in it.finds if find in kept]) for it in sheets]
+
+
+def parts():
+    """Sure seams that are wrong, in 100 seeded parts of 10% to 90% of the boxes with answers."""
+    boxes = ["scans/rose-572/*b.jpg", "scans/peach-49/*b.jpg", "scans/white-1000/*.png"]
+    boxes += ["phone/meadow-100/*", "phone/dim-48/*"]
+    totals = Counter()
+    for seed in range(100):
+        sheets = sheets_of(box := boxes[seed % len(boxes)])
+        count = round((0.1 + 0.8 * seed / 99) * sum(len(it.pieces) for it in sheets))
+        totals.update(figures(box, pieces_of(solved(some(sheets, count, seed)))))
+    print(dict(totals))
+
+
+def placed(parts, sheets, lid):
+    """Prints how many pieces of the parts have a sure place, against the whole box on that lid."""
+    whole, totals = solved(sheets, lid), Counter()
+    truth = {(it["image"], it["x"], it["y"]): it["lid"] for it in pieces_of(whole)}
+    for piece in (it for part in parts for it in pieces_of(solved(part, lid))):
+        own, true = piece["lid"], truth[piece["image"], piece["x"], piece["y"]]
+        totals.update(pieces=1, sure=bool(own and own["sure"]))
+        if own and own["sure"]:
+            gap = abs(complex(own["x"] - true["x"], own["y"] - true["y"])) / whole.lid_zoom
+            turn = abs((own["degrees"] - true["degrees"] + 180) % 360 - 180)
+            totals.update(wrong=gap > whole.lid.width / 2 or turn > 30)
+    print(lid.name, dict(totals), flush=True)
+
+
+def lids():
+    """Five pieces at a time on real lids, and one sheet at a time on lids that are drawn."""
+    from PIL import Image
+    from scan_cases import as_lid
+
+    from jigsaw_sat_plugins.scan.showing.picture import finished
+
+    for box, lid in LIDS.items():
+        sheets = sheets_of(box)
+        placed((some(sheets, 5, seed) for seed in range(10)), sheets, *public(lid))
+    for box in ("phone/butterflies-513/*", "scans/venice-1008/*f.jpg"):
+        lid, sheets = SCRATCH / f"{box.split('/')[1]}.jpg", sheets_of(box)
+        as_lid(Image.fromarray(finished(solved(sheets), 0.8))).save(lid, quality=90)
+        placed(([it] for it in sheets[:3]), sheets, lid)
+    print(f"{scanned(box, '--lid', lid).seconds / scanned(box).seconds:.1f}x the time with a lid")
+
+
+SECTIONS = [scans, phone, parts, lids]

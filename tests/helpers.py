@@ -55,6 +55,11 @@ def run_json(*arguments, input=None):
     return json.loads(run(*arguments, "--json", input=input).stdout)
 
 
+def seeds(count):
+    """So many seeds, of which all but the first fifth are slow."""
+    return [pytest.param(it, marks=[pytest.mark.slow] * (5 * it >= count)) for it in range(count)]
+
+
 def spawn(*arguments, **options):
     """The command line, in a process of its own."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -7,13 +7,14 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
-from tests.helpers import BACKENDS, solved_case, three
+from tests.helpers import BACKENDS, seeds, solved_case, three
 from tests.oracle import small_picture
 
 SEEDS = range(240)
-each_seed = pytest.mark.parametrize("seed", SEEDS)
+each_seed = pytest.mark.parametrize("seed", seeds(len(SEEDS)))
 
 
+@pytest.mark.slow
 def test_the_cases_cover_what_they_should():
     cases = [solved_case(seed) for seed in SEEDS[:120]]
     assert sum(not boards for _, _, boards, _ in cases) >= 10
@@ -106,7 +107,7 @@ def test_the_json_form_is_the_same_puzzle(seed):
     assert three(js.count(js.loads(text))) == (len(solutions), len(boards), arrangements)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_cut_pictures(seed):
     case = small_picture(seed)
     solutions, boards, arrangements = case.answers()

@@ -9,6 +9,7 @@ from tests.fuzz import TARGETS, fuzz_once
 
 
 @pytest.mark.parametrize("name", [name for name in TARGETS if HAS_KERNEL or name != "kernel"])
+@pytest.mark.slow
 def test_mutated_input_raises_only_our_exceptions(name):
     for seed in range(2000 if name == "kernel" else 250):
         fuzz_once(name, seed)

@@ -8,7 +8,7 @@ import pytest
 import jigsaw_sat as js
 from tests.helpers import BACKENDS, CORPUS, needs_corpus, needs_kernel, published, run, run_json
 
-pytestmark = needs_corpus
+pytestmark = [pytest.mark.slow, needs_corpus]
 
 ROWS = [row for row in published() if not row["file"].startswith("bricks")]
 TOO_LONG = ("08x08", "clue1")  # the benchmarks count clue 1

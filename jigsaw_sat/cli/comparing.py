@@ -122,7 +122,8 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         as_run = {"runs": [run.to_data() for run in runs], "clock": given["clock"]}
         output.show_json(None, **tables.to_data(timed, faults) | as_run)
     else:
-        _show_table(tables.run_table(timed), text_columns=4)
+        each_run = tables.run_table(timed)
+        _show_table(each_run, text_columns=each_run[0].index("seconds"))
         for table, words in ((tables.folder_table(timed), 3), (tables.score_table(timed), 2)):
             if table:
                 output.show("")

@@ -125,7 +125,7 @@ def cut(
 @click.option(
     "-o",
     "--output",
-    type=click.Path(readable=False, allow_dash=True),
+    type=options.OUTPUT,
     help="The file to write, or with --count the folder.",
 )
 @options.backend_option

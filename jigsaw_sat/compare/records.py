@@ -122,14 +122,14 @@ def read_csv(path: str) -> list[Record]:
 
 
 def read_together(paths: Iterable[str]) -> list[Record]:
-    """The runs of each file once. A run that an earlier file has too counts as a further repeat."""
-    runs: dict[object, Record] = {}
+    """The runs of each file once. A file with runs that an earlier one has is further repeats."""
+    runs: list[Record] = []
     for path in {os.path.realpath(path): path for path in paths}.values():
-        for run in read_csv(path):
-            while run.key in runs:
-                run = replace(run, repeat=run.repeat + 1)
-            runs[run.key] = run
-    return list(runs.values())
+        own = read_csv(path)
+        is_again = not {run.key for run in runs}.isdisjoint(run.key for run in own)
+        first = 1 + max(run.repeat for run in runs) if is_again else 0
+        runs += [replace(run, repeat=first + run.repeat) for run in own]
+    return runs
 
 
 def by_processor_time(records: Iterable[Record]) -> list[Record]:

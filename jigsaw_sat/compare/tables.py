@@ -24,7 +24,8 @@ _RUN_HEADINGS = "puzzle task backend verdict seconds spread MiB clauses steps no
 def run_table(records: Sequence[Record]) -> Table:
     """The median run of each contestant on each puzzle, under a row of headings.
 
-    It must fit a terminal, so it leaves out the puzzles' common folder and any empty column.
+    It must fit a terminal, so it leaves out the puzzles' common folder, any empty column, and
+    the task if that is only to solve.
     """
     rows = [_RUN_HEADINGS.split()]
     folder = dirname(min(run.puzzle for run in records))
@@ -41,6 +42,7 @@ def run_table(records: Sequence[Record]) -> Table:
             note = "wrong" if any(run.wrong for run in runs) else note
             rows.append([*shown, f"{run.seconds:.3f}", spread, *map(_short, sizes), note])
     columns = (column for column in zip(*rows, strict=True) if {*column[1:]} - {"-", ""})
+    columns = (column for column in columns if {*column} != {"task", "solve"})
     return [*map(list, zip(*columns, strict=True))]
 
 

@@ -67,7 +67,7 @@ def broken_ring(rim: RimPieces, fit: Fit) -> str | None:
 
 
 def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, int] | None:
-    """For a box with pieces lost: the least board that suits the sides, followed from corners."""
+    """For a box with pieces lost: the size, if the frame is whole along a width and a height."""
     flats = [[edge.shape is Shape.FLAT for edge in piece.edges] for piece in pieces]
     # Each piece once for each flat side: its edges before and after that one, clockwise.
     rim = [
@@ -76,26 +76,26 @@ def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, i
         for side in range(4)
         if own[side] and sum(own) <= 2
     ]
-    lengths = set()
-    for before, edge in rim:
-        length, is_going = 1, before.shape is Shape.FLAT
-        while is_going and edge.shape is not Shape.FLAT and length < len(rim):
-            following = [
-                after
-                for mate, after in rim
+    # The length of each side that can be followed from its corner to the next.
+    sides = {}
+    for first, (before, edge) in enumerate(rim):
+        length, at = 1, first if before.shape is Shape.FLAT else None
+        while at is not None and edge.shape is not Shape.FLAT and length <= len(rim):
+            fitting = [
+                n
+                for n, (mate, _) in enumerate(rim)
                 if mate.shape is not Shape.FLAT and fit.fits(edge, mate)
             ]
-            if is_going := len(following) == 1:
-                length, edge = length + 1, following[0]
-        lengths |= {length} if is_going and edge.shape is Shape.FLAT and length > 1 else set()
-    if len(lengths) not in (1, 2):
+            at = fitting[0] if len(fitting) == 1 else None
+            length, edge = length + 1, edge if at is None else rim[at][1]
+        if at is not None and edge.shape is Shape.FLAT:
+            sides[first] = length
+    lengths = sorted({*sides.values()})
+    if len(lengths) == 1 and len(sides) > 2:  # of three sides, two meet at a corner
+        lengths *= 2
+    if len(lengths) != 2:
         return None
-    one, inner = min(lengths), sum(not any(own) for own in flats)
-    other = (
-        max(lengths)
-        if len(lengths) == 2
-        else max(-(-len(pieces) // one), -(-len(rim) // 2) - one, 2 - (-inner // max(one - 2, 1)))
-    )
+    one, other = lengths
     across = sum(own[0] + own[2] - own[1] - own[3] for own in flats)
     short, long = sorted((one, other))
     return (long, short) if moves == "fixed" and across < 0 else (short, long)

@@ -259,6 +259,7 @@ def test_a_huge_label_is_shown_short(command, last):
 @pytest.mark.parametrize(
     ("before", "each"), [("", "0123 "), ("[", '"0123",'), ("p = [", "'0123',")]
 )
+@pytest.mark.slow
 def test_too_many_packed_pieces_on_one_line_are_refused_unread(before, each, monkeypatch):
     for reader in ("piece_list.reader.read_table", "nested.json_table.parse_json"):
         monkeypatch.setattr(f"jigsaw_sat.formats.{reader}", lambda _: pytest.fail("it was read"))

@@ -13,7 +13,7 @@ import jigsaw_sat as js
 from jigsaw_sat.cnf.choosing import find_encoding
 from jigsaw_sat.plugin import Abilities
 from jigsaw_sat.testing import EncodingContract
-from tests.helpers import FIXTURES, expected, fixture, run, solved_box, solved_case, three
+from tests.helpers import FIXTURES, expected, fixture, run, seeds, solved_box, solved_case, three
 
 ENCODINGS = ["seams", "direct", "compact"]
 each_encoding = pytest.mark.parametrize("encoding", ENCODINGS)
@@ -39,7 +39,7 @@ def exported(puzzle, **options):
     return text.getvalue()
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize("seed", seeds(150))
 def test_counts_and_decoding(seed):
     puzzle, case, solutions, boards, arrangements = brute_forced(seed)
     for encoding in ENCODINGS:
@@ -65,7 +65,7 @@ def test_boards_large_enough_for_stencils_and_the_lean_clauses(encoding):
 
 
 @needs_ganak
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", seeds(30))
 def test_ganak_counts_the_exported_boards(seed):
     from pyganak import Counter
 

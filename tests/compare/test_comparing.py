@@ -22,6 +22,7 @@ from tests.helpers import (
 )
 
 
+@pytest.mark.slow
 def test_a_whole_experiment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(FIXTURES / "garden-cards.csv", "=[red]cards.csv")
@@ -82,6 +83,7 @@ def test_the_table_marks_winners_presolve_and_timeouts(write):
         ("native", {"status": "unique", "picture": ["#"]}, "differ on picture"),
     ],
 )
+@pytest.mark.slow
 def test_any_disagreement_fails(backends, known, words, faulty, write, tmp_path):
     shutil.copy(FIXTURES / "key.txt", tmp_path)
     write("key.expected.json", json.dumps(known))
@@ -112,6 +114,7 @@ def test_a_backend_that_is_wrong_scores_nothing(faulty):
     ]
 
 
+@pytest.mark.slow
 def test_a_killed_experiment_is_resumed_and_reported_again(write, tmp_path):
     shutil.copy(FIXTURES / "garden-cards.csv", tmp_path)
     write("notes.txt", "Dear reader,\nthis is no puzzle.")
@@ -153,6 +156,7 @@ def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
     assert record["cpu_seconds"] > 2 * record["presolve_seconds"]
 
 
+@pytest.mark.slow
 def test_folders_have_summaries_and_best_boards_are_ranked(write):
     files = [write("hard.txt", hopeless_text()), FIXTURES / "mistyped.txt"]
     found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 3)

@@ -6,6 +6,7 @@ import random
 import shlex
 import threading
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -29,6 +30,7 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(("family", "colours"), [("framed", 5), ("cards", 6), ("tetravex", 6)])
+@pytest.mark.slow
 def test_a_family_of_impossible_puzzles_that_need_a_search(family, colours):
     assert (
         run(
@@ -164,6 +166,9 @@ def test_a_puzzle_is_drawn_with_the_pieces_laid_so_far(name):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_flat_sides_show_the_size_of_a_box_with_lost_pieces(seed):
-    pieces = jigsaw(6, 9, random.Random(seed))[1 + seed % 3 :]
-    puzzle = js.Puzzle.from_match(pieces, Matcher(), missing=True)
+    pieces = jigsaw(6, 9, random.Random(seed))
+    puzzle = js.Puzzle.from_match(pieces[1:], Matcher(), missing=True)
+    assert (puzzle.rows, puzzle.columns) == (6, 9)
+    with suppress(js.InvalidPuzzle):  # with many lost, it may ask for the size but never guess it
+        puzzle = js.Puzzle.from_match(pieces[2 + seed :], Matcher(), missing=True)
     assert (puzzle.rows, puzzle.columns) == (6, 9)

@@ -20,10 +20,12 @@ def test_a_generated_puzzle_loads_without_flags_and_has_a_solution(family, rows,
 
 def test_the_default_is_a_framed_list_of_integers():
     result = run("generate", "--rows", 4, "--columns", 5, "--colours", 6, "--seed", 1)
-    size, *pieces = result.stdout.splitlines()
+    command, size, *pieces = result.stdout.splitlines()
+    assert command.startswith("# jigsaw-sat generate --rows 4 ")
     labels = [int(label) for piece in pieces for label in piece.split()]
     assert (size, len(pieces), labels.count(0), set(labels)) == ("5 4", 20, 18, set(range(7)))
-    assert result.stdout != js.generate(4, 5, 6, seed=2)
+    assert js.generate(4, 5, 6, seed=1) in result.stdout
+    assert js.generate(4, 5, 6, seed=2) not in result.stdout
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -117,6 +119,7 @@ def test_solve_warns_of_a_second_solution(name, warns, monkeypatch):
 
 
 @pytest.mark.parametrize("family", ["framed", "cards"])
+@pytest.mark.slow
 def test_the_levels_are_unique_and_ever_harder(family):
     levels = ("easy", "medium", "hard")
     puzzles = [js.loads(js.generate(3, 4, family=family, difficulty=it, seed=1)) for it in levels]

@@ -17,6 +17,7 @@ def test_a_plugin_that_fails_to_load_costs_one_warning(with_plugins):
     assert "No module named 'no_such_module'" in spawn("backends", env=env).communicate()[0]
 
 
+@pytest.mark.slow
 def test_the_example_plugin_installs_and_keeps_the_contract(tmp_path):
     source = shutil.copytree(ROOT / "docs" / "example-plugin", tmp_path / "source")
     install = ["-m", "uv", "pip", "install", "--python", sys.executable, "--no-deps", "--target"]

@@ -8,10 +8,20 @@ import pytest
 
 import jigsaw_sat as js
 from tests.benchmarks.jigsaws import Matcher, jigsaw
-from tests.helpers import BACKENDS, FIXTURES, INPUTS, expected, run, run_json, solved_box, three
+from tests.helpers import (
+    BACKENDS,
+    FIXTURES,
+    INPUTS,
+    expected,
+    run,
+    run_json,
+    seeds,
+    solved_box,
+    three,
+)
 from tests.oracle import Case
 
-each_seed = pytest.mark.parametrize("seed", range(150))
+each_seed = pytest.mark.parametrize("seed", seeds(150))
 
 
 @each_seed

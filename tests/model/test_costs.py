@@ -123,6 +123,7 @@ def test_other_questions_point_to_best(question):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("noise", [0.15, 0.5])
+@pytest.mark.slow
 def test_growth_backs_out_of_a_dead_end_of_tabs_and_blanks(noise, seed):
     found = js.best(js.Puzzle.from_costs(noisy_outlines(7, seed, noise), distance))
     assert all(one.shape is not other.shape for *_, (one, other) in found.mismatches)

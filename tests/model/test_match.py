@@ -11,7 +11,7 @@ import pytest
 
 import jigsaw_sat as js
 from tests.benchmarks.jigsaws import Matcher, jigsaw
-from tests.helpers import BACKENDS, three
+from tests.helpers import BACKENDS, seeds, three
 from tests.oracle import Case
 
 FLAT = js.Edge(js.Shape.FLAT)
@@ -66,7 +66,7 @@ def test_no_pair_is_asked_twice_across_calls_and_data_need_not_hash():
     assert match.calls == 17 * 17
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", seeds(60))
 def test_several_mates_against_brute_force(seed):
     rng = random.Random(seed)
     rows, columns = rng.choice([(1, 4), (2, 2), (2, 3), (2, 4), (3, 3)])

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 import jigsaw_sat as js
-from tests.helpers import FIXTURES, fixture, run, run_json, solved_case
+from tests.helpers import FIXTURES, fixture, run, run_json, seeds, solved_case
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_it_accepts_just_the_arrangements_that_brute_force_finds(seed):
     case, rng = solved_case(seed)[0], random.Random(seed)
     puzzle = js.loads(case.text)

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 import jigsaw_sat as js
@@ -20,7 +21,7 @@ from jigsaw_sat_plugins.scan.serving.app import app_for
 from jigsaw_sat_plugins.scan.serving.kitchen import Kitchen
 from tests import cardboard
 from tests.benchmarks import scan_cases
-from tests.helpers import run, run_json
+from tests.helpers import run, run_json, wait_until
 from tests.plugins.test_scan import messy_sheet
 from tests.sheets import CUTS, PICTURE, in_a_folder, save_sheets  # noqa: F401
 
@@ -267,6 +268,29 @@ def test_nothing_is_served_or_taken_without_the_secret_or_outside_the_pictures(m
         == 200
     )
     assert Path("box/1.png").read_bytes() == Path("sheets/1.png").read_bytes()
+
+
+@pytest.mark.slow
+def test_a_sheet_that_is_taken_again_keeps_the_pieces_that_have_left_it():
+    save_sheets()
+    cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")
+    Image.new("RGB", (300, 200), "grey").save("blur.png")
+    kitchen = Kitchen(folder.Folder("box"), None, None)
+
+    def laid_after(*pictures):
+        for name, instead_of in pictures:
+            with open(name, "rb") as file:
+                kitchen.add(folder.FRONT, file, instead_of)
+        wait_until(lambda: not kitchen.state()["is_busy"])
+        return [it["name"] in kitchen.ticks.laid for it in kitchen.guide["pieces"]]
+
+    laid_after(("sheets/1.png", None), ("sheets/2.png", None))
+    for piece in kitchen.guide["pieces"][:10]:
+        kitchen.tick(piece["name"], True)
+    laid = laid_after(("blur.png", "1.png"), ("rest.png", "1-2.png"))
+    assert (len(laid), sum(laid), kitchen.summary[:6]) == (20, 10, "Solved")
+    kitchen.leave_out(folder.FRONT, "2.png")
+    assert laid_after() == [True] * 10 and Path("box/replaced/2.png").exists()
 
 
 def test_stored_ticks_open_and_damaged_ones_are_left_alone():

@@ -15,7 +15,7 @@ import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
 from jigsaw_sat_plugins.native import ENGINES, orders, reference
-from tests.helpers import FIXTURES, hopeless_text, planted_text, run, solved_case
+from tests.helpers import FIXTURES, hopeless_text, planted_text, run, seeds, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
 
@@ -65,7 +65,7 @@ def assert_search_agrees(search, instance, order, boards, rng):
                 assert (finish(search), search.boards) == ([], len(part))
 
 
-@pytest.mark.parametrize("seed", range(240))
+@pytest.mark.parametrize("seed", seeds(240))
 def test_small_puzzles_in_any_order(seed):
     rng = random.Random(seed)
     instance = instance_of(solved_case(seed)[0].text)
@@ -106,7 +106,7 @@ def test_each_method_keeps_every_rule_of_an_instance():
     assert all(ran[method] > 50 for method in METHODS)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", seeds(24))
 def test_trees_wider_than_a_batch(seed):
     rng = random.Random(seed)
     text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)
@@ -161,10 +161,11 @@ def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side
     finish(dive := search_of(instance, order).start(counting=True), 10**6)
     for engine in ENGINES:
         search = search_of(instance, order, engine=engine)
-        assert search.method == {"portable": "sweep", "avx512": "lanes"}.get(engine, "dominoes")
+        portable = "lines" if inner > 5 else "sweep"
+        assert search.method == {"portable": portable, "avx512": "lanes"}.get(engine, "dominoes")
         finish(search.start(batched=True, counting=True), 10**6)
         assert search.boards == dive.boards > 0
-        assert search.method == "dominoes" or search.placements == dive.placements
+        assert search.method in ("dominoes", "lines") or search.placements == dive.placements
 
 
 @pytest.mark.skipif("dominoes" not in METHODS, reason="this processor has no vector engine")
@@ -214,7 +215,7 @@ def test_lines_take_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
     assert (search.method, search.boards) == (method, edges * (edges - 1))
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", seeds(120))
 def test_mending_keeps_every_rule_and_every_piece_that_was_laid(seed):
     rng, instance = random.Random(seed), instance_of(solved_case(seed)[0].text)
     loaded, gap = compiled.KernelInstance(instance, Run()), instance.tiles
@@ -248,7 +249,7 @@ def test_mending_solves_sparse_art_in_the_same_way_each_time(name):
 
 
 @pytest.mark.parametrize("extra", [200, 3000])
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", seeds(40))
 def test_many_colours_take_the_hashed_tables(seed, extra):
     instance = instance_of(solved_case(seed)[0].text)
     boards = sorted(reference.boards(instance, Run()))

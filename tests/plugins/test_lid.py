@@ -53,6 +53,7 @@ def test_pieces_that_do_not_touch_get_true_rows_and_columns_and_the_way_up():
     assert Image.open("done.png").width > 900  # the lid's border shows too
 
 
+@pytest.mark.slow
 def test_a_plain_piece_is_sure_only_with_its_group():
     pixels = np.array(PICTURE)
     pixels[:190] = (120, 170, 230)

@@ -62,6 +62,6 @@ def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkey
     monkeypatch.setattr(tuning, "TAKEOVER", 0.5)
     puzzle = js.loads(clued(6, 4, 2, 9, seed))
     expected = js.count(puzzle, backend="native:python", jobs=1).solutions
-    found = [str(it) for it in js.solutions(puzzle, backend="native")]
+    found = [it.to_json() for it in js.solutions(puzzle, backend="native")]
     assert len(set(found)) == len(found) == expected
     assert js.count(puzzle, backend="native", jobs=1).solutions == expected

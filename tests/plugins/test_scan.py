@@ -318,6 +318,7 @@ def test_a_text_puzzle_imports_nothing_for_images():
 
 @needs_corpus
 @pytest.mark.parametrize("name", ["toy-48", "crayons-32"])
+@pytest.mark.slow
 def test_published_scans(name):
     found = run_json("scan", CORPUS / "scans" / name)["pieces"]
     images = {Path(piece["image"]).name for piece in found}

@@ -10,6 +10,8 @@ import pytest
 
 from tests.helpers import FIXTURES, ROOT, expected
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("compiler", [True, False])
 def test_a_wheel_works_with_and_without_a_compiler(compiler, tmp_path):

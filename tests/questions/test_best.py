@@ -29,6 +29,7 @@ from tests.helpers import (
     planted_text,
     run,
     run_json,
+    seeds,
     spawn,
     wait_until,
 )
@@ -57,13 +58,14 @@ def searched(backend, puzzle, enough):
 
 
 @pytest.mark.xdist_group("scored")  # they share the brute force
+@pytest.mark.slow
 def test_the_cases_cover_what_they_should():
     least = [scored_case(seed)[1] for seed in SEEDS]
     assert min(least.count(n) for n in (None, 0, 1, 2)) >= 2
 
 
 @pytest.mark.xdist_group("scored")
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(len(SEEDS)))
 def test_each_backend_reaches_the_optimum(seed):
     puzzle, least = scored_case(seed)
     if least is None:

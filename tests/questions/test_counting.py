@@ -49,6 +49,7 @@ def test_solutions_are_lazy_and_distinct(backend):
     assert len({js.to_text(solution) for solution in some}) == 400
 
 
+@pytest.mark.slow
 def test_listing_agrees_with_counting_past_the_boards_that_are_remembered(monkeypatch):
     monkeypatch.setattr(tuning, "REMEMBERED_TILES", 800)
     puzzle = js.loads("1 1 1 2\n1 2 1 2\n1 1 2 2\n2 2 2 1\n" * 2, rows=2, moves="flip")

@@ -182,6 +182,7 @@ def test_a_size_that_can_not_be_printed(size):
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
+@pytest.mark.slow
 def test_pages_fit_inside_a_browsers_own_margins(opened, paper):
     puzzle = fixture("framed-6x6.txt")
     page = opened(puzzle, js.solve(puzzle), paper=paper, title="Class 4")

@@ -29,7 +29,7 @@ from tests.helpers import (
 
 distributed = pytest.importorskip("distributed")
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("cluster")]
 
 
 @contextmanager

@@ -109,7 +109,7 @@ def test_a_fault_loses_no_best_board(way, fault, inject, monkeypatch, request):
 def test_a_proof_comes_from_the_next_backend(fault, inject, tmp_path):
     steps = inject(ALONE, fault, [1])
     assert js.prove(fixture("bent-key.txt"), tmp_path / "proof")
-    assert steps.stat().st_size == 1
+    assert steps.stat().st_size == 1 + (fault == "kill")  # one that was killed is started again
 
 
 @pytest.mark.parametrize("fault", FAULTS)

@@ -143,6 +143,7 @@ def test_a_count_within_reach_keeps_the_only_core_to_itself(monkeypatch):
 
 
 @needs_kernel
+@pytest.mark.slow
 def test_auto_takes_what_only_one_kind_of_backend_can():
     banner = (Path(__file__).parents[1] / "benchmarks" / "banner.txt").read_text()
     assert js.solve(js.loads(js.cut(banner, 4, unique=False)), timeout=200).columns == 16
@@ -182,6 +183,7 @@ def test_it_works_under_spawn_and_from_a_script_with_no_main_guard(write):
         pytest.param(["solve", "--backend", "external:cadical"], 3, marks=needs_program("cadical")),
     ],
 )
+@pytest.mark.slow
 def test_no_child_outlives_its_parent(arguments, children, ending, write, with_plugins, tmp_path):
     """Each worker comes with a shell, which removes its temporary folder after a kill."""
     file = write("hard.txt", planted_text(10, 10, 4))

@@ -31,6 +31,7 @@ from tests.helpers import (
     planted_text,
     run,
     run_json,
+    seeds,
     solved_case,
     spawn,
     three,
@@ -44,7 +45,7 @@ def finished_parts(path):
     return path.read_bytes().count(b"], []]") if path.exists() else 0
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", seeds(100))
 def test_the_parts_have_each_board_once_on_any_backend(seed):
     case, solutions, boards, _ = solved_case(seed)
     rng, compiled = random.Random(seed), CompiledPuzzle(js.loads(case.text))
@@ -128,6 +129,7 @@ def test_a_count_on_one_core_shows_its_share_too():
 
 @needs_kernel
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_kills_at_random_moments_lose_nothing_and_count_nothing_twice(seed, write, tmp_path):
     rng, path = random.Random(seed), tmp_path / "count.db"
     command = ["count", write("long.txt", long_count_text()), "--checkpoint", path]

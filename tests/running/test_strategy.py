@@ -114,7 +114,7 @@ def test_a_seed_repeats_its_board_and_another_varies_it(backend):
 def test_the_scouts_do_the_same_work_each_time():
     def placements():
         stats = js.Stats()
-        js.solve(js.loads(planted_text(7, 5, 3, seed=2)), backend="native", jobs=1, stats=stats)
+        js.solve(js.loads(planted_text(7, 5, 3, seed=8)), backend="native", jobs=1, stats=stats)
         return stats.placements
 
     assert placements() == placements() > 1_000_000

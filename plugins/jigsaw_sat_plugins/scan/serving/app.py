@@ -65,6 +65,11 @@ def app_for(kitchen: Kitchen, secret: str) -> Flask:
         kitchen.add(_KINDS[kind], request.stream, request.args.get("instead-of"))
         return kitchen.pictures()
 
+    @app.delete("/<secret>/pictures/<any(front, back, lid):kind>")
+    def leave_out(kind: str) -> ResponseReturnValue:
+        kitchen.leave_out(_KINDS[kind], request.args["file"])
+        return kitchen.pictures()
+
     @app.post("/<secret>/pictures/piece")
     def look_up() -> ResponseReturnValue:
         return kitchen.look_up(request.stream)
@@ -73,7 +78,7 @@ def app_for(kitchen: Kitchen, secret: str) -> Flask:
     def tick() -> ResponseReturnValue:
         match request.get_json():
             case {"piece": str(name), "laid": bool(laid)} if len(name) < 500:
-                kitchen.ticks.change({name: laid})
+                kitchen.tick(name, laid)
             case {"turns": int(turns)}:
                 kitchen.ticks.change({}, turns % 4)
             case _:

@@ -89,10 +89,18 @@ class Folder:
         (self.path / kind).mkdir(exist_ok=True)
         path = draft.rename(self.path / kind / f"{stem}{ending}")
         for old in replaced:
-            (aside := self.path / "replaced" / kind).mkdir(parents=True, exist_ok=True)
-            names = itertools.chain([old.name], (f"{n} {old.name}" for n in itertools.count(2)))
-            old.rename(next(aside / name for name in names if not (aside / name).exists()))
+            self._set_aside(old, kind)
         return str(path)
+
+    def leave_out(self, kind: str, name: str) -> None:
+        with self._lock:
+            for path in (it for it in map(Path, self.pictures(kind)) if it.name == name):
+                self._set_aside(path, kind)
+
+    def _set_aside(self, old: Path, kind: str) -> None:
+        (aside := self.path / "replaced" / kind).mkdir(parents=True, exist_ok=True)
+        names = itertools.chain([old.name], (f"{n} {old.name}" for n in itertools.count(2)))
+        old.rename(next(aside / name for name in names if not (aside / name).exists()))
 
     def sheets(self, path: str) -> list[Sheet]:
         """What lies on a picture. It is read once, and kept under a digest of its content."""

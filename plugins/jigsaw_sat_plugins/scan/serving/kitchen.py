@@ -8,6 +8,7 @@ import hashlib
 import logging
 import re
 import threading
+import time
 from collections import Counter
 from pathlib import Path
 from typing import IO, Any
@@ -39,7 +40,8 @@ class Kitchen:
         self._read: dict[str, list[Sheet]] = {}
         self._cards: dict[str, dict[str, Any]] = {}
         self._notes: dict[str, str] = {}
-        self._asked = self._done = 0
+        self._renamed: dict[str, str] = {}
+        self._asked = self._done = time.time_ns() // 10**6  # so no round repeats after a restart
         self._changed, self._reading = threading.Condition(), threading.Lock()
         self._ask()
         threading.Thread(target=self._keep_solving, daemon=True).start()
@@ -49,20 +51,25 @@ class Kitchen:
         return {"round": self._done, "is_busy": self._done < self._asked, **self.ticks.data()}
 
     def pictures(self) -> dict[str, Any]:
-        paths = self.folder.pictures(FRONT) + self.folder.pictures(BACK)
+        paths = self._paths(FRONT) + self._paths(BACK)
         cards = [
             self._cards[it] | {"note": self._notes.get(it)} for it in paths if it in self._cards
         ]
         return {"cards": cards, "has_lid": bool(self._lid_path()), "summary": self.summary}
 
     def add(self, kind: str, content: IO[bytes], instead_of: str | None) -> None:
-        before = {Path(it).name: self._read.get(it, []) for it in self.folder.pictures(kind)}
         path = self.folder.add(kind, content, instead_of)
-        try:
-            if kind != LID:
-                self._carry_ticks(before.get(instead_of or "", []), self._sheets(path, kind))
-        finally:
-            self._ask()
+        self._ask()
+        if kind != LID:
+            self._sheets(path, kind)
+
+    def leave_out(self, kind: str, name: str) -> None:
+        self.folder.leave_out(kind, name)
+        self._ask()
+
+    def tick(self, name: str, is_laid: bool) -> None:
+        """A phone may still know a piece by its name in an older picture."""
+        self.ticks.change({self._renamed.get(name, name): is_laid})
 
     def look_up(self, content: IO[bytes]) -> dict[str, Any]:
         """A guide to the pieces of one picture, on the lid alone."""
@@ -70,7 +77,7 @@ class Kitchen:
             raise js.InvalidPuzzle("add the lid first")
         sheets = self.folder.sheets(self.folder.add(PIECE, content))
         result = solved(gathered(sheets, []), None, lid, _log.info)
-        return guide.data(result, self._publish)
+        return guide.data(result, self._publish) | {"fault": result.lid_fault}
 
     def _sheets(self, path: str, kind: str) -> list[Sheet]:
         with self._reading:  # one at a time bounds the memory, and none is read twice
@@ -92,16 +99,30 @@ class Kitchen:
                 self._read[path], self._cards[path] = sheets, card
             return self._read[path]
 
-    def _carry_ticks(self, old: list[Sheet], new: list[Sheet]) -> None:
-        """A piece that was ticked stays so in a new picture of its sheet."""
-        for before, after in zip(old, new, strict=False):
-            names = [
-                (guide.name_of(before, a), guide.name_of(after, b))
-                for a, b in same_pieces(before, after)
-            ]
-            moved = {one: other for one, other in names if one in self.ticks.laid}
-            if moved:
-                self.ticks.change(dict.fromkeys(moved, False) | dict.fromkeys(moved.values(), True))
+    def _paths(self, kind: str) -> list[str]:
+        lid = self._lid and Path(self._lid).resolve()
+        return [it for it in self.folder.pictures(kind) if Path(it).resolve() != lid]
+
+    def _remnants(self, fronts: list[Sheet], renamed: dict[str, str]) -> list[Sheet]:
+        """Of the replaced pictures, the pieces that were laid before their sheet was taken again.
+
+        The pieces that a newer picture shows too are added to `renamed`.
+        """
+        ticked, found = {name.partition("/")[0] for name in self.ticks.laid}, []
+        known = (
+            {it["name"].partition("/")[0] for it in self.guide["pieces"]} if self.guide else set()
+        )
+        for path in self.folder.pictures(f"replaced/{FRONT}"):
+            for old in (
+                judged(self.folder.sheets(path)) if Path(path).name in ticked | known else ()
+            ):
+                for new in fronts:
+                    if _name(new.page.path, FRONT) == _name(path, FRONT):
+                        renamed |= _new_names(old, judged([new])[0])
+                laid = self.ticks.laid - renamed.keys()
+                if finds := [it for it in old.pieces if guide.name_of(old, it) in laid]:
+                    found.append(old._replace(finds=finds))
+        return found
 
     def _lid_path(self) -> str | None:
         return [self._lid, *self.folder.pictures(LID)][-1]
@@ -134,33 +155,33 @@ class Kitchen:
 
     def _solve(self) -> None:
         fronts, backs = (
-            [
-                sheet
-                for it in self.folder.pictures(kind)
-                if it != self._lid
-                for sheet in self._sheets(it, kind)
-            ]
+            [sheet for it in self._paths(kind) for sheet in self._sheets(it, kind)]
             for kind in (FRONT, BACK)
         )
+        renamed: dict[str, str] = {}
+        fronts += self._remnants(fronts, renamed)
         found = gathered(fronts, backs) if fronts else Gathered([], {}, [it.page for it in backs])
         self._notes = {it.path: f"{NO_FRONTS.capitalize()}." for it in found.unmatched}
+        by_page = {sheet.page: sheet for sheet in fronts}
         for page, used in found.repeated.items():
-            self._carry_ticks(*([it for it in fronts if it.page == own] for own in (page, used)))
-            self._notes[page.path] = (
-                f"Left out: it shows the same pieces as {self._cards[used.path]['name']}."
-            )
-        if fronts:
-            result = solved(found, self._size, self._lid_pixels(), _log.info)
-            names = [
-                _name(it.page.path, FRONT) + f", page {it.page.number}" * bool(it.page.number)
-                for it in result.sheets
-            ]
-            old, self.guide = self.guide, guide.data(result, self._publish, names)
-            self.summary = self.guide["summaries"][0]
-            if old and (self.ticks.laid or self.ticks.turns):
-                self._keep_way_up(old["pieces"], self.guide["pieces"])
-            if old and old["board"] != self.guide["board"]:
-                self.jpegs.pop(Path(old["board"]["picture"]).stem, None)
+            self._notes[page.path] = f"Left out: it repeats {_name(used.path, FRONT)}."
+            if page in by_page:
+                renamed |= _new_names(*judged([by_page[page], by_page[used]]))
+        if not fronts:
+            self.guide, self.summary = None, _START
+            return
+        result = solved(found, self._size, self._lid_pixels(), _log.info)
+        pages = (sheet.page for sheet in result.sheets)
+        names = [_name(it.path, FRONT) + f", page {it.number}" * bool(it.number) for it in pages]
+        old, new = self.guide, guide.data(result, self._publish, names)
+        self._renamed = {a: renamed.get(b, b) for a, b in self._renamed.items()} | renamed
+        if moved := self.ticks.laid & renamed.keys():
+            self.ticks.change(dict.fromkeys(moved, False) | {renamed[it]: True for it in moved})
+        if old and (self.ticks.laid or self.ticks.turns):
+            self._keep_way_up(old["pieces"], new["pieces"])
+        self.guide, self.summary = new, new["summaries"][0]
+        if old and old["board"] != new["board"]:
+            self.jpegs.pop(Path(old["board"]["picture"]).stem, None)
 
     def _keep_way_up(self, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:
         """A new solve may give the puzzle another way up, but the table does not turn."""
@@ -171,6 +192,10 @@ class Kitchen:
             votes[turns] += len(new) if piece["name"] in self.ticks.laid else 1
         if turns := max(votes, key=votes.__getitem__, default=0):
             self.ticks.change({}, (self.ticks.turns + turns) % 4)
+
+
+def _new_names(old: Sheet, new: Sheet) -> dict[str, str]:
+    return {guide.name_of(old, a): guide.name_of(new, b) for a, b in same_pieces(old, new)}
 
 
 def _name(path: str, kind: str) -> str:

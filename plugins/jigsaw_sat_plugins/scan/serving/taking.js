@@ -57,10 +57,15 @@ function addCard(card) {
     for (const { outline } of card.pieces) add(view, "polygon", { points: outline, class: "found" });
     for (const { outline } of card.skipped) add(view, "polygon", { points: outline, class: "skipped" });
   }
-  const label = element(box, "label", { className: "button", textContent: "Take it again" });
+  const row = element(box, "div", { className: "row" }), kind = card.kind ? "back" : "front";
+  const file = encodeURIComponent(card.file), label = element(row, "label", { className: "button", textContent: "Take it again" });
   const input = element(label, "input", { type: "file", accept: "image/*" });
   input.setAttribute("capture", "environment");
-  input.onchange = () => send(input, `${card.kind ? "back" : "front"}?instead-of=${encodeURIComponent(card.file)}`);
+  input.onchange = () => send(input, `${kind}?instead-of=${file}`);
+  element(row, "button", { textContent: "Leave it out" }).onclick = ({ target }) => {
+    if (target.textContent === "Leave it out") target.textContent = "Tap again to leave it out";
+    else ask(`pictures/${kind}?file=${file}`, { method: "DELETE" }).then(showPictures, () => showTrouble(OFFLINE));
+  };
 }
 
 let shownCards = "";
@@ -81,12 +86,12 @@ function showPictures({ cards, has_lid }) {
   shownCards = JSON.stringify(wanted);
 }
 
-function showFound({ board, pieces, summaries }) {
-  const box = byId("found"), placed = pieces.filter(piece => piece.kind === "sure");
+function showFound({ board, pieces, summaries, fault }) {
+  const box = byId("found"), placed = pieces.filter(piece => piece.is_on_lid);
   box.replaceChildren();
   box.hidden = false;
   const words = placed.length === 1 ? `It goes in the ring\n${turnWords(placed[0].degrees)}` : summaries[0];
-  element(box, "p", { textContent: placed.length ? words : "No sure place\nTry it with a few other pieces, or take it from nearer." });
+  element(box, "p", { textContent: placed.length ? words : `No sure place\n${fault ?? "Try it with a few other pieces"}.` });
   const view = addFitted(box, board);
   for (const { at: [cx, cy] } of placed) add(view, "circle", { cx, cy, r: 105, class: "ring" });
   view.style.touchAction = "none";

@@ -2,7 +2,7 @@
 "use strict";
 let guide = JSON.parse(byId("data").textContent);  // null on a served page, until it is fetched
 let chosen = null, shownSheet = 0;  // `chosen` is a piece, a skipped find or a hole
-const undoable = [];
+const undoable = [], passed = new Set();  // pieces that were passed over wait until the end
 
 // What is remembered: the names of the laid pieces, and the puzzle's quarter turns.
 const memory = {
@@ -173,7 +173,8 @@ byId("laid").onclick = () => {
   const piece = chosen, laid = !isLaid(piece);
   undoable.push([piece.name, !laid]);
   tick(piece, laid);
-  choose(laid ? waiting().find(it => it !== piece) ?? null : piece);
+  const others = waiting().filter(it => it !== piece);
+  choose(laid ? others.find(it => !passed.has(it.name)) ?? others[0] ?? null : piece);
 };
 byId("undo").onclick = () => {
   const [name, laid] = undoable.pop(), piece = guide.pieces.find(it => it.name === name);
@@ -182,6 +183,7 @@ byId("undo").onclick = () => {
 };
 byId("next").onclick = () => {
   const pieces = waiting();
+  if (isPiece(chosen)) passed.add(chosen.name);
   choose(pieces[(pieces.indexOf(chosen) + 1) % pieces.length]);
 };
 byId("turn").onclick = () => {

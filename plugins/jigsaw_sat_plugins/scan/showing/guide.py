@@ -122,12 +122,14 @@ def _pair(point: complex) -> list[int]:
 
 def _piece(laid: Laid) -> dict[str, Any]:
     is_sure = laid.is_sure or laid.is_on_lid
+    joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
     return find_data(laid.piece.find) | {
         "name": name_of(laid.piece.sheet, laid.piece.find),
         "number": laid.piece.number,
         "matrix": [round(value, 5) for value in laid.matrix[:2].T.ravel()],
         "at": _pair(laid.middle),
-        "place": laid.joined and [laid.group, laid.joined.row + 1, laid.joined.column + 1],
+        "place": joined and [laid.group, joined.row + 1, joined.column + 1],
+        "is_on_lid": laid.is_on_lid,
         "degrees": round(laid.degrees) % 360,
         "kind": "sure" if is_sure else "doubtful" if laid.joined else "loose",
     }

@@ -11,8 +11,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = [
     "pytest",
-    "-m",
-    "slow or not slow",
     "-s",
     "-n0",
     "-m",

@@ -2,12 +2,13 @@
 
 import json
 import random
+import sys
 import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from harness import OURS, SCRATCH, public, timed
+from harness import HERE, OURS, SCRATCH, public, timed
 from scan_score import read_answer, score
 
 LIDS = {
@@ -98,6 +99,24 @@ def parts():
     print(dict(totals))
 
 
+def repeating():
+    """A drawn box of 3,000 pieces, whose die repeats every eight rows."""
+    sys.path.append(str(HERE.parent))
+    import cardboard
+
+    picture, answer = cardboard.scene(60 * 64, 50 * 64), []
+    cuts = cardboard.die_cut(picture, 50, 60, period=8)
+    (folder := SCRATCH / "repeating").mkdir()
+    for number in range(30):
+        sheet, places = cardboard.draw_sheet(picture, cuts[number::30], 10, seed=number)
+        sheet.save(folder / f"{number}.jpg", quality=92)
+        answer += [{"image": f"{number}.jpg", **place} for place in places]
+    timing = timed([OURS, "scan", folder, "--json"])
+    result = json.loads(timing.output)
+    largest = sum(piece["group"] == 1 for piece in result["pieces"])
+    print(result["verdict"], largest, score(answer, result["pieces"]), timing[:2])
+
+
 def placed(parts, sheets, lid):
     """Prints how many pieces of the parts have a sure place, against the whole box on that lid."""
     whole, totals = solved(sheets, lid), Counter()
@@ -129,4 +148,4 @@ def lids():
     print(f"{scanned(box, '--lid', lid).seconds / scanned(box).seconds:.1f}x the time with a lid")
 
 
-SECTIONS = [scans, phone, parts, lids]
+SECTIONS = [scans, phone, parts, repeating, lids]

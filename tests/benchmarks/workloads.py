@@ -1,6 +1,7 @@
 """The sections on the main jobs: pictures, text art, hard boards and counts."""
 
 import sys
+from itertools import product
 
 from art import cut, framed
 from clued import clued
@@ -49,18 +50,21 @@ def planted_hard():
         print(recipe, *(f"{t.seconds:.1f}" if t.finished else "-" for t in runs))
 
 
-def clues():
-    """Planted boards with clues, on one core: how many of ten seeds are solved in 10 s."""
+def clues(solvers=(("native", 10), ("cadical", 3), ("CP-SAT", 3))):
+    """Planted boards with clues, on one core: the seeds that each solver finishes in 10 s."""
     recipes = [(16, 17, 5, clues) for clues in (32, 28, 24)]
-    for recipe in [*recipes, (24, 30, 8, 56), (12, 10, 4, 22), (14, 8, 3, 64)]:
-        solved = dict.fromkeys(("native", "cadical", "CP-SAT"), 0)
-        for seed in range(1, 11):
-            file = saved("clued.json", js.dumps(js.loads(clued(*recipe, seed))))
-            for backend in ("native", "cadical"):
-                flags = ["--backend", backend, "--jobs", 1, "--timeout", 10]
-                solved[backend] += timed([OURS, "solve", *flags, file]).finished
-            solved["CP-SAT"] += timed([sys.executable, HERE / "cpsat.py", 10], file).finished
-        print(recipe, solved, flush=True)
+    recipes += [(24, 30, 8, 56), (12, 10, 4, 22), (14, 8, 3, 64)]
+    for (solver, seeds), recipe in product(solvers, recipes):
+        command = [OURS, "solve", "--backend", solver, "--jobs", 1, "--timeout", 10]
+        command = [sys.executable, HERE / "cpsat.py", 10] if solver == "CP-SAT" else command
+        puzzles = (js.dumps(js.loads(clued(*recipe, seed))) for seed in range(1, seeds + 1))
+        runs = (timed(command, saved("clued.json", puzzle)) for puzzle in puzzles)
+        print(
+            solver,
+            recipe,
+            *(f"{it.seconds:.1f}" if it.finished else "-" for it in runs),
+            flush=True,
+        )
 
 
 def encoding_time():

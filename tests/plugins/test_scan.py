@@ -326,6 +326,54 @@ def test_published_scans(name):
     assert figures["sure and right"] == figures["seams"]
 
 
+def published(name, *words):
+    """The result for some pictures of a published set, and its figures."""
+    result = run_json("scan", *words)
+    images = {Path(piece["image"]).name for piece in result["pieces"]}
+    answer = read_answer(CORPUS / "scans" / name / "answer.tsv", images)
+    return result, score(answer, result["pieces"])
+
+
+@needs_corpus
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "pattern", "numbers", "least"),
+    [
+        ("rose-572", "{}b.jpg", (1, 4, 7, 8, 13, 16), 1),
+        ("rose-572", "{}b.jpg", range(1, 12), 140),
+        ("white-1000", "{}.png", (8, 13, 17, 18), 1),
+    ],
+)
+def test_no_sure_seam_is_wrong_in_part_of_a_published_box(name, pattern, numbers, least):
+    _, figures = published(name, *(CORPUS / "scans" / name / pattern.format(n) for n in numbers))
+    assert figures["sure and wrong"] == 0 and figures["sure and right"] >= least
+
+
+@needs_corpus
+@pytest.mark.slow
+def test_published_backs_that_are_exchanged_and_upside_down_with_a_sheet_taken_twice():
+    peach = CORPUS / "scans" / "peach-49"
+    Image.open(peach / "1b.jpg").rotate(180).save("2b.jpg", quality=95)
+    shutil.copy(peach / "2b.jpg", "1b.jpg")
+    for other in peach.glob("[3-9]b.jpg"):
+        shutil.copy(other, other.name)
+    shutil.copy(peach / "1f.jpg", "sheets/1f.jpg")
+    result, figures = published("peach-49", *peach.glob("*f.jpg"), "sheets", "--backs", "?b.jpg")
+    assert (result["status"], figures["sure and right"], len(result["repeated"])) == (
+        "solved",
+        84,
+        1,
+    )
+
+
+def test_a_wavy_outline_is_flat_unless_the_box_has_inner_sides_like_it():
+    def flats(*bulges):
+        return sides.Sides(None, None, None, np.array(bulges)).is_flat.sum()
+
+    assert flats(0.01, -0.02, 0.046, 0.058, 0.082, 0.21, -0.27) == 5
+    assert flats(0.002, -0.004, 0.07, 0.08, 0.1, 0.12, 0.15, 0.17, -0.27) == 2
+
+
 def test_the_result_is_plain_json():
     result = json.loads(run("scan", FIXTURES / "scans", "--json").stdout)
     keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure"]

@@ -18,6 +18,7 @@ FAR = f"it is under {LEAST_WIDTH} pixels wide: take the picture from nearer"
 _WORST_FLAW = 6.0  # of a piece's corners
 # The least and the most of one piece, as shares of the usual area.
 _AREAS_IF_CLEAR, _AREAS_IF_NOT = (0.45, 1.72), (0.6, 1.45)
+_TABS = 1.15  # a piece with four tabs is so much larger than the area between its corners
 _CRUMB = 0.3  # of the usual area: less is not worth listing
 # Of the usual clarity, without clear corners and with them: less is a pattern of the ground.
 _FAINT = (0.7, 0.55)
@@ -62,7 +63,10 @@ def _is_cardboard(find: Find, usual_area: float, usual_clarity: float) -> bool:
 
 def _fault(find: Find, usual_area: float) -> str | None:
     least, most = _AREAS_IF_CLEAR if find.is_clear else _AREAS_IF_NOT
-    if max(find.area, curves.area(find.outline)) > most * usual_area:
+    if (
+        max(find.area, curves.area(find.outline) / (_TABS if find.is_clear else 1))
+        > most * usual_area
+    ):
         return TOUCHING
     if find.area < least * usual_area:
         return SMALL

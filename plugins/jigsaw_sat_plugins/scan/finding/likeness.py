@@ -113,12 +113,21 @@ def without_reflections(sheet: Sheet) -> Sheet:
     apart = distances(looks, looks.mirrored())
     contrast = looks.colours.std(1).sum(1) + looks.colours.mean((1, 2))
     apart[contrast[:, None] <= 1.15 * contrast] = np.inf
-    real, ghosts = (looks.centres[it] for it in in_their_places(looks, looks, apart))
-    ways = curves.unit(ghosts - real)
-    if not len(real) or abs(way := ways.mean()) < 0.95:
+    dim = np.flatnonzero(apart.min(0) < np.inf)
+    real, ghosts = looks.centres[apart.argmin(0)[dim]], looks.centres[dim]
+    ways, middles = curves.unit(ghosts - real), (real + ghosts) / 2
+    # [pair, pair]: whether the mirror that lies midway between the one pair suits the other too.
+    offsets = ((middles - middles[:, None]) / ways[:, None]).real
+    agree = (abs(ways - ways[:, None]) < 0.12) & (abs(offsets) < 0.35 * looks.width)
+    if not len(dim) or (held := agree[agree.sum(1).argmax()]).sum() < _FEWEST - 1:
         return sheet
+    real, ghosts, way = real[held], ghosts[held], curves.unit(ways[held].mean())
     mirror = np.median(((real + ghosts) / 2 / way).real)
-    if ((real / way).real > mirror).any() or ((ghosts / way).real < mirror).any():
+    is_beyond = (looks.centres / way).real > mirror
+    if (
+        contrast[is_beyond].max() > np.median(contrast[~is_beyond])
+        or held.sum() < is_beyond.sum() / 3
+    ):
         return sheet
     return sheet._replace(finds=[it for it in sheet.finds if (it.centre / way).real < mirror])
 

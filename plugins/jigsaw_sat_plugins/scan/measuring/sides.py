@@ -11,7 +11,8 @@ from jigsaw_sat_plugins.scan.curves import Points, Values
 POINTS = 48  # along a side
 
 _DEPTHS = (0.025, 0.045)  # of a piece's width: colours are read there, clear of the worn edge
-_FLAT = 0.06  # of a side's length: a flat side strays less from a straight line
+# Of a side's length: how far a flat side may stray from a straight line, at least and at most.
+_FLAT = (0.04, 0.2)
 _ARM = slice(1, 6)  # the points that show the direction in which a side leaves its corner
 
 
@@ -26,7 +27,11 @@ class Sides(NamedTuple):
 
     @property
     def is_flat(self) -> Values:
-        return abs(self.bulges) < _FLAT
+        """The flat sides end at the widest gap among the straightest, since some are wavy."""
+        bulges = abs(self.bulges)
+        steps = np.sort(bulges).clip(*_FLAT)
+        steps = np.r_[_FLAT[0], steps, _FLAT[1]]
+        return bulges <= steps[np.diff(np.log(steps)).argmax()]
 
     @property
     def framing(self) -> Values:

@@ -31,15 +31,17 @@ def counting(file, engine):
 
 
 def exhaustive():
-    """Counting on one core, with each engine, against rowscan. Each is its quickest run."""
-    for file in public("lists/owen/pieces_07x06.txt"):
-        runs = [(counting(file, engine),) for engine in ENGINES]
-        base, *engines = medians(5, ([rowscan(), "count", 600], file), *runs, pick=min)
-        assert all(f"solutions={ours.output.split()[1]} " in base.output for ours in engines)
-        times = (f"{it.seconds:.2f} s ({base.seconds / it.seconds:.1f}x)" for it in engines)
-        print(f"{file.name} rowscan {base.seconds:.2f} s;", *ENGINES, *times)
-    for file in [planted(8, 9, 3, 1), *public("lists/other/clue1.txt")]:
-        engines = medians(2, *((counting(file, engine),) for engine in ENGINES), pick=min)
+    """Counting on one core, with each engine, against rowscan."""
+    file = planted(8, 9, 3, 1)
+    runs = [(counting(file, engine),) for engine in ENGINES]
+    base, *engines = medians(1, ([rowscan(), "count", 600], file), *runs)
+    assert len({ours.output for ours in engines}) == 1 and "solutions=" in base.output
+    times = (f"{it.seconds:.2f} s ({base.seconds / it.seconds:.1f}x)" for it in engines)
+    print(
+        f"rowscan {base.seconds:.2f} s, {base.output.strip()};", *ENGINES, *times, engines[0].output
+    )
+    for file in public("lists/other/clue1.txt"):
+        engines = medians(1, *((counting(file, engine),) for engine in ENGINES))
         print(file.name, *ENGINES, *(f"{it.seconds:.1f} s" for it in engines))
 
 

@@ -11,7 +11,7 @@ from jigsaw_sat_plugins.scan.locating.matching import Places
 from jigsaw_sat_plugins.scan.locating.straightening import CLEAR_LEAD
 
 # A place that costs so much more is e times less likely: before the lid is tinted, and after.
-_LUCKS = (0.1, 0.075)
+_LUCKS = (0.12, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
 _SURE = 0.97
 _GROUP_MERIT = 4.0  # the log odds by which a group's place must lead

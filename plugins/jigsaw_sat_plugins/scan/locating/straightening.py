@@ -23,7 +23,8 @@ _ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # tried if the lid is not found square
 _NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
 _STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05
 _LEAST_PROOF = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
-_LONE_COST = -1.3  # one piece must match so well to show the scale by itself
+# So many leading pieces show the scale, if each costs less than this. Luck gives a few a poor lead.
+_SHOWING = ((1, -1.3), (2, -1.0), (5, 0))
 _TINTING = 8  # pieces: fewer would show the light only where they lie
 _LUCKY_LEAD = 0.12
 
@@ -48,7 +49,8 @@ def straightened(pixels: Values, patches: Patches) -> Lid | None:
         rivals = (_proof(found) for other, found in improved if _is_unlike(other, [view]))
         if _proof(places) < max(rivals, default=0) + _LEAST_PROOF:
             continue
-        is_shown = (places.leads > CLEAR_LEAD).sum() > 1 or places.costs.min() < _LONE_COST
+        costs = np.sort(places.costs[places.leads > CLEAR_LEAD, 0])
+        is_shown = any(len(costs) >= n and costs[n - 1] < most for n, most in _SHOWING)
         if is_shown and _proof(places) > _LEAST_PROOF + 0.02 * len(places.costs):
             return _tinted(_lid(pixels, view), more, places)
     return None

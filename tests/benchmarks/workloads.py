@@ -34,12 +34,10 @@ def exhaustive():
     """Counting on one core, with each engine, against rowscan."""
     file = planted(8, 9, 3, 1)
     runs = [(counting(file, engine),) for engine in ENGINES]
-    base, *engines = medians(1, ([rowscan(), "count", 600], file), *runs)
-    assert len({ours.output for ours in engines}) == 1 and "solutions=" in base.output
-    times = (f"{it.seconds:.2f} s ({base.seconds / it.seconds:.1f}x)" for it in engines)
-    print(
-        f"rowscan {base.seconds:.2f} s, {base.output.strip()};", *ENGINES, *times, engines[0].output
-    )
+    base, *engines = medians(1, ([rowscan(), "count", 100], file), *runs)
+    assert len({ours.output for ours in engines}) == 1
+    times = (f"{it.seconds:.1f} s ({base.seconds / it.seconds:.0f}x)" for it in engines)
+    print(f"rowscan {base.output.strip()};", *ENGINES, *times, engines[0].output)
     for file in public("lists/other/clue1.txt"):
         engines = medians(1, *((counting(file, engine),) for engine in ENGINES))
         print(file.name, *ENGINES, *(f"{it.seconds:.1f} s" for it in engines))

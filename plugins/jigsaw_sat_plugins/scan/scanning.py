@@ -13,11 +13,12 @@ from jigsaw_sat.plugin import protect, whole_file
 from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan.finding.gathering import gathered
-from jigsaw_sat_plugins.scan.finding.sheets import THREADS, Sheet, read_sheet
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet, read_sheet
 from jigsaw_sat_plugins.scan.showing import guide, picture, report, saving
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import ADVICE, NO_FRONTS, Result, solved
 
+_THREADS = 2  # each holds a sheet in memory
 _LONGEST = 6000  # pixels of the finished picture
 _LISTED = 10  # skipped pieces, in the terminal
 
@@ -77,7 +78,7 @@ def _read(fronts: list[Page], backs: list[Page]) -> list[Sheet]:
     pages = [(it, len(backs) >= len(fronts)) for it in fronts] + [(it, False) for it in backs]
     if len(pages) > 1:
         cv2.setNumThreads(1)
-    pool, sheets = ThreadPoolExecutor(THREADS), []
+    pool, sheets = ThreadPoolExecutor(_THREADS), []
     try:
         for number, sheet in enumerate([pool.submit(read_sheet, *page) for page in pages], 1):
             kit.show_stage(f"finding the pieces in picture {number} of {len(pages)}")

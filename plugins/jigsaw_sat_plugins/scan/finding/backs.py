@@ -1,9 +1,7 @@
 """Pairing each sheet of backs with its sheet of fronts, by the outlines and in any turn."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import count
 from typing import NamedTuple
 
 import cv2
@@ -12,14 +10,7 @@ import numpy as np
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.finding import corners, fronts, likeness
-from jigsaw_sat_plugins.scan.finding.sheets import (
-    FRAME,
-    THREADS,
-    Find,
-    Sheet,
-    in_reading_order,
-    usual_width,
-)
+from jigsaw_sat_plugins.scan.finding.sheets import FRAME, Find, Sheet, in_reading_order, usual_width
 
 NO_FRONT = "its back was found, but no front lies here"
 
@@ -38,17 +29,12 @@ class _Pairing(NamedTuple):
 def with_backs(sheets: list[Sheet], backs: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
     """The sheets, with the outlines of their backs; and the backs that match no sheet."""
     looks = [likeness.looks_of(it, it.pieces) for it in sheets]
-    left, chosen = dict(enumerate(backs)), dict[int, tuple[Sheet, Values]]()
-    with ThreadPoolExecutor(THREADS) as pool:
-        each = pool.map(lambda n: [*_pairings(backs[n], n, sheets, looks)], range(len(backs)))
-        found = [(it, number) for number, pairings in enumerate(each) for it in pairings]
-        for pairing, number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
-            if number in left and pairing.front not in chosen:
-                chosen[pairing.front] = left.pop(number), pairing.way
-        done = pool.map(
-            lambda n, it: _turned_over(it, *chosen[n]) if n in chosen else it, count(), sheets
-        )
-        return list(done), list(left.values())
+    found = [(it, n) for n, back in enumerate(backs) for it in _pairings(back, n, sheets, looks)]
+    done, left = list(sheets), dict(enumerate(backs))
+    for pairing, number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
+        if number in left and done[pairing.front] is sheets[pairing.front]:
+            done[pairing.front] = _turned_over(sheets[pairing.front], left.pop(number), pairing.way)
+    return done, list(left.values())
 
 
 def _pairings(

@@ -18,7 +18,6 @@ from jigsaw_sat_plugins.scan.finding.scaling import piece_width, resized
 
 CUT = "it is cut by the edge of the picture"
 FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
-THREADS = 2  # that work on sheets. Each holds one in memory
 
 _MOST_PIXELS = 30_000_000  # that the network is run on
 _MOST_ZOOM = 2.5

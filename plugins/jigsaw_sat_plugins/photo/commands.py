@@ -3,7 +3,7 @@
 import random
 import re
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, Literal
 
 import click
 
@@ -81,7 +81,7 @@ def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output:
 @kit.timeout_option
 @kit.json_option
 @kit.verbose_option
-def solve(source: str, moves: str, output: str | None, **given: Any) -> None:
+def solve(source: str, moves: Literal["fixed", "turn"], output: str | None, **given: Any) -> None:
     """Put back the tiles of a shuffled IMAGE, or of a folder with one file for each tile."""
     _require_extra()
     from jigsaw_sat_plugins.photo.restoring import run

@@ -60,7 +60,7 @@ def test_the_table_marks_winners_presolve_and_timeouts(write):
     files = [FIXTURES / "key.txt", FIXTURES / "garden-cards.csv", write("[b]hard", hopeless_text())]
     result = run("compare", *files, "--backend", "native", "--timeout", 1)
     _, key, cards, hard, *_, score = result.stdout.splitlines()
-    assert (key.split()[-1], cards.split()[-1], hard.split()[3]) == (
+    assert (key.split()[-1], cards.split()[-1], hard.split()[2]) == (
         "presolved",
         "winner",
         "undecided",

@@ -376,5 +376,5 @@ def test_a_wavy_outline_is_flat_unless_the_box_has_inner_sides_like_it():
 
 def test_the_result_is_plain_json():
     result = json.loads(run("scan", FIXTURES / "scans", "--json").stdout)
-    keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure"]
+    keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure", "lid"]
     assert [list(piece) for piece in result["pieces"]] == [keys] * 24

@@ -39,7 +39,7 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
     with kit.searching(given) as options:
         lid = images.levels(images.read(lids[0])) if lids else None
         pages = [[page for file in it for page in images.pages_of(file)] for it in (fronts, backs)]
-        sheets = _read(*pages)
+        sheets = _read(pages[0] + pages[1])
         found = gathered(sheets[: len(pages[0])], sheets[len(pages[0]) :])
         if found.unmatched:
             raise js.InvalidPuzzle(NO_FRONTS, source=str(found.unmatched[0]))
@@ -74,13 +74,12 @@ def _files(sources: Any, others: list[str]) -> list[str]:
     return sorted(found.values(), key=images.natural)
 
 
-def _read(fronts: list[Page], backs: list[Page]) -> list[Sheet]:
-    pages = [(it, len(backs) >= len(fronts)) for it in fronts] + [(it, False) for it in backs]
+def _read(pages: list[Page]) -> list[Sheet]:
     if len(pages) > 1:
         cv2.setNumThreads(1)
     pool, sheets = ThreadPoolExecutor(_THREADS), []
     try:
-        for number, sheet in enumerate([pool.submit(read_sheet, *page) for page in pages], 1):
+        for number, sheet in enumerate([pool.submit(read_sheet, page) for page in pages], 1):
             kit.show_stage(f"finding the pieces in picture {number} of {len(pages)}")
             sheets.append(sheet.result())
     finally:

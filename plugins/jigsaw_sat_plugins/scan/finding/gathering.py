@@ -1,12 +1,13 @@
 """From the sheets as they were read to those that hold each piece once."""
 
+from math import prod, sqrt
 from typing import NamedTuple
 
 from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan.finding.backs import with_backs
 from jigsaw_sat_plugins.scan.finding.judging import judged
 from jigsaw_sat_plugins.scan.finding.likeness import without_reflections, without_repeats
-from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet, read_sheet, usual_width
 
 
 class Gathered(NamedTuple):
@@ -16,7 +17,20 @@ class Gathered(NamedTuple):
 
 
 def gathered(fronts: list[Sheet], backs: list[Sheet]) -> Gathered:
+    if backs:  # the back at the same place in the order of names is the likeliest to have its scale
+        likely = (backs[n * len(backs) // len(fronts)] for n in range(len(fronts)))
+        fronts = [*map(_rescaled, fronts, map(_share, likely))]
     sheets, repeated = without_repeats([*map(without_reflections, judged(fronts))])
     backs, repeated_backs = without_repeats([*map(without_reflections, judged(backs))])
     sheets, unmatched = with_backs(sheets, backs) if sheets and backs else (sheets, backs)
     return Gathered(sheets, repeated | repeated_backs, [it.page for it in unmatched])
+
+
+def _share(sheet: Sheet) -> float:
+    return usual_width(sheet.finds) / sqrt(prod(sheet.size))
+
+
+def _rescaled(front: Sheet, share: float) -> Sheet:
+    """Fronts that are partly as dark as the ground show only scraps, but their backs the scale."""
+    is_scraps = sum(find.is_clear for find in front.finds) < 5 and _share(front) < 0.6 * share
+    return read_sheet(front.page, share) if is_scraps else front

@@ -21,7 +21,6 @@ FRAME = "this is the finished frame, or a length of it: its pieces need no findi
 
 _MOST_PIXELS = 30_000_000  # that the network is run on
 _MOST_ZOOM = 2.5
-_ROUGH = 0.6  # of the usual size
 _SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
 _LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
 
@@ -55,7 +54,7 @@ class Sheet(NamedTuple):
     page: Page
     size: tuple[int, int]  # the picture's width and height
     finds: list[Find]  # in reading order
-    # The picture at the network's scale, as JPEG; and the share that pieces cover, as PNG.
+    # The picture as the network saw it, as JPEG; and the share that pieces cover, as PNG.
     view: bytes
     cover: bytes
     back_size: tuple[int, int] | None = None  # of the picture of backs, if it gave the outlines
@@ -98,24 +97,24 @@ def short_names(sheets: list[Sheet]) -> dict[Page, str]:
     return {it: str(it._replace(path=os.path.relpath(it.path, folder))) for it in pages}
 
 
-def read_sheet(page: Page, has_backs: bool = False) -> Sheet:
-    """Where backs will give the outlines, the network needs only a rough look."""
+def read_sheet(page: Page, share: float | None = None) -> Sheet:
+    """`share` is a piece's width over the root of the picture's area, if that is known."""
     pixels = images.levels(images.read(*page))
     high, wide = pixels.shape[:2]
     most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
-    width, detail = piece_width(pixels), _ROUGH if has_backs else 1
+    finds: list[Find] = []
+    width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
     scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
     view = resized(pixels, scale)
-    finds: list[Find] = []
     cover = np.zeros(view.shape[:2])
     if width:
-        finds, cover = _finds(resized(view, detail), width * scale * detail)
-        seen = usual_width(finds) / detail or width * scale
-        better = min(most, scale * network.WIDTH / seen)
-        if not 1 / _SLACK < better / scale < _SLACK:
-            view = resized(pixels, better)
-            finds, cover = _finds(resized(view, detail), seen * better / scale * detail)
-    back = Stretch(wide / cover.shape[1], high / cover.shape[0])
+        finds, cover = _finds(view, width * scale)
+        seen = (not share and usual_width(finds)) or width * scale
+        if abs(np.log((better := min(most, scale * network.WIDTH / seen)) / scale)) > np.log(
+            _SLACK
+        ):
+            finds, cover = _finds(view := resized(pixels, better), seen * better / scale)
+    back = Stretch(wide / view.shape[1], high / view.shape[0])
     finds = in_reading_order([replace(find, outline=back(find.outline)) for find in finds])
     jpeg = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
     encoded = (

@@ -340,12 +340,15 @@ def published(name, *words):
     ("name", "pattern", "numbers", "least"),
     [
         ("rose-572", "{}b.jpg", (1, 4, 7, 8, 13, 16), 1),
-        ("rose-572", "{}b.jpg", range(1, 12), 140),
+        ("rose-572", "{}f.jpg", range(1, 12), 140),
         ("white-1000", "{}.png", (8, 13, 17, 18), 1),
     ],
 )
 def test_no_sure_seam_is_wrong_in_part_of_a_published_box(name, pattern, numbers, least):
-    _, figures = published(name, *(CORPUS / "scans" / name / pattern.format(n) for n in numbers))
+    words = [CORPUS / "scans" / name / pattern.format(n) for n in numbers]
+    for front in [it for it in words if it.stem.endswith("f")]:  # fronts come with their backs
+        shutil.copy(front.with_stem(front.stem[:-1] + "b"), "sheets")
+    _, figures = published(name, *words, *["--backs", "sheets"] * ("f" in pattern))
     assert figures["sure and wrong"] == 0 and figures["sure and right"] >= least
 
 

@@ -23,6 +23,7 @@ if hasattr(signal, "SIGHUP"):  # nohup does the same with a hang-up
 SLOW = [
     "test_comparing",
     "test_contract",
+    "test_docs",
     "test_experiments",
     "test_faults",
     "test_guide",

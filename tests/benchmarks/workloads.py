@@ -34,7 +34,7 @@ def exhaustive():
     """Counting on one core, with each engine, against rowscan."""
     file = planted(8, 9, 3, 1)
     runs = [(counting(file, engine),) for engine in ENGINES]
-    base, *engines = medians(1, ([rowscan(), "count", 100], file), *runs)
+    base, *engines = medians(1, ([rowscan(), "count", 60], file), *runs)
     assert len({ours.output for ours in engines}) == 1
     times = (f"{it.seconds:.1f} s ({base.seconds / it.seconds:.0f}x)" for it in engines)
     print(f"rowscan {base.output.strip()};", *ENGINES, *times, engines[0].output)

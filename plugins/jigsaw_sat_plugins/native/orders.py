@@ -60,6 +60,11 @@ def _inside(height: int, width: int) -> Iterator[Cell]:
     return ((row, column) for row in range(1, height - 1) for column in range(1, width - 1))
 
 
+def frame_first(height: int, width: int) -> Iterator[Cell]:
+    yield from _ring(height, width, 0)
+    yield from _inside(height, width)
+
+
 def frame_last(height: int, width: int) -> Iterator[Cell]:
     yield from _inside(height, width)
     yield from _ring(height, width, 0)
@@ -75,6 +80,11 @@ def closing(height: int, width: int) -> Iterator[Cell]:
     for step in range(min(height, width)):
         yield from ((step, column) for column in range(step, width))
         yield from ((row, step) for row in range(step + 1, height))
+
+
+def frame_and_closing(height: int, width: int) -> Iterator[Cell]:
+    yield from _ring(height, width, 0)
+    yield from ((row + 1, column + 1) for row, column in closing(height - 2, width - 2))
 
 
 def comb(teeth: int) -> Pattern:
@@ -100,4 +110,10 @@ def strips(depth: int) -> Pattern:
 
 
 # The patterns that an exhaustive search tries. Neighbouring depths give much the same tree.
-EXHAUSTIVE = [*map(band, (1, 2, 3, 4, 6, 8, 12)), square, frame_last]
+EXHAUSTIVE = [
+    *map(band, (1, 2, 3, 4, 6, 8, 12)),
+    square,
+    frame_first,
+    frame_and_closing,
+    frame_last,
+]

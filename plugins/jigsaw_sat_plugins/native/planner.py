@@ -116,6 +116,8 @@ class Planner:
         proposed = patterned + self._planned(patterned[0], run)
         least = min(order.placements for order in proposed)
         likely = [it.cells for it in proposed if it.placements < tuning.MODEL_ERROR * least]
+        if not self.has_clues and self.instance.cells <= tuning.SMALL_BOARD:
+            likely = [order.cells for order in patterned]
         choices = sorted((self.measured(cells, 200, run) for cells in likely), key=_by_time)
         for kept, population in tuning.ROUNDS:
             depth = max(choice.depth for choice in choices[:kept])
@@ -129,7 +131,8 @@ class Planner:
         """The best geometric orders. Their straight lines suit the fast methods."""
         laid = {tuple(self.order(it, view)): 0 for it in orders.EXHAUSTIVE for view in orders.VIEWS}
         found = sorted(map(self.loaded.order, laid), key=lambda order: order.placements)
-        return found[: tuning.PATTERNED_ORDERS]
+        is_small = self.instance.cells <= tuning.SMALL_BOARD
+        return found if is_small else found[: tuning.PATTERNED_ORDERS]
 
     def _planned(self, patterned: Order, run: Run) -> list[Order]:
         """Orders from the instance, each from more work, while the search would be far longer."""

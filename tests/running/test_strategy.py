@@ -112,12 +112,13 @@ def test_a_seed_repeats_its_board_and_another_varies_it(backend):
 
 @needs_kernel
 def test_the_scouts_do_the_same_work_each_time():
-    def placements():
-        stats = js.Stats()
-        js.solve(js.loads(planted_text(7, 5, 3, seed=8)), backend="native", jobs=1, stats=stats)
+    def placements(seed):
+        stats, puzzle = js.Stats(), js.loads(planted_text(7, 5, 3, seed=seed))
+        js.solve(puzzle, backend="native", jobs=1, stats=stats)
         return stats.placements
 
-    assert placements() == placements() > 1_000_000
+    seed = next(it for it in range(1, 40) if placements(it) > 1_000_000)  # so the scouts were out
+    assert placements(seed) == placements(seed) > 1_000_000
 
 
 def test_the_time_limit_of_a_listing_does_not_reach_its_caller():

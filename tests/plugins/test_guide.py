@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 import jigsaw_sat as js
 from jigsaw_sat_plugins.scan.serving import folder, server, ticks
 from jigsaw_sat_plugins.scan.serving.app import app_for
-from jigsaw_sat_plugins.scan.serving.kitchen import Kitchen
+from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
 from tests import cardboard
 from tests.benchmarks import scan_cases
 from tests.helpers import run, run_json, wait_until
@@ -242,7 +242,7 @@ def test_from_an_empty_folder_to_the_last_piece(phone):
 def test_nothing_is_served_or_taken_without_the_secret_or_outside_the_pictures(monkeypatch):
     save_sheets(CUTS[:5])
     monkeypatch.setattr("jigsaw_sat_plugins.scan.serving.app.MOST_BYTES", 10**7)
-    app = app_for(Kitchen(folder.Folder("box"), None, None), "right")
+    app = app_for(BackgroundSolver(folder.Folder("box"), None, None), "right")
     client, sheet = app.test_client(), Path("sheets/1.png").read_bytes()
     for rule in app.url_map.iter_rules():
         path = rule.rule.replace("<any(front, back, lid):kind>", "front").replace("<name>", "a")
@@ -275,21 +275,21 @@ def test_a_sheet_that_is_taken_again_keeps_the_pieces_that_have_left_it():
     save_sheets()
     cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")
     Image.new("RGB", (300, 200), "grey").save("blur.png")
-    kitchen = Kitchen(folder.Folder("box"), None, None)
+    solver = BackgroundSolver(folder.Folder("box"), None, None)
 
     def laid_after(*pictures):
         for name, instead_of in pictures:
             with open(name, "rb") as file:
-                kitchen.add(folder.FRONT, file, instead_of)
-        wait_until(lambda: not kitchen.state()["is_busy"])
-        return [it["name"] in kitchen.ticks.laid for it in kitchen.guide["pieces"]]
+                solver.add(folder.FRONT, file, instead_of)
+        wait_until(lambda: not solver.state()["is_busy"])
+        return [it["name"] in solver.ticks.laid for it in solver.guide["pieces"]]
 
     laid_after(("sheets/1.png", None), ("sheets/2.png", None))
-    for piece in kitchen.guide["pieces"][:10]:
-        kitchen.tick(piece["name"], True)
+    for piece in solver.guide["pieces"][:10]:
+        solver.ticks.tick(piece["name"], True)
     laid = laid_after(("blur.png", "1.png"), ("rest.png", "1-2.png"))
-    assert (len(laid), sum(laid), kitchen.summary[:6]) == (20, 10, "Solved")
-    kitchen.leave_out(folder.FRONT, "2.png")
+    assert (len(laid), sum(laid), solver.summary[:6]) == (20, 10, "Solved")
+    solver.leave_out(folder.FRONT, "2.png")
     assert laid_after() == [True] * 10 and Path("box/replaced/2.png").exists()
 
 

@@ -2,9 +2,12 @@
 
     finding/    pictures -> the outlines of pieces
     measuring/  outlines -> how badly each side fits each other side
-    showing/    the pieces as `jigsaw_sat.assemble` joins them -> words, JSON, a picture, a guide
+    locating/   pieces -> their places on the lid
+    laying.py   the pieces as `jigsaw_sat.assemble` joins them -> their places in one picture
+    solving.py  the sheets, through all of those
+    showing/    the result -> words, JSON, a picture, a guide
 
-`solving.py` takes the sheets through those, and `scanning.py` is one run of the command.
+`scanning.py` is one run of the command, and `serving/` runs it as pictures arrive from a phone.
 """
 
 from typing import TYPE_CHECKING

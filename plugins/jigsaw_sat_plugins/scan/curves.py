@@ -85,7 +85,7 @@ def as_pairs(points: Points) -> NDArray[np.float32]:
 
 
 def as_polygon(outline: Points) -> NDArray[np.int32]:
-    """For OpenCV's drawing."""
+    """The outline in whole pixels, as OpenCV draws it."""
     return as_pairs(outline).round().astype(np.int32)
 
 

@@ -10,12 +10,12 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered
-from jigsaw_sat_plugins.scan.finding.scaling import resized
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.laying import Laid, laid_out
 from jigsaw_sat_plugins.scan.locating import helping
 from jigsaw_sat_plugins.scan.locating.patches import Lid
 from jigsaw_sat_plugins.scan.measuring.box import Box
-from jigsaw_sat_plugins.scan.showing.laying import Laid, laid_out, on_lid
+from jigsaw_sat_plugins.scan.pixels import resized
 
 ADVICE = "lay the pieces apart, clear of the picture's edge, and take the picture from above"
 
@@ -59,11 +59,11 @@ def solved(
     box, fault = Box(gathered.sheets), None
     if lid is not None:
         show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
-        small = resized(lid, min(1, _LID_PIXELS / max(lid.shape)))
+        small, stretch = resized(lid, min(1, _LID_PIXELS / max(lid.shape)))
         if not isinstance(found := helping.assembled(box, small, size, **options), str):
             assembly, (seen, spots) = found
-            pieces = on_lid(laid_out(box.pieces, assembly), seen, spots)
-            return Result(gathered, box, assembly, pieces, seen, max(lid.shape) / max(small.shape))
+            pieces = laid_out(box.pieces, assembly, seen, spots)
+            return Result(gathered, box, assembly, pieces, seen, stretch.back.across)
         fault = found
     show_stage(f"joining {len(box.pieces):,} pieces")
     assembly = js.assemble(box.puzzle(size), **options)

@@ -58,15 +58,9 @@ def _possible_ways(
     for number, apart in likest[:2]:
         ones, others = likeness.in_their_places(own, looks[number], apart)
         if len(ones):
-            ends = (
-                curves.as_pairs(own.centres[ones]),
-                curves.as_pairs(looks[number].centres[others]),
-            )
-            affine = cv2.estimateAffine2D(*ends, ransacReprojThreshold=1e6)[0]
-            yield (
-                number,
-                cv2.findHomography(*ends)[0] if len(ones) > 15 else np.vstack([affine, [0, 0, 1]]),
-            )
+            here, there = own.centres[ones], looks[number].centres[others]
+            homography = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
+            yield number, homography if len(ones) > 15 else curves.affine(here, there)
     # With few pieces, or fronts that hardly show, both pictures must have the same view.
     numbers = [number for number, _ in likest]
     by_name = sorted(range(len(sheets)), key=lambda n: abs(n - place))[:_MOST_TRIED]
@@ -76,11 +70,8 @@ def _possible_ways(
             if abs(np.angle(curves.unsigned(own_size * turn) / its_size)) < 0.1:
                 factor = turn * abs(its_size) / abs(own_size)
                 shift = (its_size - factor * own_size) / 2
-                rows = (
-                    [factor.real, -factor.imag, shift.real],
-                    [factor.imag, factor.real, shift.imag],
-                )
-                yield number, np.array([*rows, [0, 0, 1]])
+                ends = np.array([0, 1, 1j])
+                yield number, curves.affine(ends, factor * ends + shift)
 
 
 def _laid(sheet: Sheet, back: Sheet, finds: list[Find], way: Values) -> tuple[Points, Values]:
@@ -92,11 +83,10 @@ def _laid(sheet: Sheet, back: Sheet, finds: list[Find], way: Values) -> tuple[Po
         areas = [np.median([find.area for find in it.pieces]) for it in (sheet, back)]
         zoom = (areas[0] / areas[1]) ** 0.5
     shapes = -zoom * (np.array([find.outline for find in finds]) - centres[:, None]).conj()[:, ::-1]
-    cover, stretch = sheet.decoded(sheet.cover)
+    cover, stretch = sheet.cover()
     seen = stretch(np.array([find.centre for find in sheet.finds], complex))
-    placed, fits = fronts.on_fronts(
-        shapes * stretch.across, stretch(near), cover / np.float32(255), seen
-    )
+    covered = cover / np.float32(255)
+    placed, fits = fronts.on_fronts(shapes * stretch.across, stretch(near), covered, seen)
     return stretch.back(placed), fits
 
 

@@ -34,11 +34,9 @@ def cover_of(odds: Values) -> Values:
 def blots_in(odds: Values, width: float) -> list[Blot]:
     """The blots of a picture whose pieces are about so wide."""
     cover, mask = cover_of(odds), (odds[0] > 0).astype(np.uint8)
-    blots = []
-    for frame in _frames(mask, width):
-        blots.append(Blot(_evenly(frame, width), False, 1, True))
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(mask, connectivity=4)
-    for label in np.flatnonzero(boxes[1:count, 4] > _DUST * width**2) + 1:
+    blots = [Blot(_evenly(frame, width), False, 1, True) for frame in _frames(mask, width)]
+    large, labels, boxes = _components(mask, _DUST * width**2)
+    for label in large:
         left, top, wide, high, size = boxes[label].tolist()
         box = np.s_[max(0, top - 5) : top + high + 5, max(0, left - 5) : left + wide + 5]
         own, corner = labels[box] == label, complex(box[1].start, box[0].start)
@@ -46,21 +44,25 @@ def blots_in(odds: Values, width: float) -> list[Blot]:
         for share in shares or [np.ones_like(own)]:
             contour = _largest_contour(_tidied(own & share, width))
             x, y = (contour[:, 0] + [box[1].start, box[0].start]).T
-            is_cut = (
-                np.isin(x, (0, mask.shape[1] - 1)) | np.isin(y, (0, len(mask) - 1))
-            ).sum() > _GRAZE * width
+            at_edge = np.isin(x, (0, mask.shape[1] - 1)) | np.isin(y, (0, len(mask) - 1))
             outline, clarity = _traced(_evenly(contour, width), cover[box] * share, width)
-            blots.append(Blot(outline + corner, is_cut, clarity))
+            blots.append(Blot(outline + corner, at_edge.sum() > _GRAZE * width, clarity))
     return blots
+
+
+def _components(mask: Values, least: float, connectivity: int = 4) -> tuple[Values, Values, Values]:
+    """The labels of the parts above an area, each pixel's label, and each part's box and area."""
+    _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
+    return np.flatnonzero(boxes[1:, 4] > least) + 1, labels, boxes
 
 
 def _frames(mask: Values, width: float) -> list[Values]:
     """The contour of each length of joined frame. It is taken off the mask."""
     side = 2 * round(_GAP * width / 2) + 1
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(closed)
+    large, labels, boxes = _components(closed, _LUMP * width**2, 8)
     found = []
-    for label in np.flatnonzero(boxes[1:count, 4] > _LUMP * width**2) + 1:
+    for label in large:
         contour = _largest_contour(own := labels == label)
         corners = cv2.approxPolyDP(contour, 0.12 * width, True)[:, 0] @ [1, 1j]
         is_straight = abs(corners - np.roll(corners, 1)).max() > _STRAIGHT * width
@@ -73,10 +75,7 @@ def _frames(mask: Values, width: float) -> list[Values]:
 
 def _shares(own: Values, is_core: Values, width: float) -> list[Values]:
     """For each piece of a blot that has several, the pixels that are nearest to its core."""
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(
-        (own & is_core).view(np.uint8), connectivity=4
-    )
-    cores = np.flatnonzero(boxes[1:count, 4] > _LEAST_CORE * width**2) + 1
+    cores, labels, _ = _components((own & is_core).view(np.uint8), _LEAST_CORE * width**2)
     if len(cores) < 2:
         return []
     # The cores flood the blot, so a tab stays with its own piece, however near another is.
@@ -108,9 +107,8 @@ def _traced(rough: Points, cover: Values, width: float) -> tuple[Points, float]:
     normals = -1j * curves.unit(np.roll(rough, -2) - np.roll(rough, 2))
     offsets = np.linspace(-1.75, 2.75, 10)
     across = curves.sampled(cover, rough[:, None] + normals[:, None] * offsets)
-    across = np.minimum.accumulate(
-        np.maximum(across, (offsets < -1) * across[:, :4].max(1)[:, None]), 1
-    )
+    inside = (offsets < -1) * across[:, :4].max(1)[:, None]
+    across = np.minimum.accumulate(np.maximum(across, inside), 1)
     moves = across.sum(1) / 2 - 2
     outline = curves.smoothed(rough + normals * moves, max(0.7, 60 / width))
     return curves.resampled_outline(outline, POINTS), float((across[:, 0] - across[:, -1]).mean())

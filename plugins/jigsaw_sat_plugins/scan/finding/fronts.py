@@ -9,12 +9,14 @@ import numpy as np
 
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
+from jigsaw_sat_plugins.scan.pixels import Stretch
 
 _COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
 _ANGLES = 48
 _STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
 _TRIES = 4  # angles to ease into place, since a piece may look much the same after a half turn
 _BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a sharper picture
+_INERTIA = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and outwards
 
 
 def on_fronts(
@@ -27,18 +29,14 @@ def on_fronts(
     width = float(np.median([*map(curves.area, shapes)])) ** 0.5
     if len(seen):
         nearest = seen[abs(centres[:, None] - seen).argmin(1)]
-        centres = np.where(
-            abs(nearest - centres) < 1.5 * _STRAY * width, (centres + 2 * nearest) / 3, centres
-        )
+        is_near = abs(nearest - centres) < 1.5 * _STRAY * width
+        centres = np.where(is_near, (centres + 2 * nearest) / 3, centres)
     scale = _COARSE_WIDTH / width
     coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    tries = np.array(
-        [
-            _likely_poses(shape * scale, coarse, (centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j)
-            for shape, centre in zip(shapes, centres, strict=True)
-        ]
-    ).reshape(-1, 2)
-    turns, places = tries[:, :1], (tries[:, 1:] + 0.5 + 0.5j) / scale - 0.5 - 0.5j
+    stretch = Stretch(scale, scale)
+    near = zip(shapes * scale, stretch(centres), strict=True)
+    tries = np.concatenate([_likely_poses(shape, coarse, centre) for shape, centre in near])
+    turns, places = tries[:, :1], stretch.back(tries[:, 1:])
     outlines = np.repeat(shapes, _TRIES, axis=0) * turns + places
     for blur in _BLURS:
         outlines = _eased(outlines, covered, blur * width)
@@ -86,9 +84,7 @@ def _eased(outlines: Points, covered: Values, reach: float) -> Points:
         arms = (some - middle).conj() * normals
         effects = np.stack([normals.real, normals.imag, arms.imag, arms.real], 2)
         pulls = (falls @ (offsets[1:] + offsets[:-1]) / 2)[:, None] @ effects
-        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + np.diag(
-            [1, 1, 1e3, 1e5]
-        )
+        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + _INERTIA
         x, y, angle, growth = np.linalg.solve(stiffness, pulls.swapaxes(1, 2)).swapaxes(0, 1)
         outlines = (outlines - middle) * np.exp(growth + 1j * angle) + middle + x + 1j * y
     return outlines

@@ -63,10 +63,8 @@ def _is_cardboard(find: Find, usual_area: float, usual_clarity: float) -> bool:
 
 def _fault(find: Find, usual_area: float) -> str | None:
     least, most = _AREAS_IF_CLEAR if find.is_clear else _AREAS_IF_NOT
-    if (
-        max(find.area, curves.area(find.outline) / (_TABS if find.is_clear else 1))
-        > most * usual_area
-    ):
+    without_tabs = curves.area(find.outline) / (_TABS if find.is_clear else 1)
+    if max(find.area, without_tabs) > most * usual_area:
         return TOUCHING
     if find.area < least * usual_area:
         return SMALL

@@ -25,7 +25,7 @@ class Looks(NamedTuple):
     shapes: Points  # [find, point], from a corner; each has the length 1
     colours: Values  # [find, point, channel]
     centres: Points
-    width: float
+    width: float  # of the usual piece. It is 0 if there are no finds
 
     def mirrored(self) -> "Looks":
         """The shapes as they look from behind. Their colours then say nothing."""
@@ -34,21 +34,14 @@ class Looks(NamedTuple):
 
 def looks_of(sheet: Sheet, finds: list[Find]) -> Looks:
     if not finds:
-        return Looks(
-            np.empty((0, 4 * _POINTS), complex),
-            np.empty((0, 4 * _POINTS, 3)),
-            np.empty(0, complex),
-            0,
-        )
-    sides = np.array(
-        [curves.sides_of(it.outline, it.corners[0].places, 2 * _POINTS + 1)[0] for it in finds]
-    )
-    points = sides[..., 1::2].reshape(len(finds), -1)
+        none = np.empty((0, 4 * _POINTS), complex)
+        return Looks(none, np.empty((*none.shape, 3)), none[:, 0], 0)
+    sides = [curves.sides_of(it.outline, it.corners[0].places, 2 * _POINTS + 1)[0] for it in finds]
+    points = np.array(sides)[..., 1::2].reshape(len(finds), -1)
     shapes = points - points.mean(1, keepdims=True)
-    view, stretch = sheet.decoded(sheet.view)
-    colours = curves.sampled(cv2.blur(view, (5, 5)), stretch(points - 0.4 * shapes)).astype(
-        np.float32
-    )
+    pixels, stretch = sheet.pixels()
+    inside = stretch(points - 0.4 * shapes)
+    colours = curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
     return Looks(shapes, colours, np.array([it.centre for it in finds]), usual_width(finds) or 1)
 
@@ -73,9 +66,8 @@ def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, 
     own = np.flatnonzero(apart.argmin(0)[likest] == np.arange(len(apart)))
     if len(own) >= _FEWEST:
         here, there = map(curves.as_pairs, (ones.centres[own], others.centres[likest[own]]))
-        matrix, fits = cv2.estimateAffine2D(
-            here, there, ransacReprojThreshold=_STRAY * others.width
-        )
+        stray = _STRAY * others.width
+        matrix, fits = cv2.estimateAffine2D(here, there, ransacReprojThreshold=stray)
         if matrix is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
             zooms = np.linalg.svd(matrix[:, :2], compute_uv=False) * ones.width / others.width
             if 0.7 < zooms.min() <= zooms.max() < 1.4:
@@ -95,13 +87,11 @@ def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Find, Find]]:
 
 def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
     """Each sheet's number and distances. First come those that hold the most likest finds."""
-    apart = {
-        n: distances(ones, it) for n, it in enumerate(sheets) if len(it.shapes) and len(ones.shapes)
-    }
-    least = np.array([it.min(1) for it in apart.values()])
+    apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.width and ones.width]
+    least = np.array([it.min(1) for _, it in apart])
     votes = Counter(least.argmin(0).tolist() if apart else ())
     order = sorted(range(len(apart)), key=lambda n: (-votes[n], least[n].mean()))
-    return [[*apart.items()][n] for n in order]
+    return [apart[n] for n in order]
 
 
 def without_reflections(sheet: Sheet) -> Sheet:
@@ -124,10 +114,8 @@ def without_reflections(sheet: Sheet) -> Sheet:
     real, ghosts, way = real[held], ghosts[held], curves.unit(ways[held].mean())
     mirror = np.median(((real + ghosts) / 2 / way).real)
     is_beyond = (looks.centres / way).real > mirror
-    if (
-        contrast[is_beyond].max() > np.median(contrast[~is_beyond])
-        or held.sum() < is_beyond.sum() / 3
-    ):
+    are_all_dim = contrast[is_beyond].max() <= np.median(contrast[~is_beyond])
+    if not are_all_dim or held.sum() < is_beyond.sum() / 3:
         return sheet
     return sheet._replace(finds=[it for it in sheet.finds if (it.centre / way).real < mirror])
 
@@ -172,7 +160,5 @@ def _leading(apart: Values, everywhere: list[Values]) -> Values:
 
 
 def _merit(sheet: Sheet) -> tuple[int, float]:
-    sharpness = min(usual_width(sheet.finds), 150) * np.mean(
-        [it.clarity for it in sheet.finds] or 0
-    )
-    return len(sheet.pieces), round(sharpness / 2)
+    clarity = np.mean([it.clarity for it in sheet.finds] or 0)
+    return len(sheet.pieces), round(min(usual_width(sheet.finds), 150) * clarity / 2)

@@ -14,7 +14,8 @@ from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.finding import blots, corners, network
 from jigsaw_sat_plugins.scan.finding.corners import Corners
-from jigsaw_sat_plugins.scan.finding.scaling import piece_width, resized
+from jigsaw_sat_plugins.scan.finding.scaling import piece_width
+from jigsaw_sat_plugins.scan.pixels import Stretch, resized
 
 CUT = "it is cut by the edge of the picture"
 FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
@@ -23,6 +24,7 @@ _MOST_PIXELS = 30_000_000  # that the network is run on
 _MOST_ZOOM = 2.5
 _SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
 _LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,40 +56,25 @@ class Sheet(NamedTuple):
     page: Page
     size: tuple[int, int]  # the picture's width and height
     finds: list[Find]  # in reading order
-    # The picture as the network saw it, as JPEG; and the share that pieces cover, as PNG.
-    view: bytes
-    cover: bytes
+    jpeg: bytes  # a box has many sheets, so `pixels` and `cover` are kept encoded
+    cover_png: bytes
     back_size: tuple[int, int] | None = None  # of the picture of backs, if it gave the outlines
 
     @property
     def pieces(self) -> list[Find]:
         return [find for find in self.finds if not find.fault]
 
-    def decoded(self, content: bytes) -> tuple[Values, "Stretch"]:
-        """Its `view` or its `cover`, and the way to there from the picture's own pixels."""
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
-        assert pixels is not None
-        pixels = pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
-        return pixels, Stretch(pixels.shape[1] / self.size[0], pixels.shape[0] / self.size[1])
+    def pixels(self) -> tuple[Values, Stretch]:
+        """The picture in RGB as the network saw it, and the way to there from its own pixels."""
+        return self._decoded(self.jpeg, cv2.IMREAD_COLOR_RGB)
 
+    def cover(self) -> tuple[Values, Stretch]:
+        """The share of each such pixel that a piece covers, up to 255, and the way to there."""
+        return self._decoded(self.cover_png, cv2.IMREAD_GRAYSCALE)
 
-class Stretch(NamedTuple):
-    """The way from a picture's pixels to those of a copy in another size."""
-
-    across: float
-    down: float
-
-    def __call__(self, points: Points) -> Points:
-        x, y = (points.real + 0.5) * self.across, (points.imag + 0.5) * self.down
-        return x - 0.5 + 1j * (y - 0.5)
-
-    @property
-    def matrix(self) -> Values:
-        return np.array([[self.across, 0, self(0j).real], [0, self.down, self(0j).imag], [0, 0, 1]])
-
-    @property
-    def back(self) -> "Stretch":
-        return Stretch(1 / self.across, 1 / self.down)
+    def _decoded(self, content: bytes, flags: int) -> tuple[Values, Stretch]:
+        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+        return pixels, Stretch.to(pixels, self.size)
 
 
 def short_names(sheets: list[Sheet]) -> dict[Page, str]:
@@ -98,43 +85,30 @@ def short_names(sheets: list[Sheet]) -> dict[Page, str]:
 
 
 def read_sheet(page: Page, share: float | None = None) -> Sheet:
-    """`share` is a piece's width over the root of the picture's area, if that is known."""
+    """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
     pixels = images.levels(images.read(*page))
     high, wide = pixels.shape[:2]
     most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
-    finds: list[Find] = []
     width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
     scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
-    view = resized(pixels, scale)
-    cover = np.zeros(view.shape[:2])
-    if width:
-        finds, cover = _finds(view, width * scale)
-        seen = (not share and usual_width(finds)) or width * scale
-        if abs(np.log((better := min(most, scale * network.WIDTH / seen)) / scale)) > np.log(
-            _SLACK
-        ):
-            finds, cover = _finds(view := resized(pixels, better), seen * better / scale)
-    back = Stretch(wide / view.shape[1], high / view.shape[0])
-    finds = in_reading_order([replace(find, outline=back(find.outline)) for find in finds])
-    jpeg = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
-    encoded = (
-        cv2.imencode(".jpg", cv2.cvtColor(view, cv2.COLOR_RGB2BGR), jpeg)[1].tobytes(),
-        cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1].tobytes(),
-    )
-    return Sheet(page, (wide, high), finds, *encoded)
+    small, stretch = resized(pixels, scale)
+    finds, cover = _finds(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
+    if not share and (seen := usual_width(finds)):
+        better = min(most, scale * network.WIDTH / seen)
+        if not 1 / _SLACK <= better / scale <= _SLACK:
+            small, stretch = resized(pixels, better)
+            finds, cover = _finds(small, seen * better / scale)
+    finds = in_reading_order([replace(it, outline=stretch.back(it.outline)) for it in finds])
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)[1]
+    png = cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1]
+    return Sheet(page, (wide, high), finds, jpeg.tobytes(), png.tobytes())
 
 
-def _finds(view: Values, width: float) -> tuple[list[Find], Values]:
-    odds = network.odds_of(view)
-    finds = [
-        Find(
-            it.outline,
-            corners.corners_of(it.outline),
-            it.clarity,
-            FRAME if it.is_frame else CUT if it.is_cut else None,
-        )
-        for it in blots.blots_in(odds, width)
-    ]
+def _finds(pixels: Values, width: float) -> tuple[list[Find], Values]:
+    odds, finds = network.odds_of(pixels), []
+    for it in blots.blots_in(odds, width):
+        fault = FRAME if it.is_frame else CUT if it.is_cut else None
+        finds.append(Find(it.outline, corners.corners_of(it.outline), it.clarity, fault))
     return finds, blots.cover_of(odds)
 
 

@@ -10,11 +10,11 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.locating import lattice, placing
 from jigsaw_sat_plugins.scan.locating.matching import places_of
-from jigsaw_sat_plugins.scan.locating.patches import Lid, patches_of, upright
+from jigsaw_sat_plugins.scan.locating.patches import Lid, patches_of
 from jigsaw_sat_plugins.scan.locating.placing import Member, Spot
 from jigsaw_sat_plugins.scan.locating.straightening import straightened
 from jigsaw_sat_plugins.scan.measuring.box import Box
-from jigsaw_sat_plugins.scan.showing.laying import laid_out, with_board_turned
+from jigsaw_sat_plugins.scan.measuring.closing import closed
 
 PLAIN = "The lid needs fronts: these pieces show too little of a picture"
 WRONG = (
@@ -42,7 +42,7 @@ def assembled(
         return WRONG
     places = places_of(patches, lid, _TRIES)
     chances = placing.chances_of(places, lid.tint is not None)
-    middles = np.array([upright(piece)[:, [0, -1]].mean(1) for piece in box.pieces])
+    middles = np.array([piece.upright[:, [0, -1]].mean(1) for piece in box.pieces])
     costs = placing.helped(box.costs, middles, places, chances)
     assembly = js.assemble(box.puzzle(size, costs), **options)
     spots = placing.spots_of(places, chances, _members(box, assembly))
@@ -59,7 +59,7 @@ def assembled(
 
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
-    middles = [laid.middle / 100 for laid in laid_out(box.pieces, assembly)]
+    middles = closed(box.pieces, assembly)[:, :, 0].mean(1)
     return [
         [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
         for group in assembly.groups
@@ -75,7 +75,7 @@ def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
         for _ in range(max(votes, key=votes.__getitem__, default=0)):
             last = max(it.row for it in group)
             if number == 0 and assembly.holes is not None and assembly.rows:
-                last, assembly = assembly.rows - 1, with_board_turned(assembly)
+                last, assembly = assembly.rows - 1, lattice.with_board_turned(assembly)
             group = tuple(
                 it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
                 for it in group

@@ -1,6 +1,7 @@
 """The rows and columns of the places on the lid, where flat sides show where the board ends."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -24,12 +25,10 @@ def pinned(
     `middles` and `flats` are [piece, side]: the middle of each side, and whether it is flat.
     """
     turned = np.array([np.roll(middles[n], it.turns) * 1j**it.turns for n, it in spots.items()])
-    pitch = (
-        np.median(turned[:, 1].real - turned[:, 3].real),
-        np.median(turned[:, 2].imag - turned[:, 0].imag),
-    )
+    wide = np.median(turned[:, 1].real - turned[:, 3].real)
+    high = np.median(turned[:, 2].imag - turned[:, 0].imag)
     where = np.array([it.where for it in spots.values()])
-    counted = _cells(where.real / pitch[0] + 1j * where.imag / pitch[1])
+    counted = _cells(where.real / wide + 1j * where.imag / high)
     numbers = list(spots)
     cells = {numbers[n]: (round(it.imag), round(it.real)) for n, it in counted.items()}
     shown = {n: np.roll(flats[n], spots[n].turns).tolist() for n in cells}
@@ -38,9 +37,8 @@ def pinned(
     )
     for rows, columns in (size, size[::-1]) if size else [(None, None)]:
         for down, across in product(_span(north, south, rows), _span(west, east, columns)):
-            if sum(r not in down or c not in across for r, c in cells.values()) > _ASTRAY * len(
-                cells
-            ):
+            astray = sum(r not in down or c not in across for r, c in cells.values())
+            if astray > _ASTRAY * len(cells):
                 continue
             claims = Counter(cells.values())
             return (len(down), len(across)), [
@@ -51,6 +49,13 @@ def pinned(
                 == [row == down[0], column == across[-1], row == down[-1], column == across[0]]
             ]
     return None
+
+
+def with_board_turned(assembly: js.Assembly) -> js.Assembly:
+    """The size and the holes after a quarter turn clockwise. The groups stay as they are."""
+    last, holes = (assembly.rows or 0) - 1, assembly.holes
+    holes = holes and tuple(sorted((column, last - row) for row, column in holes))
+    return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)
 
 
 def _cells(where: Points) -> dict[int, complex]:

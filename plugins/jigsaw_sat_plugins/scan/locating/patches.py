@@ -8,8 +8,8 @@ import numpy as np
 
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
-from jigsaw_sat_plugins.scan.finding.scaling import resized
 from jigsaw_sat_plugins.scan.measuring.box import Cardboard
+from jigsaw_sat_plugins.scan.pixels import in_lab, resized
 
 FINE = 18  # pixels to a piece's width
 _AXIS = (np.arange(28) - 13.5) / FINE
@@ -62,22 +62,18 @@ class Lid(NamedTuple):
         """A piece's width in its pixels, at its middle."""
         return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.matrix))[0]))
 
-    def straight(self, width: float, pixels: Values | None = None) -> Values:
+    def straight(self, width: float) -> Values:
         """The picture between its `corners`, with so many pixels to a piece's width."""
-        pixels, (least, most) = self.pixels if pixels is None else pixels, self.corners()
-        small = resized(pixels, min(1, 1.2 * width / self.width))
-        across, down = small.shape[1] / pixels.shape[1], small.shape[0] / pixels.shape[0]
-        shrink = np.array([[across, 0, (across - 1) / 2], [0, down, (down - 1) / 2], [0, 0, 1]])
+        least, most = self.corners()
+        small, stretch = resized(self.pixels, min(1, 1.2 * width / self.width))
         spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
         size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
-        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        return cv2.warpPerspective(
-            small, shrink @ self.matrix @ spread, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
+        way, flags = stretch.matrix @ self.matrix @ spread, cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        return cv2.warpPerspective(small, way, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def colours(self, width: float) -> Values:
         """The straight picture, in the colours that the pieces would have."""
-        colours = in_lab(self.straight(width))
+        colours = comparable(self.straight(width))
         if self.tint is None:
             return colours
         rows, columns = np.indices(colours.shape[:2], np.float32) / width
@@ -91,13 +87,9 @@ class Lid(NamedTuple):
         return np.concatenate([own, own * at.real, own * at.imag], -1)
 
 
-def in_lab(pixels: Values) -> Values:
-    return cv2.cvtColor(pixels / np.float32(255), cv2.COLOR_RGB2Lab) * _CHROMA
-
-
-def upright(piece: Cardboard) -> Points:
-    """[side, point]: the piece about its middle, in widths, with its first side on top."""
-    return (piece.sides - piece.sides[:, 0].mean()) / piece.heading / 100
+def comparable(pixels: Values) -> Values:
+    """The colours of RGB pixels, in the form in which a piece is compared with the lid."""
+    return in_lab(pixels) * _CHROMA
 
 
 def patches_of(pieces: list[Cardboard]) -> Patches:
@@ -105,15 +97,14 @@ def patches_of(pieces: list[Cardboard]) -> Patches:
     axis = (np.arange(size * _OVER) - (size * _OVER - 1) / 2) / (FINE * _OVER)
     for _, some in groupby(pieces, lambda piece: piece.sheet.page):
         own = list(some)
-        view, stretch = own[0].sheet.decoded(own[0].sheet.view)
+        pixels, stretch = own[0].sheet.pixels()
         for piece in own:
-            matrix = curves.affine(outline := upright(piece).ravel(), stretch(piece.seen.ravel()))
-            seen = curves.sampled(view, curves.projected(axis + 1j * axis[:, None], matrix))
+            matrix = curves.affine(outline := piece.upright.ravel(), stretch(piece.seen.ravel()))
+            seen = curves.sampled(pixels, curves.projected(axis + 1j * axis[:, None], matrix))
             mask = np.zeros(seen.shape[:2], np.uint8)
-            cv2.fillPoly(
-                mask, [curves.as_polygon((outline - axis[0] * (1 + 1j)) * FINE * _OVER)], 1
-            )
+            polygon = curves.as_polygon((outline - axis[0] * (1 + 1j)) * FINE * _OVER)
+            cv2.fillPoly(mask, [polygon], 1)
             inside = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > _RIM * FINE * _OVER
-            colours.append(in_lab(resized(seen, 1 / _OVER)))
-            masks.append(resized(inside.astype(np.float32), 1 / _OVER) > 0.7)
+            colours.append(comparable(resized(seen, 1 / _OVER)[0]))
+            masks.append(resized(inside.astype(np.float32), 1 / _OVER)[0] > 0.7)
     return Patches(np.array(colours), np.array(masks, np.float32) + 1e-6)

@@ -9,6 +9,7 @@ from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.locating.matching import Places
 from jigsaw_sat_plugins.scan.locating.straightening import CLEAR_LEAD
+from jigsaw_sat_plugins.scan.measuring.box import Cardboard
 
 # A place that costs so much more is e times less likely: before the lid is tinted, and after.
 _LUCKS = (0.12, 0.075)
@@ -26,6 +27,9 @@ class Spot(NamedTuple):
     where: complex
     turns: int  # quarter turns clockwise, from having its first side on top
     is_sure: bool
+
+    def sides_of(self, piece: Cardboard) -> Points:
+        return self.where + piece.upright * 1j**self.turns
 
 
 class Member(NamedTuple):
@@ -61,17 +65,13 @@ def helped(costs: Values, middles: Points, places: Places, chances: Values) -> V
     where, turns, chances = (it[:, :_MATED] for it in (places.where, places.turns, chances))
     points = where[..., None] + middles[:, None] * 1j ** turns[..., None]
     piece, choice, side = (it.ravel() for it in np.indices(points.shape))
-    facing, edges, chance = (
-        (side + turns[piece, choice]) % 4,
-        4 * piece + side,
-        chances[piece, choice],
-    )
+    facing = (side + turns[piece, choice]) % 4
+    edges, chance = 4 * piece + side, chances[piece, choice]
     known = np.repeat(chances.sum(1), 4).astype(np.float32)
     odds = np.maximum(1 - np.outer(known, known), np.float32(np.exp(-_LOSS)))
     for direction in (1, 2):
-        ones, others = (
-            np.flatnonzero((facing == it) & (chance > 0.02)) for it in (direction, direction ^ 2)
-        )
+        ones = np.flatnonzero((facing == direction) & (chance > 0.02))
+        others = np.flatnonzero((facing == direction ^ 2) & (chance > 0.02))
         a, b = np.nonzero(abs(points.ravel()[ones, None] - points.ravel()[others]) < _NEAR)
         gains = np.exp(_GAIN) * chance[ones[a]] * chance[others[b]]
         np.add.at(odds, (edges[ones[a]], edges[others[b]]), gains)
@@ -113,9 +113,7 @@ def _carried(group: list[Member], places: Places, chances: Values) -> tuple[Valu
     where, odds = places.where[pieces], np.log1p(chances[pieces] / (1.02 - chances[pieces]))
     turns = (places.turns[pieces] - own_turns[:, None]) % 4
     ways = []  # for each way to lie: what each piece's places say for it, and the turn
-    for piece, choice in zip(
-        *np.unravel_index(np.argsort(-odds, None)[:40], odds.shape), strict=True
-    ):
+    for piece, choice in (divmod(it, odds.shape[1]) for it in np.argsort(-odds, None)[:40]):
         arms = (own - own[piece])[:, None] * 1j ** turns[piece, choice]
         is_near = abs(where - where[piece, choice] - arms) < _NEAR + _DRIFT * abs(arms)
         ways.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
@@ -130,8 +128,5 @@ def _carried(group: list[Member], places: Places, chances: Values) -> tuple[Valu
         if matrix is not None:
             return matrix, turn
     steady = 2 * 1j ** np.arange(4)  # these keep a few points from stretching the group
-    points, held = (
-        np.r_[points, points.mean() + steady],
-        np.r_[held, held.mean() + steady * 1j**turn],
-    )
-    return curves.affine(points, held), turn
+    held = np.r_[held, held.mean() + steady * 1j**turn]
+    return curves.affine(np.r_[points, points.mean() + steady], held), turn

@@ -6,9 +6,9 @@ import numpy as np
 
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Values
-from jigsaw_sat_plugins.scan.finding.scaling import resized
 from jigsaw_sat_plugins.scan.locating.matching import Places, costs_of, places_of
-from jigsaw_sat_plugins.scan.locating.patches import FINE, GRID, Lid, Patches, in_lab
+from jigsaw_sat_plugins.scan.locating.patches import FINE, GRID, Lid, Patches, comparable
+from jigsaw_sat_plugins.scan.pixels import resized
 
 CLEAR_LEAD = 0.3  # over the next place, as the logarithm of a ratio of distances
 
@@ -96,17 +96,16 @@ def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tup
 def _fitted(pixels: Values, view: Values, probes: Patches, places: Places) -> Values:
     """The view in which the probes look most like their places. One number changes at a time."""
     first = _lid(pixels, view)
-    small = resized(pixels, min(1, FINE / first.width))
-    colours, shrink = in_lab(small), np.array(small.shape[1::-1]) / pixels.shape[1::-1]
+    small, stretch = resized(pixels, min(1, FINE / first.width))
+    colours, to_small = comparable(small), stretch.matrix
     centres = curves.projected(places.where[:, 0], first.matrix)
     parts = [
         (own[mask > 0.5], GRID[mask > 0.5] * 1j**turn)
         for own, mask, turn in zip(*probes, places.turns[:, 0], strict=True)
     ]
-    to_small = np.vstack([np.column_stack([np.diag(shrink), (shrink - 1) / 2]), [0, 0, 1]])
 
     def cost(view: Values, steps: Values = _STEPS[:1]) -> float:
-        """With several `steps`, each probe moves by its best one."""
+        """The probes' total cost in this view. With several `steps`, each moves by its best."""
         lid, total = _lid(pixels, view), 0.0
         starts = curves.projected(centres, np.linalg.inv(lid.matrix))
         for number, (own, arms) in enumerate(parts):

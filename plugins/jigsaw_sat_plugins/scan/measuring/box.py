@@ -13,6 +13,7 @@ from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
 from jigsaw_sat_plugins.scan.measuring import sides, views
 from jigsaw_sat_plugins.scan.measuring.contacts import contacts
 from jigsaw_sat_plugins.scan.measuring.costs import Comparison, Seams
+from jigsaw_sat_plugins.scan.pixels import in_lab
 
 _ROUNDS = 3  # of correcting the sheets from their seams
 _MOST_SHEETS = 200  # with more, each has too few seams to be corrected by them
@@ -20,7 +21,7 @@ _FLAW_WEIGHT = 0.3  # of a choice of corners, beside the costs of its sides
 
 
 class Cardboard(NamedTuple):
-    """One piece."""
+    """A whole piece that was found."""
 
     sheet: Sheet
     number: int  # on its sheet, from 1
@@ -29,10 +30,15 @@ class Cardboard(NamedTuple):
     sides: Points  # the same points as they truly lie, in hundredths of a piece's width
 
     @property
-    def heading(self) -> complex:
-        """The direction in which its first side runs. It is 1 if that side is on top."""
-        chords = self.sides[:, -1] - self.sides[:, 0]
-        return complex(curves.unit(chords @ (-1j) ** np.arange(4)))
+    def upright(self) -> Points:
+        """[side, point]: the piece about its middle, in widths, with its first side on top."""
+        heading = curves.unit((self.sides[:, -1] - self.sides[:, 0]) @ (-1j) ** np.arange(4))
+        return (self.sides - self.sides[:, 0].mean()) / heading / 100
+
+    def degrees_to(self, outline: Points) -> float:
+        """The clockwise turn from how the piece is seen to how these same points lie."""
+        turn = np.vdot(self.seen - self.seen.mean(), outline)
+        return round(float(np.angle(turn, deg=True)) % 360, 1) % 360
 
 
 class _Cuts(NamedTuple):
@@ -94,7 +100,7 @@ class Box:
     def _measured(self, cuts: _Cuts) -> sides.Sides:
         sheet_of = self._sheet_of[cuts.piece]
         light = np.exp(views.light_terms(cuts.points) @ self._lights[sheet_of, None])
-        colours = sides.in_lab((cuts.colours + 20) / light - 20)
+        colours = in_lab((cuts.colours + 20) / light - 20)
         return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
 
     def _correct(self, seams: Seams, first: Values) -> None:
@@ -131,12 +137,10 @@ def _middle(sheet: Sheet) -> complex:
 def _cuts_of(sheets: list[Sheet]) -> _Cuts:
     found, piece = [], 0
     for sheet in sheets:
-        view, stretch = sheet.decoded(sheet.view)
+        pixels, stretch = sheet.pixels()
         outlines = np.array([find.outline for find in sheet.pieces])
-        middle = _middle(sheet)
-        for find, colours in zip(
-            sheet.pieces, sides.colours_inside(view, stretch(outlines)), strict=True
-        ):
+        middle, inside = _middle(sheet), sides.colours_inside(pixels, stretch(outlines))
+        for find, colours in zip(sheet.pieces, inside, strict=True):
             shown = find.outline if find.back is None else find.back
             for corners in find.corners:
                 points, places = curves.sides_of(shown, corners.places, sides.POINTS)

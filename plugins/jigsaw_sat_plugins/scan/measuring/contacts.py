@@ -20,7 +20,7 @@ class Contacts(NamedTuple):
 
 
 def contacts(sides: Points, others: Points) -> Contacts:
-    """Both are levelled, as [pair, point]. The cut between them may have any even width."""
+    """How levelled sides, [pair, point], meet the others. The cut may have any even width."""
     sides, mates = sides.astype(np.complex64), -others[:, ::-1].astype(np.complex64)
     length, first = sides.shape[1], np.arange(len(sides))[:, None] * sides.shape[1]
     own_normals, normals = curves.outward(sides)[:, 1:-1], curves.outward(mates).ravel()

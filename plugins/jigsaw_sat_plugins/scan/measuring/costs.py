@@ -131,9 +131,8 @@ class Comparison:
         met = contacts(shapes[tabs], shapes[blanks])
         steps = colours[tabs, 1:-1] - colours[blanks[:, None], met.facing]
         steps -= 0.3 * steps.mean(1, keepdims=True)  # glare may lie on one of the two pieces
-        return met.widths, np.sqrt(np.square(steps) @ np.array([0.6, 1, 1], np.float32) + 1).mean(
-            1
-        ) ** 2
+        squares = np.square(steps) @ np.array([0.6, 1, 1], np.float32)
+        return met.widths, np.sqrt(squares + 1).mean(1) ** 2
 
     def _misframed(self, seams: Seams) -> Values:
         framing = self._sides.framing
@@ -180,9 +179,8 @@ class _Ranking:
         """Each side's cheapest mate, or itself if it has none."""
         sides = np.arange(len(self._filed))
         best = self._filed[sides, self._by_side(costs).argmin(1)]
-        return np.where(
-            best < len(costs), np.add(*self._seams).take(best, mode="clip") - sides, sides
-        )
+        mates = np.add(*self._seams).take(best, mode="clip") - sides
+        return np.where(best < len(costs), mates, sides)
 
     def are_plain(self, costs: Values) -> Values:
         """Which seams are the cheapest of those whose sides choose each other."""

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.scan import curves
@@ -41,7 +40,7 @@ class Sides(NamedTuple):
 
 
 def measured(points: Points, colours: Values) -> Sides:
-    """From [piece, side, point], and the colours at those points."""
+    """The sides of outlines given as [piece, side, point], with the colours at those points."""
     centred = points - points.mean(-1, keepdims=True)
     direction = curves.unit(centred @ np.linspace(-1, 1, POINTS))
     shapes = (centred / direction[..., None]).reshape(-1, POINTS)
@@ -64,11 +63,6 @@ def colours_inside(pixels: Values, outlines: Points) -> Values:
     inward = -curves.outward(outlines) * np.maximum(widths, 50)
     found = np.mean([curves.sampled(pixels, outlines + it * inward) for it in _DEPTHS], 0)
     return curves.smoothed(found.swapaxes(0, 1), 1.0).swapaxes(0, 1).astype(np.float32)
-
-
-def in_lab(colours: Values) -> Values:
-    rows = (colours / 255).clip(0, 1).astype(np.float32).reshape(-1, POINTS, 3)
-    return cv2.cvtColor(rows, cv2.COLOR_RGB2Lab).reshape(colours.shape)
 
 
 def _bulge(sides: Points) -> Values:

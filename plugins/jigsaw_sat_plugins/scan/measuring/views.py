@@ -14,9 +14,8 @@ from jigsaw_sat_plugins.scan.measuring.contacts import Contacts
 # be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
 # and by how much shadows and side walls thicken an outline, everywhere and by direction.
 SPREADS = np.array([0.02, 0.015, 0.015, 0.04, 0.04, 0.02, 0.5, 0.3, 0.3, 0.5, 0.5])
-_LIGHT_SPREADS = np.array(
-    [0.15, 0.15, 0.15, 0.1]
-)  # of its logarithm: level, two slopes, and vignette
+# Likewise for the light's logarithm: its level, two slopes, and a vignette.
+_LIGHT_SPREADS = np.array([0.15, 0.15, 0.15, 0.1])
 _TILT = 0.12  # how large a squeeze or a perspective may be, before anything is known
 _CLEAR = 3  # standard errors: a smaller difference of scale may be the pieces' own
 _POINTS_PER_FACT = 12  # neighbouring points of a side err together
@@ -56,12 +55,8 @@ def first_views(corners: list[Points], units: Values) -> Values:
 
 
 def _log_widths(corners: Points) -> Values:
-    return (
-        np.log(
-            abs(((corners[:, 2] - corners[:, 0]).conj() * (corners[:, 3] - corners[:, 1])).imag) / 2
-        )
-        / 2
-    )
+    one, other = (corners[:, 2:] - corners[:, :2]).T  # the diagonals
+    return np.log(abs((one.conj() * other).imag) / 2) / 2
 
 
 def _tilt_of(corners: Points) -> Values:
@@ -69,10 +64,7 @@ def _tilt_of(corners: Points) -> Values:
 
     def flaws(view: Values) -> Values:
         flat = flattened(corners, view)
-        across, down = (
-            flat[:, 1:3].sum(1) - flat[:, ::3].sum(1),
-            flat[:, 2:].sum(1) - flat[:, :2].sum(1),
-        )
+        across, down = flat @ [-1, 1, 1, -1], flat @ [-1, -1, 1, 1]
         shape, widths = np.log(down / across / 1j), _log_widths(flat)
         return np.stack([widths - widths.mean(), shape.imag, shape.real])
 
@@ -83,25 +75,20 @@ def _tilt_of(corners: Points) -> Values:
         weights = (1 / spreads / np.sqrt(1 + np.square(now / spreads / 2.5))).ravel()
         effects = np.array([(flaws(view + it) - now).ravel() * weights / 1e-4 for it in nudges])
         stiffness = effects @ effects.T + np.eye(4) / _TILT**2
-        view[1:5] -= np.linalg.solve(
-            stiffness, effects @ (now.ravel() * weights) + view[1:5] / _TILT**2
-        )
+        pulls = effects @ (now.ravel() * weights) + view[1:5] / _TILT**2
+        view[1:5] -= np.linalg.solve(stiffness, pulls)
     # A flat sheet's pieces show a small tilt by chance.
     clearness = view[1:5] @ stiffness @ view[1:5] if view.any() else 0
     return view * max(0, 1 - 10 / max(clearness, 1))
 
 
-def _usual_widths(widths: list[Values]) -> list[float]:
+def _usual_widths(widths: list[Values]) -> Values:
     """A piece's width on each sheet, as logarithms. Sheets share one unless they clearly differ."""
     overall = float(np.median(np.concatenate(widths)))
     gaps = [own - np.median(own) for own in widths if len(own) > 4]
     spread = 1.25 * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
-    return [
-        usual
-        if abs((usual := float(np.median(own))) - overall) > _CLEAR * spread / len(own) ** 0.5
-        else overall
-        for own in widths
-    ]
+    usual, counts = np.array([(np.median(own), len(own)) for own in widths]).T
+    return np.where(abs(usual - overall) > _CLEAR * spread / counts**0.5, usual, overall)
 
 
 def view_changes(
@@ -113,10 +100,8 @@ def view_changes(
     drift: Values,
 ) -> Values:
     """[sheet, number]: what closes these seams' gaps. `drift` is the change so far."""
-    own, normals = (
-        corrected(sides, views[sheet_of]),
-        curves.outward(corrected(sides, views[sheet_of])),
-    )
+    own = corrected(sides, views[sheet_of])
+    normals = curves.outward(own)
     nudged = (corrected(sides, views[sheet_of] + it) - own for it in np.diag(SPREADS) / 100)
     # [side, point, number]: how far each number moves each point outwards.
     pushes = np.stack([100 * (it * normals.conj()).real for it in nudged], -1)
@@ -128,10 +113,8 @@ def view_changes(
 
 
 def light_terms(sides: Points) -> Values:
-    return (
-        np.stack([np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2], -1)
-        * _LIGHT_SPREADS
-    )
+    terms = [np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2]
+    return np.stack(terms, -1) * _LIGHT_SPREADS
 
 
 def lights(
@@ -142,10 +125,8 @@ def lights(
     logs = np.log(colours + 20).reshape(len(terms), -1, 3)
     one, other = np.s_[seams[0], 1:-1], np.s_[seams[1][:, None], met.facing]
     effects, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
-    sheets, none = (
-        [sheet_of[it // 4] for it in seams],
-        np.zeros((sheet_of.max() + 1, terms.shape[2])),
-    )
+    sheets = [sheet_of[it // 4] for it in seams]
+    none = np.zeros((sheet_of.max() + 1, terms.shape[2]))
     return np.stack([_solved(effects, steps[..., n], sheets, none) for n in range(3)], -1)
 
 

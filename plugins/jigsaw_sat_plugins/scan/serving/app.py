@@ -10,15 +10,15 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 import jigsaw_sat as js
+from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID
-from jigsaw_sat_plugins.scan.serving.kitchen import Kitchen
 from jigsaw_sat_plugins.scan.showing import guide
 
 MOST_BYTES = 100_000_000  # of one picture
 _KINDS = {"front": FRONT, "back": BACK, "lid": LID}
 
 
-def app_for(kitchen: Kitchen, secret: str) -> Flask:
+def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MOST_BYTES
 
@@ -41,49 +41,49 @@ def app_for(kitchen: Kitchen, secret: str) -> Flask:
     @app.get("/<secret>/")
     def page() -> str:
         script = files(__package__).joinpath("taking.js").read_text("utf-8")
-        picture = kitchen.guide and html.escape(kitchen.guide["board"]["picture"])
+        picture = solver.guide and html.escape(solver.guide["board"]["picture"])
         image = f'<img alt="The puzzle" loading="lazy" src="{picture}">' if picture else ""
         return guide.page(
-            None, kitchen.summary, image, f"const MOST_BYTES = {MOST_BYTES};\n{script}"
+            None, solver.summary, image, f"const MOST_BYTES = {MOST_BYTES};\n{script}"
         )
 
     @app.get("/<secret>/state")
     def state() -> ResponseReturnValue:
-        return kitchen.state()
+        return solver.state()
 
     @app.get("/<secret>/guide")
     def whole() -> ResponseReturnValue:
-        return kitchen.pictures() | {"guide": kitchen.guide}
+        return solver.pictures() | {"guide": solver.guide}
 
     @app.get("/<secret>/pictures/<name>.jpg")
     def picture(name: str) -> Response:
         headers = {"Cache-Control": "private, max-age=86400"}
-        return Response(kitchen.jpegs.get(name) or abort(404), 200, headers, "image/jpeg")
+        return Response(solver.jpegs.get(name) or abort(404), 200, headers, "image/jpeg")
 
     @app.post("/<secret>/pictures/<any(front, back, lid):kind>")
     def take(kind: str) -> ResponseReturnValue:
-        kitchen.add(_KINDS[kind], request.stream, request.args.get("instead-of"))
-        return kitchen.pictures()
+        solver.add(_KINDS[kind], request.stream, request.args.get("instead-of"))
+        return solver.pictures()
 
     @app.delete("/<secret>/pictures/<any(front, back, lid):kind>")
     def leave_out(kind: str) -> ResponseReturnValue:
-        kitchen.leave_out(_KINDS[kind], request.args["file"])
-        return kitchen.pictures()
+        solver.leave_out(_KINDS[kind], request.args["file"])
+        return solver.pictures()
 
     @app.post("/<secret>/pictures/piece")
     def look_up() -> ResponseReturnValue:
-        return kitchen.look_up(request.stream)
+        return solver.look_up(request.stream)
 
     @app.post("/<secret>/ticks")
     def tick() -> ResponseReturnValue:
         match request.get_json():
             case {"piece": str(name), "laid": bool(laid)} if len(name) < 500:
-                kitchen.tick(name, laid)
+                solver.ticks.tick(name, laid)
             case {"turns": int(turns)}:
-                kitchen.ticks.change({}, turns % 4)
+                solver.ticks.turn_to(turns)
             case _:
                 abort(400)
-        return kitchen.state()
+        return solver.state()
 
     @app.errorhandler(js.InvalidPuzzle)
     def refuse(error: js.InvalidPuzzle) -> ResponseReturnValue:

@@ -25,15 +25,8 @@ from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet, read_sheet
 
 # The subfolder for each kind of picture. One of a single piece is looked up, and is no sheet.
 FRONT, BACK, LID, PIECE = "", "backs", "lid", ".jigsaw-sat/looked-up"
-_ENDINGS = {
-    "JPEG": ".jpg",
-    "MPO": ".jpg",
-    "HEIF": ".heic",
-    "PNG": ".png",
-    "TIFF": ".tiff",
-    "WEBP": ".webp",
-    "AVIF": ".avif",
-}
+_ENDINGS = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
+_ENDINGS |= {name: f".{name.lower()}" for name in ("PNG", "TIFF", "WEBP", "AVIF")}
 
 
 class Folder:
@@ -77,11 +70,8 @@ class Folder:
         replaced = [it for it in pictures if kind == LID or it.name == instead_of]
         taken = {it.stem for it in pictures + earlier}
         if replaced and kind != LID:
-            first = (
-                replaced[0].stem.partition("-")[0]
-                if replaced[0].stem[0].isdigit()
-                else replaced[0].stem
-            )
+            first = replaced[0].stem
+            first = first.partition("-")[0] if first[0].isdigit() else first
             stem = next(it for n in itertools.count(2) if (it := f"{first}-{n}") not in taken)
         else:
             numbers = (it.partition("-")[0] for it in taken)
@@ -121,8 +111,8 @@ def _save(path: Path, sheet: Sheet) -> None:
         np.savez(
             file,
             size=sheet.size,
-            view=np.frombuffer(sheet.view, np.uint8),
-            cover=np.frombuffer(sheet.cover, np.uint8),
+            jpeg=np.frombuffer(sheet.jpeg, np.uint8),
+            cover=np.frombuffer(sheet.cover_png, np.uint8),
             outlines=[it.outline for it in sheet.finds],
             clarities=[it.clarity for it in sheet.finds],
             faults=[it.fault or "" for it in sheet.finds],
@@ -131,16 +121,10 @@ def _save(path: Path, sheet: Sheet) -> None:
 
 def _loaded(path: Path, page: Page) -> Sheet:
     with np.load(path) as kept:
-        rows = zip(
-            kept["outlines"], kept["clarities"].tolist(), kept["faults"].tolist(), strict=True
-        )
-        finds = [
-            Find(it, corners.corners_of(it), clarity, fault or None) for it, clarity, fault in rows
-        ]
-        return Sheet(
-            page,
-            tuple(kept["size"].tolist()),
-            finds,
-            kept["view"].tobytes(),
-            kept["cover"].tobytes(),
-        )
+        size, jpeg, cover = kept["size"].tolist(), kept["jpeg"].tobytes(), kept["cover"].tobytes()
+        columns = kept["outlines"], kept["clarities"].tolist(), kept["faults"].tolist()
+    finds = [
+        Find(outline, corners.corners_of(outline), clarity, fault or None)
+        for outline, clarity, fault in zip(*columns, strict=True)
+    ]
+    return Sheet(page, tuple(size), finds, jpeg, cover)

@@ -17,8 +17,8 @@ import jigsaw_sat as js
 from jigsaw_sat import kit
 from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.scan.serving.app import MOST_BYTES, app_for
+from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.scan.serving.folder import Folder
-from jigsaw_sat_plugins.scan.serving.kitchen import Kitchen
 
 PORT = 8642  # always the same, so that a phone's link survives a restart
 # The private networks, with those that homes use first.
@@ -32,11 +32,13 @@ def serve(path: str, given: dict[str, Any]) -> None:
         images.read(given["lid"])
     folder = Folder(path)
     secret = _secret(folder.own / "secret")
-    kitchen = Kitchen(folder, given["lid"], given["rows"] and (given["rows"], given["columns"]))
+    solver = BackgroundSolver(
+        folder, given["lid"], given["rows"] and (given["rows"], given["columns"])
+    )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server: Any = create_server(
-            app_for(kitchen, secret),
+            app_for(solver, secret),
             host=host,
             port=PORT if port is None else port,
             threads=8,

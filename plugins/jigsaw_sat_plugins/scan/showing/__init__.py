@@ -1,6 +1,5 @@
 """From the joined pieces to what a person is given.
 
-laying.py   the groups -> where each piece lies in the finished picture
 verdict.py  a sentence that says what was found, and what to do next
 report.py   the JSON
 picture.py  the finished picture

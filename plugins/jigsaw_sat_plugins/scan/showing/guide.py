@@ -18,8 +18,8 @@ from PIL import Image
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.sheets import FRAME, Find, Sheet, short_names
+from jigsaw_sat_plugins.scan.laying import Laid
 from jigsaw_sat_plugins.scan.showing import picture
-from jigsaw_sat_plugins.scan.showing.laying import Laid
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
 
@@ -39,7 +39,7 @@ def file_page(result: Result) -> str:
 
 
 def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: str = "") -> str:
-    """`summary` and the markup `image` are what shows without scripts."""
+    """The guide's page. `summary` and the markup `image` are what shows without scripts."""
 
     def read(name: str) -> str:
         return files(__package__).joinpath(name).read_text("utf-8")
@@ -57,10 +57,8 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
 def data(result: Result, publish: Publish, names: list[str] | None = None) -> dict[str, Any]:
     """What the page's script shows. The sheets go by their files, unless they have `names`."""
     pieces, sheets, size = result.pieces, result.sheets, result.extent
-    numbers, names = (
-        {it.page: n for n, it in enumerate(sheets)},
-        names or [*short_names(sheets).values()],
-    )
+    numbers = {it.page: n for n, it in enumerate(sheets)}
+    names = names or [*short_names(sheets).values()]
     beside = _neighbours(pieces)
     steps = _steps(pieces, beside, result.box.sides.is_flat.reshape(-1, 4).any(1))
     shown = [
@@ -68,12 +66,11 @@ def data(result: Result, publish: Publish, names: list[str] | None = None) -> di
         for laid, step, others in zip(pieces, steps, beside, strict=True)
     ]
     board = picture.finished(result, min(1, _LONGEST / max(size)))
-    summaries = (verdict(result, turns) for turns in range(4))
     return {
-        "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.view for it in sheets)).hexdigest()[:16],
-        "summaries": [f"{it[0].upper()}{it[1:].rstrip('.')}." for it in summaries],
+        "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.jpeg for it in sheets)).hexdigest()[:16],
+        "summaries": [sentence(verdict(result, turns)) for turns in range(4)],
         "is_whole": result.assembly.holes == (),
-        "board": {"size": size, "picture": publish(jpeg(board))},
+        "board": {"size": size, "picture": publish(_jpeg(board))},
         "sheets": [sheet_data(it, publish, n) | {"name": names[n]} for n, it in enumerate(sheets)],
         "pieces": shown,
         "groups": _groups(result),
@@ -83,16 +80,11 @@ def data(result: Result, publish: Publish, names: list[str] | None = None) -> di
 
 def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
     skipped = [
-        find_data(it)
-        | {
-            "sheet": number,
-            "reason": f"{it.fault[0].upper()}{it.fault[1:]}.{_RETAKE * (it.fault != FRAME)}",
-        }
+        find_data(it) | {"sheet": number, "reason": sentence(fault) + _RETAKE * (fault != FRAME)}
         for it in sheet.finds
-        if it.fault
+        if (fault := it.fault)
     ]
-    picture = publish(jpeg(sheet.decoded(sheet.view)[0]))
-    return {"size": sheet.size, "picture": picture, "skipped": skipped}
+    return {"size": sheet.size, "picture": publish(_jpeg(sheet.pixels()[0])), "skipped": skipped}
 
 
 def find_data(find: Find) -> dict[str, Any]:
@@ -110,7 +102,11 @@ def name_of(sheet: Sheet, find: Find) -> str:
     return "{}/{}/{},{}".format(file, sheet.page.number or 1, *_pair(find.centre))
 
 
-def jpeg(pixels: Values) -> bytes:
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:].rstrip('.')}."
+
+
+def _jpeg(pixels: Values) -> bytes:
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "JPEG", quality=75)
     return content.getvalue()
@@ -166,9 +162,8 @@ def _groups(result: Result) -> list[dict[str, Any]]:
     found, assembly = [], result.assembly
     for group in assembly.groups:
         size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
-        found.append(
-            {"size": size, "at": _pair(result.pieces[group[0].number - 1].middle + 50 - 50j)}
-        )
+        first = result.pieces[group[0].number - 1]
+        found.append({"size": size, "at": _pair(first.middle + 50 - 50j)})
     if found and assembly.holes is not None:
         found[0]["size"] = [assembly.rows or 0, assembly.columns or 0]
     return found

@@ -9,8 +9,8 @@ from PIL import Image
 from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
-from jigsaw_sat_plugins.scan.finding.scaling import resized
-from jigsaw_sat_plugins.scan.finding.sheets import Sheet, Stretch, usual_width
+from jigsaw_sat_plugins.scan.finding.sheets import Sheet, usual_width
+from jigsaw_sat_plugins.scan.pixels import Stretch, resized
 from jigsaw_sat_plugins.scan.solving import Result
 
 _TABLE = (52, 56, 62)
@@ -31,31 +31,30 @@ def finished(result: Result, zoom: float) -> Values:
         pixels, stretch = _pixels(own[0].piece.sheet, zoom)
         for laid in own:
             to_sheet = np.linalg.inv(laid.matrix) @ np.diag([1 / zoom, 1 / zoom, 1])
-            paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
+            _paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
     return canvas
 
 
 def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
-    """The sheet's own view, or the file again where that is too coarse."""
+    """The sheet's own pixels, or the file again where that is too coarse."""
     if zoom <= 1:
-        return sheet.decoded(sheet.view)
+        return sheet.pixels()
     scale = min(1, 100 * zoom / (usual_width(sheet.finds) or 100), 30_000 / max(sheet.size))
-    pixels = resized(images.levels(images.read(*sheet.page)), scale)
-    return pixels, Stretch(pixels.shape[1] / sheet.size[0], pixels.shape[0] / sheet.size[1])
+    return resized(images.levels(images.read(*sheet.page)), scale)
 
 
-def paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:
+def _paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:
     """Fill an outline on the canvas from another picture."""
     left, top, wide, high = cv2.boundingRect(curves.as_polygon(outline).clip(0))
-    view = canvas[top : top + high, left : left + wide]
-    if not view.size:
+    part = canvas[top : top + high, left : left + wide]
+    if not part.size:
         return
-    high, wide = view.shape[:2]
+    high, wide = part.shape[:2]
     grid = left + np.arange(wide) + 1j * (top + np.arange(high)[:, None])
     mask = np.zeros((high, wide, 1), np.uint8)
     cv2.fillPoly(mask, [curves.as_polygon(16 * (outline - grid[0, 0]))], 255, cv2.LINE_AA, 4)
     share = mask / np.float32(255)
-    view[:] = view * (1 - share) + curves.sampled(pixels, curves.projected(grid, to_pixels)) * share
+    part[:] = part * (1 - share) + curves.sampled(pixels, curves.projected(grid, to_pixels)) * share
 
 
 def marked(result: Result, longest: int) -> Image.Image:
@@ -73,10 +72,10 @@ def marked(result: Result, longest: int) -> Image.Image:
     squares = [square for sheet in result.sheets for square in _skipped_on(sheet, side)]
     across = canvas.shape[1] // side
     rows = [np.hstack(squares[at : at + across]) for at in range(0, len(squares), across)]
-    return Image.fromarray(stacked([canvas, *rows]))
+    return Image.fromarray(_stacked([canvas, *rows]))
 
 
-def stacked(pictures: list[Values]) -> Values:
+def _stacked(pictures: list[Values]) -> Values:
     wide = max(it.shape[1] for it in pictures)
     padded = (
         cv2.copyMakeBorder(it, 0, 0, 0, wide - it.shape[1], cv2.BORDER_CONSTANT, value=_TABLE)
@@ -89,7 +88,7 @@ def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
     finds, squares = [find for find in sheet.finds if find.fault], []
     if not finds:
         return []
-    (pixels, stretch), axis = sheet.decoded(sheet.view), np.arange(side) - side / 2
+    (pixels, stretch), axis = sheet.pixels(), np.arange(side) - side / 2
     for find in finds:
         step = 2.2 * abs(find.outline - find.centre).max() / side
         square = curves.sampled(pixels, stretch(find.centre + step * (axis + 1j * axis[:, None])))

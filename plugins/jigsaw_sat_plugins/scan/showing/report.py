@@ -2,12 +2,9 @@
 
 from typing import Any
 
-import numpy as np
-
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
-from jigsaw_sat_plugins.scan.locating.patches import upright
-from jigsaw_sat_plugins.scan.showing.laying import Laid
+from jigsaw_sat_plugins.scan.laying import Laid
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
 
@@ -37,8 +34,7 @@ def data(result: Result) -> dict[str, Any]:
 
 
 def _on_sheet(sheet: Sheet, find: Find) -> dict[str, Any]:
-    centre = {"x": round(find.centre.real), "y": round(find.centre.imag)}
-    return {"image": sheet.page.path, "page": sheet.page.number, **centre}
+    return {"image": sheet.page.path, "page": sheet.page.number, **_point(find.centre)}
 
 
 def _piece(laid: Laid) -> dict[str, Any]:
@@ -55,15 +51,11 @@ def _piece(laid: Laid) -> dict[str, Any]:
 def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
     if not (result.lid and laid.spot):
         return None
-    places = laid.spot.where + upright(laid.piece).ravel() * 1j**laid.spot.turns
+    places = laid.spot.sides_of(laid.piece).ravel()
     outline = result.lid_zoom * curves.projected(places, result.lid.matrix)
-    centre, turn = (
-        curves.centre(outline),
-        np.vdot(laid.piece.seen - laid.piece.seen.mean(), outline),
-    )
-    return {
-        "x": round(centre.real),
-        "y": round(centre.imag),
-        "degrees": round(float(np.angle(turn, deg=True)) % 360, 1) % 360,
-        "sure": bool(laid.spot.is_sure),
-    }
+    turn = {"degrees": laid.piece.degrees_to(outline), "sure": bool(laid.spot.is_sure)}
+    return _point(curves.centre(outline)) | turn
+
+
+def _point(point: complex) -> dict[str, Any]:
+    return {"x": round(point.real), "y": round(point.imag)}

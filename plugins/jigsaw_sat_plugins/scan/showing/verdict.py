@@ -4,7 +4,7 @@ from collections import Counter
 
 from jigsaw_sat_plugins.scan.finding.judging import SHAPELESS
 from jigsaw_sat_plugins.scan.finding.sheets import FRAME, short_names
-from jigsaw_sat_plugins.scan.showing.laying import with_board_turned
+from jigsaw_sat_plugins.scan.locating.lattice import with_board_turned
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LISTED = 4  # holes or sheets
@@ -38,9 +38,8 @@ def _size(result: Result) -> str:
 def _on_a_board(result: Result) -> str:
     board, holes = result.assembly.groups[0], result.assembly.holes or ()
     left, doubtful = len(result.pieces) - len(board), sum(not it.sure for it in board)
-    check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. " * bool(
-        doubtful
-    )
+    check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. "
+    check = check if doubtful else ""
     if not holes and not left:
         return f"all {len(board):,} pieces make {_size(result)}. {check}".strip()
     if not holes:
@@ -99,21 +98,13 @@ def _may_be_whole(result: Result) -> bool:
 def _retake(result: Result) -> str:
     """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
     names = short_names(result.sheets)
-    skipping = [
-        it.page for it in result.sheets if any(f.fault not in (None, FRAME) for f in it.finds)
-    ]
-    if skipping:
-        which = _listed([names[it] for it in skipping])
-        return f"Move the skipped pieces apart, and take {which} again"
+    mendable = ((it, find) for it in result.sheets for find in it.finds if find.fault != FRAME)
+    if skipping := {names[sheet.page]: None for sheet, find in mendable if find.fault}:
+        return f"Move the skipped pieces apart, and take {_listed([*skipping])} again"
     sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
     usual = sure.total() / len(result.pieces)
-    poor = [
-        names[it.page]
-        for it in result.sheets
-        if usual > 0.5
-        and len(it.pieces) > 5
-        and sure[it.page] < _POOR_SHEET * usual * len(it.pieces)
-    ]
+    large = (it for it in result.sheets if usual > 0.5 and len(it.pieces) > 5)
+    poor = [names[it.page] for it in large if sure[it.page] < _POOR_SHEET * usual * len(it.pieces)]
     return f"Take {_listed(poor)} again, in soft light" if poor else ""
 
 

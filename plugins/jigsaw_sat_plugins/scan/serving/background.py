@@ -9,7 +9,7 @@ import logging
 import re
 import threading
 import time
-from collections import Counter
+from itertools import product
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,8 +18,8 @@ from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered, gathered
 from jigsaw_sat_plugins.scan.finding.judging import judged
-from jigsaw_sat_plugins.scan.finding.likeness import same_pieces
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.serving import retakes
 from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID, PIECE, Folder
 from jigsaw_sat_plugins.scan.serving.ticks import Ticks
 from jigsaw_sat_plugins.scan.showing import guide
@@ -29,9 +29,9 @@ _log = logging.getLogger("jigsaw_sat.scan")
 _START = "Take a picture of the first sheet."
 
 
-class Kitchen:
+class BackgroundSolver:
     def __init__(self, folder: Folder, lid: str | None, size: tuple[int, int] | None) -> None:
-        """`lid` serves until the folder has a picture of one."""
+        """Start to solve what the folder has. `lid` serves until the folder has a lid."""
         self.folder, self.ticks = folder, Ticks(folder.own / "progress.json")
         self._lid, self._size = lid, size
         self.guide: dict[str, Any] | None = None
@@ -40,7 +40,6 @@ class Kitchen:
         self._read: dict[str, list[Sheet]] = {}
         self._cards: dict[str, dict[str, Any]] = {}
         self._notes: dict[str, str] = {}
-        self._renamed: dict[str, str] = {}
         self._asked = self._done = time.time_ns() // 10**6  # so no round repeats after a restart
         self._changed, self._reading = threading.Condition(), threading.Lock()
         self._ask()
@@ -67,10 +66,6 @@ class Kitchen:
         self.folder.leave_out(kind, name)
         self._ask()
 
-    def tick(self, name: str, is_laid: bool) -> None:
-        """A phone may still know a piece by its name in an older picture."""
-        self.ticks.change({self._renamed.get(name, name): is_laid})
-
     def look_up(self, content: IO[bytes]) -> dict[str, Any]:
         """A guide to the pieces of one picture, on the lid alone."""
         if (lid := self._lid_pixels()) is None:
@@ -82,11 +77,7 @@ class Kitchen:
     def _sheets(self, path: str, kind: str) -> list[Sheet]:
         with self._reading:  # one at a time bounds the memory, and none is read twice
             if path not in self._read:
-                card: dict[str, Any] = {
-                    "file": Path(path).name,
-                    "kind": kind,
-                    "name": _name(path, kind),
-                }
+                card: dict[str, Any] = {"file": Path(path).name, "name": _name(path, kind)}
                 try:
                     sheets = self.folder.sheets(path)
                     [first, *_] = seen = judged(sheets)
@@ -96,33 +87,19 @@ class Kitchen:
                     card["fault"] = None if card["count"] else f"No piece was found: {ADVICE}."
                 except js.InvalidPuzzle as error:
                     sheets, card["fault"] = [], f"This file is no use: {error.cause}."
-                self._read[path], self._cards[path] = sheets, card
+                self._read[path], self._cards[path] = sheets, card | {"kind": kind}
             return self._read[path]
 
     def _paths(self, kind: str) -> list[str]:
         lid = self._lid and Path(self._lid).resolve()
         return [it for it in self.folder.pictures(kind) if Path(it).resolve() != lid]
 
-    def _remnants(self, fronts: list[Sheet], renamed: dict[str, str]) -> list[Sheet]:
-        """Of the replaced pictures, the pieces that were laid before their sheet was taken again.
-
-        The pieces that a newer picture shows too are added to `renamed`.
-        """
-        ticked, found = {name.partition("/")[0] for name in self.ticks.laid}, []
-        known = (
-            {it["name"].partition("/")[0] for it in self.guide["pieces"]} if self.guide else set()
-        )
-        for path in self.folder.pictures(f"replaced/{FRONT}"):
-            for old in (
-                judged(self.folder.sheets(path)) if Path(path).name in ticked | known else ()
-            ):
-                for new in fronts:
-                    if _name(new.page.path, FRONT) == _name(path, FRONT):
-                        renamed |= _new_names(old, judged([new])[0])
-                laid = self.ticks.laid - renamed.keys()
-                if finds := [it for it in old.pieces if guide.name_of(old, it) in laid]:
-                    found.append(old._replace(finds=finds))
-        return found
+    def _replaced(self) -> list[Sheet]:
+        """The replaced pictures whose pieces are ticked, or are still shown on a phone."""
+        shown = [it["name"] for it in self.guide["pieces"]] if self.guide else []
+        files = {name.partition("/")[0] for name in (*self.ticks.laid, *shown)}
+        paths = (it for it in self.folder.pictures(f"replaced/{FRONT}") if Path(it).name in files)
+        return [sheet for path in paths for sheet in judged(self.folder.sheets(path))]
 
     def _lid_path(self) -> str | None:
         return [self._lid, *self.folder.pictures(LID)][-1]
@@ -147,7 +124,7 @@ class Kitchen:
             try:
                 self._solve()
             except js.InvalidPuzzle as error:
-                self.guide, self.summary = None, f"{error.cause[0].upper()}{error.cause[1:]}."
+                self.guide, self.summary = None, guide.sentence(error.cause)
             except Exception as error:  # the pictures are safe, and the next may well be solved
                 _log.exception("the solve failed")
                 self.summary = f"These pictures could not be solved: {error!r}."
@@ -158,15 +135,18 @@ class Kitchen:
             [sheet for it in self._paths(kind) for sheet in self._sheets(it, kind)]
             for kind in (FRONT, BACK)
         )
-        renamed: dict[str, str] = {}
-        fronts += self._remnants(fronts, renamed)
+        replaced, renamed = self._replaced(), dict[str, str]()
+        for before, after in product(replaced, fronts):
+            if _name(before.page.path, FRONT) == _name(after.page.path, FRONT):
+                renamed |= retakes.new_names(before, *judged([after]))
+        fronts += retakes.remnants(replaced, self.ticks.laid - renamed.keys())
         found = gathered(fronts, backs) if fronts else Gathered([], {}, [it.page for it in backs])
-        self._notes = {it.path: f"{NO_FRONTS.capitalize()}." for it in found.unmatched}
+        self._notes = {it.path: guide.sentence(NO_FRONTS) for it in found.unmatched}
         by_page = {sheet.page: sheet for sheet in fronts}
         for page, used in found.repeated.items():
             self._notes[page.path] = f"Left out: it repeats {_name(used.path, FRONT)}."
             if page in by_page:
-                renamed |= _new_names(*judged([by_page[page], by_page[used]]))
+                renamed |= retakes.new_names(*judged([by_page[page], by_page[used]]))
         if not fronts:
             self.guide, self.summary = None, _START
             return
@@ -174,28 +154,13 @@ class Kitchen:
         pages = (sheet.page for sheet in result.sheets)
         names = [_name(it.path, FRONT) + f", page {it.number}" * bool(it.number) for it in pages]
         old, new = self.guide, guide.data(result, self._publish, names)
-        self._renamed = {a: renamed.get(b, b) for a, b in self._renamed.items()} | renamed
-        if moved := self.ticks.laid & renamed.keys():
-            self.ticks.change(dict.fromkeys(moved, False) | {renamed[it]: True for it in moved})
-        if old and (self.ticks.laid or self.ticks.turns):
-            self._keep_way_up(old["pieces"], new["pieces"])
+        self.ticks.rename(renamed)
+        is_begun = self.ticks.laid or self.ticks.turns
+        if old and is_begun and (turns := retakes.turns_back(old, new, self.ticks.laid)):
+            self.ticks.turn_to(self.ticks.turns + turns)
         self.guide, self.summary = new, new["summaries"][0]
         if old and old["board"] != new["board"]:
             self.jpegs.pop(Path(old["board"]["picture"]).stem, None)
-
-    def _keep_way_up(self, old: list[dict[str, Any]], new: list[dict[str, Any]]) -> None:
-        """A new solve may give the puzzle another way up, but the table does not turn."""
-        before = {it["name"]: it["degrees"] for it in old if it["kind"] != "loose"}
-        votes: Counter[int] = Counter()
-        for piece in (it for it in new if it["name"] in before and it["kind"] != "loose"):
-            turns = round((before[piece["name"]] - piece["degrees"]) / 90) % 4
-            votes[turns] += len(new) if piece["name"] in self.ticks.laid else 1
-        if turns := max(votes, key=votes.__getitem__, default=0):
-            self.ticks.change({}, (self.ticks.turns + turns) % 4)
-
-
-def _new_names(old: Sheet, new: Sheet) -> dict[str, str]:
-    return {guide.name_of(old, a): guide.name_of(new, b) for a, b in same_pieces(old, new)}
 
 
 def _name(path: str, kind: str) -> str:

@@ -22,8 +22,16 @@ compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=Im
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
 METHODS = ["sweep", "lines"]  # those that this processor has
 METHODS += ["dominoes"] * (len(ENGINES) > 1) + ["lanes"] * ("avx512" in ENGINES)
+
+
+def strips(height, width):
+    """Two rows at a time, column by column."""
+    cells = ((row, column) for row in range(height) for column in range(width))
+    return sorted(cells, key=lambda cell: (cell[0] // 2, cell[1]))
+
+
 PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
-PATTERNS += [orders.comb(2), orders.frame_last, orders.strips(2)]
+PATTERNS += [orders.comb(2), orders.frame_last, strips]
 
 
 def instance_of(text, presolve=False):

@@ -25,13 +25,7 @@ def start(
     search: object, prefix: bytes, batched: bool, counting: bool, merge_bytes: int, /
 ) -> None: ...
 def start_beam(
-    search: object,
-    prefix: bytes,
-    width: int,
-    bound: int,
-    penalty: float,
-    seed: int,
-    /,
+    search: object, prefix: bytes, width: int, bound: int, penalty: float, seed: int, /
 ) -> None: ...
 def advance(search: object, placements: int, /) -> tuple[bool, bytes | None, int, int, int]:
     """Exhausted?, a board if one was found, placements so far, and boards so far (low, high)."""

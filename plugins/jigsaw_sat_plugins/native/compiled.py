@@ -32,7 +32,7 @@ class KernelInstance:
     def __init__(
         self, instance: Instance, run: Run, relaxed: bool = False, engine: str | None = None
     ) -> None:
-        """If `relaxed`, its seams need not fit. The engine is the fastest, unless named."""
+        """The seams need not fit if it is `relaxed`. The engine is the fastest, unless named."""
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
@@ -57,9 +57,8 @@ class KernelInstance:
         self, start: Sequence[int] = (), *, fixed: int = 0, moves: int = 0, seed: int = 0
     ) -> "Order":
         """The order that begins so, completed greedily, and annealed but for its `fixed` steps."""
-        cells, sizes = _kernel.order(
-            self.handle, _words(start), fixed, moves, tuning.HEAT, seed % 2**64
-        )
+        annealing = fixed, moves, tuning.HEAT, seed % 2**64
+        cells, sizes = _kernel.order(self.handle, _words(start), *annealing)
         return Order(array("I", cells), array("d", sizes), sum(array("d", sizes)))
 
     def mend(
@@ -145,12 +144,7 @@ class Search:
         return self
 
     def start_beam(
-        self,
-        width: int,
-        bound: int,
-        penalty: float,
-        seed: int,
-        prefix: Sequence[int] = (),
+        self, width: int, bound: int, penalty: float, seed: int, prefix: Sequence[int] = ()
     ) -> "Search":
         """Look for a board with fewer than `bound` mismatches. It finds one at most."""
         _kernel.start_beam(self._handle, _words(prefix), width, bound, penalty, seed)
@@ -173,13 +167,9 @@ class Search:
     def narrowed(self, widest: int) -> Instance:
         """The instance with the same boards, less the candidates that the first steps rule out."""
         kept, tiles = _kernel.narrow(self._handle, widest), self._instance.tiles
-        left = {
-            cell: [tile for tile in self._instance.candidates(cell) if kept[first + tile]]
-            for cell, first in zip(self.order, range(0, len(kept), tiles), strict=False)
-        }
-        smaller = {
-            cell: tiles
-            for cell, tiles in left.items()
-            if 0 < len(tiles) < len(self._instance.candidates(cell))
-        }
+        smaller = {}
+        for cell, first in zip(self.order, range(0, len(kept), tiles), strict=False):
+            candidates = self._instance.candidates(cell)
+            if 0 < len(left := [it for it in candidates if kept[first + it]]) < len(candidates):
+                smaller[cell] = left
         return self._instance.narrowed(smaller)

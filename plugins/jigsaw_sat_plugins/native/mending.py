@@ -11,6 +11,7 @@ import random
 from array import array
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.native import tuning
@@ -53,11 +54,9 @@ def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int
 
 
 def _delays(instance: Instance, down: int, across: int) -> "array[float]":
-    """Of two cells that are as easy, the one nearer a corner comes first."""
+    """The cells' delays. Of two that are as easy, the one nearer a corner comes first."""
     rows, columns = range(instance.rows)[::down], range(instance.columns)[::across]
-    return array(
-        "f", [tuning.DELAY_PER_STEP * (row + column) for row in rows for column in columns]
-    )
+    return array("f", [tuning.DELAY_PER_STEP * sum(cell) for cell in product(rows, columns)])
 
 
 def _cleared(instance: Instance, board: "array[int]", rng: random.Random) -> "array[int]":
@@ -74,9 +73,8 @@ def _cleared(instance: Instance, board: "array[int]", rng: random.Random) -> "ar
         row, column = divmod(rng.choice(gaps) if is_at_gap else rng.randrange(len(board)), columns)
         reach = rng.choice(tuning.CLEARED_REACHES)
         left, right = max(0, column - reach), min(columns, column + reach + 1)
-        for start in range(max(0, row - reach) * columns, len(board), columns)[
-            : reach + 1 + min(row, reach)
-        ]:
+        top, bottom = max(0, row - reach), min(instance.rows, row + reach + 1)
+        for start in range(top * columns, bottom * columns, columns):
             cleared[start + left : start + right] = blank[left:right]
             area -= right - left
         is_at_gap = bool(gaps) and rng.random() < tuning.AT_GAP_SHARE

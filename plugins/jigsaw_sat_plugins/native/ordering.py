@@ -12,7 +12,7 @@ from jigsaw_sat.plugin import Run
 from jigsaw_sat_plugins.native import tuning
 from jigsaw_sat_plugins.native.compiled import KernelInstance, Order
 
-_by_tree = attrgetter("placements")
+by_tree = attrgetter("placements")
 
 
 def planned(
@@ -33,12 +33,12 @@ def planned(
     # The best few are annealed, and then the best of those for longer, and so on.
     for kept in tuning.ANNEALED:
         moves = int((1 - tuning.GREEDY_SHARE) * steps / cells / kept / len(tuning.ANNEALED))
-        orders = sorted(orders, key=_by_tree)[:kept]
+        orders = sorted(orders, key=by_tree)[:kept]
         for place, order in enumerate(orders):
             run.poll()
             other = loaded.order(order.cells, fixed=len(start), moves=moves, seed=next(seeds))
-            orders[place] = min(order, other, key=_by_tree)
-    return min(orders, key=_by_tree)
+            orders[place] = min(order, other, key=by_tree)
+    return min(orders, key=by_tree)
 
 
 def furthest(loaded: KernelInstance, run: Run, widest: int, seed: int) -> Order:

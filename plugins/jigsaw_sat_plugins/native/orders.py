@@ -20,9 +20,8 @@ def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[i
         first, down = first + (rows - 1) * columns, -columns
     if view & 1:
         rows, columns, across, down = columns, rows, down, across
-    return array(
-        "I", (first + row * down + column * across for row, column in pattern(rows, columns))
-    )
+    cells = pattern(rows, columns)
+    return array("I", (first + row * down + column * across for row, column in cells))
 
 
 def band(depth: int) -> Pattern:
@@ -98,22 +97,6 @@ def comb(teeth: int) -> Pattern:
     return pattern
 
 
-def strips(depth: int) -> Pattern:
-    """So many rows at a time, column by column, so that a piece soon meets the one below it."""
-
-    def pattern(height: int, width: int) -> Iterator[Cell]:
-        for top in range(0, height, depth):
-            rows = range(top, min(height, top + depth))
-            yield from ((row, column) for column in range(width) for row in rows)
-
-    return pattern
-
-
 # The patterns that an exhaustive search tries. Neighbouring depths give much the same tree.
-EXHAUSTIVE = [
-    *map(band, (1, 2, 3, 4, 6, 8, 12)),
-    square,
-    frame_first,
-    frame_and_closing,
-    frame_last,
-]
+_BANDS = map(band, (1, 2, 3, 4, 6, 8, 12))
+EXHAUSTIVE = [*_BANDS, square, frame_first, frame_and_closing, frame_last]

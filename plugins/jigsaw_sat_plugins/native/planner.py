@@ -1,5 +1,6 @@
 """Choosing the order for an exhaustive search, by sampling the tree of each likely one."""
 
+import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,7 @@ class Choice(NamedTuple):
 
 
 _by_time = attrgetter("seconds")
+_log = logging.getLogger("jigsaw_sat.native")
 
 
 class Planner:
@@ -83,7 +85,7 @@ class Planner:
             yield Sample(sum(sizes), each * sum(sizes), sizes[-1], max(*sizes, 1) / population)
 
     def measured(self, cells: Sequence[int], population: int, run: Run) -> Choice:
-        """A sample may die out by chance, though the tree grows again. The model then goes on."""
+        """The order's tree by a sample. Past where that dies out by chance, the model goes on."""
         run.poll()
         search, model = Search(self.loaded, cells, self.seed), self.loaded.order(cells)
         if not search.can_batch:
@@ -108,31 +110,25 @@ class Planner:
 
     def _choose(self, run: Run) -> Choice:
         """The model proposes orders, and samples of growing size decide among them."""
-        patterned = self._patterned()
+        laid = {tuple(self.order(it, view)): 0 for it in orders.EXHAUSTIVE for view in orders.VIEWS}
+        likely = sorted(map(self.loaded.order, laid), key=ordering.by_tree)
         # A pin or two may only break a symmetry. Where boards abound, restarts beat any plan.
-        self.has_clues = (
-            _pins(self.instance) > 2 and patterned[0].sizes[-1] < tuning.ABUNDANT_BOARDS
-        )
-        proposed = patterned + self._planned(patterned[0], run)
-        least = min(order.placements for order in proposed)
-        likely = [it.cells for it in proposed if it.placements < tuning.MODEL_ERROR * least]
-        if not self.has_clues and self.instance.cells <= tuning.SMALL_BOARD:
-            likely = [order.cells for order in patterned]
-        choices = sorted((self.measured(cells, 200, run) for cells in likely), key=_by_time)
+        self.has_clues = _pins(self.instance) > 2 and likely[0].sizes[-1] < tuning.ABUNDANT_BOARDS
+        if self.has_clues or self.instance.cells > tuning.SMALL_BOARD:
+            likely = likely[: tuning.PATTERNED_ORDERS] + self._planned(likely[0], run)
+            least = min(order.placements for order in likely)
+            likely = [order for order in likely if order.placements < tuning.MODEL_ERROR * least]
+            self.has_clues &= least < tuning.HOPELESS
+        choices = sorted((self.measured(it.cells, 200, run) for it in likely), key=_by_time)
         for kept, population in tuning.ROUNDS:
             depth = max(choice.depth for choice in choices[:kept])
             if choices[0].placements > 20 * kept * population * depth:
                 population = min(population, 1_000_000 // depth)
                 again = (self.measured(it.search.order, population, run) for it in choices[:kept])
                 choices = sorted(again, key=_by_time)
-        return choices[0]
-
-    def _patterned(self) -> list[Order]:
-        """The best geometric orders. Their straight lines suit the fast methods."""
-        laid = {tuple(self.order(it, view)): 0 for it in orders.EXHAUSTIVE for view in orders.VIEWS}
-        found = sorted(map(self.loaded.order, laid), key=lambda order: order.placements)
-        is_small = self.instance.cells <= tuning.SMALL_BOARD
-        return found if is_small else found[: tuning.PATTERNED_ORDERS]
+        best = choices[0]
+        _log.info("native: %s, for about %.2g placements", best.search.method, best.placements)
+        return best
 
     def _planned(self, patterned: Order, run: Run) -> list[Order]:
         """Orders from the instance, each from more work, while the search would be far longer."""
@@ -144,8 +140,8 @@ class Planner:
             least = min(least, found[-1].placements)
             run.expected_seconds = least / tuning.PLACEMENTS_A_SECOND
             seconds *= 2
-            self.has_clues &= least < tuning.HOPELESS
-            if not self.has_clues or seconds > tuning.LONGEST_PLANNING_SECONDS:
+            is_promising = self.has_clues and least < tuning.HOPELESS
+            if not is_promising or seconds > tuning.LONGEST_PLANNING_SECONDS:
                 break
         return found
 

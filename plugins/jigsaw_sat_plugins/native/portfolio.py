@@ -103,10 +103,8 @@ def _turns(planner: Planner, run: Run, seen: set[Board]) -> Iterator[tuple[Searc
         yield from _replanning(planner, run, choice, seen)
     scouts, scouting, searching = _scout_turns(planner, run), 0.0, 0
     while True:
-        if (
-            len(seen) < tuning.SCOUTED_BOARDS
-            and (1 - share) * (scouting + SLICE) < share * searching
-        ):
+        is_owed = (1 - share) * (scouting + SLICE) < share * searching
+        if is_owed and len(seen) < tuning.SCOUTED_BOARDS:
             scout, placements = next(scouts)
             yield scout, placements
             scouting += placements * scout.cost

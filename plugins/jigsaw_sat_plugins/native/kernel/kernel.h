@@ -19,7 +19,8 @@
  *   engines/     each processor's primitives for probing.h, the dominoes' inner loops, and for
  *                stepping.h, the lanes' step
  *
- * A file *_setup.c starts the search of that name. This header has only what they share.
+ * A file *_setup.c starts the search of that name, and *_sample.c estimates its tree. This header
+ * has only what the searches share.
  */
 #ifndef JIGSAW_KERNEL_H
 #define JIGSAW_KERNEL_H
@@ -278,7 +279,7 @@ typedef struct {
 /* Returns its placements, or 0 without memory. */
 u64 mend_board(const Instance *instance, MendingSettings settings, u32 *board);
 
-/* narrowing.c. Sets kept[step * tiles + tile] for the tiles that may lie at each of the first steps,
+/* narrowing.c. Sets kept[step * tiles + tile] for the tiles that may lie at the first steps,
  * none of which has over `widest` partial boards. Returns those steps, or NONE without memory. */
 u32 narrow(const Packing *packing, u32 widest, u8 *kept);
 

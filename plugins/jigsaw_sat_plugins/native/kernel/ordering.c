@@ -17,12 +17,12 @@
 typedef struct {
   double candidates, chance[4]; /* by side: that the seam fits */
   u32 beside[4];                /* the number of cells, where there is no neighbour */
-  u32 family;                   /* cells that compete for the same kinds have the same */
+  u32 pool;                   /* cells that compete for the same kinds have the same */
 } Place;
 
 typedef struct Model {
   Place *places;
-  double *supply; /* [family + its cells filled]: the share of candidates in stock */
+  double *in_stock; /* [pool + its cells filled]: the share of candidates in stock */
 } Model;
 
 static u32 root_of(u32 *parent, u32 kind) {
@@ -63,29 +63,29 @@ static double seam_chance(const Instance *instance, u32 cell, int side, u32 *sho
   return fmax(fitting, 0.5) / fmax(pairs, 0.5);
 }
 
-/* A family goes by the place in `supply` at which its shares begin. */
-static void find_families(Model *model, const Instance *instance, u32 *parent) {
+/* A pool goes by the place in `in_stock` at which its shares begin. */
+static void find_pools(Model *model, const Instance *instance, u32 *parent) {
   for (u32 kind = 0; kind < instance->kinds; kind++) parent[kind] = kind;
   for (u32 domain = 0; domain < instance->domains; domain++)
     for (u32 at = instance->domain_start[domain] + 1; at < instance->domain_start[domain + 1]; at++)
       parent[root_of(parent, instance->kind_of[instance->domain_tiles[at]])] =
           root_of(parent, instance->kind_of[instance->domain_tiles[at - 1]]);
   u32 count, end = 0;
-  for (u32 cell = 0; cell < instance->cells; cell++) model->places[cell].family = NONE;
+  for (u32 cell = 0; cell < instance->cells; cell++) model->places[cell].pool = NONE;
   for (u32 first = 0; first < instance->cells; first++) {
-    if (model->places[first].family != NONE) continue;
+    if (model->places[first].pool != NONE) continue;
     const u32 *tiles = candidates(instance, first, &count), start = end;
     const u32 root = count ? root_of(parent, instance->kind_of[*tiles]) : NONE;
     for (u32 cell = first; cell < instance->cells; cell++) {
       tiles = candidates(instance, cell, &count);
       if ((count ? root_of(parent, instance->kind_of[*tiles]) : NONE) == root)
-        model->places[cell].family = start, end++;
+        model->places[cell].pool = start, end++;
     }
     double kinds = 0, pieces = 0;
     for (u32 kind = 0; kind < instance->kinds; kind++)
       if (root_of(parent, kind) == root) kinds++, pieces += instance->stock[kind];
     for (u32 filled = 0; filled < end - start; filled++)
-      model->supply[start + filled] =
+      model->in_stock[start + filled] =
           filled < pieces ? 1 - pow(filled / pieces, pieces / kinds) : 1e-9;
   }
 }
@@ -93,7 +93,7 @@ static void find_families(Model *model, const Instance *instance, u32 *parent) {
 void model_free(Model *model) {
   if (!model) return;
   free(model->places);
-  free(model->supply);
+  free(model->in_stock);
   free(model);
 }
 
@@ -102,7 +102,7 @@ Model *model_new(const Instance *instance) {
   Model *model = calloc(1, sizeof *model);
   u32 *scratch = calloc((size_t)instance->colours + instance->kinds, sizeof *scratch);
   if (!model || !scratch || !(model->places = calloc(cells, sizeof(Place))) ||
-      !(model->supply = calloc(cells + 1, sizeof(double)))) {
+      !(model->in_stock = calloc(cells + 1, sizeof(double)))) {
     free(scratch);
     model_free(model);
     return NULL;
@@ -118,7 +118,7 @@ Model *model_new(const Instance *instance) {
       else if (other != NONE) place->chance[side] = seam_chance(instance, cell, side, scratch);
     }
   }
-  find_families(model, instance, scratch);
+  find_pools(model, instance, scratch);
   free(scratch);
   return model;
 }
@@ -128,7 +128,7 @@ typedef struct {
   const Model *model;
   double boards;
   double *right; /* by cell: the share of the boards with the solution's tile, or -1 if empty */
-  u32 *filled;   /* by family */
+  u32 *filled;   /* by pool */
   u32 *doubtful, doubts; /* the open cells in which few boards are right */
 } Forecast;
 
@@ -145,7 +145,7 @@ static void restart(Forecast *it, u32 cells) {
 
 static inline Growth growth_of(const Forecast *it, u32 cell) {
   const Place *place = it->model->places + cell;
-  double chance = it->model->supply[place->family + it->filled[place->family]];
+  double chance = it->model->in_stock[place->pool + it->filled[place->pool]];
   double right = 1, others_right = 1, weakest = 1;
   for (int side = 0; side < 4; side++) {
     const double its = it->right[place->beside[side]];
@@ -168,7 +168,7 @@ static inline void fill(Forecast *it, u32 cell) {
     *its = *its < 0 ? *its : (growth.rightly + *its * growth.by_chance) * each;
   }
   it->right[cell] = growth.rightly * each;
-  it->filled[place->family]++;
+  it->filled[place->pool]++;
   it->boards *= growth.by_chance + growth.rightly;
   it->boards = it->boards < VAST ? it->boards : VAST;
   it->doubtful[it->doubts++] = cell;

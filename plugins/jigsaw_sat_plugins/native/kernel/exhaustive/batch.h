@@ -38,6 +38,14 @@ static inline u32 key_slot(const Packing *packing, u32 depth, int key) {
   return key < table->keys ? packing->slots[depth].in[table->key_side[key]] : packing->zero;
 }
 
+/* The known sides of a step whose neighbours were laid before this depth. */
+static inline u8 sides_before(const Step *step, u32 depth) {
+  u8 sides = 0;
+  for (int side = 0; side < 4; side++)
+    sides |= (step->table->known >> side & 1 && step->earlier[side] < depth) << side;
+  return sides;
+}
+
 static inline u64 word_at(const u8 *bytes) {
   u64 word;
   memcpy(&word, bytes, sizeof word);

@@ -5,19 +5,19 @@
 typedef struct {
   const Candidate *next, *end; /* the placed candidate is next[-1] */
   const u32 *colours;          /* of the placed tile */
-} Frame;
+} DiveLevel;
 
 typedef struct {
   Search search;
   const Plan *plan;
-  Frame *frames;
+  DiveLevel *levels;
   u32 *stock;
   u64 budget;
   u32 depth;
 } Dive;
 
 static inline u32 shown_to(const Dive *dive, const Step *step, int side) {
-  return dive->frames[step->earlier[side]].colours[side ^ 2];
+  return dive->levels[step->earlier[side]].colours[side ^ 2];
 }
 
 static inline void enter(Dive *dive, u32 depth) {
@@ -26,8 +26,8 @@ static inline void enter(Dive *dive, u32 depth) {
   u32 bucket = 0;
   for (int key = table->keys; key-- > 0;)
     bucket = prepend_key(table, shown_to(dive, step, table->key_side[key]), bucket);
-  dive->frames[depth].next = table->candidates + table->start[bucket];
-  dive->frames[depth].end = table->candidates + table->start[bucket + 1];
+  dive->levels[depth].next = table->candidates + table->start[bucket];
+  dive->levels[depth].end = table->candidates + table->start[bucket + 1];
 }
 
 static inline u64 cost_of(const Step *step, const Candidate *candidate) {
@@ -54,15 +54,15 @@ static Outcome dive_advance(Search *search, Progress *progress, u64 until) {
   /* A bucket may hold thousands of used-up tiles, so rejections also bring the pause nearer. */
   u64 rejections = until > progress->placements ? 8 * (until - progress->placements) : 0;
   while (progress->placements < until) {
-    Frame *frame = dive->frames + dive->depth;
-    if (frame->next == frame->end) {
+    DiveLevel *level = dive->levels + dive->depth;
+    if (level->next == level->end) {
       if (!dive->depth) return EXHAUSTED;
-      const Candidate *lifted = dive->frames[--dive->depth].next - 1;
+      const Candidate *lifted = dive->levels[--dive->depth].next - 1;
       dive->stock[lifted->kind]++;
       dive->budget += cost_of(steps + dive->depth, lifted);
       continue;
     }
-    const Candidate *candidate = frame->next++;
+    const Candidate *candidate = level->next++;
     if (!allowed(dive, steps + dive->depth, candidate)) {
       if (!--rejections) break;
       continue;
@@ -71,14 +71,14 @@ static Outcome dive_advance(Search *search, Progress *progress, u64 until) {
     if (dive->depth + 1 < instance->cells) {
       dive->stock[candidate->kind]--;
       dive->budget -= cost_of(steps + dive->depth, candidate);
-      frame->colours = instance->colour + 4 * candidate->tile;
+      level->colours = instance->colour + 4 * candidate->tile;
       enter(dive, ++dive->depth);
       continue;
     }
     tally(progress, 1);
     if (progress->counting) continue;
     for (u32 depth = 0; depth < instance->cells; depth++)
-      progress->board[steps[depth].cell] = dive->frames[depth].next[-1].tile;
+      progress->board[steps[depth].cell] = dive->levels[depth].next[-1].tile;
     return FOUND;
   }
   return PAUSED;
@@ -86,7 +86,7 @@ static Outcome dive_advance(Search *search, Progress *progress, u64 until) {
 
 static void dive_free(Search *search) {
   Dive *dive = (Dive *)search;
-  free(dive->frames);
+  free(dive->levels);
   free(dive->stock);
   free(dive);
 }
@@ -95,9 +95,9 @@ Search *dive_new(const Plan *plan) {
   const Instance *instance = plan->instance;
   Dive *dive = malloc(sizeof *dive);
   if (!dive) return NULL;
-  *dive = (Dive){{0}, plan, calloc(instance->cells, sizeof(Frame)),
+  *dive = (Dive){{0}, plan, calloc(instance->cells, sizeof(DiveLevel)),
                  malloc(instance->kinds * sizeof(u32)), instance->budget, 0};
-  if (!dive->frames || !dive->stock) {
+  if (!dive->levels || !dive->stock) {
     dive_free(&dive->search);
     return NULL;
   }

@@ -1,4 +1,4 @@
-/* The state of a sweep in dominoes. dominoes_setup.c makes its tables, and dominoes.c advances it. */
+/* The state of a sweep in dominoes. dominoes_setup.c makes it, and dominoes.c advances it. */
 #include "batch.h"
 
 /* A probe tests so many moves at once, against so many bytes of stock. */

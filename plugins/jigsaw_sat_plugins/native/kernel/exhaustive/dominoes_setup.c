@@ -7,9 +7,8 @@ enum { MOST_BUCKETS = 1 << 15, MOST_DOMINOES = 8192, MOST_PER_BUCKET = 32 };
 /* The side of a step that faces the one before it, or NONE. */
 static u32 link_of(const Plan *plan, u32 depth) {
   const Step *step = plan->steps + depth;
-  for (u32 side = 0; side < 4; side++)
-    if (step->table->known >> side & 1 && step->earlier[side] == depth - 1) return side;
-  return NONE;
+  const u8 sides = step->table->known ^ sides_before(step, depth - 1);
+  return sides ? lowest_bit(sides) : NONE;
 }
 
 /* Each key has a digit for each colour that a tile wants there, and one for all others. */

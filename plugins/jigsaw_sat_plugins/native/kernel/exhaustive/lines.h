@@ -15,11 +15,11 @@ typedef struct {
   u64 bits[4];
   u8 colour[4];
   u32 copies;
-} Supply;
+} Kind;
 
 /* One step. Its wall is a neighbour outside its line. Its sets of tiles are words of the wall's
  * colour, in which a bit stands for the tile that turns that edge to the wall. */
-typedef struct Frame {
+typedef struct LineLevel {
   /* As the last look left them. */
   u64 reach;            /* the tiles that the line can get to from its head */
   const Entry *entries; /* by bit */
@@ -38,14 +38,14 @@ typedef struct Frame {
   const u64 *showing[4];      /* by side: [colours * wall's colour + the colour on that side] */
   const Step *step;
 
-  /* Only in a line's first frame. */
-  struct Frame *head, *unseen; /* `unseen` is the first step that has a wall in the line before */
-  double odds, credit;         /* of beginning the line: below 1 only in a sample */
-} Frame;
+  /* Only in a line's first level. */
+  struct LineLevel *head, *unseen; /* `unseen` is the first step with a wall in the line before */
+  double odds, credit;             /* of beginning the line: below 1 only in a sample */
+} LineLevel;
 
 /* Tiles that are yet to be tried. */
 typedef struct {
-  Frame *frame;
+  LineLevel *level;
   u64 tiles;
 } Choice;
 
@@ -54,11 +54,11 @@ typedef struct {
   const Plan *plan;
   size_t colours; /* the instance's, and one more that is wanted where nothing fits */
   u64 stock[UINT8_MAX + 1], budget;
-  Supply *supplies;
+  Kind *kinds;
   Entry *racks;
   u64 *showing, *domains;
-  Frame *frames; /* line after line, each from its last step back to its head */
-  Frame *laid;   /* the tiles of the frames before it are out of the stock */
+  LineLevel *levels; /* line after line, each from its last step back to its head */
+  LineLevel *laid;   /* the tiles of the levels before it are out of the stock */
   Choice *choices, *top;
   Entry *openings, *opening; /* the first step's tiles; those before `opening` are untried */
 } Lines;

@@ -1,26 +1,24 @@
 /* Making and freeing a dive along lines: a bit for each edge, and the lines of the order. */
-#include <math.h>
-
 #include "lines.h"
 
 /* Gives each edge that fits something a bit of its colour. A kind's tiles share their bits, as far
  * as they show the colour on different sides. False if the bits or a kind's colours run out. */
-static bool number_edges(const Instance *instance, Supply *supplies, u8 *bit_of) {
+static bool number_edges(const Instance *instance, Kind *kinds, u8 *bit_of) {
   u8 edges[UINT8_MAX] = {0};
   u64 taken[UINT8_MAX][4] = {{0}};
   for (size_t at = 0; at < 4 * (size_t)instance->tiles; at++) {
     const u32 colour = instance->colour[at];
     bit_of[at] = NO_EDGE;
     if (only_mate(instance, colour) == NONE) continue;
-    Supply *supply = supplies + instance->kind_of[at / 4];
+    Kind *kind = kinds + instance->kind_of[at / 4];
     int slot = 0;
-    while (slot < 4 && supply->bits[slot] && supply->colour[slot] != colour) slot++;
+    while (slot < 4 && kind->bits[slot] && kind->colour[slot] != colour) slot++;
     if (slot == 4) return false;
-    const u64 shared = supply->bits[slot] & ~taken[colour][at % 4];
+    const u64 shared = kind->bits[slot] & ~taken[colour][at % 4];
     bit_of[at] = shared ? (u8)lowest_bit(shared) : edges[colour]++;
     if (bit_of[at] == NO_EDGE) return false;
-    supply->colour[slot] = (u8)colour;
-    supply->bits[slot] |= (u64)1 << bit_of[at];
+    kind->colour[slot] = (u8)colour;
+    kind->bits[slot] |= (u64)1 << bit_of[at];
     taken[colour][at % 4] |= (u64)1 << bit_of[at];
   }
   return true;
@@ -32,10 +30,10 @@ bool lines_suit(const Packing *packing) {
   if (!instance->one_mate || instance->tiles > UINT16_MAX) return false;
   for (u32 depth = 1; depth < instance->cells; depth++)
     if (!plan->steps[depth].table->known) return false; /* it would have no wall */
-  Supply *supplies = calloc(instance->kinds, sizeof *supplies);
+  Kind *kinds = calloc(instance->kinds, sizeof *kinds);
   u8 *bit_of = malloc(4 * (size_t)instance->tiles + 1);
-  const bool fits = supplies && bit_of && number_edges(instance, supplies, bit_of);
-  free(supplies);
+  const bool fits = kinds && bit_of && number_edges(instance, kinds, bit_of);
+  free(kinds);
   free(bit_of);
   return fits;
 }
@@ -68,21 +66,13 @@ static void file_tiles(Lines *lines, const u8 *bit_of) {
     if (instance->stock[instance->kind_of[tile]]) lines->stock[colour] |= bit;
   }
   for (u32 kind = 0; kind < instance->kinds; kind++)
-    lines->supplies[kind].copies = instance->stock[kind];
+    lines->kinds[kind].copies = instance->stock[kind];
   const Step *first = lines->plan->steps;
   for (u32 i = first->table->size; i-- > 0;) {
     const u32 tile = first->table->candidates[i].tile;
     if (first->forced == NONE || first->forced == tile)
       *lines->opening++ = entry_of(instance, tile);
   }
-}
-
-/* The known sides of a step whose neighbours were laid before this depth. */
-static u8 sides_before(const Step *step, u32 depth) {
-  u8 sides = 0;
-  for (int side = 0; side < 4; side++)
-    sides |= (step->table->known >> side & 1 && step->earlier[side] < depth) << side;
-  return sides;
 }
 
 /* Whether a step touches the line from this head at its end alone, and has a wall. */
@@ -92,14 +82,14 @@ static bool extends_line(const Plan *plan, u32 head, u32 depth) {
   return walls && walls == sides_before(step, depth - 1) && walls != step->table->known;
 }
 
-/* The tiles that may lie at a frame's step. Steps that are alike share them. */
-static const u64 *allowed_tiles(Lines *lines, const Frame *frame, u32 wall, const u8 *bit_of) {
-  const Step *step = frame->step;
-  for (const Frame *other = frame; step->forced == NONE && other-- > lines->frames + 1;)
+/* The tiles that may lie at a level's step. Steps that are alike share them. */
+static const u64 *allowed_tiles(Lines *lines, const LineLevel *level, u32 wall, const u8 *bit_of) {
+  const Step *step = level->step;
+  for (const LineLevel *other = level; step->forced == NONE && other-- > lines->levels + 1;)
     if (other->step->table == step->table && other->step->forced == NONE &&
-        other->rack == frame->rack)
+        other->rack == level->rack)
       return other->domain;
-  u64 *domain = lines->domains + (size_t)(frame - lines->frames) * lines->colours;
+  u64 *domain = lines->domains + (size_t)(level - lines->levels) * lines->colours;
   for (u32 i = 0; i < step->table->size; i++) {
     const u32 tile = step->table->candidates[i].tile, at = 4 * tile + wall;
     if (step->forced == NONE || step->forced == tile)
@@ -108,33 +98,33 @@ static const u64 *allowed_tiles(Lines *lines, const Frame *frame, u32 wall, cons
   return domain;
 }
 
-/* Fills the frames of the steps from `head` to `end`. `frame_of` has those of the earlier lines. */
-static void frame_line(Lines *lines, u32 head_before, u32 head, u32 end, Frame **frame_of,
+/* Fills the levels of the steps from `head` to `end`. `level_of` has those of the earlier lines. */
+static void fill_line(Lines *lines, u32 head_before, u32 head, u32 end, LineLevel **level_of,
                        const u8 *bit_of) {
-  Frame *line = lines->frames + head;
-  line->head = line->unseen = lines->frames + end - 1;
+  LineLevel *line = lines->levels + head;
+  line->head = line->unseen = lines->levels + end - 1;
   line->odds = 1;
-  for (Frame *frame = line; frame <= line->head; frame++) {
-    const u32 depth = head + (u32)(line->head - frame);
-    const Step *step = frame->step = lines->plan->steps + depth;
+  for (LineLevel *level = line; level <= line->head; level++) {
+    const u32 depth = head + (u32)(line->head - level);
+    const Step *step = level->step = lines->plan->steps + depth;
     const u8 walls = sides_before(step, head);
-    frame_of[depth] = frame;
-    frame->is_head = depth == head;
+    level_of[depth] = level;
+    level->is_head = depth == head;
     if (!walls) return; /* it is the first step of all */
-    if (!frame->is_head) {
-      frame->link = (u8)lowest_bit(step->table->known ^ walls);
-      frame[1].onward = frame->link ^ 2;
+    if (!level->is_head) {
+      level->link = (u8)lowest_bit(step->table->known ^ walls);
+      level[1].onward = level->link ^ 2;
     }
     const u32 wall = lowest_bit(walls);
     for (u32 side = 0; side < 4; side++) {
-      frame->showing[side] = showing_table(lines, wall, side);
+      level->showing[side] = showing_table(lines, wall, side);
       if (walls >> side & 1)
-        frame->wanted[side] = frame_of[step->earlier[side]]->chosen.wants + (side ^ 2);
+        level->wanted[side] = level_of[step->earlier[side]]->chosen.wants + (side ^ 2);
     }
-    frame->wall = frame->wanted[wall];
-    frame->others = walls & (walls - 1);
-    frame->rack = lines->racks + wall * lines->colours * EDGES;
-    frame->domain = allowed_tiles(lines, frame, wall, bit_of);
+    level->wall = level->wanted[wall];
+    level->others = walls & (walls - 1);
+    level->rack = lines->racks + wall * lines->colours * EDGES;
+    level->domain = allowed_tiles(lines, level, wall, bit_of);
   }
   while (line->unseen >= line &&
          sides_before(line->unseen->step, head) == sides_before(line->unseen->step, head_before))
@@ -143,8 +133,8 @@ static void frame_line(Lines *lines, u32 head_before, u32 head, u32 end, Frame *
 
 static void lines_free(Search *search) {
   Lines *lines = (Lines *)search;
-  void *parts[] = {lines->supplies, lines->racks,   lines->showing,  lines->domains,
-                   lines->frames,   lines->choices, lines->openings, lines};
+  void *parts[] = {lines->kinds, lines->racks,   lines->showing,  lines->domains,
+                   lines->levels,   lines->choices, lines->openings, lines};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
 }
 
@@ -155,58 +145,27 @@ Search *lines_new(Packing *packing) {
   Lines *lines = calloc(1, sizeof *lines);
   if (!lines) return NULL;
   *lines = (Lines){{lines_advance, lines_free}, plan, colours, .budget = instance->budget};
-  Frame **frame_of = malloc(cells * sizeof *frame_of);
+  LineLevel **level_of = malloc(cells * sizeof *level_of);
   u8 *bit_of = malloc(4 * (size_t)instance->tiles + 1);
   const bool ok =
-      frame_of && bit_of && (lines->supplies = calloc(instance->kinds, sizeof(Supply))) &&
+      level_of && bit_of && (lines->kinds = calloc(instance->kinds, sizeof(Kind))) &&
       (lines->racks = malloc(4 * colours * EDGES * sizeof(Entry))) &&
       (lines->showing = calloc(16 * colours * colours, sizeof(u64))) &&
       (lines->domains = calloc(cells * colours, sizeof(u64))) &&
-      (lines->laid = lines->frames = calloc(cells + 1, sizeof(Frame))) &&
+      (lines->laid = lines->levels = calloc(cells + 1, sizeof(LineLevel))) &&
       (lines->top = lines->choices = malloc((cells + 1) * sizeof(Choice))) &&
       (lines->opening = lines->openings = malloc((plan->steps->table->size + 1) * sizeof(Entry))) &&
-      number_edges(instance, lines->supplies, bit_of);
+      number_edges(instance, lines->kinds, bit_of);
   if (ok) {
     file_tiles(lines, bit_of);
     for (u32 before = 0, head = 0, end; head < cells; before = head, head = end) {
       for (end = head + 1; end < cells && extends_line(plan, head, end);) end++;
-      frame_line(lines, before, head, end, frame_of, bit_of);
+      fill_line(lines, before, head, end, level_of, bit_of);
     }
-    lines->frames[cells].head = lines->frames[cells].unseen = lines->frames; /* an empty line */
+    lines->levels[cells].head = lines->levels[cells].unseen = lines->levels; /* an empty line */
   }
-  free(frame_of);
+  free(level_of);
   free(bit_of);
   if (!ok) lines_free(&lines->search);
   return ok ? &lines->search : NULL;
-}
-
-/* Runs the dive, but begins only so many lines of each depth as the population. The plain tree's
- * sizes say what share that is. If it takes far longer than their sample, they are left as is. */
-bool sample_lines(Packing *packing, u32 population, u64 seed, double *sizes) {
-  Lines *lines = (Lines *)lines_new(packing);
-  if (!lines) return false;
-  const u32 cells = packing->plan->instance->cells;
-  Frame *const first = lines->frames + 1, *const end = lines->frames + cells;
-  double scale = 1;
-  for (Frame *line = first; line < end; line = line->head + 1) {
-    const double expected = sizes[line - first] / scale;
-    if (expected > population) scale /= line->odds = population / expected;
-    line->credit = random_share(&seed);
-  }
-  double sampled = 1;
-  for (u32 depth = 0; depth < cells; depth++) sampled += fmin(sizes[depth], population);
-  Progress progress = {.counting = true};
-  if (lines_advance(&lines->search, &progress, (u64)(20 * sampled)) == EXHAUSTED) {
-    scale = 1;
-    for (const Frame *frame = lines->frames; frame < end; frame++) {
-      if (frame->head) scale /= frame->odds;
-      sizes[frame - lines->frames] = frame->placements ? scale * (double)frame->placements : 0;
-    }
-    /* The last size is that of the boards, so lines with a piece twice are booked before it. */
-    const double boards = progress.boards[0] ? scale * (double)progress.boards[0] : 0;
-    if (cells > 1) sizes[cells - 2] += sizes[cells - 1] - boards;
-    sizes[cells - 1] = boards;
-  }
-  lines_free(&lines->search);
-  return true;
 }

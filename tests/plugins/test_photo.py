@@ -5,6 +5,7 @@ from pillow_heif import register_heif_opener
 
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.photo.seams import seam_costs
 from tests.benchmarks.photo_cases import CASES, drawing, neighbours_right, shuffled
 from tests.helpers import CORPUS, needs_corpus, run, run_json
 
@@ -127,7 +128,6 @@ def test_with_no_grid_it_names_the_likeliest_sizes():
 @pytest.mark.parametrize(
     ("noise", "word"), [(0, "put back"), (25, "doubtful"), (60, "doubtful"), (300, "doubtful")]
 )
-@pytest.mark.slow
 def test_it_is_never_much_surer_than_it_is_right(noise, word):
     grain = np.random.default_rng(1).normal(0, noise, (120, 160, 3))
     picture = Image.fromarray((np.asarray(scene(160, 120)) + grain).clip(0, 255).astype(np.uint8))
@@ -149,7 +149,6 @@ def test_a_few_large_tiles(side, seed):
     assert Image.open("out.png").tobytes() == picture.tobytes()
 
 
-@pytest.mark.slow
 def test_a_flat_drawing_is_put_back_rightly_or_called_doubtful():
     outcomes = set()
     for seed in range(8):
@@ -182,9 +181,7 @@ def test_the_time_limit_covers_reading_the_picture(monkeypatch):
     assert run("photo", "solve", "in.png", "--timeout", 0.05, "--json").exit_code == 5
 
 
-@pytest.mark.slow
 @needs_corpus
-@pytest.mark.slow
 def test_published_photographs_in_few_tiles():
     right = 0
     for seed, file in enumerate(sorted(CORPUS.glob("photos/*"))):
@@ -195,6 +192,27 @@ def test_published_photographs_in_few_tiles():
         assert is_right or not said.stderr.startswith("put back")
         right += is_right
     assert right >= 18
+
+
+def first_mates_right(pixels, side):
+    """The share of the tiles whose cheapest mate to the right is their true one."""
+    rows, columns = pixels.shape[0] // side, pixels.shape[1] // side
+    tiles = pixels.reshape(rows, side, columns, side, 3).swapaxes(1, 2).reshape(-1, side, side, 3)
+    mates = seam_costs(tiles, False)[1::4, 3::4].argmin(1).reshape(rows, columns)
+    return (mates[:, :-1] == np.arange(len(tiles)).reshape(rows, columns)[:, 1:]).mean()
+
+
+def test_a_steady_slope_is_carried_on_across_the_seam():
+    """On a slanting wave, other tiles have edges that are nearer in level than the true mate's."""
+    down, across = np.indices((96, 96))
+    wave = (128 + 120 * np.sin(across / 9 + down / 40)).astype(np.uint8)
+    assert first_mates_right(np.dstack([wave] * 3), 8) > 0.8
+
+
+@needs_corpus
+def test_the_cheapest_mate_of_a_clean_tile_is_nearly_always_its_own():
+    pictures = (Image.open(it).convert("RGB") for it in sorted(CORPUS.glob("photos/*"))[1::2])
+    assert np.mean([first_mates_right(np.asarray(it), 28) for it in pictures]) > 0.945
 
 
 @needs_corpus

@@ -13,6 +13,8 @@ from jigsaw_sat_plugins.photo.grid import Values
 _COLOUR_SHARES = (0.65, 0.45, 0.25, 0.1)
 _SAMPLE = 128  # edges on which the shares are tried
 _RIVALS = 8
+_BLANK_SKY = 4  # levels: if a second tile is so even too, the first is only sky
+_LEAST_ERROR = 0.5  # is added to each, so that blank tiles are alike and not infinitely sure
 _BAND = 256  # rows of the table at a time, which keeps the working memory small
 
 
@@ -37,19 +39,15 @@ def seam_costs(tiles: Values, can_turn: bool) -> Values:
 
 
 def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Values]:
-    """In light and in colour, from some of the edges to all the others."""
-    found = []
-    for own, other in zip(ones, others, strict=True):
-        a, b = (it.reshape(len(it), -1).astype(float) for it in (own[rows], other[:, ::-1]))
-        squares = np.square(a).sum(1)[:, None] + np.square(b).sum(1) - 2 * a @ b.T
-        found.append(np.log(squares.astype(np.float32) / max(1, a.shape[1]) + 1) / 2)
-    return found
+    """The distances in light and in colour, from some of the edges to all the others."""
+    errors = (own[rows, 0] @ other[:, 1].T for own, other in zip(ones, others, strict=True))
+    return [np.log(it.astype(np.float32) + _LEAST_ERROR) / 2 for it in errors]
 
 
 def _colour_share(ones: Edges, others: Edges) -> float:
-    if len(others.light) <= _RIVALS or not ones.colour.any():
-        return 0.5 * bool(ones.colour.any())
     light, colour = _log_distances(ones, others, slice(None, None, len(ones.light) // _SAMPLE | 1))
+    if (is_grey := np.ptp(colour) < 1e-3) or len(others.light) <= _RIVALS:
+        return 0 if is_grey else 0.5
 
     def lead(share: float) -> float:
         best = np.sort(np.partition(light + share * (colour - light), _RIVALS)[:, :_RIVALS])
@@ -99,7 +97,8 @@ def gap_tile(tiles: Values) -> int | None:
     inner = tiles[:, high // 8 : high - high // 8 : 3, wide // 8 : wide - wide // 8 : 3]
     ranges = np.ptp(inner.reshape(len(tiles), -1, tiles.shape[3]), axis=1).max(1)
     order = np.argsort(ranges)
-    return int(order[0]) if len(order) > 3 and ranges[order[0]] <= 1 < ranges[order[1]] else None
+    is_alone = len(order) > 3 and ranges[order[0]] <= 1 and ranges[order[1]] > _BLANK_SKY
+    return int(order[0]) if is_alone else None
 
 
 def _with_gap(table: Values, tiles: Values) -> Values:

@@ -15,7 +15,7 @@ Values: TypeAlias = Any  # a real one
 
 
 def area(outline: Points) -> float:
-    return float((outline.conj() * np.roll(outline, -1)).imag.sum() / 2)
+    return float((np.vdot(outline[:-1], outline[1:]) + outline[-1].conj() * outline[0]).imag / 2)
 
 
 def centre(outline: Points) -> complex:

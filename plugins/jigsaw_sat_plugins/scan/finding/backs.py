@@ -28,7 +28,7 @@ class _Pairing(NamedTuple):
 
 def with_backs(sheets: list[Sheet], backs: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
     """The sheets, with the outlines of their backs; and the backs that match no sheet."""
-    looks = [likeness.looks_of(it, it.pieces) for it in sheets]
+    looks = [likeness.shapes_of(it.pieces) for it in sheets]
     found = [(it, n) for n, back in enumerate(backs) for it in _pairings(back, n, sheets, looks)]
     done, left = list(sheets), dict(enumerate(backs))
     for pairing, number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
@@ -53,7 +53,7 @@ def _pairings(
 def _possible_ways(
     back: Sheet, place: int, sheets: list[Sheet], looks: list[likeness.Looks]
 ) -> Iterator[tuple[int, Values]]:
-    own = likeness.looks_of(back, back.pieces).mirrored()
+    own = likeness.shapes_of(back.pieces).mirrored()
     likest = likeness.likest_sheets(own, looks)[:_MOST_TRIED]
     for number, apart in likest[:2]:
         ones, others = likeness.in_their_places(own, looks[number], apart)

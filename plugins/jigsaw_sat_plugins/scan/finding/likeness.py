@@ -9,9 +9,8 @@ import numpy as np
 from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
-from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet, usual_width
+from jigsaw_sat_plugins.scan.finding.sheets import MARKS, Find, Sheet, usual_width
 
-_POINTS = 8  # on each side
 _SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, squared
 _STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
 _FEWEST = 5  # pieces in their places: so many are no chance
@@ -22,42 +21,47 @@ _SAME = 0.7  # of a sheet's pieces: with fewer, two pictures only overlap
 class Looks(NamedTuple):
     """What some finds look like."""
 
-    shapes: Points  # [find, point], from a corner; each has the length 1
-    colours: Values  # [find, point, channel]
+    shapes: Points  # [find, mark], from a corner; each has the length 1
+    colours: Values  # [find, mark, channel], or None
     centres: Points
-    width: float  # of the usual piece. It is 0 if there are no finds
+    width: float
+
+    @property
+    def size(self) -> int:
+        return len(self.shapes)
 
     def mirrored(self) -> "Looks":
         """The shapes as they look from behind. Their colours then say nothing."""
-        return self._replace(shapes=self.shapes[:, ::-1].conj(), colours=0 * self.colours)
+        return self._replace(shapes=self.shapes[:, ::-1].conj(), colours=None)
+
+
+def shapes_of(finds: list[Find]) -> Looks:
+    """The looks of the outlines alone."""
+    points = np.array([it.marks for it in finds], complex).reshape(-1, 4 * MARKS)
+    shapes = points - points.mean(1, keepdims=True)
+    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
+    return Looks(shapes, None, np.array([it.centre for it in finds]), usual_width(finds) or 1)
 
 
 def looks_of(sheet: Sheet, finds: list[Find]) -> Looks:
     if not finds:
-        none = np.empty((0, 4 * _POINTS), complex)
-        return Looks(none, np.empty((*none.shape, 3)), none[:, 0], 0)
-    sides = [curves.sides_of(it.outline, it.corners[0].places, 2 * _POINTS + 1)[0] for it in finds]
-    points = np.array(sides)[..., 1::2].reshape(len(finds), -1)
-    shapes = points - points.mean(1, keepdims=True)
-    pixels, stretch = sheet.pixels()
-    inside = stretch(points - 0.4 * shapes)
+        return shapes_of(finds)
+    points, (pixels, stretch) = np.array([it.marks for it in finds]), sheet.pixels()
+    inside = stretch(0.6 * points + 0.4 * points.mean(1, keepdims=True))
     colours = curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
-    shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-    return Looks(shapes, colours, np.array([it.centre for it in finds]), usual_width(finds) or 1)
+    return shapes_of(finds)._replace(colours=colours)
 
 
 def distances(ones: Looks, others: Looks) -> Values:
     """[one, other]: how unlike two finds are, in whichever turn suits. About 1 is the same."""
-    tries = []
-    own = ones.colours.reshape(len(ones.shapes), -1)
-    for shift in range(0, 4 * _POINTS, _POINTS):
-        shape = 1 - abs(ones.shapes @ np.roll(others.shapes, shift, 1).conj().T) ** 2
-        tries.append(shape / _SHAPE_NOISE)
-        if own.any() and others.colours.any():
-            its = np.roll(others.colours, shift, 1).reshape(len(others.shapes), -1)
-            squares = np.square(own).sum(1)[:, None] + np.square(its).sum(1) - 2 * own @ its.T
-            tries[-1] += squares / own.shape[1] / _COLOUR_NOISE
-    return np.min(tries, axis=0)
+    turns = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)
+    apart = (1 - abs(ones.shapes[:, turns] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
+    if ones.colours is not None and others.colours is not None:
+        own = ones.colours[:, turns].reshape(len(apart), 4, -1)
+        its = others.colours.reshape(-1, own.shape[2])
+        squares = np.square(own).sum(2, keepdims=True) + np.square(its).sum(1) - 2 * own @ its.T
+        apart += squares / own.shape[2] / _COLOUR_NOISE
+    return apart.min(1)
 
 
 def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, Values]:
@@ -87,7 +91,7 @@ def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Find, Find]]:
 
 def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
     """Each sheet's number and distances. First come those that hold the most likest finds."""
-    apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.width and ones.width]
+    apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.size and ones.size]
     least = np.array([it.min(1) for _, it in apart])
     votes = Counter(least.argmin(0).tolist() if apart else ())
     order = sorted(range(len(apart)), key=lambda n: (-votes[n], least[n].mean()))

@@ -20,6 +20,7 @@ from jigsaw_sat_plugins.scan.pixels import Stretch, resized
 CUT = "it is cut by the edge of the picture"
 FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
 
+MARKS = 8  # on each side
 _MOST_PIXELS = 30_000_000  # that the network is run on
 _MOST_ZOOM = 2.5
 _SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
@@ -41,6 +42,12 @@ class Find:
     @cached_property
     def centre(self) -> complex:
         return curves.centre(self.outline)
+
+    @cached_property
+    def marks(self) -> Points:
+        """A few points along each side, by which a piece is known again."""
+        sides = curves.sides_of(self.outline, self.corners[0].places, 2 * MARKS + 1)[0]
+        return sides[:, 1::2].ravel()
 
     @property
     def is_clear(self) -> bool:

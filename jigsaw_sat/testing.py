@@ -216,7 +216,7 @@ def _polls(most: int) -> Callable[[], None]:
 
 
 def _refutes(proof: Sequence[str], instance: Instance) -> bool:
-    """By an outside checker. A line that is not DRAT makes it raise."""
+    """Whether an outside checker accepts the proof. A line that is not DRAT makes it raise."""
     encoding = encode(instance)
     lines = [" ".join(map(str, [*clause, 0])) for clause in encoding.clauses()]
     formula = dratify.parse_dimacs("\n".join([f"p cnf {encoding.variables} {len(lines)}", *lines]))

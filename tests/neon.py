@@ -12,7 +12,7 @@ from pathlib import Path
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Run
-from jigsaw_sat_plugins.native import orders, reference
+from jigsaw_sat_plugins.native import patterns, reference
 from tests.helpers import ROOT, planted_text
 
 KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "native" / "kernel"
@@ -30,7 +30,7 @@ def arrays(instance, pattern):
     parts += [instance.kind_of, instance.stock]
     for lists in (instance.mates, instance.domains):
         parts += [accumulate(map(len, lists), initial=0), chain(*lists)]
-    parts += [instance.domain_of, orders.laid(pattern, instance.rows, instance.columns)]
+    parts += [instance.domain_of, patterns.laid(pattern, instance.rows, instance.columns)]
     return b"".join(array("I", [len(part), *part]).tobytes() for part in map(list, parts))
 
 
@@ -56,13 +56,13 @@ def main():
         for recipe, methods in BOARDS.items():
             instance = instance_of(*recipe)
             boards = sum(1 for _ in reference.boards(instance, Run()))
-            for pattern in (orders.square, orders.band(1)):
+            for pattern in (patterns.square, patterns.band(1)):
                 data = arrays(instance, pattern)
                 for engine, method in zip(("portable", "neon"), methods, strict=True):
                     said = subprocess.check_output(["qemu-aarch64", program, engine], input=data)
                     assert said.decode().split()[:2] == [method, str(boards)], (engine, said)
             print(recipe, f"{boards} boards, as the reference has")
-        data = arrays(instance_of(6, 6, 3), orders.band(1))
+        data = arrays(instance_of(6, 6, 3), patterns.band(1))
         portable, neon = (
             instructions(program, it, data) - instructions(program, f"{it} 0", data)
             for it in ("portable", "neon")

@@ -106,15 +106,12 @@ def _other_start(
 
 def _within(evidence: Evidence, grid: Grid, layout: Layout) -> Layout:
     """What the grid allows of a layout. If that is nothing, one piece in a corner."""
-    kept = {
-        cell: lie
-        for cell, lie in layout.items()
-        if grid.has(cell)
-        and (
-            cell in grid.pins or not (grid.is_strict and misframed(evidence, grid.size, cell, lie))
-        )
-    }
-    if kept:
+
+    def is_allowed(cell: Cell) -> bool:
+        is_misframed = grid.is_strict and misframed(evidence, grid.size, cell, layout[cell])
+        return grid.has(cell) and (cell in grid.pins or not is_misframed)
+
+    if kept := {cell: lie for cell, lie in layout.items() if is_allowed(cell)}:
         return kept
     lies = ((piece, move) for piece in range(evidence.pieces) for move in evidence.moves)
     return {(0, 0): min(lies, key=lambda lie: misframed(evidence, grid.size, (0, 0), lie))}

@@ -24,7 +24,7 @@ class Evidence:
     def __init__(
         self, table: Sequence[float], pieces: int, moves: range, flats: frozenset[int]
     ) -> None:
-        """`table` is square, with a row for each edge. `flats` belong on the outline."""
+        """The costs are a square `table`, with a row for each edge. `flats` face the outline."""
         self.pieces, self.moves, self.flats = pieces, moves, flats
         self.can_turn = len(moves) > 1
         self._stride, self._costs = math.isqrt(len(table)), memoryview(table)  # type: ignore[arg-type]
@@ -125,7 +125,7 @@ class Evidence:
         return [it for it in usable if it[0] < math.inf][: tuning.RIVALS]
 
     def _usual_luck(self) -> float:
-        """By how much cost the number of wrong mates that are as cheap grows e-fold."""
+        """The step in cost over which the number of wrong mates grows e-fold."""
         gaps = [
             (mates[-1][0] - mates[1][0]) / sum(1 / n for n in range(1, len(mates) - 1))
             for mates in self.mates

@@ -59,9 +59,8 @@ def _with_fewest_faults(
             break
         cell = rng.choice(faults)
         if rng.random() < tuning.CLEARING_NOISE:  # moving a neighbour makes it another fault
-            cell = rng.choice(
-                [it for side in SIDES if (it := beside(cell, side)) in board] or [cell]
-            )
+            neighbours = [it for side in SIDES if (it := beside(cell, side)) in board]
+            cell = rng.choice(neighbours or [cell])
         _, lies = pricer.best_exchange(cell, (it for it in board if rests_until[it] <= step))
         pricer.lay(lies)
         rests_until |= {at: step + rng.randint(*tuning.CLEARING_REST) for at, _ in lies}

@@ -34,7 +34,7 @@ class Groups(NamedTuple):
 
 
 def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, seed: int) -> Groups:
-    """`is_whole` says that no piece is lost. If time runs out late, the groups so far stand."""
+    """The groups, or those so far if time runs out late. `is_whole` says that no piece is lost."""
     layouts, parts = rejoined(evidence, size, [])
     core = (parts or layouts)[0]
     size = size or (shown_size(evidence, core) if parts else None)

@@ -135,7 +135,7 @@ class _Joiner:
             yield _Join(staying, moving, move, row - its_row, column - its_column)
 
     def _odds(self, join: _Join) -> float:
-        """The odds of a join. They are 0 if two pieces would lie in one cell."""
+        """The odds of a join, or 0 if two pieces would lie in one cell."""
         staying, weight = join.staying.layout, self._evidence.weight
         total = -self._evidence.bonus
         for cell, (piece, move) in join.moving.layout.items():

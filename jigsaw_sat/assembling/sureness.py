@@ -15,7 +15,7 @@ from itertools import chain, product
 from statistics import fmean
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import Layout, beside, edge_of, facing_edges, seams, span
+from jigsaw_sat.assembling.layout import Layout, Lie, beside, edge_of, facing_edges, seams, span
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES, Cell
@@ -76,10 +76,8 @@ class _Judge:
     def _trusted_weight(self, one: int, other: int) -> float:
         """A seam's weight, less what may be luck where many mates are absent."""
         excess = max(0, self._evidence.cost(one, other) - self._usual_cost) / self._evidence.luck
-        luck = (
-            tuning.SEAM_PRIOR * self._distrust
-            + tuning.UNUSUAL_COST * min(self._distrust, 1) * excess
-        )
+        unusual = tuning.UNUSUAL_COST * min(self._distrust, 1) * excess
+        luck = tuning.SEAM_PRIOR * self._distrust + unusual
         return self._evidence.weight(one, other) - (luck if self._distrust else 0)
 
     def parts(self, layout: Layout, pinned: Collection[Cell]) -> list[Layout]:
@@ -96,9 +94,8 @@ class _Judge:
         weights = {(a, b): self._trusted_weight(*edges) for a, b, *edges in seams(unrivalled)}
         squares, leading = list(_squares(unrivalled)), evidence.bonus + tuning.RIVAL_MARGIN
         for cut in (square[at : at + 2] for square in squares for at in (0, 2)):
-            if max(weights[cut[0]], weights[cut[1]]) < leading and self._has_rival_pair(
-                layout, *cut
-            ):
+            is_weak = max(weights[cut[0]], weights[cut[1]]) < leading
+            if is_weak and self._has_rival_pair(layout, *cut):
                 weights |= {seam: min(weights[seam], 0) for seam in cut}
 
         part_of = {cell: [cell] for cell in unrivalled}
@@ -152,9 +149,8 @@ class _Judge:
         Where a die repeats, a whole row of wrong seams can each fit far better than chance.
         """
         evidence, side = self._evidence, 1 if one[0][0] == one[1][0] else 2
-        ones, twos = (
-            (edge_of(layout[a], side), edge_of(layout[b], side ^ 2)) for a, b in (one, two)
-        )
+        ones = edge_of(layout[one[0]], side), edge_of(layout[one[1]], side ^ 2)
+        twos = edge_of(layout[two[0]], side), edge_of(layout[two[1]], side ^ 2)
         weights = evidence.weight(*ones), evidence.weight(*twos)
         # Seen from the one end, the second seam lies to the right, and from the other to the left.
         for end, hand in enumerate((-1, 1) if side == 1 else (1, -1)):
@@ -238,7 +234,7 @@ def _is_forced(
     """Whether the piece suits its sure neighbours, and every exchange with one `left` loses."""
     check_time()
 
-    def fit(lie: tuple[int, int], at: Cell) -> float:
+    def fit(lie: Lie, at: Cell) -> float:
         outside = (side for side in SIDES if beside(at, side) not in board)
         unflat = sum(edge_of(lie, side) not in evidence.flats for side in outside)
         total = sum(evidence.weights(lie, facing_edges(sure, at)))

@@ -22,16 +22,8 @@ from jigsaw_sat.support.limits import MAX_PAGES
 from jigsaw_sat.support.reading import blaming, name_of, read_lines, text_of
 from jigsaw_sat.support.text import listed, plural, quoted
 
-_RECIPE = [
-    "rows",
-    "columns",
-    "colours",
-    "rim_colours",
-    "family",
-    "difficulty",
-    "unique",
-    "impossible",
-]
+_RECIPE = ["rows", "columns", "colours", "rim_colours", "family"]
+_RECIPE += ["difficulty", "unique", "impossible"]
 _seed_option = click.option(
     "--seed", default=0, metavar="N", help="The same seed, the same puzzle."
 )
@@ -122,12 +114,7 @@ def cut(
     metavar="N",
     help="Make N, from consecutive seeds, in a folder.",
 )
-@click.option(
-    "-o",
-    "--output",
-    type=options.OUTPUT,
-    help="The file to write, or with --count the folder.",
-)
+@click.option("-o", "--output", type=options.OUTPUT, help="The file, or with --count the folder.")
 @options.backend_option
 @options.timeout_option
 @options.verbose_option
@@ -169,18 +156,15 @@ def _recorded(recipe: dict[str, Any], chosen: Any) -> str:
     stated = {f"--{name.replace('_', '-')}": value for name, value in recipe.items() if value}
     words = (flag if value is True else f"{flag} {value}" for flag, value in stated.items())
     comment = f"# jigsaw-sat generate {' '.join(words)} --seed {chosen['seed']}\n"
-    return comment * (recipe["family"] not in ("tiles", "picture")) + js.generate(
-        **recipe, **chosen
-    )
+    is_piece_list = recipe["family"] not in ("tiles", "picture")
+    return (comment if is_piece_list else "") + js.generate(**recipe, **chosen)
 
 
 def _save_family(recipe: dict[str, Any], count: int, folder: str, chosen: Any) -> None:
     """Save each puzzle as it is made. The user named no file, so none is replaced."""
     for seed in range(chosen["seed"], chosen["seed"] + count):
-        puzzle, path = (
-            _recorded(recipe, chosen | {"seed": seed}),
-            os.path.join(folder, f"{seed}.txt"),
-        )
+        puzzle = _recorded(recipe, chosen | {"seed": seed})
+        path = os.path.join(folder, f"{seed}.txt")
         try:
             os.makedirs(folder, exist_ok=True)
         except OSError as error:
@@ -198,11 +182,8 @@ def _pairs(file: str, header: bool | None, encoding: str | None) -> list[tuple[s
         header = has_header(pairs) if header is None else header
     if remarks:
         note("the columns after the second are taken as remarks, and left out")
-    taken = (
-        "a header; if it is a pair, give --no-header"
-        if header
-        else "a pair; if it is a header, give --header"
-    )
+    taken = "a pair; if it is a header, give --header"
+    taken = "a header; if it is a pair, give --no-header" if header else taken
     note(f"the first row, {quoted(pairs[0][0])} and {quoted(pairs[0][1])}, is taken as {taken}")
     return pairs[header:]
 
@@ -276,11 +257,8 @@ def _save_pages(pages: list[str], file: str, output: str | None) -> None:
         save(name, page)
     if len(pages) > 1:
         note(f"wrote {len(pages)} pages: {names[0]} to {names[-1]}")
-    stale = [
-        name
-        for number, name in later.items()
-        if number > len(pages) and has_content(name) and is_page(name, number)
-    ]
+    unused = range(len(pages) + 1, MAX_PAGES + 1)
+    stale = [later[n] for n in unused if has_content(later[n]) and is_page(later[n], n)]
     for name in stale:
         os.remove(name)
     if stale:

@@ -12,7 +12,7 @@ from jigsaw_sat.model.solution import Solution
 
 @contextmanager
 def keeping_best(deliver: Callable[[Solution], None]) -> Iterator[Callable[[Solution], None]]:
-    """Gives a function to pass to `best` as `improved`. Call it with the final board too.
+    """The block gets a function for `best`'s `improved`. Call that with the final board too.
 
     However the block ends, `deliver` is then called with the last board, if there was one. With
     a board in hand, running out of time is no error.

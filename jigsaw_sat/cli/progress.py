@@ -24,7 +24,7 @@ def show_stage(words: str) -> None:
 
 
 def show_score(score: str) -> None:
-    """From now on the live line has this in it."""
+    """Put the score on the live line, and keep it there."""
     if line := click.get_current_context().meta.get(_LINE):
         line.score = score
 

@@ -69,9 +69,6 @@ def _warn_of_another(solution: js.Solution, seconds_spent: float) -> None:
 
     sys.stdout.flush()
     if has_other_at_hand(solution, seconds_spent):
-        what = (
-            "the lost piece may be another"
-            if solution.holes
-            else "this may not be the picture meant"
-        )
+        what = "this may not be the picture meant"
+        what = "the lost piece may be another" if solution.holes else what
         note(f"warning: there is a second solution, so {what}; see `jigsaw-sat check`")

@@ -12,7 +12,7 @@ from jigsaw_sat.support.text import plural
 
 
 def stream(solutions: Iterable[js.Solution]) -> None:
-    """With --json it is one object with a solution to a line, closed however the search ends."""
+    """Print the solutions. Their JSON is one object, which is closed however the search ends."""
     found, is_complete = 0, False
     try:
         for solution in solutions:

@@ -90,11 +90,8 @@ def _read_preamble(
                 if not (found := _PROBLEM.fullmatch(" ".join(line.split()))) and not is_maxsat:
                     raise InvalidPuzzle(f"expected 'p cnf VARIABLES CLAUSES', not {quoted(line)}")
                 puzzle = puzzle_json.from_data({**data, "pieces": pieces}, Rules())
-                return (
-                    (puzzle, chosen, int(found[1]), int(found[2]))
-                    if found
-                    else (puzzle, chosen, 0, 0)
-                )
+                variables, clauses = (int(found[1]), int(found[2])) if found else (0, 0)
+                return puzzle, chosen, variables, clauses
         except InvalidPuzzle as error:
             error.line = number
             raise

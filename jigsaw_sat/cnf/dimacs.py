@@ -112,7 +112,7 @@ def write_dimacs(
 
 
 def _write_wcnf(compiled: CompiledPuzzle, keep_symmetry: bool, file: IO[str]) -> None:
-    """In the form that the MaxSAT Evaluation has used since 2022, which has no `p` line."""
+    """Write MaxSAT in the form that its Evaluation has used since 2022, with no `p` line."""
     instance = compiled.relaxed if keep_symmetry else compiled.symmetry.broken(compiled.relaxed)
     encoding = cast(Relaxed, encoded(instance, Relaxed))
     recipe = {"presolve": False, "symmetry_breaking": instance is not compiled.relaxed}

@@ -22,7 +22,7 @@ _WRAPPED_BITS = 100  # a solver that wraps a model over lines puts fewer on each
 
 
 class SolverAnswer(NamedTuple):
-    """`satisfiable` is None if the solver gave up. `model` holds its literals."""
+    """What a solver said. `satisfiable` is None if it gave up, and `model` holds its literals."""
 
     satisfiable: bool | None
     model: list[int]

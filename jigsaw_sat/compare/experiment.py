@@ -108,11 +108,8 @@ def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend
 
 def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
     """The same puzzle with its pieces in another order."""
-    kept = int(puzzle.upright)
-    order = [
-        *range(kept),
-        *random.Random(seed).sample(range(kept, len(puzzle.pieces)), len(puzzle.pieces) - kept),
-    ]
+    free = range(int(puzzle.upright), len(puzzle.pieces))
+    order = [*range(free.start), *random.Random(seed).sample(free, len(free))]
     pins = tuple(pin._replace(piece=order.index(pin.piece - 1) + 1) for pin in puzzle.pins)
     return replace(puzzle, pieces=tuple(puzzle.pieces[index] for index in order), pins=pins)
 
@@ -175,16 +172,14 @@ class _Entry:
         except Undecided:
             return {"status": "undecided"}
         except InvalidPuzzle as error:  # too large, or with a feature that it does not know
-            return {
-                "status": "too large" if isinstance(error, TooLarge) else "unable",
-                "error": str(error),
-            }
+            status = "too large" if isinstance(error, TooLarge) else "unable"
+            return {"status": status, "error": str(error)}
         status = "undecided" if not counts.exact else "counted" if counts.boards else "impossible"
         return {"status": status, **{name: getattr(counts, name) for name in COUNTS}}
 
 
 def _cpu_seconds() -> float:
-    """Of this process, and of the workers and outside solvers that it has seen end."""
+    """The processor time of this process, and of the workers and solvers that it has seen end."""
     times = os.times()
     return time.process_time() + times.children_user + times.children_system
 

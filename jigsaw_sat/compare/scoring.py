@@ -53,7 +53,7 @@ def typical(runs: Sequence[Record]) -> Record:
 
 
 def winner(runs: Sequence[Record]) -> str | None:
-    """Of the runs on one puzzle. Nobody wins if nobody answered, or if presolve did."""
+    """The best contestant on one puzzle. Nobody wins if nobody answered, or if presolve did."""
     by_contestant = grouped(runs, lambda run: run.contestant).values()
     best = min(map(typical, by_contestant), key=merit)
     return best.contestant if best.scores and not best.presolved else None

@@ -19,6 +19,7 @@ from jigsaw_sat.compare.scoring import (
 Table = list[list[str]]
 
 _RUN_HEADINGS = "puzzle task backend verdict seconds spread MiB clauses steps note"
+_SETTINGS = {"machines": "machine", "time limits": "timeout", "presolve settings": "with_presolve"}
 
 
 def run_table(records: Sequence[Record]) -> Table:
@@ -90,14 +91,7 @@ def setting(records: Sequence[Record]) -> list[str]:
 
 def differences(records: Sequence[Record]) -> list[str]:
     """Why runs from several files may not be comparable."""
-    settings = {
-        "machine": "machines",
-        "timeout": "time limits",
-        "with_presolve": "presolve settings",
-    }
-    found = {
-        words: {getattr(r, name) for r in records} - {None} for name, words in settings.items()
-    }
+    found = {words: {getattr(r, it) for r in records} - {None} for words, it in _SETTINGS.items()}
     return [
         f"the runs have different {words}: {'; '.join(sorted(map(str, values)))}"
         for words, values in found.items()

@@ -56,7 +56,7 @@ class Arrangements:
         return ways
 
     def _ways_of(self, kind: int, used: int, upright: int | None) -> int:
-        """`upright` is how many of the cells suit the upright piece, if it is of this kind."""
+        """The ways to deal a kind's pieces. If one is upright, `upright` of the cells suit it."""
         copies, alike = self._copies[kind] - (upright is not None), self._alike[kind]
         upright = upright or 0
         if self._supply == REUSE:

@@ -24,14 +24,7 @@ from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support.bulk import narrowest, picked, places, records
 from jigsaw_sat.support.deadline import batches, check_time, timed
-from jigsaw_sat.support.geometry import (
-    FLIPPED,
-    MOVES,
-    SIDES,
-    SOURCE_SIDES,
-    in_rows,
-    outline_sides,
-)
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, SOURCE_SIDES, in_rows, outline_sides
 
 _TURNS = [move % 4 for move in MOVES["flip"]]
 _FLIPS = [move >= FLIPPED for move in MOVES["flip"]]
@@ -111,7 +104,7 @@ class Catalogue:
         return [self.tile_of(index, move) for move in self._free_moves(index, pin)]
 
     def instance(self, *, relaxed: bool = False) -> Instance:
-        """If `relaxed`, its seams need not fit, so an edge with no mate may lie inside too."""
+        """The puzzle's Instance. If `relaxed`, seams need not fit, so any edge may lie inside."""
         puzzle, palette, colours = self.puzzle, self._palette, self._colours
         frame = None if relaxed and puzzle.frame is None else palette.frame
         marks, tiles = self._marks(), list(range(len(self.kind_of)))

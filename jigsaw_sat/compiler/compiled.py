@@ -49,7 +49,7 @@ class CompiledPuzzle:
 
     @cached_property
     def relaxed(self) -> Instance:
-        """As `whole`, with every board that keeps the frame and the pins, whatever its seams."""
+        """The instance with every board that keeps the frame and the pins, whatever its seams."""
         return self.catalogue.instance(relaxed=True)
 
     @cached_property
@@ -71,7 +71,7 @@ class CompiledPuzzle:
         return symmetry.broken(self.whole) if symmetry else self.whole
 
     def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:
-        """As `broken`, and presolved if asked. It raises Impossible if that needs no search."""
+        """The `broken` instance, presolved if asked. It raises Impossible if that is plain."""
         if self.cheap_reason:
             raise Impossible(self.cheap_reason)
         instance = self.broken(symmetry)

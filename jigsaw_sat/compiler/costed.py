@@ -13,14 +13,7 @@ from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support.geometry import (
-    FLIPPED,
-    MOVES,
-    SIDES,
-    SOURCE_SIDES,
-    in_rows,
-    outline_sides,
-)
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, SOURCE_SIDES, in_rows, outline_sides
 
 
 class CostedPuzzle:
@@ -80,17 +73,9 @@ class CostedPuzzle:
             flat_sides = [sum((edges[s] in flats) << s for s in SIDES) for edges in shown]
             cells = product(range(puzzle.rows), range(puzzle.columns))
             outlines = [outline_sides(puzzle.rows, puzzle.columns, *cell) for cell in cells]
-        free = {
-            outline: (
-                *(
-                    t
-                    for t, flat in enumerate(flat_sides)
-                    if flat == outline and t // self._moves not in pinned
-                ),
-                *([] if self._hole is None else [self._hole]),
-            )
-            for outline in set(outlines)
-        }
+        unpinned = [tile for tile in range(len(flat_sides)) if tile // self._moves not in pinned]
+        hole = [] if self._hole is None else [self._hole]
+        free = {it: (*(t for t in unpinned if flat_sides[t] == it), *hole) for it in set(outlines)}
         domains = list(free.values())
         domain_of = [[*free].index(outline) for outline in outlines]
         held: dict[int, set[int]] = {}
@@ -98,9 +83,8 @@ class CostedPuzzle:
             cell = (pin.row - 1) * puzzle.columns + pin.column - 1
             moves = (move for move in range(self._moves) if pin.move in (None, move))
             tiles = {self._moves * (pin.piece - 1) + move for move in moves}
-            held[cell] = {
-                t for t in held.get(cell, tiles) & tiles if flat_sides[t] == outlines[cell]
-            }
+            tiles &= held.get(cell, tiles)
+            held[cell] = {tile for tile in tiles if flat_sides[tile] == outlines[cell]}
         for cell, tiles in held.items():
             domain_of[cell] = len(domains)
             domains.append(tuple(sorted(tiles)))

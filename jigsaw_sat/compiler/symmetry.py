@@ -26,12 +26,7 @@ from jigsaw_sat.support.tuning import ANCHOR_BLOCK
 class Symmetry:
     """The moves of a whole board, as numbers only, so that they can be sent to a worker."""
 
-    def __init__(
-        self,
-        catalogue: Catalogue,
-        instance: Instance,
-        keep: Sequence[int] = (),
-    ) -> None:
+    def __init__(self, catalogue: Catalogue, instance: Instance, keep: Sequence[int] = ()) -> None:
         """If `keep` is given, its tiles are not forbidden, and their kind is the anchor."""
         puzzle = catalogue.puzzle
         oriented = puzzle.upright or puzzle.pins

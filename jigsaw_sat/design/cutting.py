@@ -143,7 +143,7 @@ def _framed(grid: Face, size: int) -> Face:
 
 
 def _sizes_near(grid: Face, size: int) -> list[int]:
-    """This size, and then the others that still give several pieces."""
+    """The sizes to try: the given one, and then the others that still give several pieces."""
     longer = max(len(grid), len(grid[0])) + (0 if _is_framed(grid) else 2)
     others = range(2, min(longer, MAX_PIECE_SIZE + 1))
     # Larger pieces have longer edges, so they are the likelier to be unique.

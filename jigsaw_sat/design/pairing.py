@@ -112,7 +112,7 @@ def _moved_labels(verdict: Verdict) -> set[str]:
 
 
 def _culprits(pairs: list[Pair], size: tuple[int, int], blamed: Counter[str]) -> str:
-    """Only a text that is in several pairs, or a blank, can fit in a second place."""
+    """What keeps the puzzle ambiguous: texts that are in several pairs, and blank seams."""
     uses = Counter(chain(*pairs))
     shared = [text for text, _ in blamed.most_common() if uses[text] > 1]
     causes = [

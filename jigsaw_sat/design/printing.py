@@ -51,7 +51,7 @@ def to_html(
 
 
 def needs_answer(puzzle: Puzzle) -> bool:
-    """Only the solved picture shows which way up a piece's characters stand."""
+    """Whether the sheets need the solved picture, to show which way up its characters stand."""
     return bool(puzzle.borders) and puzzle.moves != "fixed"
 
 

@@ -156,7 +156,7 @@ class Backend(ABC):
         return 0
 
     def version(self) -> str:
-        """For `jigsaw-sat backends`."""
+        """The version, as `jigsaw-sat backends` shows it."""
         return ""
 
     def with_option(self, option: str) -> "Backend":

@@ -39,7 +39,7 @@ def _is_hint(hint: object) -> bool:
 
 
 def _pin(puzzle: Puzzle, hint: dict[str, Any], number: int) -> Pin:
-    """As eternity2.dev writes it: the cell and the piece count from 0, and turns are clockwise."""
+    """A hint of eternity2.dev, whose cell and piece count from 0, and whose turns are clockwise."""
 
     def whole(key: str, bound: int) -> int:
         found = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(hint[key]))

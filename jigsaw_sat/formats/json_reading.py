@@ -73,7 +73,7 @@ def _integer(digits: str) -> int | str:
 
 
 def _fraction(text: str) -> float | str:
-    """One that a float would round stays as it is written, so that two labels never become one."""
+    """A number that a float would round stays text, so that two labels never become one."""
     from decimal import Decimal
 
     number = float(text)

@@ -74,7 +74,7 @@ def _refined(pieces: list[Edges], marks: Marks) -> Marks:
 
 
 def _laid(puzzle: Puzzle, linked: Puzzle, names: dict[Label, Label]) -> Solution | None:
-    """Of twins, a cell gets the one that is pinned there, or else the one that the link numbers."""
+    """The link's board. A cell gets the twin that is pinned there, or else the one it numbers."""
     lies = defaultdict(list)
     for number, piece in enumerate(puzzle.pieces, 1):
         for turns in range(1 if puzzle.moves == "fixed" else 4):

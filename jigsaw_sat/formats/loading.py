@@ -60,7 +60,7 @@ def loads(
     encoding: str | None = None,
     **rules: Unpack[RuleArguments],
 ) -> Puzzle:
-    """As `load`, from a file's contents."""
+    """Read a puzzle from a file's contents, as `load` does."""
     stated = parse_rules(**rules)
     known: list[tuple[str, Format]] = provided_by("jigsaw_sat_formats", Format)
     known.sort(key=lambda it: -it[1].priority)

@@ -29,7 +29,7 @@ def load_solution(puzzle: Puzzle, file: Readable) -> Solution:
 
 
 def loads_solution(puzzle: Puzzle, text: str | bytes) -> Solution:
-    """As `load_solution`, from a file's contents. It opens no file, whatever the text says."""
+    """Read a board from a file's contents. It opens no file, whatever the text says."""
     return _read(puzzle, text_of(text).lines)
 
 
@@ -40,7 +40,7 @@ def _read(puzzle: Puzzle, lines: list[str]) -> Solution:
 
 
 def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:
-    """As `load_solution`, or None unless the file holds a board saved for this very puzzle.
+    """The board in the file, or None unless it was saved for this very puzzle.
 
     A board has only the pieces' numbers, so it may suit another puzzle of its size. But it then
     has another score than the one that was saved with it.

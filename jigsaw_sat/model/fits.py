@@ -115,7 +115,7 @@ class OppositeFit(PairFit):
         super().__init__(pairs)
 
     def counterpart(self, label: str) -> Label:
-        """No piece may show the other half any more, if only the lost one had it."""
+        """The other half of a label, even if only a lost piece had it."""
         return super().counterpart(label) or (None if "/" in label else f"-{label}")
 
 
@@ -167,7 +167,7 @@ class MatchFit(Fit):
         return self._mates.get(label, ())
 
     def counterpart(self, label: Edge) -> Label:
-        """Only the shape of a lost edge is known."""
+        """A lost edge that would fit this one. Only its shape is known."""
         return Edge(MATING_SHAPE.get(label.shape, label.shape))
 
     def fits(self, one: Edge, other: Edge) -> bool:

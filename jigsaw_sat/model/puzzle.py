@@ -12,14 +12,7 @@ from jigsaw_sat.model.edge_table import EdgeTable
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
 from jigsaw_sat.model.rim import is_whole_frame, size_of_frame
-from jigsaw_sat.model.rules import (
-    MISSING,
-    SUPPLIES,
-    Moves,
-    RuleArguments,
-    Rules,
-    parse_rules,
-)
+from jigsaw_sat.model.rules import MISSING, SUPPLIES, Moves, RuleArguments, Rules, parse_rules
 from jigsaw_sat.model.size import board_size, require_right_number
 from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.geometry import MOVES, outline_length, rectangle_with_outline, rectangles
@@ -66,6 +59,7 @@ class Puzzle:
         cls, pieces: Iterable[Iterable[object]], **rules: Unpack[RuleArguments]
     ) -> "Puzzle":
         """A piece list: four labels for each piece. Rules left out are inferred."""
+        # Inferring is the work of a reader, so this asks the package, which loads one on demand.
         return jigsaw_sat._from_labels(pieces, parse_rules(**rules))
 
     @classmethod
@@ -88,11 +82,8 @@ class Puzzle:
         rules = parse_rules(rows=rows, columns=columns, moves=moves, spare=spare, missing=missing)
         given = tuple(pieces)
         _validate_shaped(given)
-        if (
-            missing
-            and not (rows or columns)
-            and (size := size_of_frame(given, MatchFit(match, key, False), moves))
-        ):
+        needs_size = missing and not (rows or columns)
+        if needs_size and (size := size_of_frame(given, MatchFit(match, key, False), moves)):
             rules = rules._replace(rows=size[0], columns=size[1])
         shaped = _shaped(given, rules)
         is_all_flat = all(e.shape is Shape.FLAT for p in shaped["pieces"] for e in p.edges)
@@ -153,7 +144,7 @@ class Puzzle:
         return f"<Puzzle: {self.rows}x{self.columns}, {', '.join(filter(None, rules))}>"
 
     def _repr_svg_(self) -> str | None:
-        """For a notebook: the loose pieces."""
+        """A drawing of the loose pieces, for a notebook."""
         return jigsaw_sat.to_sheets(self, paper=None)[0] if self._is_drawable else None
 
     @property

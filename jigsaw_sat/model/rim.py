@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 from jigsaw_sat.model.fits import Fit
-from jigsaw_sat.model.pieces import Label, Piece, Shape, label_text
+from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, label_text
 from jigsaw_sat.support.geometry import SIDES, outline_sides
 from jigsaw_sat.support.text import listed
 
@@ -32,12 +32,10 @@ def is_whole_frame(pieces: Sequence[Piece], rows: int, columns: int, moves: str)
 
 def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:
     corners = [i for i, e in rim.items() if any(e[s] is e[s - 1] is None for s in SIDES)]
-    which = f": {listed(map(describe, corners))}" if 0 < len(corners) < 4 else ""
-    return (
-        f"the board needs 4 corner pieces and has {len(corners)}{which}"
-        if len(corners) < 4
-        else None
-    )
+    if len(corners) >= 4:
+        return None
+    which = f": {listed(map(describe, corners))}" if corners else ""
+    return f"the board needs 4 corner pieces and has {len(corners)}{which}"
 
 
 def framed_on_opposite_sides(rim: RimPieces, describe: Describe = str) -> str | None:
@@ -76,26 +74,25 @@ def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, i
         for side in range(4)
         if own[side] and sum(own) <= 2
     ]
-    # The length of each side that can be followed from its corner to the next.
-    sides = {}
-    for first, (before, edge) in enumerate(rim):
-        length, at = 1, first if before.shape is Shape.FLAT else None
-        while at is not None and edge.shape is not Shape.FLAT and length <= len(rim):
-            fitting = [
-                n
-                for n, (mate, _) in enumerate(rim)
-                if mate.shape is not Shape.FLAT and fit.fits(edge, mate)
-            ]
-            at = fitting[0] if len(fitting) == 1 else None
-            length, edge = length + 1, edge if at is None else rim[at][1]
-        if at is not None and edge.shape is Shape.FLAT:
-            sides[first] = length
-    lengths = sorted({*sides.values()})
+    followed = (_length(after, rim, fit) for before, after in rim if before.shape is Shape.FLAT)
+    sides = [length for length in followed if length]
+    lengths = sorted({*sides})
     if len(lengths) == 1 and len(sides) > 2:  # of three sides, two meet at a corner
         lengths *= 2
     if len(lengths) != 2:
         return None
-    one, other = lengths
     across = sum(own[0] + own[2] - own[1] - own[3] for own in flats)
-    short, long = sorted((one, other))
+    short, long = lengths
     return (long, short) if moves == "fixed" and across < 0 else (short, long)
+
+
+def _length(edge: Edge, rim: Sequence[tuple[Edge, Edge]], fit: Fit) -> int | None:
+    """The pieces from a corner with this edge to the next corner, if each has just one mate."""
+    for length in range(1, len(rim) + 2):
+        if edge.shape is Shape.FLAT:
+            return length
+        onward = [it for mate, it in rim if mate.shape is not Shape.FLAT and fit.fits(edge, mate)]
+        if len(onward) != 1:
+            break
+        [edge] = onward
+    return None

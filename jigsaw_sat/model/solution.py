@@ -84,7 +84,7 @@ class Solution:
 
     @property
     def status(self) -> str:
-        """`solved` if every seam fits, and else `best`."""
+        """The word `solved` if every seam fits, and else `best`."""
         return "best" if self.mismatches else "solved"
 
     def proved_best(self, is_perfect: bool = False) -> "Solution":

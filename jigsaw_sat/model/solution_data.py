@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import full_text
 from jigsaw_sat.model.rules import MISSING, SPARE
 
@@ -31,19 +32,7 @@ def board_data(solution: "Solution") -> dict[str, Any]:
         "columns": solution.columns,
         "backend": solution.backend,
         "picture": None if picture is None else picture.split("\n"),
-        "board": [
-            [
-                p
-                and {
-                    "piece": p.number,
-                    "name": p.piece.name,
-                    "turns": p.turns,
-                    "flipped": p.flipped,
-                }
-                for p in row
-            ]
-            for row in solution.grid
-        ],
+        "board": [[it and _piece_data(it) for it in row] for row in solution.grid],
     }
     if solution.puzzle.supply == SPARE:
         data["spare"] = solution.spare
@@ -58,3 +47,7 @@ def board_data(solution: "Solution") -> dict[str, Any]:
         ]
     # Older releases can still open any board that needs nothing new.
     return data | {"version": VERSION} if data.get("spare") or data.get("holes") else data
+
+
+def _piece_data(it: Placement) -> dict[str, Any]:
+    return {"piece": it.number, "name": it.piece.name, "turns": it.turns, "flipped": it.flipped}

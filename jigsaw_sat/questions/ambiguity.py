@@ -34,7 +34,7 @@ def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cel
 
 
 def settled_cells(solution: Solution, session: Session, cells: Sequence[Cell]) -> Iterator[Cell]:
-    """Those of the cells in which no solution differs from this one, each as it is found."""
+    """The given cells in which no solution differs from this one, each as it is found."""
     columns = solution.columns
     numbers = [row * columns + column for row, column in cells]
     return (divmod(cell, columns) for cell in _settled(solution, session, numbers))

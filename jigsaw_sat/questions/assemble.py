@@ -73,9 +73,8 @@ def assemble(puzzle: Puzzle, **options: Unpack[Options]) -> Assembly:
 def sure_pieces(solution: Solution) -> frozenset[int]:
     """The numbers of a board's pieces whose seams with one another can be relied on."""
     _costs_of(puzzle := solution.puzzle)
-    sure = sure_on_board(
-        evidence_of(puzzle), layout_of(solution), not puzzle.holes, pins_of(puzzle)
-    )
+    evidence, board = evidence_of(puzzle), layout_of(solution)
+    sure = sure_on_board(evidence, board, not puzzle.holes, pins_of(puzzle))
     return frozenset(piece + 1 for piece in pieces_in(*sure))
 
 
@@ -87,18 +86,12 @@ def _costs_of(puzzle: Puzzle) -> CostFit:
 
 
 def _assembly(puzzle: Puzzle, groups: Groups) -> Assembly:
+    def member(cell: Cell, piece: int, move: int) -> Joined:
+        is_sure, is_flipped = piece in groups.sure, move >= FLIPPED
+        return Joined(puzzle.pieces[piece], piece + 1, *cell, move % 4, is_sure, is_flipped)
+
     def members(layout: Layout) -> tuple[Joined, ...]:
-        return tuple(
-            Joined(
-                puzzle.pieces[piece],
-                piece + 1,
-                *cell,
-                move % 4,
-                piece in groups.sure,
-                move >= FLIPPED,
-            )
-            for cell, (piece, move) in sorted(layout.items())
-        )
+        return tuple(member(cell, *lie) for cell, lie in sorted(layout.items()))
 
     board = groups.layouts[0] if groups.size and groups.is_on_board else None
     others = (from_corner(it) for it in groups.layouts if len(it) > 1 and it is not board)

@@ -84,7 +84,7 @@ def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
 def _trades(
     first: Solution, second: Solution, cells: Sequence[Cell]
 ) -> tuple[tuple[int, ...], ...]:
-    """Only closed rings are trades: a spare piece or a hole that moves in starts an open chain."""
+    """The rings of pieces that trade places. A spare piece or a hole makes a chain, and no ring."""
     pairs = ((first.grid[r][c], second.grid[r][c]) for r, c in cells)
     successor = {one.number: other.number for one, other in pairs if one and other}
     rings = []

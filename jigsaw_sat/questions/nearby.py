@@ -50,11 +50,9 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
 def has_other_at_hand(solution: Solution, seconds_spent: float) -> bool:
     """Whether a second solution turns up in a small share of the time that the first took."""
     seconds = max(tuning.SECOND_LOOK_SHARE * seconds_spent, tuning.LEAST_SECOND_LOOK_SECONDS)
+    seconds = min(seconds, tuning.MOST_SECOND_LOOK_SECONDS)
     try:
-        return (
-            other_solution(solution, timeout=min(seconds, tuning.MOST_SECOND_LOOK_SECONDS), jobs=1)
-            is not None
-        )
+        return other_solution(solution, timeout=seconds, jobs=1) is not None
     except JigsawError:  # the time was too short, most likely
         return False
 
@@ -90,7 +88,7 @@ def _rearrangements(compiled: CompiledPuzzle, board: Board) -> Iterator[Board]:
 
 
 def _exchanged(compiled: CompiledPuzzle, board: Board, one: _Block, other: _Block) -> Board:
-    """If the two are one block seen in two turns, this turns it where it lies."""
+    """The board with two blocks exchanged. One block, seen in two turns, is turned in place."""
     changed = list(board)
     for target, source in ((one, other), (other, one)):
         for cell, tile in zip(target.cells, source.tiles, strict=True):

@@ -34,7 +34,7 @@ def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options])
 
 
 def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
-    """As `prove`, of the formula with this solution forbidden, which goes to `path`.json.
+    """Prove that there is no other solution, as `prove` does. This one goes to `path`.json.
 
     It returns False if there is another solution.
     """

@@ -42,7 +42,7 @@ def solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution,
 
 
 def solve_all(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
-    """As `solutions`, but where there is none it raises Impossible, as `solve` does."""
+    """The `solutions`. Where there is none, it raises Impossible, as `solve` does."""
     session = start_session(**options)
     return session.deadline.over(_listed(puzzle, session, explain=True))
 

@@ -160,7 +160,7 @@ def _title(puzzle: Puzzle, placed: Placement | None, has_names: bool) -> str:
 
 
 def _small_board(solution: Solution) -> str:
-    """Only each piece's number and turn, with nothing between the pieces but the wrong seams."""
+    """The board as each piece's number and turn, with nothing between but the wrong seams."""
 
     def text(placed: Placement | None) -> str:
         if placed is None:

@@ -6,11 +6,11 @@ from xml.etree.ElementTree import Element
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.render import styles
-from jigsaw_sat.render.elements import Value, element, text
+from jigsaw_sat.render.elements import Value, element, glyph, text
 from jigsaw_sat.render.lettering import LEADING, length, lettered, underline
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import moved_grid
-from jigsaw_sat.support.text import printable, shortened, width
+from jigsaw_sat.support.text import shortened
 
 _FAINT = "#8a8f98"
 _CHARACTER = 0.85  # of its square
@@ -43,7 +43,7 @@ def piece_name(piece: Piece, number: int) -> str:
 
 
 class Cards:
-    """If `plain`, a label has no colour, pattern or shape."""
+    """The drawer of one puzzle's cards. If `plain`, a label has no colour, pattern or shape."""
 
     def __init__(self, puzzle: Puzzle, plain: bool | None = None) -> None:
         self._puzzle = puzzle
@@ -126,10 +126,10 @@ def _pattern(number: int) -> Element:
 def _face(face: Sequence[Sequence[str]]) -> Element:
     """The characters keep clear of the margin, where the piece's name is."""
     step = 82 / len(face)
+    size = _CHARACTER * step
     drawn = element("g", font_family=styles.MONOSPACE)
     for y, row in enumerate(face):
         for x, character in enumerate(row):
-            size = _CHARACTER * step / max(1, 0.7 * width(printable(character)))
             if character != " ":
-                drawn.append(text(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size))
+                drawn.append(glyph(9 + (x + 0.5) * step, 9 + (y + 0.5) * step, character, size))
     return drawn

@@ -3,13 +3,13 @@
 from xml.etree.ElementTree import Element, tostring
 
 from jigsaw_sat.render.breaking import is_right_to_left
-from jigsaw_sat.support.text import printable, undirected
+from jigsaw_sat.support.text import printable, undirected, width
 
 Value = str | float | None
 
 
 def element(tag: str, *content: Element | str, **attributes: Value) -> Element:
-    """`font_size=3` is `font-size="3"`, and `class_` is `class`. None leaves an attribute out."""
+    """An element. `font_size` is `font-size`, `class_` is `class`, and None leaves one out."""
     made = Element(tag)
     for name, value in attributes.items():
         if value is not None:
@@ -25,9 +25,14 @@ def svg(*content: Element, **attributes: Value) -> Element:
 
 
 def text(x: float, y: float, words: str, size: float, **attributes: Value) -> Element:
-    """`y` is the middle of the line. Not every renderer knows dominant-baseline."""
+    """A line of text with its middle at `y`. Not every renderer knows dominant-baseline."""
     words, attributes = undirected(words), {"direction": direction(words)} | attributes
     return element("text", words, x=x, y=y + 0.35 * size, font_size=size, **attributes)
+
+
+def glyph(x: float, y: float, character: str, size: float) -> Element:
+    """A character of a picture. A wide one is made smaller, to fit its place."""
+    return text(x, y, character, size / max(1, 0.7 * width(printable(character))))
 
 
 def direction(words: str) -> str | None:

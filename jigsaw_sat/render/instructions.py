@@ -17,7 +17,7 @@ _SUPPLIES = {
 
 
 def rules(puzzle: Puzzle, is_plain: bool, has_arrows: bool) -> list[str]:
-    """Sentences."""
+    """The sentences that say what to make, and how."""
     aim = f"Make a board of {plural(puzzle.rows, 'row')} and {plural(puzzle.columns, 'column')}."
     outline = "A side of # lies" if puzzle.borders else "A double line lies"
     said = [
@@ -51,7 +51,7 @@ def _what_fits(puzzle: Puzzle, is_plain: bool) -> str:
 
 
 def clues(puzzle: Puzzle) -> list[str]:
-    """One for each pin, and the word before them."""
+    """A phrase for each pin, after a heading."""
     names = (piece_name(puzzle.pieces[pin.piece - 1], pin.piece) for pin in puzzle.pins)
     said = [
         f"{name} in row {pin.row}, column {pin.column}{'.' if pin is puzzle.pins[-1] else ';'}"

@@ -18,7 +18,7 @@ _WIDTHS = {" .,:;'’!|iIjlJ": 0.34, 'ftr()[]/-"': 0.47, "+=<>×÷−^~#&w": 0.8
 
 
 def length(words: str) -> float:
-    """In ems. No font is at hand, so it errs on the wide side."""
+    """The text's length in ems. No font is at hand, so it errs on the wide side."""
     return sum(map(_advance, characters(printable(undirected(words)))))
 
 

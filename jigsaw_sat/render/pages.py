@@ -108,10 +108,8 @@ class Paper(NamedTuple):
             drawing.append(self._line(_END_MARGIN + 4, self.title, 7))
         for row, squares in enumerate(rows):
             for column, square in enumerate(squares):
-                x, y = (
-                    _SIDE_MARGIN + column * (faces * size + gap),
-                    self.top + row * (size + gap) + 0.2,
-                )
+                x = _SIDE_MARGIN + column * (faces * size + gap)
+                y = self.top + row * (size + gap) + 0.2
                 there = f"translate({x:g} {y:g}) scale({size / 100:g})"
                 drawing.append(element("g", square, transform=there))
         first = self.high - _END_MARGIN - _LINE * len(caption) if rows else self.top

@@ -63,7 +63,7 @@ class Sheets:
         self._order = rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces))
 
     def pages(self, paper: Paper, size: float, is_endless: bool = False) -> list[Element]:
-        """If `is_endless`, one page is made as long as it need be."""
+        """The pages of loose pieces. If `is_endless`, there is one, as long as it need be."""
         has_arrows = any(it.has_arrow for it in self._printed)
         caption = paper.wrapped(instructions.rules(self._puzzle, self._cards.is_plain, has_arrows))
         clues = paper.wrapped(instructions.clues(self._puzzle))

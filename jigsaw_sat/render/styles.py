@@ -15,7 +15,7 @@ _TINTS = ("#f3c666", "#9ad2f2", "#74cdb2", "#f6ef8e", "#7fa9d9", "#eb9f6e", "#e2
 
 
 def shape_of(puzzle: Puzzle, label: Label) -> Shape:
-    """Of two labels that are halves, and so fit only each other, one is outward and one inward."""
+    """The shape to draw. Of two halves that fit only each other, one is outward and one inward."""
     if isinstance(label, Edge):
         return label.shape
     fit = puzzle.fit
@@ -41,7 +41,7 @@ def colour_numbers(puzzle: Puzzle) -> dict[Label, int]:
 
 
 def tint(number: int | None) -> str:
-    """None is the frame."""
+    """The colour of the label with this number, or of the frame for None."""
     if number is None:
         return FRAME
     if number < len(_TINTS):

@@ -10,11 +10,11 @@ from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
 from jigsaw_sat.render.cards import Cards, is_plain_by_default, piece_name
-from jigsaw_sat.render.elements import element, svg, text, written
+from jigsaw_sat.render.elements import element, glyph, svg, text, written
 from jigsaw_sat.render.lettering import length, lettered
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
-from jigsaw_sat.support.geometry import FLIPPED, MOVES
-from jigsaw_sat.support.text import printable, shortened, width
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, Cell, outline_sides
+from jigsaw_sat.support.text import shortened, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22
@@ -61,17 +61,9 @@ def _as_pinned(puzzle: Puzzle) -> Solution:
     laid = {}
     for pin in puzzle.pins:
         piece, cell = puzzle.pieces[pin.piece - 1], (pin.row - 1, pin.column - 1)
-        outside = [
-            pin.row == 1,
-            pin.column == puzzle.columns,
-            pin.row == puzzle.rows,
-            pin.column == 1,
-        ]
-        framed = (
-            it
-            for it in MOVES[puzzle.moves]
-            if [*map(puzzle.is_frame, puzzle.fit.shown(piece, it))] == outside
-        )
+        outside = [outline_sides(puzzle.rows, puzzle.columns, *cell) >> it & 1 for it in SIDES]
+        shown = ((it, puzzle.fit.shown(piece, it)) for it in MOVES[puzzle.moves])
+        framed = (it for it, labels in shown if [*map(puzzle.is_frame, labels)] == outside)
         move = next(framed, 0) if pin.move is None else pin.move
         laid[cell] = Placement(piece, pin.piece, move % 4, move >= FLIPPED)
     rows = ((laid.get((r, c)) for c in range(puzzle.columns)) for r in range(puzzle.rows))
@@ -126,35 +118,27 @@ def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
     yield from (_rectangle(box(*cell), class_="ambiguous", fill=_HIGHLIGHT) for cell in marked)
     for cell, other in sorted(wrong_seams(solution)):
         yield _wrong_seam(box(*cell), other[0] > cell[0], 12, _PALE_WRONG)
-    characters = (
-        text(
-            (x + 0.5) * _CHARACTER_WIDTH,
-            (y + 0.5) * _LINE_HEIGHT,
-            character,
-            18 / max(1, 0.7 * width(printable(character))),
-        )
-        for y, line in enumerate(joined_faces(solution))
-        for x, character in enumerate(line)
-        if character != " "
-    )
-    yield element("g", *characters, font_family=styles.MONOSPACE, fill=INK)
+    drawn = element("g", font_family=styles.MONOSPACE, fill=INK)
+    for y, line in enumerate(joined_faces(solution)):
+        for x, it in enumerate(line):
+            if it != " ":
+                drawn.append(glyph((x + 0.5) * _CHARACTER_WIDTH, (y + 0.5) * _LINE_HEIGHT, it, 18))
+    yield drawn
+
+
+def _box(cell: Cell, inset: int = 0) -> Box:
+    return cell[1] * _CELL + inset, cell[0] * _CELL + inset, _CELL - 2 * inset, _CELL - 2 * inset
 
 
 def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
     is_plain = is_plain_by_default(solution.puzzle) and not solution.puzzle.holes
     shapes, words = (_as_cards if is_plain else _in_colour)(solution)
     yield from shapes
-    for (row, column), other in sorted(wrong_seams(solution)):
-        yield _wrong_seam(
-            (column * _CELL, row * _CELL, _CELL, _CELL),
-            other[0] > row,
-            8 if is_plain else 20,
-            _WRONG,
-        )
-    for row, column in marked:
-        box = (column * _CELL + 3, row * _CELL + 3, _CELL - 6, _CELL - 6)
+    for cell, other in sorted(wrong_seams(solution)):
+        yield _wrong_seam(_box(cell), other[0] > cell[0], 8 if is_plain else 20, _WRONG)
+    for cell in marked:
         outline = {"stroke": INK, "stroke_width": "3", "stroke_dasharray": "8 4"}
-        yield _rectangle(box, class_="ambiguous", fill="url(#hatch)", **outline)
+        yield _rectangle(_box(cell, 3), class_="ambiguous", fill="url(#hatch)", **outline)
     yield element("g", *words, font_family=styles.SANS, fill=INK)
 
 
@@ -164,9 +148,7 @@ def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
     for row, placements in enumerate(solution.grid):
         for column, placed in enumerate(placements):
             if not placed:
-                drawn.append(
-                    _rectangle((column * _CELL, row * _CELL, _CELL, _CELL), fill=PAPER, stroke=INK)
-                )
+                drawn.append(_rectangle(_box((row, column)), fill=PAPER, stroke=INK))
                 continue
             there = f"translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})"
             card = cards.card(placed.piece, placed.move, piece_name(placed.piece, placed.number))

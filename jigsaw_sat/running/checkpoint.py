@@ -55,10 +55,7 @@ class Checkpoint:
             opening.callback(_open_here.pop, self._real_path)
             self._refuse_foreign_file()
             self._db = sqlite3.connect(
-                self._real_path,
-                timeout=0,
-                isolation_level=None,
-                check_same_thread=False,
+                self._real_path, timeout=0, isolation_level=None, check_same_thread=False
             )
             opening.callback(self._db.close)
             self._db.execute("PRAGMA locking_mode = EXCLUSIVE")

@@ -36,7 +36,7 @@ class Job:
     """One backend at work. It keeps its cache from one part of a split search to the next."""
 
     def __init__(self, backend: Backend, task: Task, run: Run) -> None:
-        """`run` has the user's settings. Each search gets a copy of it."""
+        """Each search gets a copy of `run`, which has the user's settings."""
         self.backend, self.task, self.run = backend, replace(task), run
 
     def status(self) -> Status:

@@ -35,7 +35,7 @@ class Lineup:
         return replace(self, backends=self.backends[:1])
 
     def able_to(self, ability: str, purpose: str) -> Self:
-        """Without the backends that lack an ability. It is an error if one of them was named."""
+        """The lineup less the backends that lack an ability. Naming one of those is an error."""
         unable = [b for b in self.backends if not getattr(b.abilities, ability)]
         kept = tuple(b for b in self.backends if b not in unable)
         if not kept or (unable and not self.is_open):
@@ -44,7 +44,7 @@ class Lineup:
         return replace(self, backends=kept)
 
     def using(self, encoding: "type[CnfEncoding]") -> Self:
-        """Without the backends that would ignore this encoding and build a CNF of their own."""
+        """The lineup less the backends that would ignore this encoding, and build their own CNF."""
         ignoring = [b for b in self.backends if b.abilities.cnf and not b.abilities.encoding]
         if ignoring and not self.is_open:
             raise InvalidPuzzle(f"{ignoring[0].name} can't use the encoding {encoding.name}")

@@ -11,7 +11,7 @@ from jigsaw_sat.support.text import listed
 
 
 class Session(NamedTuple):
-    """Only the meter changes. A step that needs other settings or backends makes a copy."""
+    """One call of the library. Only its meter changes: a step with other needs makes a copy."""
 
     settings: Settings
     lineup: Lineup

@@ -43,9 +43,8 @@ class Deadline:
             outer.ends if outer else math.inf, math.inf if seconds is None else self.began + seconds
         )
         self._tick: Callable[[], None] | None = tick or (outer._tick if outer else None)
-        self._stops: tuple[threading.Event, ...] = (outer._stops if outer else ()) + (
-            (stop,) if stop else ()
-        )
+        self._stops: list[threading.Event] = [*(outer._stops if outer else ())]
+        self._stops += [stop] if stop else []
         # What is at work, for the message.
         self.running: tuple[str, ...] = ()
 

@@ -27,10 +27,10 @@ def whole_file(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
 
 @contextmanager
 def large_file(path: Path) -> Iterator[IO[str]]:
-    """As `whole_file`. A name such as `a.gz` is compressed, and even a kill leaves no draft."""
+    """A `whole_file` that is compressed if its name says so. Even a kill leaves no draft."""
     from xopen import xopen
 
-    from jigsaw_sat.support.leftovers import removed_if_killed
+    from jigsaw_sat.support.cleanup import removed_if_killed
 
     with (
         _drafted(path) as draft,

@@ -62,7 +62,7 @@ def plural(number: int, noun: str) -> str:
 
 
 def digits(number: int) -> str:
-    """As `str`, which is quadratic on Python 3.11: a factorial may have a million digits."""
+    """A number as text. `str` is quadratic on Python 3.11, and a factorial may be very long."""
     if number.bit_length() < 10_000:
         return str(number)
     import decimal
@@ -81,7 +81,7 @@ def digits(number: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    """In the largest unit of which there are at least two."""
+    """A time in words, in the largest unit of which there are at least two."""
     units = (("years", 31_557_600), ("days", 86_400), ("hours", 3_600), ("min", 60))
     name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("s", 1))
     amount = min(seconds, 1e308) / length
@@ -89,7 +89,7 @@ def duration(seconds: float) -> str:
 
 
 def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
-    """`a, b and c`, cut short after `most` items."""
+    """The items as `a, b and c`, cut short after `most` of them."""
     words = [str(item) for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]

@@ -68,9 +68,9 @@ class External(Backend):
         return backend
 
     def version(self) -> str:
-        return (
-            _version_of(self.command[0]) if self.command else "external:COMMAND, any DIMACS solver"
-        )
+        if not self.command:
+            return "external:COMMAND, any DIMACS solver"
+        return _version_of(self.command[0])
 
     def memory(self, instance: Instance) -> int:
         return encoding_memory(instance)
@@ -88,9 +88,7 @@ class External(Backend):
                     return
                 board = encoding.board(answer.model)
                 yield board
-                lines.append(
-                    "".join(f"{-literal} " for literal in encoding.literals(board)) + "0\n"
-                )
+                lines.append("".join(f"{-it} " for it in encoding.literals(board)) + "0\n")
 
     def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
         import tempfile

@@ -14,7 +14,7 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
-from jigsaw_sat_plugins.native import ENGINES, orders, reference
+from jigsaw_sat_plugins.native import ENGINES, patterns, reference
 from tests.helpers import FIXTURES, hopeless_text, planted_text, run, seeds, solved_case
 
 compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
@@ -30,8 +30,8 @@ def strips(height, width):
     return sorted(cells, key=lambda cell: (cell[0] // 2, cell[1]))
 
 
-PATTERNS = [orders.square, orders.band(1), orders.band(2), orders.closing, orders.spiral]
-PATTERNS += [orders.comb(2), orders.frame_last, strips]
+PATTERNS = [patterns.square, patterns.band(1), patterns.band(2), patterns.closing, patterns.spiral]
+PATTERNS += [patterns.comb(2), patterns.frame_last, strips]
 
 
 def instance_of(text, presolve=False):
@@ -80,7 +80,7 @@ def test_small_puzzles_in_any_order(seed):
     boards = sorted(reference.boards(instance, Run()))
     assert len(boards) == len(solved_case(seed)[2])
     assert_methods_agree(instance, rng.sample(range(instance.cells), instance.cells), boards, rng)
-    order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, rng.randrange(8))
+    order = patterns.laid(rng.choice(PATTERNS), instance.rows, instance.columns, rng.randrange(8))
     assert_methods_agree(instance, order, boards, rng)
 
 
@@ -107,7 +107,7 @@ def test_each_method_keeps_every_rule_of_an_instance():
         rng = random.Random(seed)
         instance = random_instance(rng)
         boards = sorted(islice(reference.boards(instance, Run()), 500))
-        order = orders.laid(rng.choice(PATTERNS), instance.rows, instance.columns, seed % 8)
+        order = patterns.laid(rng.choice(PATTERNS), instance.rows, instance.columns, seed % 8)
         if len(boards) < 500:
             suiting = assert_methods_agree(instance, order, boards, rng)
             ran.update(suiting if boards else ())
@@ -119,9 +119,11 @@ def test_trees_wider_than_a_batch(seed):
     rng = random.Random(seed)
     text = js.generate(4, 4 + seed % 2, 3 + seed % 2, rim_colours=2, seed=seed)
     instance = instance_of(text, presolve=True)
-    order = orders.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
+    order = patterns.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
     boards = sorted(reference.boards(instance, Run()))
-    unsuited = {"lines"} if PATTERNS[seed % 7] is orders.frame_last else set()  # a cell has no wall
+    unsuited = (
+        {"lines"} if PATTERNS[seed % 7] is patterns.frame_last else set()
+    )  # a cell has no wall
     assert assert_methods_agree(instance, order, boards, rng) == set(METHODS) - unsuited
 
 
@@ -132,7 +134,7 @@ def test_trees_wider_than_a_batch(seed):
 )
 def test_looking_along_a_line_drops_no_board(family, side, colours, seed):
     instance = instance_of(js.generate(side, side + seed % 2, colours, family=family, seed=seed))
-    order = orders.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
+    order = patterns.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
     boards = sorted(reference.boards(instance, Run()))
     assert "lines" in assert_methods_agree(instance, order, boards, random.Random(seed))
 
@@ -142,7 +144,7 @@ def test_looking_along_the_next_line_drops_no_board(seed):
     """Boards too wide for the reference: the dive, which never looks ahead, stands in for it."""
     text = js.generate(9, 9 + seed % 3, 17 + 8 * (seed % 4), rim_colours=6, seed=seed)
     instance = instance_of(text)
-    order = orders.laid(orders.square, instance.rows, instance.columns, seed)
+    order = patterns.laid(patterns.square, instance.rows, instance.columns, seed)
     search = search_of(instance, order, method="lines")
     boards = finish(search.start(), 10**6)
     assert search.method == "lines"
@@ -151,7 +153,7 @@ def test_looking_along_the_next_line_drops_no_board(seed):
 
 def test_looking_along_a_line_drops_placements():
     instance = instance_of(planted_text(12, 26, 7))
-    search = search_of(instance, orders.laid(orders.square, 12, 12))
+    search = search_of(instance, patterns.laid(patterns.square, 12, 12))
     placements = []
     for batched in (False, True):
         assert len(finish(search.start(batched=batched), 100_000)) == 4
@@ -165,7 +167,7 @@ def test_looking_along_a_line_drops_placements():
 def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side, inner, rim):
     """The last has 256 tiles and 256 buckets for a cell, and 64 inner pieces: all that fits."""
     instance = instance_of(planted_text(side, inner, rim), presolve=True)
-    order = orders.laid(orders.band(2), side, side)
+    order = patterns.laid(patterns.band(2), side, side)
     finish(dive := search_of(instance, order).start(counting=True), 10**6)
     for engine in ENGINES:
         search = search_of(instance, order, engine=engine)
@@ -202,10 +204,10 @@ def test_the_engines_are_those_that_the_processor_has():
     [(11, 30, 8), (12, 34, 9), (15, 60, 20), (16, 70, 20), (17, 80, 24)],
     ids=str,
 )
-@pytest.mark.parametrize("pattern", [orders.square, orders.band(1)], ids=["square", "rows"])
+@pytest.mark.parametrize("pattern", [patterns.square, patterns.band(1)], ids=["square", "rows"])
 def test_large_sparse_boards_go_by_lines_and_give_what_a_sweep_gives(side, inner, rim, pattern):
     instance = instance_of(planted_text(side, inner, rim))
-    order = orders.laid(pattern, side, side)
+    order = patterns.laid(pattern, side, side)
     boards = finish(search_of(instance, order, method="sweep").start(batched=True), 10**6)
     search = search_of(instance, order, engine="portable")
     assert search.method == "lines"
@@ -275,8 +277,10 @@ def test_a_merged_count_beyond_64_bits():
 @pytest.mark.parametrize("pattern", PATTERNS)
 def test_each_order_has_each_cell_once(pattern):
     for rows, columns in [(1, 1), (1, 5), (5, 1), (2, 2), (2, 5), (5, 3), (6, 6)]:
-        for view in orders.VIEWS:
-            assert sorted(orders.laid(pattern, rows, columns, view)) == list(range(rows * columns))
+        for view in patterns.VIEWS:
+            assert sorted(patterns.laid(pattern, rows, columns, view)) == list(
+                range(rows * columns)
+            )
 
 
 @pytest.mark.parametrize("method", METHODS)

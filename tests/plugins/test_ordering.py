@@ -7,7 +7,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import Run
-from jigsaw_sat_plugins.native import orders, reference, tuning
+from jigsaw_sat_plugins.native import patterns, reference, tuning
 from tests.benchmarks.clued import clued
 from tests.plugins.test_kernel import compiled, finish, instance_of, random_instance
 
@@ -47,7 +47,9 @@ def test_clues_shrink_the_tree_far_below_that_of_any_pattern():
     planner = planning.Planner(instance, Run())
     search = planner.best_order(Run()).search.start(batched=True)
     assert finish(search, 10**6)
-    laid = [planner.order(pattern, view) for pattern in orders.EXHAUSTIVE for view in orders.VIEWS]
+    laid = [
+        planner.order(pattern, view) for pattern in patterns.EXHAUSTIVE for view in patterns.VIEWS
+    ]
     assert 100 * search.placements < min(planner.loaded.order(it).placements for it in laid)
 
 

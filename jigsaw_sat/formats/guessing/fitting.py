@@ -52,7 +52,7 @@ def guessed_fit(
     faults: Callable[[Fit], int],
     is_framed: bool,
 ) -> Fitting:
-    """`inner` counts the labels but for the frame. `faults` is 0 if counting allows a fit."""
+    """The likeliest fit of the `inner` labels. `faults` is 0 for one that their numbers allow."""
     if rules.pairs or rules.halves or rules.fit == "equal":
         return Fitting(stated_fit(pieces, rules))
     readings = apparent_halves(inner)

@@ -27,7 +27,7 @@ def unplain_numbers(labels: Collection[str]) -> dict[str, str]:
 
 
 def in_earnest(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
-    """Those of the spellings to change that may be labels of their own, like `Turkey` by `turkey`.
+    """The odd spellings that may be labels of their own, as `Turkey` is beside `turkey`.
 
     Such a spelling and its rival are each used more than once, and not only to start lines.
     """

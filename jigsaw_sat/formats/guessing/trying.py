@@ -10,7 +10,7 @@ from jigsaw_sat.support.deadline import Deadline, check_time
 
 
 def has_board(puzzle: Puzzle, seconds: float = tuning.MISTAKE_SECONDS) -> bool | None:
-    """None says that so many seconds were too few to tell."""
+    """Whether the puzzle has a board, or None if so many seconds are too few to tell."""
     try:
         with Deadline(seconds):
             compiled = CompiledPuzzle(puzzle)

@@ -58,9 +58,8 @@ def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
             raise InvalidPuzzle(cause)
         keys = item.items() if isinstance(item, dict) else ()
         rows.append(edges)
-        names.append(
-            next((str(v) for k, v in keys if k.lower() in NAME_WORDS and _is_label(v)), None)
-        )
+        given = (str(it) for key, it in keys if key.lower() in NAME_WORDS and _is_label(it))
+        names.append(next(given, None))
     label = _labeller(rows)
     pieces = [
         Piece(map(label, row), name=name) for row, name in timed(zip(rows, names, strict=True))
@@ -93,12 +92,9 @@ def _fields(edge: object) -> list[str] | None:
     """The two fields of an edge such as `["fox", "head"]` or `{"toy": "boat", "half": 0}`."""
     if isinstance(edge, dict):
         edge = [edge[key] for key in sorted(edge)]
-    if (
-        isinstance(edge, list)
-        and len(edge) == 2
-        and all(isinstance(x, str | int | float) for x in edge)
-    ):
-        return [plain_label(clean_label(field)) for field in edge]
+    match edge:
+        case [str() | int() | float(), str() | int() | float()]:
+            return [plain_label(clean_label(field)) for field in edge]
     return None
 
 
@@ -133,19 +129,12 @@ def _edges(item: object) -> list[Any] | None:
     if isinstance(item, str):
         item = item.split() if " " in item.strip() else list(characters(item))
     edges = _by_side(item) or item
-    if (
-        isinstance(edges, list)
-        and len(edges) == 4
-        and all(_is_label(e) or _fields(e) for e in edges)
-    ):
+    if type(edges) is list and len(edges) == 4 and all(_is_label(e) or _fields(e) for e in edges):
         return edges
     values = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
     inner = [value for value in values if isinstance(value, list | dict)]
-    return (
-        _edges(inner[0])
-        if len(inner) == 1 and (isinstance(item, dict) or len(values) > 1)
-        else None
-    )
+    is_wrapped = len(inner) == 1 and (isinstance(item, dict) or len(values) > 1)
+    return _edges(inner[0]) if is_wrapped else None
 
 
 def _by_columns(lists: object) -> list[Any] | None:
@@ -179,9 +168,8 @@ def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Found]:
 def _tables_in_list(items: list[Any], name: str, beside: dict[str, Any]) -> Iterator[_Found]:
     sample = items[:20]
     # Under any other name, words of four letters are more likely colours than packed pieces.
-    if all(isinstance(x, str) for x in sample) and not re.search(
-        "list|piece|tile|card", name, re.I
-    ):
+    is_named_so = re.search("list|piece|tile|card", name, re.I)
+    if all(isinstance(x, str) for x in sample) and not is_named_so:
         return
     if 2 * sum(map(bool, map(_edges, sample))) > len(sample):
         yield _Found(name, items, beside)

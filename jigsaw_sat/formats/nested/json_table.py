@@ -10,7 +10,7 @@ from jigsaw_sat.model.rules import Rules
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """Also JSON that is broken or is no puzzle, which then gets an error about that."""
+    """Whether the file is JSON. One that is broken, or is no puzzle, gets an error about that."""
     start = "\n".join(line[:200] for line in lines[:20])
     as_object = r'^ *\{\s*(?:"[^"]*"\s*:|\}|\Z)'
     as_list = r'\A\s*\[(?:\s*[\[{]|\s*"[^"]{4}"\s*,[^]]*+(?:\]\s*)?\Z)'

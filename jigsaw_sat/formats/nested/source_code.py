@@ -137,9 +137,6 @@ class _Group:
     def _meaning(self, word: str) -> Any:
         """A small number, a name's value, or the word itself. It may be negated."""
         sign, name = ("-", word[1:].strip()) if word.startswith("-") else ("", word)
-        value = (
-            int(name)
-            if re.fullmatch("0|[1-9][0-9]{0,8}", name)
-            else self._constants.get(name, name)
-        )
+        is_number = re.fullmatch("0|[1-9][0-9]{0,8}", name)
+        value = int(name) if is_number else self._constants.get(name, name)
         return f"-{value}".removeprefix("--") if sign else value

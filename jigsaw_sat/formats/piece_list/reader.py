@@ -14,12 +14,7 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.halves import stem
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.formats.piece_list import packing
-from jigsaw_sat.formats.piece_list.row_kinds import (
-    Columns,
-    as_header,
-    as_size,
-    labels_of,
-)
+from jigsaw_sat.formats.piece_list.row_kinds import Columns, as_header, as_size, labels_of
 from jigsaw_sat.formats.piece_list.several import chosen_rows
 from jigsaw_sat.formats.piece_list.sizing import Reading, fits_a_board, pieces_in, with_size
 from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
@@ -33,6 +28,7 @@ from jigsaw_sat.support.wording import option
 
 _MOST_ROWS_ABOVE = 30
 _SAMPLE = 2000
+_NUMBERED = Columns(range(1, 5), 0, 5)  # a number, and then four labels
 # A header in the style of DIMACS, such as `p tile 4 4 6`.
 _PROBLEM_LINE = re.compile(r"p [A-Za-z][\w-]+ ([0-9]{1,9})(?: ([0-9]{1,9}))?(?: [0-9]+)*")
 
@@ -178,7 +174,7 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
         elif row.line in doubtful:
             found.notes.append(f"line {row.line} is a comment")
     if not found.header and _is_numbered([r for r in found.body if r.line not in doubtful]):
-        found.columns = Columns(range(1, 5), 0, 5)
+        found.columns = _NUMBERED
         found.notes.append("the first column numbers the pieces")
     if found.header and len(widths := {len(row.cells) for row in found.body[:_SAMPLE]}) == 1:
         # If every row has further columns that the header does not name, they hold no side.
@@ -190,11 +186,7 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
     """Whether it has words, and most of them are not among the labels of the rows below."""
     if not any(re.match(r"[^#]*?(?:[^\W\d_]{2}|[-=_*]{3})", cell) for cell in row.cells):
         return False
-    if (
-        len(row.cells) > 4
-        and labels_of(row, Columns(range(1, 5), 0, 5))
-        and row.cells[0] in ("0", "1")
-    ):
+    if len(row.cells) > 4 and labels_of(row, _NUMBERED) and row.cells[0] in ("0", "1"):
         return False  # the first of some numbered pieces
     known = {stem(label) for other in below for label in labels_of(other, Columns())}
     labels = labels_of(row, Columns())
@@ -206,7 +198,7 @@ def _is_numbered(body: Sequence[Row]) -> bool:
     """Whether each row begins with its own number, or with a name and a colon."""
     start = 0 if body and body[0].cells[0].rstrip(":.)") == "0" else 1
     return len(body) > 1 and all(
-        len(labels_of(row, Columns(range(1, 5), 0, 5))) == 4
+        len(labels_of(row, _NUMBERED)) == 4
         and (row.cells[0].rstrip(".)") == str(number) or row.cells[0][-1:] == ":")
         for number, row in enumerate(body, start)
     )
@@ -234,10 +226,8 @@ def _refuse_prose(pieces: Sequence[Piece], lines: Sequence[str]) -> None:
     if len(pieces) > _SAMPLE or not all(re.fullmatch(r"\W*[^\W\d_][^\d/+]*", w) for w in words):
         return
     first = pieces[0].line or 1
-    if (
-        2 * sum(len(word) > 1 for word in words) <= len(words)
-        or " " not in lines[first - 1].strip()
-    ):
+    are_letters = 2 * sum(len(word) > 1 for word in words) <= len(words)
+    if are_letters or " " not in lines[first - 1].strip():
         return
     needed = packing.seams_needed(len(rows))
     punctuated = any(re.search(r"\w[.!?]$", word) for word in words)

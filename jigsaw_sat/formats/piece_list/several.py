@@ -18,11 +18,8 @@ T = TypeVar("T")
 def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) -> T:
     """The puzzle that `--puzzle` names. `line` is where the second one starts."""
     if not (number or len(puzzles) == 1) or (number or 1) > len(puzzles):
-        choices = (
-            f"{option('puzzle', 1)}, or another from 1 to {len(puzzles)}"
-            if len(puzzles) > 1
-            else f"no {option('puzzle')}"
-        )
+        choices = f"{option('puzzle', 1)}, or another from 1 to {len(puzzles)}"
+        choices = choices if len(puzzles) > 1 else f"no {option('puzzle')}"
         raise InvalidPuzzle(
             f"the file holds {plural(len(puzzles), 'puzzle')}: give {choices}", line
         )

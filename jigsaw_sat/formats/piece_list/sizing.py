@@ -8,12 +8,7 @@ from itertools import chain
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.frame import possible_rims
 from jigsaw_sat.formats.piece_list import packing
-from jigsaw_sat.formats.piece_list.row_kinds import (
-    Columns,
-    as_size,
-    labels_of,
-    pieces_of,
-)
+from jigsaw_sat.formats.piece_list.row_kinds import Columns, as_size, labels_of, pieces_of
 from jigsaw_sat.formats.piece_list.table import Row
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.rules import Rules, parse_rules, plain_label

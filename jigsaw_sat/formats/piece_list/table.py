@@ -87,7 +87,7 @@ def _delimiter(lines: Sequence[str]) -> str:
 
 
 def _cells(line: str, number: int, delimiter: str, following: Iterator[str]) -> list[str]:
-    """`following` gives the next lines, for a quoted cell that goes on."""
+    """The cells of a line. A quoted cell may go on into the `following` lines."""
     if (named := _NAME_AND_COLON.fullmatch(line)) and (
         len(labels := _cells(named[2], number, delimiter, iter(()))) == 4
     ):

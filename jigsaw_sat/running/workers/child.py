@@ -51,7 +51,7 @@ def write_message(pipe: IO[bytes], message: bytes) -> None:
 
 
 def read_message(pipe: IO[bytes]) -> bytes | None:
-    """None once the other end is gone."""
+    """The next message, or None once the other end is gone."""
     size = int.from_bytes(pipe.read(8))
     message = pipe.read(size)
     return message if size and len(message) == size else None

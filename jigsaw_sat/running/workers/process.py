@@ -25,8 +25,8 @@ from jigsaw_sat.running.workers.child import (
     write_message,
 )
 from jigsaw_sat.support import tuning
+from jigsaw_sat.support.cleanup import removed_if_killed
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.leftovers import removed_if_killed
 
 _START = (
     "import sys; sys.path[:] = sys.argv[2:]; "
@@ -54,7 +54,7 @@ class Inbox:
         self.queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
 
     def messages(self) -> Iterator[Message | None]:
-        """Each as it comes, until the time is up. None says that a moment passed without one."""
+        """The messages, until the time is up. None says that a moment passed without one."""
         while True:
             check_time()
             try:

@@ -14,7 +14,7 @@ from functools import partial
 from threading import Event
 
 from jigsaw_sat.plugin import Board, Instance, Run
-from jigsaw_sat_plugins.native import orders, tuning
+from jigsaw_sat_plugins.native import patterns, tuning
 from jigsaw_sat_plugins.native.compiled import KernelInstance, Search
 
 
@@ -61,11 +61,11 @@ class Beams:
         It starts afresh, or it keeps the cleaner part of `board` and redoes the rest.
         """
         instance = self._loaded.instance
-        pattern = orders.comb(rng.choice(tuning.COMB_TEETH))
+        pattern = patterns.comb(rng.choice(tuning.COMB_TEETH))
         # Rows along the shorter side leave fewer seams open at once.
         is_square, is_wide = instance.rows == instance.columns, instance.columns > instance.rows
-        views = [view for view in orders.VIEWS if is_square or view & 1 == is_wide]
-        laid = partial(orders.laid, pattern, instance.rows, instance.columns)
+        views = [view for view in patterns.VIEWS if is_square or view & 1 == is_wide]
+        laid = partial(patterns.laid, pattern, instance.rows, instance.columns)
         order, prefix, width = laid(rng.choice(views)), [], self.width
         if board:
             wrong = {

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from jigsaw_sat.plugin import Instance, Run, Sample
-from jigsaw_sat_plugins.native import ordering, orders, reference, tuning
+from jigsaw_sat_plugins.native import ordering, patterns, reference, tuning
 from jigsaw_sat_plugins.native.compiled import KernelInstance, Order, Search
 
 
@@ -40,14 +40,14 @@ class Planner:
         # With clues, orders from the instance beat the geometric ones, and differ widely.
         self.has_clues = False
 
-    def order(self, pattern: orders.Pattern, view: int = 0) -> Sequence[int]:
-        return orders.laid(pattern, self.instance.rows, self.instance.columns, view)
+    def order(self, pattern: patterns.Pattern, view: int = 0) -> Sequence[int]:
+        return patterns.laid(pattern, self.instance.rows, self.instance.columns, view)
 
     def square(self) -> Search:
         """The search that needs no planning: a square, grown towards the longer side."""
         if self._square is None:
             view = int(self.instance.columns > self.instance.rows)
-            self._square = Search(self.loaded, self.order(orders.square, view), self.seed)
+            self._square = Search(self.loaded, self.order(patterns.square, view), self.seed)
         return self._square
 
     def best_order(self, run: Run) -> Choice:
@@ -110,7 +110,9 @@ class Planner:
 
     def _choose(self, run: Run) -> Choice:
         """The model proposes orders, and samples of growing size decide among them."""
-        laid = {tuple(self.order(it, view)): 0 for it in orders.EXHAUSTIVE for view in orders.VIEWS}
+        laid = {
+            tuple(self.order(it, view)): 0 for it in patterns.EXHAUSTIVE for view in patterns.VIEWS
+        }
         likely = sorted(map(self.loaded.order, laid), key=ordering.by_tree)
         # A pin or two may only break a symmetry. Where boards abound, restarts beat any plan.
         self.has_clues = _pins(self.instance) > 2 and likely[0].sizes[-1] < tuning.ABUNDANT_BOARDS

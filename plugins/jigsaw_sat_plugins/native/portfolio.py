@@ -13,12 +13,18 @@ from collections.abc import Iterator
 from itertools import count as numbers, cycle
 
 from jigsaw_sat.plugin import Board, Run
-from jigsaw_sat_plugins.native import mending, ordering, orders, tuning
+from jigsaw_sat_plugins.native import mending, ordering, patterns, tuning
 from jigsaw_sat_plugins.native.compiled import Search
 from jigsaw_sat_plugins.native.planner import Choice, Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
 
-_SCOUT_PATTERNS = (orders.spiral, orders.closing, orders.band(1), orders.square, orders.band(3))
+_SCOUT_PATTERNS = (
+    patterns.spiral,
+    patterns.closing,
+    patterns.band(1),
+    patterns.square,
+    patterns.band(3),
+)
 
 
 def boards(planner: Planner, run: Run) -> Iterator[Board]:

@@ -53,11 +53,8 @@ class Changes:
         self.length, self._step = pixels.shape[1], -(-len(pixels) // _ROWS)
         self._some = np.ascontiguousarray(pixels[:: self._step].transpose(2, 0, 1), np.float32)
         # Light is sharp even in a JPEG. The root keeps one strong edge from outweighing a seam.
-        light = (
-            self._some[:3].mean(0)
-            if len(self._some) < 3
-            else np.tensordot(_LIGHT, self._some[:3], 1)
-        )
+        is_grey = len(self._some) < 3
+        light = self._some.mean(0) if is_grey else np.tensordot(_LIGHT, self._some[:3], 1)
         self._each = np.sqrt(abs(np.diff(light, axis=1, prepend=light[:, :1])))
         self.mean = self._each.mean(0) ** 2
         self.peaks = _peaks(self.mean)
@@ -65,12 +62,12 @@ class Changes:
         if (highest := np.sort(self.peaks)[-5:])[0] > 2 * _CLEAR:
             self.peaks = self.peaks.clip(0, highest[-3:][0])
 
-    def combs(self, periods: list[float] | None = None) -> list[Comb]:
-        """The best comb near each likely period, or of exactly these periods. The best is first."""
-        if periods is None:
+    def combs(self, tile: int | None) -> list[Comb]:
+        """A comb for each likely period, or for this tile with each gutter. The best is first."""
+        if tile is None:
             found = [self._near(lag) for lag in self._likely_lags()]
         else:
-            found = [self._fitted(period) for period in periods]
+            found = [self._fitted(tile + gutter) for gutter in range(max(8, tile // 3) + 1)]
         return sorted(found, key=lambda comb: -comb.score)
 
     def _likely_lags(self) -> list[int]:
@@ -110,10 +107,8 @@ class Changes:
         may_be_gutter = band > 2 * is_zoomed and not is_edge_to_edge
         if tile < period if tile else may_be_gutter and self._is_flat(comb, before, after):
             size = tile or period - band
-            start, inset = (
-                comb.phase + (before + after + period - size) / 2,
-                math.ceil(max(0, band - period + size) / 2),
-            )
+            start = comb.phase + (before + after + period - size) / 2
+            inset = math.ceil(max(0, band - period + size) / 2)
         else:
             size, inset = period, math.ceil(band / 2)
             start = comb.phase + (middle if is_zoomed else (before + after) / 2)
@@ -121,9 +116,8 @@ class Changes:
             start = math.floor(start + 0.5)
         slack = inset + 1 if inset or is_zoomed else 0  # the outermost line may be cropped
         start = (start + slack) % period - slack
-        return Axis(
-            start, period, size, int((self.length + slack - start - size) // period) + 1, inset
-        )
+        cells = int((self.length + slack - start - size) // period) + 1
+        return Axis(start, period, size, cells, inset)
 
     def _seam(self, comb: Comb) -> tuple[int, int, float]:
         """Where the changes at a seam begin and end, and their middle, in pixels from a tooth."""
@@ -148,14 +142,9 @@ class Changes:
 
     def strengths(self, comb: Comb, across: Axis) -> Values:
         """How clearly the comb shows within each tile of the other axis."""
-        rows = [
-            slice(max(0, round(a / self._step)), round(b / self._step) + 1)
-            for a, b in across.spans()
-        ]
-        teeth = comb.teeth(self.length)
-        return np.array(
-            [_peaks(np.median(self._each[it], axis=0) ** 2)[teeth].mean() for it in rows]
-        )
+        spans = np.rint(np.array(across.spans()) / self._step).astype(int)
+        strips = (np.median(self._each[max(0, a) : b + 1], axis=0) ** 2 for a, b in spans)
+        return np.array([_peaks(it)[comb.teeth(self.length)].mean() for it in strips])
 
 
 def _peaks(changes: Values) -> Values:
@@ -175,29 +164,21 @@ class Unclear(Exception):
 
 def find_grid(pixels: Values, tile: tuple[int, int] | None = None) -> tuple[Axis, Axis]:
     """The tiles across and down a picture, [row, column, channel]. Raises Unclear."""
-    changes = Changes(pixels), Changes(pixels.swapaxes(0, 1))
-    tries = [
-        it.combs([size + gutter for gutter in range(max(8, size // 3) + 1)] if size else None)
-        for it, size in zip(changes, tile or (None, None), strict=True)
-    ]
+    changes, sizes = (Changes(pixels), Changes(pixels.swapaxes(0, 1))), tile or (None, None)
+    tries = [*map(Changes.combs, changes, sizes)]
     if not all(combs and combs[0].height > _CLEAR for combs in tries):
         pairs = zip(*tries, strict=False)
         raise Unclear([*dict.fromkeys((round(a.period), round(b.period)) for a, b in pairs)])
-    across, down = (
-        it.axis(combs[0], size)
-        for it, combs, size in zip(changes, tries, tile or (None, None), strict=True)
-    )
+    best = [combs[0] for combs in tries]
+    across, down = map(Changes.axis, changes, best, sizes)
     if min(across.cells, down.cells) < 1:
         raise Unclear([])
-    return (
-        _without_margins(across, changes[1].strengths(tries[1][0], across)),
-        _without_margins(down, changes[0].strengths(tries[0][0], down)),
-    )
+    strengths = changes[1].strengths(best[1], across), changes[0].strengths(best[0], down)
+    return _without_margins(across, strengths[0]), _without_margins(down, strengths[1])
 
 
 def _without_margins(axis: Axis, strengths: Values) -> Axis:
     """A strip of cells that the other axis's seams don't cross is margin, however wide."""
     kept = np.flatnonzero(strengths >= 0.3 * np.percentile(strengths, 75))
-    return axis._replace(
-        start=axis.start + kept[0] * axis.period, cells=int(kept[-1] - kept[0]) + 1
-    )
+    start, cells = axis.start + kept[0] * axis.period, int(kept[-1] - kept[0]) + 1
+    return axis._replace(start=start, cells=cells)

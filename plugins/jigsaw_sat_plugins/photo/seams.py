@@ -51,9 +51,8 @@ def _colour_share(ones: Edges, others: Edges) -> float:
 
     def lead(share: float) -> float:
         best = np.sort(np.partition(light + share * (colour - light), _RIVALS)[:, :_RIVALS])
-        return float(
-            np.log1p((best[:, 1] - best[:, 0]) / ((best[:, -1] - best[:, 1]).mean() + 1e-9)).mean()
-        )
+        luck = (best[:, -1] - best[:, 1]).mean() + 1e-9
+        return float(np.log1p((best[:, 1] - best[:, 0]) / luck).mean())
 
     return max(_COLOUR_SHARES, key=lead)
 

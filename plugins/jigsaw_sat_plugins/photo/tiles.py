@@ -76,12 +76,8 @@ class Tiled(NamedTuple):
 def _levels(image: Image.Image) -> Values:
     if image.mode in ("1", "L") or image.mode.startswith(("I", "F")):
         return images.levels(image)[..., :1]
-    if (
-        image.has_transparency_data
-        and (pixels := np.asarray(image.convert("RGBA")))[..., 3].min() < 255
-    ):
-        return pixels
-    return images.levels(image)
+    pixels = np.asarray(image.convert("RGBA")) if image.has_transparency_data else None
+    return pixels if pixels is not None and pixels[..., 3].min() < 255 else images.levels(image)
 
 
 def _taken(pixels: Values, places: Values, axis: int) -> Values:
@@ -162,14 +158,11 @@ def _is_finer(tiled: Tiled, even: Tiled, pixels: Values) -> bool:
         starts = [round(start) for start, _ in axis.spans()[1:]]
         return float(np.median(shares.take(starts, mode="clip"))) if starts else 0
 
-    finer = [
-        clearness(fine, shares) >= 0.4 * clearness(coarse, shares)
-        for fine, coarse, lines in zip(
-            tiled[1:], even[1:], (pixels, pixels.swapaxes(0, 1)), strict=True
-        )
-        if fine.cells > cuts.MOST_CELLS
-        for shares in [cuts.cut_shares(lines)]
-    ]
+    finer, views = [], (pixels, pixels.swapaxes(0, 1))
+    for fine, coarse, lines in zip(tiled[1:], even[1:], views, strict=True):
+        if fine.cells > cuts.MOST_CELLS:
+            shares = cuts.cut_shares(lines)
+            finer.append(clearness(fine, shares) >= 0.4 * clearness(coarse, shares))
     return bool(finer) and all(finer)
 
 

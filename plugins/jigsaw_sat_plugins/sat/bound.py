@@ -37,7 +37,7 @@ def tightening(formula: Formula, run: Run) -> Iterator[Board]:
 
 
 def cheapening(formula: Formula, run: Run) -> Iterator[Board]:
-    """Likewise where seams have costs. They are added up in binary, seam by seam."""
+    """Ever cheaper boards, where seams have costs. Those are added up in binary, seam by seam."""
     encoding = cast(Relaxed, formula.encoding)
     instance = encoding.instance
     sums: list[list[int]] = [[]]

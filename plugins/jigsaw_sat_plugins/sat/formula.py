@@ -62,7 +62,7 @@ class Formula:
             self.block(board, guard)
 
     def solve(self, assumptions: list[int], run: Run) -> bool:
-        """In slices of conflicts, because CaDiCaL can't be interrupted."""
+        """Solve in slices of conflicts, because CaDiCaL can't be interrupted."""
         while (verdict := self.slice(assumptions, run)) is None:
             pass
         return verdict

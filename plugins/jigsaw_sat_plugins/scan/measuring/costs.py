@@ -29,7 +29,7 @@ class _Measure:
     """The squared distance between a row of numbers for one side, and its mirror for another."""
 
     def __init__(self, own: Values, mirrored: Values, least: float) -> None:
-        """`least` is the noise of each number, squared."""
+        """Each number of the rows has noise, whose square is `least`."""
         self._plain = own.reshape(len(own), -1), mirrored.reshape(len(own), -1)
         self._own, self._mirrored = (it.astype(np.float32) for it in self._plain)
         self._least = self._noise = least * self._own.shape[1]

@@ -98,8 +98,8 @@ def _may_be_whole(result: Result) -> bool:
 def _retake(result: Result) -> str:
     """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
     names = short_names(result.sheets)
-    mendable = ((it, find) for it in result.sheets for find in it.finds if find.fault != FRAME)
-    if skipping := {names[sheet.page]: None for sheet, find in mendable if find.fault}:
+    others = ((it, find) for it in result.sheets for find in it.finds if find.fault != FRAME)
+    if skipping := {names[sheet.page]: None for sheet, find in others if find.fault}:
         return f"Move the skipped pieces apart, and take {_listed([*skipping])} again"
     sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
     usual = sure.total() / len(result.pieces)

@@ -1,4 +1,4 @@
-"""Orders in which to fill the cells. The order decides the size of the search tree."""
+"""Orders of the cells that are plain geometry. The order decides the size of the search tree."""
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence

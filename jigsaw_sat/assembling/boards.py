@@ -1,20 +1,23 @@
 """Ever cheaper boards that hold every piece.
 
-Joining goes wrong where the evidence is weak, and whatever lies beyond that seam is misplaced as a
-whole. So each try keeps some of what is sure on the best board, and lays the rest again. It then
-meets the weak place from another side, or last, when it is easy.
+The first tries start from the joined groups. Joining and filling go wrong where the evidence is
+weak, and whatever lies beyond that seam is misplaced as a whole. So each later try keeps only one
+end of the best board, or one piece. It then meets the weak place from another side.
 """
 
 import math
 import random
 from collections.abc import Collection, Iterator
+from functools import partial
+from itertools import chain
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.exchanging import exchanged, price
+from jigsaw_sat.assembling.exchanging import exchanged
 from jigsaw_sat.assembling.filling import filled
 from jigsaw_sat.assembling.joining import joined
-from jigsaw_sat.assembling.layout import STEPS, Layout, Size, moved, pieces_in, reach, without
-from jigsaw_sat.assembling.outline import Grid, misframed, pinned_board, places
+from jigsaw_sat.assembling.layout import Layout, Size, pieces_in, reach, without
+from jigsaw_sat.assembling.outline import Grid, pinned_board, places
+from jigsaw_sat.assembling.pricing import Pricer
 from jigsaw_sat.assembling.sureness import sure_parts
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.geometry import SIDES, Cell
@@ -47,71 +50,59 @@ def boards(
     evidence: Evidence, grid: Grid, layouts: list[Layout], parts: list[Layout], seed: int
 ) -> Iterator[Layout]:
     """Go on from these groups and their sure parts, until all is sure or tries gain nothing."""
-    rng, least, failures = random.Random(seed), math.inf, 0
-    starts = _first_starts(evidence, grid, layouts[0], parts)
-    best: Layout = {}
-    first = _within(evidence, grid, starts[0][0])
-    if len(first) == len(pieces_in(*parts[:1])) == evidence.pieces and not grid.pins:
-        yield first
+    pricer, rng = Pricer(evidence, grid), random.Random(seed)
+    placed = (places(evidence, group, grid.size)[:4] for group in (layouts[0], *parts[:1]))
+    starts = [_pinned(pricer, it, parts) for it in [*chain(*placed)] or [{}]]
+    if len(starts[0]) == len(pieces_in(*parts[:1])) == evidence.pieces and not grid.pins:
+        yield starts[0]
         return
-    while True:
-        start, others = starts.pop(0) if starts else _other_start(evidence, grid, best, parts, rng)
-        if grid.pins:
-            start = pinned_board(evidence, [start, *others], grid)
-        start = _within(evidence, grid, start)
-        board = joined(evidence, without(others, pieces_in(start)), grid.size, start)[0]
-        board = filled(evidence, _within(evidence, grid, board), grid)
+    best: Layout = {}
+    least, least_rough, doubt, failures = math.inf, math.inf, 1.0, 0
+    while starts or failures < _patience(doubt, len(best)):
+        if starts:
+            start = starts.pop(0)
+            start = joined(evidence, without(parts, pieces_in(start)), grid.size, start)[0]
+            board = filled(pricer, _within(pricer, start))
+        else:
+            board = filled(pricer, _pinned(pricer, _remnant(pricer, best, rng), []), by_lead=True)
         failures += 1
-        rough = price(evidence, board, grid) % tuning.FORBIDDEN  # exchanges may clear its faults
-        if rough < least + tuning.NEAR_PRICE:
-            sure = sure_parts(evidence, [board], grid.pins)
-            rested = exchanged(evidence, board, grid, set(board).difference(*sure), rng)
-            if (cost := price(evidence, rested, grid)) < least:
-                failures *= cost > least - tuning.LEAST_GAIN
-                best, least = rested, cost
-                parts = without(sure, {lie[0] for _, lie in board.items() - best.items()})
-                yield best
-        doubt = 1 - len(parts[0]) / len(best) if parts else 1
-        patience = tuning.PATIENCE_PER_DOUBT * doubt + tuning.PATIENCE_CELLS // len(best)
-        if failures >= min(patience, tuning.MOST_PATIENCE) and (not starts or not doubt):
-            return
+        if (rough := pricer.rough(board)) >= least_rough and least < tuning.FORBIDDEN:
+            continue
+        sure = sure_parts(evidence, [board], grid.pins)
+        board = exchanged(pricer, board, set(board).difference(*sure), rng)
+        if (price := pricer.board(board)) < least:
+            failures = 0 if price < least - tuning.LEAST_GAIN else failures
+            best, least, least_rough = board, price, rough
+            doubt = 1 - len(pieces_in(*sure[:1])) / len(best)
+            yield best
+            starts = starts if doubt else []
 
 
-def _first_starts(
-    evidence: Evidence, grid: Grid, largest: Layout, parts: list[Layout]
-) -> list[tuple[Layout, list[Layout]]]:
-    """The largest group where it fits the board, and then the largest sure part likewise."""
-    found = [it for group in (largest, *parts[:1]) for it in places(evidence, group, grid.size)[:4]]
-    return [(start, parts) for start in found] or [({}, parts)]
+def _patience(doubt: float, cells: int) -> float:
+    """How many tries in a row may gain nothing."""
+    tries = tuning.PATIENCE_PER_DOUBT * doubt + tuning.PATIENCE_CELLS // cells
+    return min(tries, tuning.MOST_PATIENCE)
 
 
-def _other_start(
-    evidence: Evidence, grid: Grid, board: Layout, parts: list[Layout], rng: random.Random
-) -> tuple[Layout, list[Layout]]:
-    """What a try keeps in its cells, and what it keeps together wherever that goes."""
-    way, side = rng.randrange(5), rng.choice(SIDES)
-    others = [part for part in parts[1:] if rng.random() < 0.5]
-    if not parts or way == 0:  # one piece, anywhere
-        return {rng.choice(list(grid.cells)): rng.choice(list(board.values()))}, []
-    if way == 1:  # a stray piece beyond the sure ones may have held them off their place
-        return moved(parts[0], 0, *STEPS[side]), others
-    if way == 2:
-        cells = sorted(parts[0], key=lambda cell: reach(cell, side))
-        return {it: board[it] for it in cells[int(len(cells) * rng.uniform(0.05, 0.6)) :]}, others
-    if way == 3:
-        free = joined(evidence, [parts[0], *others], grid.size)
-        return rng.choice(places(evidence, free[0], grid.size) or [parts[0]]), []
-    return {cell: lie for part in (parts[0], *others) for cell, lie in part.items()}, []
+def _remnant(pricer: Pricer, board: Layout, rng: random.Random) -> Layout:
+    """What a later try starts from: one end of the board, or one piece where the fewest may lie."""
+    if rng.random() < tuning.FRESH_SHARE:
+        cell = min(board, key=lambda it: (len(pricer.allowed(it)), rng.random()))
+        return {cell: rng.choice([*pricer.allowed(cell)])}
+    side = rng.choice(SIDES)
+    cells = sorted(board, key=lambda cell: reach(cell, side))
+    return {it: board[it] for it in cells[int(len(cells) * rng.uniform(0.05, 0.9)) :]}
 
 
-def _within(evidence: Evidence, grid: Grid, layout: Layout) -> Layout:
+def _pinned(pricer: Pricer, start: Layout, parts: list[Layout]) -> Layout:
+    """What the grid allows of a start, once it is moved onto any pins."""
+    if pricer.grid.pins:
+        start = pinned_board(pricer.evidence, [start, *parts], pricer.grid)
+    return _within(pricer, start)
+
+
+def _within(pricer: Pricer, layout: Layout) -> Layout:
     """What the grid allows of a layout. If that is nothing, one piece in a corner."""
-
-    def is_allowed(cell: Cell) -> bool:
-        is_misframed = grid.is_strict and misframed(evidence, grid.size, cell, layout[cell])
-        return grid.has(cell) and (cell in grid.pins or not is_misframed)
-
-    if kept := {cell: lie for cell, lie in layout.items() if is_allowed(cell)}:
-        return kept
-    lies = ((piece, move) for piece in range(evidence.pieces) for move in evidence.moves)
-    return {(0, 0): min(lies, key=lambda lie: misframed(evidence, grid.size, (0, 0), lie))}
+    on_board = ((cell, lie) for cell, lie in layout.items() if pricer.grid.has(cell))
+    kept = {cell: lie for cell, lie in on_board if lie in pricer.allowed(cell)}
+    return kept or {(0, 0): min(pricer.allowed((0, 0)), key=partial(pricer.frame, (0, 0)))}

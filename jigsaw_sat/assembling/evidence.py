@@ -58,6 +58,10 @@ class Evidence:
     def cost(self, one: int, other: int) -> float:
         return self._costs[self._stride * one + other]
 
+    def row(self, edge: int) -> Sequence[float]:
+        """The edge's cost against each edge."""
+        return self._costs[self._stride * edge : self._stride * (edge + 1)]
+
     def weight(self, one: int, other: int) -> float:
         """What a seam adds to the odds of a join. Those odds are the sum, less one `bonus`."""
         key = self._stride * one + other

@@ -10,9 +10,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import product
 
-from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import STEPS, Layout, Lie, beside, edge_of, facing_edges, seams
-from jigsaw_sat.assembling.outline import Grid, misframed
+from jigsaw_sat.assembling.layout import STEPS, Layout, Lie, beside, edge_of, facing_edges
+from jigsaw_sat.assembling.pricing import Pricer
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import SIDES, Cell
@@ -21,38 +20,29 @@ from jigsaw_sat.support.geometry import SIDES, Cell
 _Exchange = tuple[float, list[tuple[Cell, Lie]]]
 
 
-def price(evidence: Evidence, board: Layout, grid: Grid) -> float:
-    """The board's cost in units of luck, with a fine for each fault."""
-    pricer = _Pricer(evidence, board, grid)
-    total = sum(pricer.seam(one, other) for *_, one, other in seams(board))
-    return total + sum(pricer.frame(cell, lie) for cell, lie in board.items())
-
-
 def exchanged(
-    evidence: Evidence, board: Layout, grid: Grid, doubtful: Collection[Cell], rng: random.Random
+    pricer: Pricer, board: Layout, doubtful: Collection[Cell], rng: random.Random
 ) -> Layout:
     """The board with its faults cleared if that can be done, and its doubtful pieces at rest."""
-    pricer = _Pricer(evidence, _with_fewest_faults(evidence, board, grid, rng), grid)
-    board, waiting = pricer.board, sorted(doubtful)
+    exchanger = _Exchanger(pricer, _with_fewest_faults(pricer, board, rng))
+    evidence, board, waiting = pricer.evidence, exchanger.board, sorted(doubtful)
     cell_of = {lie[0]: cell for cell, lie in board.items()}
     while waiting:
         cell = waiting.pop()
         likely = (cell_of[piece] for piece, _ in evidence.likely_lies(facing_edges(board, cell)))
         others = doubtful if len(doubtful) <= tuning.FEW_LEFT else {cell, *likely}
-        change, lies = pricer.best_exchange(cell, (it for it in others if it in doubtful))
+        change, lies = exchanger.best_exchange(cell, (it for it in others if it in doubtful))
         if change < -1e-3:
-            pricer.lay(lies)
+            exchanger.lay(lies)
             cell_of |= {lie[0]: at for at, lie in lies}
             near = {beside(at, side) for at, _ in lies for side in SIDES}
             waiting += sorted(near.intersection(doubtful).difference(waiting))
     return board
 
 
-def _with_fewest_faults(
-    evidence: Evidence, board: Layout, grid: Grid, rng: random.Random
-) -> Layout:
-    pricer = _Pricer(evidence, board, grid)
-    faults = fewest = pricer.faulty_cells()
+def _with_fewest_faults(pricer: Pricer, board: Layout, rng: random.Random) -> Layout:
+    exchanger = _Exchanger(pricer, board)
+    faults = fewest = exchanger.faulty_cells()
     rests_until = dict.fromkeys(board, 0)
     for step in range(tuning.CLEARING_STEPS * (6 + min(len(faults), 60))):
         if not faults:
@@ -61,29 +51,22 @@ def _with_fewest_faults(
         if rng.random() < tuning.CLEARING_NOISE:  # moving a neighbour makes it another fault
             neighbours = [it for side in SIDES if (it := beside(cell, side)) in board]
             cell = rng.choice(neighbours or [cell])
-        _, lies = pricer.best_exchange(cell, (it for it in board if rests_until[it] <= step))
-        pricer.lay(lies)
+        _, lies = exchanger.best_exchange(cell, (it for it in board if rests_until[it] <= step))
+        exchanger.lay(lies)
         rests_until |= {at: step + rng.randint(*tuning.CLEARING_REST) for at, _ in lies}
-        if len(faults := pricer.faulty_cells()) < len(fewest):
-            board, fewest = dict(pricer.board), faults
+        if len(faults := exchanger.faulty_cells()) < len(fewest):
+            board, fewest = dict(exchanger.board), faults
     return board
 
 
-class _Pricer:
+class _Exchanger:
     """A board, and what each piece would cost in each cell. It works those out only once."""
 
-    def __init__(self, evidence: Evidence, board: Layout, grid: Grid) -> None:
-        self._evidence, self.board, self._grid = evidence, dict(board), grid
-        self._fine = tuning.FORBIDDEN if grid.is_strict else evidence.bonus - tuning.WORST_SEAM
+    def __init__(self, pricer: Pricer, board: Layout) -> None:
+        self._pricer, self.board = pricer, dict(board)
         # By cell and then by piece: the price and the lie of each way to lay it there.
         self._ways: dict[Cell, dict[int, dict[Lie, float]]] = defaultdict(dict)
         self._facing = {cell: facing_edges(board, cell) for cell in board}
-
-    def seam(self, one: int, other: int) -> float:
-        return min(self._evidence.cost(one, other) / self._evidence.luck, tuning.FORBIDDEN)
-
-    def frame(self, cell: Cell, lie: Lie) -> float:
-        return self._fine * misframed(self._evidence, self._grid.size, cell, lie)
 
     def lay(self, lies: list[tuple[Cell, Lie]]) -> None:
         self.board.update(lies)
@@ -112,7 +95,9 @@ class _Pricer:
             return [(here[a] + there[b] - before, [(cell, a), (other, b)])]
 
         def shared(one: Lie, two: Lie) -> float:
-            return self.seam(edge_of(one, side := STEPS.index(step)), edge_of(two, side ^ 2))
+            return self._pricer.seam(
+                edge_of(one, side := STEPS.index(step)), edge_of(two, side ^ 2)
+            )
 
         # The price of each of two neighbours has their seam in it, against the old piece.
         before -= shared(mine, theirs)
@@ -124,19 +109,12 @@ class _Pricer:
         ]
 
     def _now(self, cell: Cell) -> float:
-        lie = self.board[cell]
-        return self._prices(lie[0], cell).get(lie) or self._price(cell, lie)
+        return self._prices(self.board[cell][0], cell).get(self.board[cell], tuning.FORBIDDEN)
 
     def _prices(self, piece: int, cell: Cell) -> dict[Lie, float]:
         if piece not in self._ways[cell]:
-            lies = [(piece, move) for move in self._evidence.moves]
-            if cell in self._grid.pins:
-                lies = [lie for lie in lies if lie in self._grid.pins[cell]]
-            elif self._grid.is_strict:
-                lies = [lie for lie in lies if not self.frame(cell, lie)]
-            self._ways[cell][piece] = {lie: self._price(cell, lie) for lie in lies}
+            pricer, allowed = self._pricer, self._pricer.allowed(cell)
+            lies = [lie for move in pricer.evidence.moves if (lie := (piece, move)) in allowed]
+            priced = pricer.priced(cell, lies, self._facing[cell])
+            self._ways[cell][piece] = {lie: price for price, lie in priced}
         return self._ways[cell][piece]
-
-    def _price(self, cell: Cell, lie: Lie) -> float:
-        seams = (self.seam(edge_of(lie, side), edge) for side, edge in self._facing[cell].items())
-        return self.frame(cell, lie) + sum(seams)

@@ -18,6 +18,7 @@ from jigsaw_sat.assembling.outline import (
     places,
     shown_size,
 )
+from jigsaw_sat.assembling.pricing import Pricer
 from jigsaw_sat.assembling.sureness import by_elimination, likely_shares, sure_parts
 from jigsaw_sat.errors import Undecided
 from jigsaw_sat.support import tuning
@@ -98,7 +99,7 @@ def _with_holes(evidence: Evidence, grid: Grid, start: Layout, parts: list[Layou
     layouts, parts = rejoined(evidence, grid.size, parts, start, grid.pins)
     board, holes = layouts[0], math.prod(grid.size) - len(layouts[0])
     if holes <= tuning.FEW_LEFT:  # with few holes left, a piece needs only to suit one
-        board = filled(evidence, board, grid, math.log(max(holes, 1)))
+        board = filled(Pricer(evidence, grid), board, math.log(max(holes, 1)))
     layouts = [board, *without(layouts[1:], pieces_in(board))]
     parts = sure_parts(evidence, layouts, grid.pins)
     sure = next((it for it in parts if it.items() & start.items()), {})

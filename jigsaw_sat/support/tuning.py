@@ -100,7 +100,9 @@ WALL = 3  # flat edges in one line are surely the outline
 JOINING_ROUNDS = 3  # each starts from the sure parts of the last; later ones gain nothing
 LEAST_GROWTH = 1.02  # of the largest sure part, for another round
 SETTLED_SHARE = 0.97  # of the pieces: once so many are sure, rounds are over too
-FEW_LEFT = 40  # pieces: so few are each tried in every empty cell
+FEW_LEFT = 40  # pieces: so few are each tried in the places of all the others
+FEWEST_CHOICES = 3  # for a cell, among likely mates: with fewer, the other pieces are tried too
+MOST_CHOICES = 160  # of those others, which keeps a hopeless board quick
 MOST_PINNED_WAYS = 32  # to lay a group on its pins: one piece's eight moves, and some to spare
 
 # What is sure
@@ -129,11 +131,12 @@ KEPT_SURE_SHARE = 0.9  # of the sure pieces, which a full board must keep to rep
 BULK_SHARE = 0.85  # of the pieces: a group with so many is shown whole, though it has sure islands
 
 # Improving a board with costs. It ends after some tries that gain nothing.
-MOST_PATIENCE = 10  # tries
-PATIENCE_PER_DOUBT = 30  # tries, times the share of the pieces that are not sure
-PATIENCE_CELLS = 400  # tries, over the number of cells: a small board can afford more
+MOST_PATIENCE = 40  # tries
+PATIENCE_PER_DOUBT = 15  # tries, times the share of the pieces that are not sure
+PATIENCE_CELLS = 1000  # tries, over the number of cells: a small board can afford more
 LEAST_GAIN = 3.0  # a smaller one is a few look-alike pieces changing places
-NEAR_PRICE = 30.0  # a try that is so near to the best is worth its exchanges
+FAULT_PRICE = 3.0  # usual seams: about what clearing a forbidden one adds to a board
+FRESH_SHARE = 0.5  # of the later tries start from one piece
 CLEARING_STEPS = 10  # exchanges for each forbidden seam
 CLEARING_REST = (2, 7)  # steps, at random: a fixed number lets the search go round in a circle
 CLEARING_NOISE = 0.1  # of the steps, which move a neighbour of the fault

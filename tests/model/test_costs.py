@@ -3,7 +3,7 @@ import pickle
 import random
 import time
 from collections import Counter
-from itertools import permutations, product
+from itertools import pairwise, permutations, product
 
 import pytest
 
@@ -88,6 +88,20 @@ def test_noisy_outlines_are_assembled_where_a_threshold_fails(seed):
     for lines in (cells, zip(*cells, strict=True)):
         assert all(abs(line[n] - line[n + 1]) in (1, 8) for line in lines for n in range(7))
     assert (found.backend, found.optimal) == ("assembly", False)
+
+
+@pytest.mark.slow
+def test_where_joining_fails_later_tries_still_find_the_true_board():
+    """With so much noise, most edges have a wrong one for their cheapest mate."""
+    found = 0
+    for seed in range(10):
+        puzzle = js.Puzzle.from_costs(noisy_outlines(5, seed, 0.2), distance)
+        cells = [[it.piece.data for it in row] for row in js.best(puzzle, backend="assembly").grid]
+        steps = (
+            abs(a - b) for line in (*cells, *zip(*cells, strict=True)) for a, b in pairwise(line)
+        )
+        found += all(step in (1, 5) for step in steps)
+    assert found >= 7
 
 
 def test_assembly_keeps_pins_and_each_pair_is_asked_about_once():

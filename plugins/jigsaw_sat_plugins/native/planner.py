@@ -114,13 +114,15 @@ class Planner:
             tuple(self.order(it, view)): 0 for it in patterns.EXHAUSTIVE for view in patterns.VIEWS
         }
         likely = sorted(map(self.loaded.order, laid), key=ordering.by_tree)
-        # A pin or two may only break a symmetry. Where boards abound, restarts beat any plan.
-        self.has_clues = _pins(self.instance) > 2 and likely[0].sizes[-1] < tuning.ABUNDANT_BOARDS
+        # A pin or two may only break a symmetry, and then no plan beats the geometric orders.
+        if _pins(self.instance) > 2:
+            is_rare = likely[0].sizes[-1] < tuning.ABUNDANT_BOARDS  # else restarts beat any plan
+            likely += self._planned(likely[0], run, is_rare)
+            likely.sort(key=ordering.by_tree)
+            self.has_clues = is_rare and likely[0].placements < tuning.HOPELESS
         if self.has_clues or self.instance.cells > tuning.SMALL_BOARD:
-            likely = likely[: tuning.PATTERNED_ORDERS] + self._planned(likely[0], run)
-            least = min(order.placements for order in likely)
-            likely = [order for order in likely if order.placements < tuning.MODEL_ERROR * least]
-            self.has_clues &= least < tuning.HOPELESS
+            most = tuning.MODEL_ERROR * likely[0].placements
+            likely = [it for it in likely[: tuning.SAMPLED_ORDERS] if it.placements < most]
         choices = sorted((self.measured(it.cells, 200, run) for it in likely), key=_by_time)
         for kept, population in tuning.ROUNDS:
             depth = max(choice.depth for choice in choices[:kept])
@@ -132,7 +134,7 @@ class Planner:
         _log.info("native: %s, for about %.2g placements", best.search.method, best.placements)
         return best
 
-    def _planned(self, patterned: Order, run: Run) -> list[Order]:
+    def _planned(self, patterned: Order, run: Run, may_go_on: bool) -> list[Order]:
         """Orders from the instance, each from more work, while the search would be far longer."""
         found: list[Order] = []
         seconds, least = tuning.FIRST_PLANNING_SECONDS, patterned.placements
@@ -142,7 +144,7 @@ class Planner:
             least = min(least, found[-1].placements)
             run.expected_seconds = least / tuning.PLACEMENTS_A_SECOND
             seconds *= 2
-            is_promising = self.has_clues and least < tuning.HOPELESS
+            is_promising = may_go_on and least < tuning.HOPELESS
             if not is_promising or seconds > tuning.LONGEST_PLANNING_SECONDS:
                 break
         return found

@@ -11,8 +11,8 @@ FIRST_TRY = 100_000  # placements: enough for an easy puzzle, which then pays fo
 PLACEMENTS_PER_CELL = 20  # are added to that, and to each restart, as large boards need more
 
 # Choosing an order
-PATTERNED_ORDERS = 24  # the geometric orders that the model likes best are sampled
-SMALL_BOARD = 64  # cells: without clues, its geometric orders are all sampled, and none is planned
+SAMPLED_ORDERS = 24  # the orders that the model likes best are sampled
+SMALL_BOARD = 64  # cells: without clues, the model ranks its orders badly, so all are sampled
 MODEL_ERROR = 30  # an order is sampled unless the model gives it a tree so many times the least
 FIRST_PLANNING_SECONDS = 0.01  # each later plan gets twice as long as the last
 LONGEST_PLANNING_SECONDS = 0.4  # of one plan before the search begins. Scouts go on from there

@@ -53,6 +53,14 @@ def test_clues_shrink_the_tree_far_below_that_of_any_pattern():
     assert 100 * search.placements < min(planner.loaded.order(it).placements for it in laid)
 
 
+def test_corners_that_the_frame_settles_are_no_clues():
+    instance = instance_of(js.generate(7, 7, 6, rim_colours=1), presolve=True)
+    assert [len(instance.candidates(cell)) for cell in (0, 6, 42, 48)] == [1] * 4
+    planner = planning.Planner(instance, Run())
+    planner.best_order(Run())
+    assert not planner.has_clues
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkeypatch):
     """With these numbers a small board goes through many rounds of scouts and takeovers."""

@@ -99,4 +99,6 @@ def comb(teeth: int) -> Pattern:
 
 # The patterns that an exhaustive search tries. Neighbouring depths give much the same tree.
 _BANDS = map(band, (1, 2, 3, 4, 6, 8, 12))
-EXHAUSTIVE = [*_BANDS, square, frame_first, frame_and_closing, frame_last]
+EXHAUSTIVE = [*_BANDS, square, closing, spiral, frame_first, frame_and_closing, frame_last]
+# The patterns that scouts take in turn.
+SCOUTING = [spiral, closing, band(1), square, band(3)]

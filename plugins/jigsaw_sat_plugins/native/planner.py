@@ -4,7 +4,8 @@ import logging
 import math
 import time
 from collections.abc import Iterator, Sequence
-from itertools import count
+from functools import cached_property
+from itertools import count, product
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -84,38 +85,46 @@ class Planner:
             sizes = search.sample(population, seed)
             yield Sample(sum(sizes), each * sum(sizes), sizes[-1], max(*sizes, 1) / population)
 
+    @cached_property
+    def _pins(self) -> int:
+        """The cells that have one candidate, but for the corners, which a frame may settle."""
+        instance = self.instance
+        pinned = (cell for cell in range(instance.cells) if len(instance.candidates(cell)) == 1)
+        return sum(len(instance.neighbours(cell)) > 2 for cell in pinned)
+
     def measured(self, cells: Sequence[int], population: int, run: Run) -> Choice:
-        """The order's tree by a sample. Past where that dies out by chance, the model goes on."""
+        """An order with a sample of its tree."""
         run.poll()
-        search, model = Search(self.loaded, cells, self.seed), self.loaded.order(cells)
+        search = Search(self.loaded, cells, self.seed)
         if not search.can_batch:
-            return Choice(search, model.placements, 0)
+            return Choice(search, self.loaded.order(cells).placements, 0)
         sizes = search.sample(population, population)
-        depth = sum(map(bool, sizes))
-        rest = sum(model.sizes[depth:]) if max(sizes) > population else 0
-        return Choice(search, sum(sizes) + rest, sizes[-1], max(1, depth))
+        depth, placements = sum(map(bool, sizes)), sum(sizes)
+        if self._pins > 1 and max(sizes) > population:
+            # A pin may kill the sample by chance, though the tree grows again. The model goes on.
+            placements += sum(self.loaded.order(cells).sizes[depth:])
+        return Choice(search, placements, sizes[-1], max(1, depth))
 
     def narrowed(self, run: Run, widest: int, seed: int) -> "Planner":
         """A planner for the same boards, with fewer candidates. It goes on while it finds pins."""
         if self.instance.cells * self.instance.tiles > tuning.NARROWED_ENTRIES:
             return self
-        planner, before, pins = self, -1, _pins(self.instance)
-        while before < pins < self.instance.cells:
+        planner, pins = self, -1
+        while pins < planner._pins < self.instance.cells - 4:
+            pins = planner._pins
             order = ordering.furthest(planner.loaded, run, widest, seed + pins)
             search = Search(planner.loaded, order.cells)
             if search.can_batch:
                 planner = Planner(search.narrowed(widest), run, self._engine)
-            before, pins = pins, _pins(planner.instance)
         return planner
 
     def _choose(self, run: Run) -> Choice:
         """The model proposes orders, and samples of growing size decide among them."""
-        laid = {
-            tuple(self.order(it, view)): 0 for it in patterns.EXHAUSTIVE for view in patterns.VIEWS
-        }
+        every = product(patterns.EXHAUSTIVE, patterns.VIEWS)
+        laid = dict.fromkeys(tuple(self.order(*it)) for it in every)
         likely = sorted(map(self.loaded.order, laid), key=ordering.by_tree)
-        # A pin or two may only break a symmetry, and then no plan beats the geometric orders.
-        if _pins(self.instance) > 2:
+        # One pin may only break a symmetry, and then no plan beats the geometric orders.
+        if self._pins > 1:
             is_rare = likely[0].sizes[-1] < tuning.ABUNDANT_BOARDS  # else restarts beat any plan
             likely += self._planned(likely[0], run, is_rare)
             likely.sort(key=ordering.by_tree)
@@ -148,8 +157,3 @@ class Planner:
             if not is_promising or seconds > tuning.LONGEST_PLANNING_SECONDS:
                 break
         return found
-
-
-def _pins(instance: Instance) -> int:
-    """The cells that have one candidate."""
-    return sum(len(instance.domains[number]) == 1 for number in instance.domain_of)

@@ -18,14 +18,6 @@ from jigsaw_sat_plugins.native.compiled import Search
 from jigsaw_sat_plugins.native.planner import Choice, Planner
 from jigsaw_sat_plugins.native.tuning import SLICE
 
-_SCOUT_PATTERNS = (
-    patterns.spiral,
-    patterns.closing,
-    patterns.band(1),
-    patterns.square,
-    patterns.band(3),
-)
-
 
 def boards(planner: Planner, run: Run) -> Iterator[Board]:
     """The searches take turns. On text art, mending runs between them for its share of the work."""
@@ -162,11 +154,11 @@ def _for(search: Search, work: float) -> Iterator[tuple[Search, int]]:
 def _scout_turns(planner: Planner, run: Run) -> Iterator[tuple[Search, int]]:
     shortest = tuning.RESTART_PLACEMENTS + tuning.PLACEMENTS_PER_CELL * planner.instance.cells
     fixed = run.order[: len(run.prefix)]
-    for number, pattern in zip(numbers(1), cycle(_SCOUT_PATTERNS)):
+    for number, pattern in zip(numbers(1), cycle(patterns.SCOUTING)):
         order = list(dict.fromkeys([*fixed, *planner.order(pattern, number % 8)]))
         scout = Search(planner.loaded, order, seed=planner.seed << 32 | number).start(run.prefix)
         # Most are short, and every so often one is twice as long as any before.
-        rounds = (number - 1) // len(_SCOUT_PATTERNS) + 1
+        rounds = (number - 1) // len(patterns.SCOUTING) + 1
         budget = (rounds & -rounds) * shortest
         while scout.placements < budget:
             yield scout, min(SLICE, budget - scout.placements)

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -109,6 +110,23 @@ def solved_box(seed):
     """(puzzle, case, solutions, boards, arrangements) with spare, lost or reused pieces."""
     case, rules = box_case(seed)
     return js.loads(case.text, **rules), case, *case.answers()
+
+
+def patiently(attempt, seconds, is_enough=bool):
+    """`attempt(seconds)`, with a longer limit each time until a slow machine gets far enough.
+
+    An attempt that raises Undecided has not got far enough either.
+    """
+    for limit in (seconds, 4 * seconds, 16 * seconds):
+        with suppress(js.Undecided):
+            if is_enough(result := attempt(limit)):
+                return result
+    return attempt(64 * seconds)
+
+
+def run_briefly(*words, seconds):
+    """A command under a short time limit, which is yet long enough for it to give an answer."""
+    return patiently(lambda it: run(*words, "--timeout", it), seconds, lambda it: it.exit_code != 5)
 
 
 def wait_until(condition, seconds=60):

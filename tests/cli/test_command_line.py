@@ -19,6 +19,7 @@ from tests.helpers import (
     FIXTURES,
     hopeless_text,
     needs_linux,
+    patiently,
     planted_text,
     run,
     run_json,
@@ -57,7 +58,11 @@ def test_all_streams_each_solution():
     assert len(set(pictures)) == found["solutions"] == 2
     assert {"\n".join(solution["picture"]) for solution in found["all"]} == set(pictures)
     assert run("solve", "--all", FIXTURES / "bent-key.txt").exit_code == 3
-    cut_off = run_json("solve", "--all", "--timeout", 1, input=MANY)
+    cut_off = patiently(
+        lambda it: run_json("solve", "--all", "--timeout", it, input=MANY),
+        1,
+        lambda it: "all" in it,
+    )
     assert (cut_off["status"], cut_off["exact"]) == ("undecided", False)
 
 

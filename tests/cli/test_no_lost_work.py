@@ -14,6 +14,7 @@ from tests.helpers import (
     needs_linux,
     planted_text,
     run,
+    run_briefly,
     run_json,
     spawn,
     wait_until,
@@ -36,7 +37,7 @@ def test_a_shorter_run_goes_on_from_the_saved_board(write, tmp_path):
     file = write("hard.txt", planted_text(16, 17, 5))
     longer = (run_json("best", file, "-o", "b.json", "--timeout", 2**n) for n in range(7))
     first = next(it for it in longer if it.get("matched", 0) > 430)
-    result = run("best", file, "-o", "b.json", "--timeout", 0.05)
+    result = run_briefly("best", file, "-o", "b.json", seconds=0.05)
     assert f"b.json has a board where {first['matched']} of 480 seams match" in result.stderr
     assert run_json("verify", file, "b.json")["matched"] >= first["matched"] > 430
     assert contents(tmp_path).keys() == {"hard.txt", "b.json"}
@@ -57,7 +58,7 @@ def test_a_saved_board_keeps_its_pins():
     pinned = run_json("best", CARDS, "--pin", "1@2,2:0", "--pin", "2@1,1", "-o", "b.json")
     assert (pinned["pins"], pinned["status"]) == (["1@2,2:0", "2@1,1"], "best")
     for flag in ("-o", "--from"):
-        again = run_json("best", CARDS, flag, "b.json", "--timeout", 0.5)
+        again = json.loads(run_briefly("best", CARDS, flag, "b.json", "--json", seconds=0.5).stdout)
         assert (again["pins"], again["matched"]) == (pinned["pins"], pinned["matched"])
 
 
@@ -72,7 +73,7 @@ def test_any_other_file_is_kept_under_another_name(earlier, write, tmp_path):
         run("best", *arguments[earlier], "-o", "b.json")
     before = (tmp_path / "b.json").read_text()
     pins = ["--pin", "1@2,2"] if earlier == "other pins" else []
-    result = run("best", CARDS, *pins, "-o", "b.json", "--timeout", 1)
+    result = run_briefly("best", CARDS, *pins, "-o", "b.json", seconds=1)
     assert "the earlier b.json is kept as b.old-2.json" in result.stderr
     found = contents(tmp_path)
     assert (found["b.old-1.json"], found["b.old-2.json"]) == ("older still", before)

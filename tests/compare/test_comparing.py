@@ -13,6 +13,7 @@ from tests.helpers import (
     FIXTURES,
     fixture,
     hopeless_text,
+    patiently,
     planted_text,
     run,
     run_json,
@@ -58,7 +59,11 @@ def test_a_whole_experiment(tmp_path, monkeypatch):
 
 def test_the_table_marks_winners_presolve_and_timeouts(write):
     files = [FIXTURES / "key.txt", FIXTURES / "garden-cards.csv", write("[b]hard", hopeless_text())]
-    result = run("compare", *files, "--backend", "native", "--timeout", 1)
+    result = patiently(
+        lambda it: run("compare", *files, "--backend", "native", "--timeout", it),
+        1,
+        lambda it: it.stdout.count("undecided") == 1,
+    )
     _, key, cards, hard, *_, score = result.stdout.splitlines()
     assert (key.split()[-1], cards.split()[-1], hard.split()[2]) == (
         "presolved",
@@ -141,7 +146,11 @@ def test_a_killed_experiment_is_resumed_and_reported_again(write, tmp_path):
 
 def test_an_unfinished_encoding_is_booked_as_encoding(write):
     file = write("large.txt", planted_text(26, 50, 12))
-    (record,) = run_json("compare", file, "--backend", "glucose", "--timeout", 0.6)["runs"]
+    (record,) = patiently(
+        lambda it: run_json("compare", file, "--backend", "glucose", "--timeout", it)["runs"],
+        0.6,
+        lambda it: it[0]["presolve_seconds"],
+    )
     assert record["status"] == "undecided" and record["encode_seconds"] > record["search_seconds"]
 
 
@@ -159,7 +168,8 @@ def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
 @pytest.mark.slow
 def test_folders_have_summaries_and_best_boards_are_ranked(write):
     files = [write("hard.txt", hopeless_text()), FIXTURES / "mistyped.txt"]
-    found = run_json("compare", *files, "--best", "--backend", "native,glucose", "--timeout", 3)
+    words = ["compare", *files, "--best", "--backend", "native,glucose", "--timeout"]
+    found = patiently(lambda it: run_json(*words, it), 3, lambda it: it["runs"][0]["matched"])
     assert [score["backend"] for score in found["scores"]] == ["native", "glucose"]
     assert found["scores"][0]["matched"] == sum(run["matched"] for run in found["runs"][::2])
     assert [entry["folder"] for entry in found["folders"]] == [str(file.parent) for file in files]

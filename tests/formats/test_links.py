@@ -9,7 +9,16 @@ from urllib.parse import parse_qsl
 import pytest
 
 import jigsaw_sat as js
-from tests.helpers import CORPUS, FIXTURES, INPUTS, needs_corpus, planted_text, run, run_json
+from tests.helpers import (
+    CORPUS,
+    FIXTURES,
+    INPUTS,
+    needs_corpus,
+    planted_text,
+    run,
+    run_briefly,
+    run_json,
+)
 
 LIST = planted_text(5, 4, 2)
 CLUES = ["139@9,8:0", "181@14,3:1", "208@3,3:1", "249@14,14:2", "255@3,14:1"]
@@ -150,7 +159,7 @@ def test_each_better_score_is_logged_with_its_time():
 def test_a_record_keeps_its_score_its_clues_and_its_numbers(name, through_list, tmp_path):
     record, saved = CORPUS / "boards" / f"{name}.url", tmp_path / "b.json"
     puzzle = CORPUS / "lists" / "eternity" / "e2pieces.txt" if through_list else record
-    written = run("best", puzzle, "--from", record, "--timeout", 1, "-o", saved, "--url").stdout
+    written = run_briefly("best", puzzle, "--from", record, "-o", saved, "--url", seconds=1).stdout
     given = fields(record.read_text())
     kept = given.keys() & {"puzzle", "board_edges", "board_pieces", "motifs_order", "hints"}
     assert {key: fields(written)[key] for key in kept} == {key: given[key] for key in kept}

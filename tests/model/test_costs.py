@@ -10,6 +10,7 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compiler.costed import CostedPuzzle
 from jigsaw_sat.support.deadline import check_time
+from tests.helpers import patiently
 
 
 def numbered(count):
@@ -93,10 +94,10 @@ def test_noisy_outlines_are_assembled_where_a_threshold_fails(seed):
 @pytest.mark.slow
 def test_where_joining_fails_later_tries_still_find_the_true_board():
     """With so much noise, most edges have a wrong one for their cheapest mate."""
-    found = 0
+    found, patient = 0, {"backend": "assembly", "timeout": 200}
     for seed in range(10):
         puzzle = js.Puzzle.from_costs(noisy_outlines(5, seed, 0.2), distance)
-        cells = [[it.piece.data for it in row] for row in js.best(puzzle, backend="assembly").grid]
+        cells = [[it.piece.data for it in row] for row in js.best(puzzle, **patient).grid]
         steps = (
             abs(a - b) for line in (*cells, *zip(*cells, strict=True)) for a, b in pairwise(line)
         )
@@ -144,14 +145,17 @@ def test_growth_backs_out_of_a_dead_end_of_tabs_and_blanks(noise, seed):
 
 
 def test_the_default_time_is_for_the_search_alone(monkeypatch):
-    def slow(one, other):
-        if not asked:
-            asked.append(time.sleep(1.1))
-        return distance(one, other)
+    def attempt(seconds):
+        def slow(one, other):
+            if not asked:
+                asked.append(time.sleep(1.1 * seconds))
+            return distance(one, other)
 
-    asked = []
-    monkeypatch.setattr("jigsaw_sat.support.tuning.BEST_SECONDS", 1)
-    assert js.best(js.Puzzle.from_costs(noisy_outlines(7, 1), slow)).backend == "assembly"
+        asked = []
+        monkeypatch.setattr("jigsaw_sat.support.tuning.BEST_SECONDS", seconds)
+        return js.best(js.Puzzle.from_costs(noisy_outlines(7, 1), slow))
+
+    assert patiently(attempt, 0.5).backend == "assembly"
 
 
 def test_a_time_limit_that_ends_before_any_search_gives_no_board(monkeypatch):

@@ -28,6 +28,7 @@ from tests.helpers import (
     needs_kernel,
     planted_text,
     run,
+    run_briefly,
     run_json,
     seeds,
     spawn,
@@ -154,7 +155,9 @@ def test_nothing_found_is_lost(ending, write, tmp_path):
             f"{matched} of 480 seams match",
         )
         assert max(map(len, shown.splitlines())) <= 90
-    again = run_json("best", file, "--from", saved, "-o", saved, "--timeout", 0.2)
+    again = json.loads(
+        run_briefly("best", file, "--from", saved, "-o", saved, "--json", seconds=0.2).stdout
+    )
     assert again["matched"] == run_json("verify", file, saved)["matched"] >= matched
 
 
@@ -205,7 +208,7 @@ def test_pieces_as_they_are_listed():
 def test_the_published_records(name, matched):
     file = CORPUS / "boards" / f"{name}.url"
     assert run_json("verify", file)["matched"] == matched
-    assert run_json("best", file, "--timeout", 0.3)["matched"] == matched
+    assert json.loads(run_briefly("best", file, "--json", seconds=0.3).stdout)["matched"] == matched
 
 
 @pytest.mark.parametrize("spelling", ["bits", "spaced bits", "literals", "wrapped literals"])

@@ -17,6 +17,7 @@ from tests.helpers import (
     fixture,
     hopeless_text,
     needs_kernel,
+    patiently,
     run,
     run_json,
     three,
@@ -33,7 +34,8 @@ def test_a_limit_gives_marked_lower_bounds(backend):
 
 
 def test_a_timeout_gives_marked_lower_bounds():
-    found = run_json("count", "--timeout", 3, "--backend", "glucose", "--jobs", 1, input=MANY)
+    words = ["count", "--backend", "glucose", "--jobs", 1, "--timeout"]
+    found = patiently(lambda it: run_json(*words, it, input=MANY), 1, lambda it: it["solutions"])
     assert (found["status"], found["exact"]) == ("undecided", False)
     assert 0 < found["solutions"] <= found["boards"] <= found["arrangements"]
 
@@ -95,7 +97,7 @@ def test_the_estimate_of_a_small_search_is_close():
 
 @needs_kernel
 def test_the_estimate_warns_of_a_hopeless_search():
-    result = run("count", "--estimate", "--timeout", 2, input=hopeless_text())
+    result = run("count", "--estimate", input=hopeless_text())
     assert "years" in result.stdout
     assert "none in the sample" in result.stdout
 

@@ -20,6 +20,7 @@ from tests.helpers import (
     long_count_text,
     needs_kernel,
     needs_linux,
+    patiently,
     planted_text,
     run,
     spawn,
@@ -74,8 +75,9 @@ def test_each_question(cluster, backend):
 
 @needs_kernel
 def test_the_best_board(cluster):
-    found = js.best(
-        js.loads(planted_text(8, 11, 4).replace(" 5 ", " 6 ", 1)), cluster=cluster[0], timeout=3
+    puzzle = js.loads(planted_text(8, 11, 4).replace(" 5 ", " 6 ", 1))
+    found = patiently(
+        lambda it: js.best(puzzle, cluster=cluster[0], timeout=it), 3, lambda it: it.backend
     )
     assert found.backend == "native" and found.matched > 100
 

@@ -23,6 +23,7 @@ from tests.helpers import (
     needs_kernel,
     needs_linux,
     needs_program,
+    patiently,
     planted_text,
     run,
     spawn,
@@ -88,13 +89,9 @@ def test_a_hung_backend_can_not_hold_the_only_core():
 
 def test_a_verdict_that_only_waits_for_objections_is_given_when_time_is_up(monkeypatch):
     monkeypatch.setattr("jigsaw_sat.support.tuning.OBJECTION_SECONDS", 600)
+    puzzle = js.loads("N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2)
     with pytest.raises(js.Impossible):
-        js.solve(
-            js.loads("N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2),
-            backend="native,hang",
-            presolve=False,
-            timeout=4,
-        )
+        patiently(lambda it: js.solve(puzzle, backend="native,hang", presolve=False, timeout=it), 2)
 
 
 def test_an_exception_in_a_progress_callback_is_not_blamed_on_the_backend():

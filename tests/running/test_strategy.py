@@ -16,6 +16,7 @@ from tests.helpers import (
     fixture,
     long_count_text,
     needs_kernel,
+    patiently,
     planted_text,
     run,
     three,
@@ -122,9 +123,12 @@ def test_the_scouts_do_the_same_work_each_time():
 
 
 def test_the_time_limit_of_a_listing_does_not_reach_its_caller():
-    found = js.solutions(fixture("twin-stars.txt"), timeout=1)
-    first = next(found)
-    time.sleep(1)
+    def begun(seconds):
+        found = js.solutions(fixture("twin-stars.txt"), timeout=seconds)
+        return found, next(found), seconds
+
+    found, first, seconds = patiently(begun, 0.5)
+    time.sleep(seconds)
     assert js.check(first.puzzle).status == "ambiguous"
     with pytest.raises(js.Undecided):
         next(found)

@@ -33,6 +33,7 @@ class _Reading(NamedTuple):
 
 # For light and for colour.
 _SHARP = _Reading(1, 0.4, 1, 0.8), _Reading(1, 0.6, 0, 0.4)
+_APART = _Reading(2, 0.4, 1, 0.8), _Reading(2, 0.6, 0, 0.4)  # some pixels between are lost
 _BLED = _Reading(0.7, 0.4, 1, 2, grain=2), _Reading(-0.3, -0.3, 8, 1)
 
 
@@ -44,7 +45,7 @@ class Edges(NamedTuple):
     colour: Values  # with no channel for a grey picture, and with alpha if there is any
 
 
-def edges_of(tiles: Values) -> list[Edges]:
+def edges_of(tiles: Values, is_inset: bool) -> list[Edges]:
     """North, east, south and west. Tiles are [tile, row, column, channel], from 0 to 255."""
     depth = min(_DEPTH, *tiles.shape[1:3])
     strips = [np.rot90(tiles, side, (1, 2))[:, :depth].astype(np.float32) for side in range(4)]
@@ -52,7 +53,7 @@ def edges_of(tiles: Values) -> list[Edges]:
         strip[..., :3] = strip[..., :3] @ _TO_LIGHT_AND_COLOUR.T
     light = _spoilt([strip[..., :1] for strip in strips])
     colour = max(light, _spoilt([strip[..., 1:] for strip in strips]))
-    how = _BLED if colour > light else _SHARP
+    how = _BLED if colour > light else _APART if light or is_inset else _SHARP
     return [
         Edges(_terms(it[..., :1], light, how[0]), _terms(it[..., 1:], colour, how[1]))
         for it in strips

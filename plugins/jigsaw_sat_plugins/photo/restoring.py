@@ -46,7 +46,8 @@ def run(
         tiles.require_turnable(tiled, moves)
         writer = images.Writer(output, tiled.image) if output else None
         kit.show_stage(f"comparing the edges of {tiled.cells:,} tiles")
-        costs = seams.seam_costs(levels := tiled.levels(), moves == "turn")
+        is_inset = bool(tiled.across.inset or tiled.down.inset)
+        costs = seams.seam_costs(levels := tiled.levels(), moves == "turn", is_inset)
         names = [os.path.basename(files[n]) if files else None for n in range(tiled.cells)]
         pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
         rows, columns = tiled.down.cells, tiled.across.cells

@@ -18,9 +18,12 @@ _LEAST_ERROR = 0.5  # is added to each, so that blank tiles are alike and not in
 _BAND = 256  # rows of the table at a time, which keeps the working memory small
 
 
-def seam_costs(tiles: Values, can_turn: bool) -> Values:
-    """The table for `Puzzle.from_costs`. Tiles are [tile, row, column, channel], from 0 to 255."""
-    count, sides = len(tiles), edges_of(tiles)
+def seam_costs(tiles: Values, can_turn: bool, is_inset: bool = False) -> Values:
+    """The table for `Puzzle.from_costs`. Tiles are [tile, row, column, channel], from 0 to 255.
+
+    `is_inset` says that they lack their outermost pixels, which lay under a line.
+    """
+    count, sides = len(tiles), edges_of(tiles, is_inset)
     if can_turn:
         parts = (np.stack(part, 1) for part in zip(*sides, strict=True))
         edges = Edges(*(part.reshape(4 * count, *part.shape[2:]) for part in parts))

@@ -1,6 +1,5 @@
 """What a piece costs in a cell of the board, in units of luck, with a fine for each fault."""
 
-import math
 from collections.abc import Iterator
 from itertools import product
 
@@ -48,10 +47,9 @@ class Pricer:
         """Each of some `allowed` lies with its price, in a cell that these edges face."""
         is_fined = self.evidence.flats and not self.grid.is_strict
         totals = [self.frame(cell, it) for it in lies] if is_fined else [0.0] * len(lies)
-        luck, forbidden = self.evidence.luck, tuning.FORBIDDEN
+        luck, most = self.evidence.luck, tuning.FORBIDDEN
         for side, edge in facing.items():
             row, sources = self.evidence.row(edge), [it[side] for it in SOURCE_SIDES]
-            costs = [row[4 * piece + sources[move]] for piece, move in lies]
-            pairs = zip(totals, costs, strict=True)
-            totals = [it + (cost / luck if cost < math.inf else forbidden) for it, cost in pairs]
+            prices = [row[4 * piece + sources[move]] / luck for piece, move in lies]
+            totals = [a + (b if b < most else most) for a, b in zip(totals, prices, strict=True)]
         return zip(totals, lies, strict=True)

@@ -105,6 +105,17 @@ def test_where_joining_fails_later_tries_still_find_the_true_board():
     assert found >= 7
 
 
+def test_a_huge_cost_serves_as_an_infinite_one():
+    def least(huge):
+        def cost(one, other):
+            return distance(one, other) if distance(one, other) < 1.1 else huge
+
+        puzzle = js.Puzzle.from_costs(noisy_outlines(6, 1, 0.12), cost)
+        return js.best(puzzle, backend="assembly", timeout=200).cost
+
+    assert least(1e30) == pytest.approx(least(math.inf))
+
+
 def test_assembly_keeps_pins_and_each_pair_is_asked_about_once():
     asked = Counter()
 

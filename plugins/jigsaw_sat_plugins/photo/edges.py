@@ -38,8 +38,11 @@ _BLED = _Reading(0.7, 0.4, 1, 2, grain=2), _Reading(-0.3, -0.3, 8, 1)
 
 
 class Edges(NamedTuple):
-    """One side of every tile. In each part, an edge's first row times another's second is the
-    mean squared error with which the two foresee each other, in units of their noise."""
+    """One side of every tile.
+
+    An edge's first row times another's second is the mean squared error with which the two foresee
+    each other, in units of their noise.
+    """
 
     light: Values  # [tile, 2, term]
     colour: Values  # with no channel for a grey picture, and with alpha if there is any

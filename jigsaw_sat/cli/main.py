@@ -4,6 +4,7 @@ import errno
 import os
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -65,7 +66,8 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         with warnings.catch_warnings(), on_command_line():
             warnings.simplefilter("always", JigsawWarning)
-            warnings.showwarning = lambda message, *_, **__: note(f"warning: {message}")
+            note_once = cache(note)  # one command may read a file or start a search many times
+            warnings.showwarning = lambda message, *_, **__: note_once(f"warning: {message}")
             try:
                 return super().main(*args, **kwargs)
             except OSError as error:  # from --help or --version

@@ -2,12 +2,14 @@
 
 import io
 import os
+import re
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-from jigsaw_sat.errors import InvalidPuzzle, JigsawError, TooLarge
+from jigsaw_sat.errors import InvalidPuzzle, JigsawError, JigsawWarning, TooLarge
 from jigsaw_sat.support.limits import MAX_FILE_BYTES, MAX_LINES, require_at_most
 from jigsaw_sat.support.text import quoted
 from jigsaw_sat.support.wording import option
@@ -20,6 +22,11 @@ _CHARSETS = (
     *("ascii", "utf-8", "utf-8-sig", "cp1252"),
     *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 )
+# The other code pages of Windows. Those for Latin letters are left out: a short list can't tell
+# them from cp1252.
+_NON_LATIN = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "big5")
+# Part of a word in one of those. chardet would take the lone sign in 3×4 for a letter of one too.
+_NON_LATIN_WORD = re.compile(rb"[\x81-\xff][\xa1-\xff](?<![\xa0-\xbf]{2})")
 _NOT_TEXT = "this is not text (save a spreadsheet as CSV)"
 
 
@@ -45,9 +52,15 @@ def blaming(source: str | None) -> Iterator[None]:
 
 
 def read_lines(file: Readable, encoding: str | None = None) -> list[str]:
-    """The lines of a path, "-" or open file, whatever its character set and line ends."""
+    """Return the lines of a path, "-" or open file, whatever its character set and line ends.
+
+    If the character set had to be assumed, a JigsawWarning says so.
+    """
     with blaming(name_of(file)):
-        return text_of(read_whole(file), encoding).lines
+        lines, assumptions = text_of(read_whole(file), encoding)
+    for assumption in assumptions:
+        warnings.warn(f"{name_of(file)}: assumed {assumption}", JigsawWarning, stacklevel=2)
+    return lines
 
 
 def stream_lines(file: Readable) -> Iterator[str]:
@@ -98,10 +111,19 @@ def text_of(data: bytes | str, charset: str | None = None) -> Text:
     if "\0" in text:
         raise InvalidPuzzle(_NOT_TEXT, text.count("\n", 0, text.index("\0")) + 1)
     require_at_most(text.count("\n"), MAX_LINES, "the number of lines")
-    is_assumed = found == "cp1252" and not charset
-    assumptions = ("encoding cp1252, as it is not UTF-8",) if is_assumed else ()
+    is_assumed = found and not charset and not found.startswith(("ascii", "utf"))
+    assumptions = (f"encoding {found} ({_evidence(text)})",) if is_assumed else ()
     # The caller's own str may still have its byte-order mark.
     return Text(text.removeprefix("\ufeff").split("\n"), assumptions)
+
+
+def _evidence(text: str) -> str:
+    """Quote the first word that is not ASCII, by which a reader can judge the character set."""
+    first = re.search(r"[^\x00-\x7f]", text)
+    at = first.start() if first else 0
+    words = re.findall(r'[^\t-\r ,;"]+', text[max(0, at - 20) : at + 20])
+    word = next((word for word in words if not word.isascii()), "")
+    return f"it is not UTF-8; if {quoted(word)} is misread, save it as UTF-8"
 
 
 @contextmanager
@@ -129,8 +151,9 @@ def _charset_of(data: bytes) -> str:
 
     # Coloured text art is full of escape characters, which chardet would take for binary data.
     sample = data.replace(b"\x1b", b" ")
+    others = _NON_LATIN if not data.isascii() and _NON_LATIN_WORD.search(data) else ()
     found = chardet.detect(
-        sample, max_bytes=len(data) + 1, include_encodings=_CHARSETS, compat_names=False
+        sample, max_bytes=len(data) + 1, include_encodings=_CHARSETS + others, compat_names=False
     )
     if not found["encoding"]:
         raise InvalidPuzzle(f"{_NOT_TEXT}. If it is, give {option('encoding')}")

@@ -100,5 +100,5 @@ def test_bad_files(write, lines, line, cause):
 
 def test_damaged_utf8_is_refused_and_the_guessed_encoding_is_named():
     data = (FIXTURES / "cafe.txt").read_bytes().replace("♥".encode(), b"\xe2\x99", 1)
-    with pytest.raises(js.InvalidPuzzle, match=r"line \d+: .*(not valid|encoding) cp1252"):
+    with pytest.raises(js.InvalidPuzzle, match=r"line \d+: .*(not valid|encoding) cp1251"):
         js.loads(data)

@@ -21,6 +21,7 @@ EASY, MEDIUM, HARD = LEVELS = ("easy", "medium", "hard")
 class _Draw(NamedTuple):
     effort: int
     colours: int
+    needs_solving: bool
     text: str
 
 
@@ -79,7 +80,7 @@ def graded(level: str, draw: Callable[[int], str], most_colours: int, fewest_col
             limit = tuning.MOST_EFFORT + 10 * len(puzzle.pieces)
             placements, solutions = effort(puzzle, limit)
             if solutions == 1 and placements <= limit:
-                found.append(_Draw(placements, colours, text))
+                found.append(_Draw(placements, colours, colours > 1 and _is_varied(puzzle), text))
             spent += placements + 20 * len(puzzle.pieces)
             if len(found) == before + tuning.UNIQUE_PER_COLOUR or spent > 2 * limit:
                 break
@@ -87,6 +88,20 @@ def graded(level: str, draw: Callable[[int], str], most_colours: int, fewest_col
         colours = min(colours - 1, round(colours * tuning.COLOUR_STEP))
     if not found:
         raise Undecided("no random puzzle of this kind was unique: allow more colours")
+    # On a board of a few cells, or with few colours asked for, there may be no better choice.
+    found = [it for it in found if it.needs_solving] or found
     least, greatest = min(found).effort, max(found).effort
     aim = least * (greatest / least) ** {EASY: 0.1, MEDIUM: 0.5, HARD: 1}[level]
-    return min(found, key=lambda it: (max(it.effort / aim, aim / it.effort), it.colours)).text
+
+    def misfit(draw: _Draw) -> tuple[bool, float, int]:
+        ratio = max(draw.effort / aim, aim / draw.effort)
+        if level == EASY:  # to the eye, more colours are easier
+            return draw.colours < tuning.FEWEST_EASY_COLOURS, ratio, -draw.colours
+        return False, ratio, draw.colours
+
+    return min(found, key=misfit).text
+
+
+def _is_varied(puzzle: Puzzle) -> bool:
+    """Return whether most pieces have no twin. Twins make a puzzle unique at no effort."""
+    return 2 * list(CompiledPuzzle(puzzle).whole.stock).count(1) > len(puzzle.pieces)

@@ -146,3 +146,4 @@ MOST_EFFORT = 100_000  # placements: far past what a person can try, and a quart
 DRAWS_PER_COLOUR = 40  # near the fewest colours, only some draws in a hundred are unique
 UNIQUE_PER_COLOUR = 3  # efforts differ twofold between draws with the same colours
 COLOUR_STEP = 0.8  # the next number of colours: near enough for a few efforts in each doubling
+FEWEST_EASY_COLOURS = 3  # with fewer, a puzzle that takes little effort hardly looks like one

@@ -133,3 +133,24 @@ def test_one_checkpoint_is_not_used_for_the_many_puzzles_that_are_tried(tmp_path
         with pytest.raises(js.InvalidPuzzle, match="can't use a checkpoint"):
             make(checkpoint=tmp_path / "search.db")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("family", "side", "difficulty"),
+    [
+        ("framed", 3, "easy"),
+        ("framed", 4, "easy"),
+        ("tetravex", 3, "easy"),
+        ("tiles", 2, "easy"),
+        ("picture", 3, "easy"),
+        ("picture", 2, "medium"),
+    ],
+)
+@pytest.mark.parametrize("seed", range(2))
+def test_the_easiest_puzzle_still_needs_solving(family, side, difficulty, seed):
+    puzzle = js.loads(js.generate(side, side, family=family, difficulty=difficulty, seed=seed))
+    marks = {mark for piece in puzzle.pieces for edge in piece.edges for mark in edge} - {*"0#"}
+    assert len(marks) >= (3 if difficulty == "easy" else 2)
+    # Twins have the same edges, so this counts too few pieces without one, if anything.
+    edges = [sorted(min(edge, edge[::-1]) for edge in piece.edges) for piece in puzzle.pieces]
+    assert 2 * sum(edges.count(it) == 1 for it in edges) > len(edges)

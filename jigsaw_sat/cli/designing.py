@@ -14,7 +14,8 @@ from jigsaw_sat.design.difficulty import LEVELS
 from jigsaw_sat.design.generating import FAMILIES
 from jigsaw_sat.design.pairing import least_size
 from jigsaw_sat.design.printing import KEY_SECONDS, SIZE, needs_answer
-from jigsaw_sat.formats.pair_list import has_header, read_pairs
+from jigsaw_sat.formats.pair_header import has_header
+from jigsaw_sat.formats.pair_list import read_pairs
 from jigsaw_sat.render.pages import PAPERS, is_page
 from jigsaw_sat.support.files import has_content, protect, require_own
 from jigsaw_sat.support.geometry import seam_count

@@ -20,7 +20,7 @@ from jigsaw_sat.questions.check import Verdict, check
 from jigsaw_sat.running.settings import UnseededOptions
 from jigsaw_sat.support.geometry import EAST, SOUTH, seam_count
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
-from jigsaw_sat.support.text import listed, plural, quoted
+from jigsaw_sat.support.text import listed, plural, quoted, undirected
 
 BLANK = ""
 
@@ -63,9 +63,9 @@ def from_pairs(
     pairs = [_pair(pair, number) for number, pair in enumerate(given, 1)]
     if not pairs:
         raise InvalidPuzzle("there are no pairs")
-    # Texts that differ only in their kind of space look the same, so they must be one label.
-    spelling = {" ".join(text.split()): text for text in chain(*pairs)}
-    pairs = [(spelling[" ".join(a.split())], spelling[" ".join(b.split())]) for a, b in pairs]
+    # Texts that differ only in their spaces or isolates look alike, so they must be one label.
+    spelling = {_visible(text): text for text in chain(*pairs)}
+    pairs = [(spelling[_visible(one)], spelling[_visible(other)]) for one, other in pairs]
     rng = random.Random(repr((seed, pairs)))  # so two lists of one length have different keys
     size, blamed = least_size(len(pairs), rows, columns), Counter[str]()
     for _ in range(_ATTEMPTS):
@@ -84,6 +84,10 @@ def _pair(pair: Sequence[object], number: int) -> Pair:
         raise InvalidPuzzle(f"pair {number} is {quoted(str(pair))}, and not two texts")
     require_at_most(max(map(len, texts)), _LONGEST, f"the length of a text in pair {number}")
     return texts[0], texts[1]
+
+
+def _visible(text: str) -> str:
+    return " ".join(undirected(text).split())
 
 
 def _dealt(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Puzzle:

@@ -9,13 +9,16 @@ from jigsaw_sat.formats.guessing.trying import has_board
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.questions.check import check
 from jigsaw_sat.questions.solve import solve
 from jigsaw_sat.render.elements import written
 from jigsaw_sat.render.pages import Paper
 from jigsaw_sat.render.sheets import Sheets
+from jigsaw_sat.support.wording import question
 
 SIZE = 45.0
 KEY_SECONDS = 10.0  # to find the answer
+_UNIQUE_SECONDS = 3.0  # to find out whether it is the only one
 
 
 def to_sheets(
@@ -47,12 +50,28 @@ def to_html(
     require_puzzle(puzzle)
     sheet, sheets = Paper.named(paper, title), _sheets(puzzle, answer, plain)
     pages = sheets.pages(sheet, size)
-    return sheet.html([*pages, sheets.key(answer, sheet, size)] if answer else pages)
+    key = sheets.key(answer, sheet, size, _key_heading(puzzle)) if answer else []
+    return sheet.html([*pages, *key])
 
 
 def needs_answer(puzzle: Puzzle) -> bool:
     """Whether the sheets need the solved picture, to show which way up its characters stand."""
     return bool(puzzle.borders) and puzzle.moves != "fixed"
+
+
+def _key_heading(puzzle: Puzzle) -> str:
+    """Return what to call the answer: it is "the" answer only if it is proved unique."""
+    if puzzle.fit.name == "costs":
+        return "An answer"
+    try:
+        status = check(puzzle, timeout=_UNIQUE_SECONDS).status
+    except Undecided:
+        return "An answer (there may be others)"
+    if status == "ambiguous":
+        _warn(f"the answer page shows one of several solutions: {question('check')} shows two")
+    return {"unique": "The answer", "ambiguous": "One of several answers"}.get(
+        status, "The best board"
+    )
 
 
 def _sheets(puzzle: Puzzle, answer: Solution | None, plain: bool | None) -> Sheets:

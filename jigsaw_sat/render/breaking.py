@@ -1,28 +1,25 @@
-"""Where a label may be broken into lines, which way it runs, and whether it has a right way up."""
+"""Where a label may be broken into lines, and whether it has a right way up."""
 
 import re
 import unicodedata
 
+from jigsaw_sat.support.text import undirected
+
 # What each character looks like upside down.
-_UPSIDE_DOWN = {it: it for it in " 018+-−–×÷=≠/\\:|%*HINOSXZlosxz.,'"} | {
-    it[0]: it[1]
-    for pair in ("69", "<>", "≤≥", "()", "[]", "bq", "dp", "nu", "mw", "MW", "←→", "↑↓", "∩∪", "⊂⊃")
-    for it in (pair, pair[::-1])
+_TURNED_PAIRS = "69 <> ≤≥ () [] bq dp nu mw MW ←→ ↑↓ ∩∪ ⊂⊃ ٧٨ ۷۸ 由甲 士干"
+_UPSIDE_DOWN = {it: it for it in " 018+-−–×÷=≠/\\:|%*HINOSXZlosxz.,'٠١٥۰۱٫"} | {
+    it[0]: it[1] for pair in _TURNED_PAIRS.split() for it in (pair, pair[::-1])
 }
 _SIGNS = "-+−–×÷=<>≤≥±*/^"
 
 
 def has_two_ways_up(words: str) -> bool:
     """Whether the text reads as another when it is turned, as 6, 18 and < do."""
+    words = unicodedata.normalize("NFKC", undirected(words))  # a full-width ６ is a 6
     turned = [_UPSIDE_DOWN.get(it) for it in reversed(words)]
-    is_other = turned != list(words) or "6" in words  # among sixes and nines, 69 is in doubt too
+    # Among sixes and nines, 69 is in doubt too.
+    is_other = turned != list(words) or not {*"6٧۷"}.isdisjoint(words)
     return words in ("N", "Z") or (None not in turned and is_other)
-
-
-def is_right_to_left(words: str) -> bool:
-    """Unicode's rule: the first letter decides."""
-    kinds = (kind for it in words if (kind := unicodedata.bidirectional(it)) in ("L", "R", "AL"))
-    return next(kinds, "L") != "L"
 
 
 def is_sum(words: str) -> bool:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, label_text
+from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, full_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.elements import Value, element, glyph, text
 from jigsaw_sat.render.lettering import LEADING, length, lettered, underline
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import moved_grid
-from jigsaw_sat.support.text import shortened
+from jigsaw_sat.support.text import clipped, shortened
 
 _FAINT = "#8a8f98"
 _CHARACTER = 0.85  # of its square
@@ -92,7 +92,7 @@ class Cards:
         if is_half:  # a black half and a white half make a whole disc across the seam
             half = INK if shape is Shape.OUTWARD else PAPER
             yield element("path", class_="half", d="M41 0a9 9 0 0 0 18 0z", fill=half, stroke=INK)
-        words = str(number + 1) if isinstance(label, Edge) else label_text(label)
+        words = str(number + 1) if isinstance(label, Edge) else clipped(full_text(label))
         lines = lettered(words, 11 if is_half else 4, 9 if is_half else 11) if words else []
         self.smallest = min([self.smallest, *((it.high / LEADING, words) for it in lines)])
         for _, y, wide, high in () if self.is_plain else lines:

@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, tostring
 
-from jigsaw_sat.render.breaking import is_right_to_left
-from jigsaw_sat.support.text import printable, undirected, width
+from jigsaw_sat.render.bidi import drawable, is_right_to_left
+from jigsaw_sat.support.text import printable, width
 
 Value = str | float | None
 
@@ -26,8 +26,10 @@ def svg(*content: Element, **attributes: Value) -> Element:
 
 def text(x: float, y: float, words: str, size: float, **attributes: Value) -> Element:
     """A line of text with its middle at `y`. Not every renderer knows dominant-baseline."""
-    words, attributes = undirected(words), {"direction": direction(words)} | attributes
-    return element("text", words, x=x, y=y + 0.35 * size, font_size=size, **attributes)
+    attributes = {"direction": direction(words)} | attributes
+    line = element("text", x=x, y=y + 0.35 * size, font_size=size, **attributes)
+    line.text = drawable(words) or None
+    return line
 
 
 def glyph(x: float, y: float, character: str, size: float) -> Element:
@@ -36,7 +38,7 @@ def glyph(x: float, y: float, character: str, size: float) -> Element:
 
 
 def direction(words: str) -> str | None:
-    return "rtl" if not words.isascii() and is_right_to_left(words) else None
+    return "rtl" if is_right_to_left(words) else None
 
 
 def written(root: Element) -> str:

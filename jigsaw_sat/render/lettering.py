@@ -4,7 +4,7 @@ import unicodedata
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from jigsaw_sat.render import breaking
+from jigsaw_sat.render import bidi, breaking
 from jigsaw_sat.render.elements import direction, text
 from jigsaw_sat.support.text import characters, printable, undirected, width
 
@@ -46,14 +46,15 @@ class Line(NamedTuple):
 
 def lettered(words: str, inset: float, largest: float, *, is_bottom: bool = False) -> list[Line]:
     """The lines, from `inset` inwards. With `is_bottom`, they stand along the bottom edge."""
-    size, words = largest, undirected(words)
+    size = largest
     style = {"text_decoration": underline(words), "direction": direction(words)}
     if style["text_decoration"] and not {*"<>⊂⊃"}.isdisjoint(words):  # a full line would make ≤
         style["style"] = "text-decoration-style: dotted"
     while not (lines := _wrapped(words, inset, size, is_bottom)):
         size *= 0.95
     high, found = LEADING * size, []
-    for number, line in enumerate(lines):
+    step = -1 if is_bottom else 1  # into the order in which they are read, and back
+    for number, line in enumerate(bidi.with_isolates_reopened(lines[::step])[::step]):
         top = 100 - inset - (number + 1) * high if is_bottom else inset + number * high
         drawn = text(50, top + high / 2, line, size, **style)
         found.append(Line(drawn, top, length(line) * size, high))

@@ -5,6 +5,7 @@ Each card is drawn once, as the piece of paper that it will be. The sheet and th
 
 import random
 import warnings
+from itertools import product
 from math import ceil
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -20,7 +21,7 @@ from jigsaw_sat.render.pages import GAP, Paper, footer
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, compose, in_rows
 from jigsaw_sat.support.limits import MAX_PAGES, require_at_most
-from jigsaw_sat.support.text import quoted
+from jigsaw_sat.support.text import quoted, undirected
 from jigsaw_sat.support.wording import option
 
 _LEGIBLE_POINTS, _POINT = 8, 25.4 / 72
@@ -88,8 +89,11 @@ class Sheets:
             pages[-1].insert(1, self._cards.definitions())
         return pages
 
-    def key(self, answer: Solution, paper: Paper, size: float) -> Element:
-        """The board, at true size if it fits."""
+    def key(self, answer: Solution, paper: Paper, size: float, heading: str) -> list[Element]:
+        """Return the pages that show the board: one at true size, if that fits and is legible.
+
+        For its labels to be legible, the board is enlarged, laid on its side, or divided.
+        """
 
         def laid(index: int, move: int) -> Element:
             own = self._printed[index].move
@@ -99,8 +103,30 @@ class Sheets:
             [laid(it.number - 1, it.move) if it else element("g") for it in row]
             for row in answer.grid
         ]
-        size = min(size, paper.room[0] / answer.columns, paper.room[1] / answer.rows)
-        return paper.page(rows, size, 0, ["The answer. Don't hand this page out."])
+        wide, high = paper.room
+        legible, caution = self._legible_size(), "Don't hand this page out."
+        upright = min(wide / answer.columns, high / answer.rows)
+        sideways = min(wide / answer.rows, high / answer.columns)
+        if self._puzzle.borders or upright >= min(legible, sideways):
+            largest = upright
+        else:
+            largest, heading = sideways, f"{heading}, on its side"
+            turned = zip(*reversed(rows), strict=True)
+            rows = [
+                [element("g", it, transform="rotate(90 50 50)") for it in row] for row in turned
+            ]
+        # A picture shows best whole, and more pages don't help labels that the pieces can't hold.
+        if largest >= legible or self._puzzle.borders or legible > size:
+            return [
+                paper.page(rows, min(max(size, legible), largest), 0, [f"{heading}. {caution}"])
+            ]
+        across, down = int(wide / legible), int(high / legible)
+        pages = []
+        for top, left in product(range(0, len(rows), down), range(0, len(rows[0]), across)):
+            block = [row[left : left + across] for row in rows[top : top + down]]
+            where = f"from row {top + 1} and column {left + 1}"
+            pages.append(paper.page(block, legible, 0, [f"{heading}, {where}. {caution}"]))
+        return pages
 
     def _card(self, index: int, move: int) -> Element:
         """The piece of paper after a move. If it is flipped, that shows its back."""
@@ -119,11 +145,15 @@ class Sheets:
         fold = element("path", d="M100 0v100", stroke=INK, stroke_width=0.6, stroke_dasharray=3)
         return element("g", front, back, blank, fold, class_="folded")
 
+    def _legible_size(self) -> int:
+        """Return the least size of a piece, in millimetres, at which every label can be read."""
+        return ceil(100 * _LEGIBLE_POINTS * _POINT / self._cards.smallest[0])
+
     def _warn_if_illegible(self, paper: Paper, size: float, faces: int) -> None:
         units, words = self._cards.smallest
         if (points := units * size / 100 / _POINT) < _LEGIBLE_POINTS:
-            enough = ceil(size * _LEGIBLE_POINTS / points)
+            enough = self._legible_size()
             advice = f"{option('size', enough)} makes it legible"
             advice = advice if enough <= paper.largest(faces) else "make it shorter"
-            message = f"{quoted(words)} is printed at {points:.1f} points: {advice}"
+            message = f"{quoted(undirected(words))} is printed at {points:.1f} points: {advice}"
             warnings.warn(message, JigsawWarning, stacklevel=4)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
 from jigsaw_sat.model.grid import Placement
-from jigsaw_sat.model.pieces import Edge, Label, Shape, label_text
+from jigsaw_sat.model.pieces import Edge, Label, Shape, full_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
@@ -14,7 +14,7 @@ from jigsaw_sat.render.elements import element, glyph, svg, text, written
 from jigsaw_sat.render.lettering import length, lettered
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, Cell, outline_sides
-from jigsaw_sat.support.text import shortened, width
+from jigsaw_sat.support.text import clipped, shortened, width
 
 _CELL, _TAB, _MARGIN = 136, 11, 22
 _CHARACTER_WIDTH, _LINE_HEIGHT = 14, 22
@@ -204,8 +204,8 @@ def _knob(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
 
 def _label(x: int, y: int, dx: int, dy: int, label: Label) -> Element:
     """Along its edge, clear of any tab, and never upside down. The cell's centre is at (x, y)."""
-    words = label_text(label)
-    if width(words) <= 2:
+    words = clipped(full_text(label))
+    if width(shortened(words)) <= 2:
         return text(x + 41 * dx, y + 41 * dy, words, 15)
     lines = [line for line, *_ in lettered(words, 14, 11, is_bottom=dy > 0)]
     there = f"translate({x} {y}) rotate({90 * dx}) scale({_CELL / 100}) translate(-50 -50)"

@@ -8,6 +8,8 @@ from itertools import takewhile
 
 # Controls, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# The controls that set a part of a line apart, in a direction of its own. The last ends it.
+ISOLATES = "\u2066\u2067\u2068\u2069"
 
 
 def characters(line: str) -> tuple[str, ...]:
@@ -36,15 +38,24 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def without_overrides(text: str) -> str:
+    """Return the text without the embeddings and overrides that a paste puts around it."""
+    return text if text.isascii() else re.sub("[\u202a-\u202e]", "", text)
+
+
 def undirected(text: str) -> str:
-    """The text without the controls that a paste puts around writing that runs right to left."""
-    return text if text.isascii() else re.sub("[\u202a-\u202e\u2066-\u2069]", "", text)
+    """Return the text without any control of its direction."""
+    return text if text.isascii() else re.sub(f"[{ISOLATES}]", "", without_overrides(text))
+
+
+def clipped(text: str, most: int = 200) -> str:
+    """Return the text, less its middle if it is longer than `most` characters."""
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 4 :]}"
 
 
 def shortened(text: str, most: int = 200) -> str:
-    """Printable text for a drawing, which repeats a label's width in every cell."""
-    text = undirected(text)
-    return printable(text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 4 :]}")
+    """Return the text clipped and printable, for a message or a board in the terminal."""
+    return printable(clipped(undirected(text), most))
 
 
 def quoted(text: str, most: int = 40) -> str:

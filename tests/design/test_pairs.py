@@ -215,3 +215,72 @@ def test_an_impossible_puzzle_is_drawn_without_an_answer(tmp_path):
     result = run("draw", FIXTURES / "mistyped.txt", "-o", tmp_path / "s.html")
     assert "no answer page" in result.stderr
     assert (tmp_path / "s.html").read_text().count("<svg") == 1
+
+
+def pairs_from(text, *flags):
+    result = run("generate", "--pairs", "-", *flags, input=text)
+    assert result.exit_code == 0, result.stderr
+    return seams(js.solve(js.loads(result.stdout))).keys() - {frozenset([""])}
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ((INPUTS / "pairs-with-semicolons.csv").read_text(), ("to go", "gehen; fahren")),
+        (
+            "to go,gehen; fahren; laufen\nto say,sagen; reden; sprechen",
+            ("to say", "sagen; reden; sprechen"),
+        ),
+        ('to go,"gehen;fahren"\nto say,"sagen;reden"', ("to go", "gehen;fahren")),
+        ("to go, to walk;gehen\nto say, to tell;sagen", ("to go, to walk", "gehen")),
+        ("3/2;1,5\n5/2;2,5", ("3/2", "1,5")),
+        ("sep=,\nto go,gehen;fahren\nto say,sagen;reden", ("to go", "gehen;fahren")),
+    ],
+)
+def test_punctuation_is_not_taken_for_the_delimiter(text, first):
+    assert frozenset(first) in pairs_from(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("to go,gehen;fahren\nto say,sagen;reden", "'to go,gehen' and 'fahren', or 'to go' and"),
+        ("1,dog,Hund\n2,cat,\n3,cow,Kuh\n4,hen,Huhn", "the column that numbers the rows"),
+        ("1.,dog,Hund\n2.,cat,\n3.,cow,\n4.,hen,", "the column that numbers the rows"),
+        ("pet,dog,Hund\npet,cat,\nfarm,cow,Kuh\nfarm,hen,Huhn", "this row has 3 cells"),
+        ("Animal,Sound\ndog,woof\ncat,miaow\ncow,moo", "may be a header"),
+        ("New word,What it means\nDog,Hund\nCat,Katze\nCow,Kuh\nHen,Huhn", "may be a header"),
+    ],
+)
+def test_a_list_that_may_be_misread_is_refused(text, words):
+    result = run("generate", "--pairs", "-", input=text)
+    assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "English word,German word",
+        "Question:,Answer:",
+        "Tier:,Name:",
+        "Side A,Side B",
+        "Слово,Перевод",
+    ],
+)
+def test_a_header_is_no_pair(header):
+    pairs = [("dog", "Hund"), ("cat", "Katze"), ("cow", "Kuh"), ("hen", "Huhn")]
+    text = "\n".join([header, *map(",".join, pairs)])
+    assert pairs_from(text) == {*map(frozenset, pairs)}
+
+
+def test_questions_that_have_a_header_word_are_pairs():
+    pairs = [(f"capital of {it}", it[::-1]) for it in ("france", "spain", "peru", "chad")]
+    assert len(pairs_from("\n".join(map(",".join, pairs)))) == 4
+
+
+@pytest.mark.filterwarnings("ignore:the pieces are listed")
+def test_isolates_are_kept_and_make_no_second_label():
+    isolated = "\u2067DNA הוא\u2069"
+    puzzle = js.loads(js.generate(pairs=[("a", "DNA הוא"), ("b", isolated), ("c", "d")]))
+    assert sorted(puzzle.fit.mates(isolated)) == ["a", "b"]
+    assert js.to_sheets(puzzle)[0].count(isolated) == 2

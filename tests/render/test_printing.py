@@ -161,7 +161,8 @@ def test_a_line_is_not_broken_inside(opened, words, whole):
 
 
 def test_all_that_reads_otherwise_upside_down_is_underlined(opened):
-    lined, plain = ["<", "−6", "6x", "18", "dun", "9"], ["7", "8", "x", "cat", "11", "25"]
+    lined = ["<", "−6", "6x", "18", "dun", "9", "٧", "٨", "١٧", "۸", "６"]
+    plain = ["7", "8", "x", "cat", "11", "25", "٣", "١", "٤", "۲", "７"]
     page = opened(js.loads(js.generate(pairs=zip(lined, plain, strict=True))))
     assert set(page.locator(".piece > g > [text-decoration]").all_text_contents()) == set(lined)
 
@@ -191,3 +192,53 @@ def test_pages_fit_inside_a_browsers_own_margins(opened, paper):
     assert page.pdf(format=paper).count(b"/Type /Page\n") == pages.count() > 2
     page.emulate_media(media="print")
     assert pages.first.bounding_box()["width"] / 96 <= (8.27 if paper == "A4" else 8.5) - 0.999
+
+
+@pytest.mark.parametrize(
+    ("words", "rightwards"),
+    [
+        ("חשבו: 20 ÷ 4", "20 ÷ 4"),
+        ("כמה זה 12 - 5?", "12 - 5"),
+        ("חצי של 2 1/2", "2 1/2"),
+        ("הערך המוחלט של -8", "-8"),
+        ("פתרו ? + 3 = 5", "? + 3 = 5"),
+        ("הנקודה (3, -4)", "3, -4"),
+        ("ناتج 7-2", "7-2"),
+        ("שלום it's 2 + 2", "it's 2 + 2"),
+        ("שלום \u2066#1, #2\u2069", "#1, #2"),
+    ],
+)
+def test_a_sum_in_leftward_writing_reads_from_the_left(opened, words, rightwards):
+    lines = label_lines(opened, words).all()
+    [line] = (it for it in lines if rightwards in it.text_content())
+    first = line.text_content().index(rightwards)
+    starts = line.evaluate(STARTS)[first : first + len(rightwards)]
+    assert starts == sorted(starts)
+
+
+def test_a_list_of_numbers_in_leftward_writing_reads_from_the_right(opened):
+    line = label_lines(opened, "סדר 1, 2, 3")
+    starts = dict(zip(line.text_content(), line.evaluate(STARTS), strict=True))
+    assert starts["3"] < starts["2"] < starts["1"]
+
+
+POINTS = """texts => texts.map(it => {
+    const {a, b} = it.getScreenCTM();
+    return it.getAttribute('font-size') * Math.hypot(a, b) * 72 / 96;
+})"""
+
+
+@pytest.mark.parametrize(("pairs", "size", "pages"), [(17, 60, 1), (12, 30, 1), (40, 60, 2)])
+def test_the_labels_of_the_answer_are_legible(opened, pairs, size, pages):
+    texts = [(f"Schmetterlinge {n}", str(n)) for n in range(pairs)]
+    puzzle = js.loads(js.generate(pairs=texts))
+    key = opened(puzzle, js.solve(puzzle), size=size).locator("body > svg", has_text="The answer")
+    assert (key.count(), key.locator(".piece").count()) == (pages, len(puzzle.pieces))
+    assert min(key.locator(".piece > g > text").evaluate_all(POINTS)) >= 8
+
+
+def test_one_of_several_answers_is_called_that(tmp_path):
+    result = run("draw", FIXTURES / "twin-stars.txt", "-o", tmp_path / "s.html")
+    page = (tmp_path / "s.html").read_text()
+    assert "One of several answers" in page and "The answer" not in page
+    assert "one of several solutions" in result.stderr

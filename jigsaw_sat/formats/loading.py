@@ -13,7 +13,7 @@ from jigsaw_sat.formats import picture, puzzle_json, tiles, viewer
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.formats.nested import json_table, minizinc, source_code
 from jigsaw_sat.formats.piece_list import reader as piece_list
-from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.pieces import FOUR_SIDES, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import RuleArguments, Rules, clean_label, parse_rules
 from jigsaw_sat.support.log import stage
@@ -105,7 +105,8 @@ def _from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
     written = []
     for number, labels in enumerate(pieces, 1):
         if len(edges := [clean_label(label) for label in labels]) != 4:
-            raise InvalidPuzzle(f"piece {number} has {plural(len(edges), 'edge')}, not 4")
+            cause = f"piece {number} has {plural(len(edges), 'edge')}, not 4"
+            raise InvalidPuzzle(f"{cause}: {FOUR_SIDES}")
         written.append(Piece(edges))
     return _warned(guessed_puzzle(written, rules))
 

@@ -2,7 +2,10 @@
 
 import json
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
@@ -13,9 +16,10 @@ from jigsaw_sat.formats.json_reading import expect, optional, parse_object, requ
 from jigsaw_sat.formats.nested import json_table
 from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
-from jigsaw_sat.model.pieces import Edge, Face, Label, Piece, Shape, piece_with_face
+from jigsaw_sat.model.pieces import FOUR_SIDES, Edge, Face, Label, Piece, Shape, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import NO_FRAME, SUPPLIES, Rules, parse_rules
+from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
@@ -43,6 +47,7 @@ _KEYS = [
     "pieces",
 ]
 _PIECE_KEYS = ("edges", "face", "name")
+_MOST_WARNINGS = 3
 
 
 def dumps(puzzle: Puzzle) -> str:
@@ -159,8 +164,28 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         distinct=bool(optional(data, "distinct", bool)),
         borders=None if borders is None else "shared" if borders == "shared" else "dropped",
         supply=rules.supply or stock,
+        source=Source(warnings=() if borders else _two_spellings(pieces, data)),
     )
     return with_extras(puzzle, data, _KEYS)
+
+
+def _two_spellings(pieces: Sequence[Piece], data: dict[str, Any]) -> tuple[str, ...]:
+    """Return a warning for labels that look the same, and differ only in Unicode normalisation.
+
+    They stay two labels, since a stored file must keep its meaning.
+    """
+    paired = (it for pair in data.get("pairs") or () if isinstance(pair, list) for it in pair)
+    labels = {*chain.from_iterable(piece.edges for piece in pieces)}
+    labels.update(it for it in chain(paired, [data.get("frame")]) if isinstance(it, str))
+    spellings = defaultdict(list)
+    for label in sorted(it for it in labels if not it.isascii()):
+        spellings[unicodedata.normalize("NFC", label)].append(json.dumps(label))
+    return tuple(
+        f"the label {quoted(label)} is spelt in ways that look alike but are different labels, "
+        f"{listed(ways)}: if one is meant, normalise the file to NFC"
+        for label, ways in spellings.items()
+        if len(ways) > 1
+    )[:_MOST_WARNINGS]
 
 
 def _is_misspelt(key: str) -> bool:
@@ -216,7 +241,7 @@ def _piece(item: object, where: str, has_face: bool) -> Piece:
         return piece_with_face(face, name)
     edges = expect(data.get("edges"), list, f"the edges of {where}")
     if len(edges) != 4:
-        raise InvalidPuzzle(f"{where} has {len(edges)} edges, not 4")
+        raise InvalidPuzzle(f"{where} has {len(edges)} edges, not 4: {FOUR_SIDES}")
     return Piece([_label(label, f"each edge of {where}") for label in edges], name=name)
 
 

@@ -17,6 +17,9 @@ Label = Hashable
 # A square of characters, row by row.
 Face = tuple[tuple[str, ...], ...]
 
+OTHER_SHAPES = (3, 6)  # the sides of the triangles and hexagons of other edge-matching puzzles
+FOUR_SIDES = "only pieces with four sides are supported"
+
 
 class Shape(enum.Enum):
     FLAT = "flat"
@@ -61,7 +64,8 @@ class Piece:
     ) -> None:
         sides = tuple(edges)
         if len(sides) != 4:
-            raise InvalidPuzzle(f"a piece needs 4 edges, and this one has {len(sides)}", line)
+            cause = f"a piece needs 4 edges, and this one has {len(sides)}: {FOUR_SIDES}"
+            raise InvalidPuzzle(cause, line)
         assign = object.__setattr__
         assign(self, "edges", sides)
         assign(self, "data", data)

@@ -255,3 +255,37 @@ def test_faces_in_json_keep_to_the_limit_of_characters():
     data = {"version": 1, "borders": "shared", "pieces": [{"face": [""] * 1000}] * 51}
     with pytest.raises(js.TooLarge, match="the limit is 50,000,000"):
         js.loads(json.dumps(data))
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        (INPUTS / "not-a-puzzle.py").read_text(),
+        'x = [[]]\nprint("done")\nprint("done", "next")\n',
+        "x = [[]]\nfill((0, 0, 9, 9), (0, 9, 9, 0))\n",
+        "x = [[]]\n" + "".join(f"int f{n}(int a, int b, int c, int d);\n" for n in range(4)),
+        "x = [[]]\n" + "".join(f"f{n}({n}1, {n}2, {n}3, {n}4);\n" for n in range(1, 5)),
+    ],
+)
+def test_scraps_of_a_program_are_no_puzzle(program):
+    with pytest.raises(js.InvalidPuzzle, match="there is no list of pieces here"):
+        js.loads(program)
+    pieces = "\npieces = [(0, 1, 0, 0), (0, 0, 0, 1)]\n"
+    assert [it.edges for it in js.loads(program + pieces).pieces] == [(*"0100",), (*"0001",)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1 2 3\n2 3 1\n1 1 2\n3 3 1\n",
+        "a,b,c,d,e,f\nb,c,a,a,a,a\na,a,b,b,b,b\n",
+        "ID,A,B,C\n1,1,2,3\n2,3,1,1\n3,1,2,2\n4,3,1,2\n",
+        "[[1, 2, 3], [2, 3, 1], [1, 1, 2]]",
+        "p = [(1, 2, 3, 4, 5, 6), (2, 3, 1, 1, 1, 1), (1, 1, 2, 3, 3, 3)]",
+        '{"pieces": [{"edges": [1, 2, 3]}, {"edges": [1, 2, 3]}]}',
+        '{"version": 1, "rows": 1, "columns": 1, "pieces": [{"edges": [1, 2, 3]}]}',
+    ],
+)
+def test_triangles_and_hexagons_are_told_that_they_are_not_supported(text):
+    with pytest.raises(js.InvalidPuzzle, match="only pieces with four sides are supported"):
+        js.loads(text)

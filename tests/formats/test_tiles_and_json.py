@@ -126,3 +126,12 @@ def test_long_numbers_stay_different_labels(start):
     pieces = [f"[0, {start}{right}, 0, {start}{left}]" for right, left in ((1, 2), (2, 3))]
     puzzle = js.loads(f"[{', '.join(pieces)}]", rows=1, frame="none")
     assert len({label for piece in puzzle.pieces for label in piece.edges}) == 4
+
+
+def test_two_unicode_spellings_stay_two_labels_and_are_named():
+    pieces = [{"edges": [0, "caf\u00e9", 0, 0]}, {"edges": [0, 0, 0, "cafe\u0301"]}]
+    text = json.dumps({"version": 1, "rows": 1, "columns": 2, "frame": 0, "pieces": pieces})
+    with pytest.warns(js.JigsawWarning, match="look alike"):
+        verdict = js.check(js.loads(text))
+    assert verdict.status == "impossible"
+    assert '"cafe\\u0301" and "caf\\u00e9"' in verdict.reason

@@ -23,7 +23,7 @@ from jigsaw_sat.support.wording import options
 
 def with_hint(reason: str, puzzle: Puzzle) -> str:
     """The reason, led by any likely typo, and followed by any option that undoes a wrong guess."""
-    if puzzle.source.typos:
+    if puzzle.source.warnings:
         reason = f"{'; '.join(puzzle.source.warnings)}. As it is typed, {reason.removesuffix(TYPO)}"
     deadline, guesses = Deadline(tuning.MISTAKE_SECONDS), puzzle.source.guesses
     hopeful = None

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.formats.json_extras import with_extras
+from jigsaw_sat.formats.piece_list.packing import seams_in, seams_needed
 from jigsaw_sat.formats.piece_list.row_kinds import NAME_WORDS, SIDE_WORDS, bare_name
 from jigsaw_sat.formats.piece_list.several import chosen
-from jigsaw_sat.model.pieces import Piece
+from jigsaw_sat.model.pieces import FOUR_SIDES, OTHER_SHAPES, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, clean_label, parse_rules, plain_label
 from jigsaw_sat.support.deadline import timed
@@ -20,7 +21,14 @@ from jigsaw_sat.support.text import characters, quoted
 
 # A string such as "0838". In a list of five or more, each is a whole piece.
 _PACKED = r"""\s*+['"][^'"]{4}['"]\s*+"""
+_PIECE_WORDS = "piece|tile|card"
+_FEWEST_UNNAMED = 4  # pieces, in a list that lies among other things and is not named as theirs
+_SAMPLE = 100  # pieces
 _RULE_KEYS = ("rows", "columns", "cols", "edge_order", "frame", "moves", "fit")
+
+
+class BareWord(str):
+    """What a program has outside quotes. It may be a label, but is never four of them."""
 
 
 class _Found(NamedTuple):
@@ -45,7 +53,12 @@ def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
     With `is_all_data` it is no program, so any other key may be a rule.
     """
     tables = list(_tables(data, "the list", {}))
+    if not is_all_data or len(tables) > 1:
+        is_alone = isinstance(data, list) or len(data) == 1
+        tables = [it for it in tables if not _is_scrap(it, rules, is_alone)]
     if not tables:
+        if other := next((n for n in _row_lengths(data) if n in OTHER_SHAPES), None):
+            raise InvalidPuzzle(f"these pieces have {other} labels: {FOUR_SIDES}")
         raise InvalidPuzzle(
             "there is no list of pieces here: write each piece's four labels on a line of their "
             "own, as in 0 1 2 0, and nothing else"
@@ -73,6 +86,34 @@ def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
     # The values that hold pieces have been read.
     rest = {key: it for key, it in table.beside.items() if not _holds_pieces(key, it, table)}
     return with_extras(puzzle, rest, _RULE_KEYS)
+
+
+def _is_scrap(table: _Found, rules: Rules, is_alone: bool) -> bool:
+    """Return whether a list only happens to look like pieces, as a call's arguments may.
+
+    `is_alone` says that the file holds nothing but this list, or a list of such lists.
+    """
+    edges = [_edges(item) or [] for item in table.items[:_SAMPLE]]
+    if is_alone or re.search(_PIECE_WORDS, table.name, re.I):
+        return len(edges) == 1
+    words = (edge for edge in chain(*edges) if isinstance(edge, BareWord))
+    if len(edges) < _FEWEST_UNNAMED or any(re.search(r"\w\s+\w|\*", word) for word in words):
+        return True
+    rows = [[*map(str, row)] for row in edges]
+    # Unless rules or pairs say what else fits, the labels of a real box make most of its seams.
+    is_plain = not (rules.pairs or rules.halves or rules.supply)
+    return is_plain and 2 * seams_in(rows) < seams_needed(len(rows))
+
+
+def _row_lengths(data: Any) -> Iterator[int]:
+    """Yield the length of the rows in each list whose rows of labels are all equally long."""
+    items = [*data.values()] if isinstance(data, dict) else data if isinstance(data, list) else []
+    rows = [it.get("edges") if isinstance(it, dict) else it for it in items[:_SAMPLE]]
+    lengths = {len(it) if isinstance(it, list) and all(map(_is_label, it)) else 0 for it in rows}
+    if len(rows) > 1 and len(lengths) == 1:
+        yield from lengths
+    for item in items[:_SAMPLE]:
+        yield from _row_lengths(item)
 
 
 def _holds_pieces(key: str, value: Any, table: _Found) -> bool:
@@ -126,7 +167,7 @@ def _by_side(item: object) -> list[Any] | None:
 
 def _edges(item: object) -> list[Any] | None:
     """A piece is four edges in a list, packed in a string, or in an object or beside its name."""
-    if isinstance(item, str):
+    if isinstance(item, str) and (item.isdecimal() or not isinstance(item, BareWord)):
         item = item.split() if " " in item.strip() else list(characters(item))
     edges = _by_side(item) or item
     if type(edges) is list and len(edges) == 4 and all(_is_label(e) or _fields(e) for e in edges):
@@ -168,7 +209,7 @@ def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Found]:
 def _tables_in_list(items: list[Any], name: str, beside: dict[str, Any]) -> Iterator[_Found]:
     sample = items[:20]
     # Under any other name, words of four letters are more likely colours than packed pieces.
-    is_named_so = re.search("list|piece|tile|card", name, re.I)
+    is_named_so = re.search(f"list|{_PIECE_WORDS}", name, re.I)
     if all(isinstance(x, str) for x in sample) and not is_named_so:
         return
     if 2 * sum(map(bool, map(_edges, sample))) > len(sample):

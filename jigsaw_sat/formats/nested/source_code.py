@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.nested.finding import puzzle_in, refuse_too_many
+from jigsaw_sat.formats.nested.finding import BareWord, puzzle_in, refuse_too_many
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.support.deadline import timed
@@ -138,5 +138,5 @@ class _Group:
         """A small number, a name's value, or the word itself. It may be negated."""
         sign, name = ("-", word[1:].strip()) if word.startswith("-") else ("", word)
         is_number = re.fullmatch("0|[1-9][0-9]{0,8}", name)
-        value = int(name) if is_number else self._constants.get(name, name)
+        value = int(name) if is_number else self._constants.get(name, BareWord(name))
         return f"-{value}".removeprefix("--") if sign else value

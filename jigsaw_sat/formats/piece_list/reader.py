@@ -14,11 +14,17 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.guessing.halves import stem
 from jigsaw_sat.formats.guessing.rules import guessed_puzzle
 from jigsaw_sat.formats.piece_list import packing
-from jigsaw_sat.formats.piece_list.row_kinds import Columns, as_header, as_size, labels_of
+from jigsaw_sat.formats.piece_list.row_kinds import (
+    NAME_WORDS,
+    Columns,
+    as_header,
+    as_size,
+    labels_of,
+)
 from jigsaw_sat.formats.piece_list.several import chosen_rows
 from jigsaw_sat.formats.piece_list.sizing import Reading, fits_a_board, pieces_in, with_size
 from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
-from jigsaw_sat.model.pieces import Piece, Pin
+from jigsaw_sat.model.pieces import FOUR_SIDES, Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.size import size_options
@@ -164,6 +170,7 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
         elif not found.header and (
             place < header_at or _is_title(row, rows[place + 1 :][:_SAMPLE])
         ):
+            _refuse_numbered_triangles(row, rows[place + 1 :][:_SAMPLE])
             found.notes.append(f"line {row.line} is a title")
         else:
             break
@@ -192,6 +199,14 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
     labels = labels_of(row, Columns())
     twice_known = 2 * sum(stem(label) in known for label in labels)
     return twice_known < len(labels) if len(labels) >= 4 else twice_known <= len(labels)
+
+
+def _refuse_numbered_triangles(title: Row, below: Sequence[Row]) -> None:
+    """Under a header such as `ID,A,B,C`, the four cells of a row are not four labels."""
+    is_named = title.cells[0].lower() in NAME_WORDS
+    names = {row.cells[0] for row in below if len(row.cells) == 4}
+    if len(title.cells) == 4 and is_named and len(names) == len(below) > 1:
+        raise InvalidPuzzle(f"these pieces have a name and 3 labels: {FOUR_SIDES}", title.line)
 
 
 def _is_numbered(body: Sequence[Row]) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.piece_list.table import Row
-from jigsaw_sat.model.pieces import Piece, plain_pieces
+from jigsaw_sat.model.pieces import FOUR_SIDES, OTHER_SHAPES, Piece, plain_pieces
 from jigsaw_sat.model.rules import CLOCKWISE, clean_label, plain_label
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
@@ -141,4 +141,6 @@ def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns)
         )
     elif len(labels) == 1 and labels[0].isdecimal():
         advice = "start each line that is no piece with # and a space"
+    if len(labels) in OTHER_SHAPES:
+        advice = f"{FOUR_SIDES}. If these have four, {advice}"
     return f"a piece has 4 labels, but this line has {len(labels)}: {advice}"

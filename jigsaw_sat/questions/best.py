@@ -15,7 +15,9 @@ from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.improving import Keeper, briefly
-from jigsaw_sat.questions.listing import first_boards
+from jigsaw_sat.questions.listing import Listing
+from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
@@ -66,14 +68,21 @@ def best(
 
 
 def _find_fewest_mismatches(session: Session, keeper: Keeper, puzzle: Puzzle, limit: float) -> None:
+    """Look for a perfect board, and then for ever better ones, for `limit` seconds.
+
+    Those begin after a first search for a perfect board. That and presolve are bounded by their
+    work, so that a busy machine finds what an idle one does.
+    """
     compiled = CompiledPuzzle(puzzle, one_board=True)
-    session.deadline.end_within(limit)
-    seconds = session.deadline.seconds_left
-    first = tuning.FIRST_SOLVE_SECONDS + tuning.FIRST_SOLVE_SECONDS_PER_TILE * compiled.whole.tiles
-    _find_perfect(session, keeper, compiled, min(first, seconds / 4))
+    perfect = _PerfectSearch(session, keeper, compiled)
+    work = tuning.FIRST_SOLVE_WORK + tuning.FIRST_SOLVE_WORK_PER_CELL * compiled.whole.cells
+    most = tuning.FIRST_SOLVE_SECONDS + tuning.FIRST_SOLVE_SECONDS_PER_TILE * compiled.whole.tiles
+    perfect.search(min(most, session.deadline.seconds_left / 2), work)
     if keeper.is_over:
         return
     compiled = compiled.with_all_boards()
+    session.deadline.end_within(limit)
+    seconds = session.deadline.seconds_left
     if (filling := any_filling(compiled.relaxed)) is None:
         raise Impossible(
             compiled.cheap_reason or "the pieces can't fill the frame and keep the pins"
@@ -81,21 +90,26 @@ def _find_fewest_mismatches(session: Session, keeper: Keeper, puzzle: Puzzle, li
     if not keeper.floor:
         with briefly(session.leader_only(), tuning.FIRST_IMPROVE_SECONDS) as brief:
             keeper.improve(brief, compiled.relaxed, compiled.catalogue, filling)
-        second = min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS)
-        _find_perfect(session, keeper, compiled, second)
+        perfect.search(min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))
     keeper.improve(session, compiled.relaxed, compiled.catalogue, filling)
 
 
-def _find_perfect(
-    session: Session, keeper: Keeper, compiled: CompiledPuzzle, seconds: float
-) -> None:
-    if keeper.is_over:
-        return
-    with briefly(session, seconds) as brief:
+class _PerfectSearch:
+    """Short searches for a perfect board, which share one presolve and tell the keeper."""
+
+    def __init__(self, session: Session, keeper: Keeper, compiled: CompiledPuzzle) -> None:
+        self._session, self._keeper, self._compiled = session, keeper, compiled
         try:
-            [(backend, board)] = first_boards(brief, compiled, 1)
+            self._instance = reduced(session, compiled, compiled.symmetry)
         except Impossible:
             keeper.floor = 1
-        else:
-            with unlimited():
-                keeper.keep(compiled.solution(board, backend))
+
+    def search(self, seconds: float, work: float = math.inf) -> None:
+        if self._keeper.is_over or self._keeper.floor:
+            return
+        with briefly(self._session, seconds, work) as brief:
+            found = list(driver.results(brief, Listing(self._instance, self._compiled.symmetry, 1)))
+            self._keeper.floor = 0 if found else 1
+            for backend, board in found:
+                with unlimited():
+                    self._keeper.keep(self._compiled.solution(board, backend))

@@ -1,5 +1,6 @@
 """The task of finding ever better boards, and the keeper of the best one so far."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -140,10 +141,22 @@ class Keeper:
 
 
 @contextmanager
-def briefly(session: Session, seconds: float) -> Iterator[Session]:
-    """A short step, on this machine even if there is a cluster. It may end with nothing.
+def briefly(session: Session, seconds: float, work: float = math.inf) -> Iterator[Session]:
+    """Give a session for a short step, which ends after so many seconds or placements.
 
-    A backend that fails or refuses here is dealt with in the long search, where others can help.
+    It runs on this machine even if there is a cluster, and may end with nothing. A backend that
+    fails or refuses here is dealt with in the long search, where others can help.
     """
-    with suppress(TimeUp, GaveUp, BackendError, InvalidPuzzle), Deadline(seconds):
+
+    def done() -> int:
+        stats = session.meter.stats
+        return stats.placements + tuning.PLACEMENTS_PER_CONFLICT * stats.conflicts
+
+    def check_work() -> None:
+        session.deadline.check()  # which reports the progress
+        if done() >= enough:
+            raise TimeUp("the work is done")
+
+    enough = done() + work
+    with suppress(TimeUp, GaveUp, BackendError, InvalidPuzzle), Deadline(seconds, check_work):
         yield session._replace(settings=replace(session.settings, cluster=None))

@@ -15,6 +15,7 @@ from pysat.solvers import Solver
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.filling import any_filling
+from jigsaw_sat.compiler.presolve import presolve
 from jigsaw_sat.extension.registry import find_backend
 from jigsaw_sat.plugin import Run
 from jigsaw_sat.support.deadline import Deadline
@@ -241,3 +242,17 @@ def test_the_last_model_counts_and_is_proved_only_at_the_cost_claimed(spelling):
     for claims in (["o 1"], []):
         matched, is_proved = decoded(*claims, verdict, lines(poor))
         assert (matched < 23, is_proved) == (True, False)
+
+
+def test_a_slow_machine_finds_an_easy_perfect_board_with_one_presolve(monkeypatch):
+    puzzle = js.loads(js.generate(40, 40, 400))
+    clock, calls = [0.0], []
+
+    def slow_presolve(instance):
+        calls.append(instance)
+        clock[0] += 3600
+        return presolve(instance)
+
+    monkeypatch.setattr("jigsaw_sat.compiler.compiled.presolve", slow_presolve)
+    monkeypatch.setattr("time.monotonic", lambda: clock[0])
+    assert (js.best(puzzle).status, len(calls)) == ("solved", 1)

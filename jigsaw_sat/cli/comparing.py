@@ -162,7 +162,7 @@ def _run(
         list(dict.fromkeys(field)) or [backend.name for backend in general_backends()],
         ["best" if given["best"] else "solve", *(["count"] if given["counting"] else [])],
         *(given[name] for name in ("timeout", "repeats", "shuffles", "seed", "presolve")),
-    )._replace(encodings=list(dict.fromkeys(encodings)) or ["seams"])
+    )._replace(encodings=list(dict.fromkeys(encodings)))
     puzzles = _puzzles(paths, given)
     protect(puzzles, csv, plot)
     expected = {name: judging.expected_answer(Path(name)) for name in puzzles}

@@ -14,7 +14,6 @@ from jigsaw_sat.extension.registry import AUTO, RACE, backends
 from jigsaw_sat.formats.loading import load
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
-from jigsaw_sat.running.lineup import Lineup
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import Deadline
 from jigsaw_sat.support.log import log
@@ -193,17 +192,5 @@ def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Options]:
     """Start the clock and the progress display, and give the library's options among `given`."""
     with Deadline(given.get("timeout")) as deadline, deadline.backstop():
         chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
-        if chosen.get("cnf_encoding") and "backend" in chosen:
-            _warn_if_no_cnf(Lineup.of(chosen["backend"]))
         with live_progress(live) as chosen["progress"]:
             yield chosen
-
-
-def _warn_if_no_cnf(lineup: Lineup) -> None:
-    """Someone who tries out an encoding must not take another backend's answer for its own."""
-    starters = lineup.backends[:1] if lineup.is_auto else lineup.backends
-    if not any(backend.abilities.cnf for backend in starters):
-        note(
-            f"warning: {starters[0].name} builds no CNF; "
-            "to be sure that --cnf-encoding is used, name a SAT solver with --backend"
-        )

@@ -42,7 +42,7 @@ class Design(NamedTuple):
     shuffles: int = 0
     seed: int = 0
     presolve: bool = True
-    encodings: Sequence[str] = ("seams",)
+    encodings: Sequence[str] = ()  # those that the user named
 
 
 def run_experiment(
@@ -98,11 +98,12 @@ def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend
     """(name, backend, encoding) for each that can take the task. SAT is crossed with encodings."""
     for name in design.backends:
         if name in (AUTO, RACE):
-            yield from ((name, name, encoding) for encoding in design.encodings)
+            yield from ((name, name, encoding) for encoding in design.encodings or [None])
             continue
         able = (backend := find_backend(name)).abilities
         if {"solve": able.find, "count": True, "best": able.best}[task]:
-            encodings = design.encodings if able.encoding and task != "best" else [None]
+            is_crossed = able.encoding and task != "best"
+            encodings = (design.encodings or ["seams"]) if is_crossed else [None]
             yield from ((name, backend, encoding) for encoding in encodings)
 
 

@@ -9,6 +9,7 @@ from jigsaw_sat.extension.backend import Backend
 from jigsaw_sat.extension.registry import AUTO, RACE, advise_on, backends, find_backend, split_names
 from jigsaw_sat.running.task import Task
 from jigsaw_sat.support.text import listed
+from jigsaw_sat.support.wording import option
 
 if TYPE_CHECKING:
     from jigsaw_sat.cnf.encoding import CnfEncoding
@@ -43,18 +44,30 @@ class Lineup:
             raise InvalidPuzzle(f"{unable[0].name} can't {purpose}; {able or 'no backend'} can")
         return replace(self, backends=kept)
 
-    def using(self, encoding: "type[CnfEncoding]") -> Self:
-        """The lineup less the backends that would ignore this encoding, and build their own CNF."""
-        ignoring = [b for b in self.backends if b.abilities.cnf and not b.abilities.encoding]
-        if ignoring and not self.is_open:
+    def using(self, encoding: "type[CnfEncoding] | None") -> Self:
+        """Return the lineup for an encoding that the user named. None is the default one.
+
+        `auto` and `race` keep only the backends that will build their CNF in that encoding.
+        """
+        able = [b for b in self.backends if b.abilities.cnf]
+        ignoring = [b for b in able if encoding and not b.abilities.encoding]
+        if self.is_open:
+            if not (kept := tuple(b for b in able if b not in ignoring)):
+                raise InvalidPuzzle("no backend is installed that can use an encoding")
+            return replace(self, backends=kept)
+        if encoding and ignoring:
             raise InvalidPuzzle(f"{ignoring[0].name} can't use the encoding {encoding.name}")
-        return replace(self, backends=tuple(b for b in self.backends if b not in ignoring))
+        for backend in (b for b in self.backends if b not in able):
+            message = f"{backend.name} builds no CNF, so it ignores {option('cnf_encoding')}"
+            warnings.warn(message, JigsawWarning, stacklevel=4)
+        return self
 
     def suitable(self, task: Task, encoding: "type[CnfEncoding] | None") -> list[Backend]:
         """The backends that can take this task. If none can, it raises the leader's refusal."""
         found: list[Backend] = []
         refusals: dict[str, InvalidPuzzle] = {}
-        for backend in filter(task.suits, self.backends) if self.is_open else self.backends:
+        suited = [*filter(task.suits, self.backends)] if self.is_open else []
+        for backend in suited or self.backends:
             try:
                 _require_able(backend, task, encoding)
                 found.append(backend)

@@ -37,6 +37,5 @@ def start_session(**options: Unpack[Options]) -> Session:
         options.get("timeout"), options.get("progress"), options.get("stats"), options.get("stop")
     )
     settings, lineup = Settings.of(options), Lineup.of(options.get("backend", AUTO))
-    return Session(
-        settings, lineup.using(settings.encoding) if settings.encoding else lineup, meter
-    )
+    is_named = options.get("cnf_encoding") is not None
+    return Session(settings, lineup.using(settings.encoding) if is_named else lineup, meter)

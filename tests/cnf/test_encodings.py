@@ -160,7 +160,7 @@ def test_a_backend_that_would_ignore_the_encoding_is_refused(faulty, monkeypatch
 
 
 @pytest.mark.parametrize(
-    ("backend", "warns"), [("auto", True), ("native", True), ("glucose", False), ("race", False)]
+    ("backend", "warns"), [("auto", False), ("native", True), ("glucose", False), ("race", False)]
 )
 def test_an_encoding_that_may_go_unused_gets_a_warning(backend, warns):
     result = run("count", FIXTURES / "key.txt", "--backend", backend, "--cnf-encoding", "direct")
@@ -184,3 +184,17 @@ def test_the_contract_refuses_a_board_that_is_no_tuple():
 
     with pytest.raises(AssertionError, match=r"is read as \["):
         EncodingContract().test_its_literals_fix_a_tile_and_a_board(Listing)
+
+
+@pytest.mark.parametrize("backend", ["auto", "race"])
+@pytest.mark.parametrize("encoding", ["seams", "direct"])
+def test_a_named_encoding_is_used_when_no_backend_is_named(backend, encoding):
+    puzzle, stats = fixture("framed-4x5.txt"), js.Stats()
+    board = js.solve(puzzle, backend=backend, cnf_encoding=encoding, presolve=False, stats=stats)
+    assert board.backend in ("cadical", "glucose")
+    assert f" {stats.clauses}\n" in exported(puzzle, presolve=False, cnf_encoding=encoding)
+
+
+def test_the_library_warns_of_a_backend_that_ignores_the_encoding():
+    with pytest.warns(js.JigsawWarning, match="native builds no CNF, so it ignores cnf_encoding="):
+        js.solve(fixture("key.txt"), backend="native", cnf_encoding="direct")

@@ -29,7 +29,7 @@ def protect_with_proof(
 
 def prove_impossible(puzzle: js.Puzzle, path: str, chosen: Options) -> bool:
     if is_impossible := js.prove(puzzle, path, **chosen):
-        note(f"wrote the proof {path}, which refutes {path}.cnf")
+        note(f"wrote the formula {path}.cnf, and the solver's proof {path} for a DRAT checker")
     return is_impossible
 
 
@@ -40,6 +40,7 @@ def prove_verdict(puzzle: js.Puzzle, verdict: "js.Verdict", path: str, chosen: O
         if not prove_impossible(puzzle, path, chosen):
             raise js.BackendError("the backends disagree: the prover found a solution")
     elif js.prove_unique(verdict.solutions[0], path, **chosen):
-        note(f"wrote the board {path}.json, and the proof {path} that {path}.cnf has no other")
+        files = f"the board {path}.json, the formula {path}.cnf that forbids it"
+        note(f"wrote {files}, and the solver's proof {path} for a DRAT checker")
     else:
         raise js.BackendError("the backends disagree: the prover found another solution")

@@ -2,18 +2,22 @@
 
 import csv
 import io
+import math
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
 from jigsaw_sat.support.files import start_of
 from jigsaw_sat.support.reading import blaming, read_lines
 from jigsaw_sat.support.text import digits, printable, quoted
 
 ANSWERED = ("solved", "counted", "impossible", "best")
+STATUSES = (*ANSWERED, "undecided", "too large", "unable", "error")
+TASKS = ("solve", "count", "best")
 COUNTS = ("solutions", "boards", "arrangements")
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -28,7 +32,7 @@ class Record:
     backend: str
     shuffle: int
     repeat: int
-    status: str = "undecided"  # or one of ANSWERED, "too large", "unable" or "error"
+    status: str = "undecided"  # one of STATUSES
     seconds: float = 0.0
     presolve_seconds: float = 0.0
     encode_seconds: float = 0.0
@@ -80,6 +84,7 @@ class Record:
 _TYPES: dict[str, Any] = {
     f.name: (*get_args(f.type), f.type)[0] for f in fields(Record) if f.name != "picture"
 }
+_MAY_BE_BLANK = {f.name for f in fields(Record) if f.default is None}
 
 
 def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
@@ -107,17 +112,18 @@ def has_other_columns(path: str) -> bool:
 
 
 def read_csv(path: str) -> list[Record]:
-    """A last line with too few cells was cut short by a kill, and is dropped."""
+    """Return the file's runs. A last line that a kill cut short is dropped, with a warning."""
     with blaming(path):
-        rows = csv.DictReader(read_lines(path))
+        rows = csv.DictReader(lines := read_lines(path))
         try:
             found = [(rows.line_num, row) for row in rows]
         except csv.Error as error:
             raise InvalidPuzzle(f"this is not valid CSV: {error}", rows.line_num) from None
         if not set(rows.fieldnames or ()) >= {*list(_TYPES)[:7]}:
             raise InvalidPuzzle("this is not a file that `compare --csv` wrote", 1)
-        if found and None in found[-1][1].values():
-            found.pop()
+        if found and None in found[-1][1].values() and lines[-1]:
+            message = f"{path}, line {found.pop()[0]}: this run is cut short, and is left out"
+            warnings.warn(message, JigsawWarning, stacklevel=2)
         return [_record(row, line) for line, row in found if any(row.values())]
 
 
@@ -140,22 +146,36 @@ def by_processor_time(records: Iterable[Record]) -> list[Record]:
     return timed
 
 
-def _record(row: dict[str, Any], line: int) -> Record:
+def _record(row: dict[Any, Any], line: int) -> Record:
+    if None in row.values() or any(row.get(None, ())):
+        raise InvalidPuzzle("this row does not have a cell for each column", line)
     values: dict[str, Any] = {}
-    for name, kind in _TYPES.items():
-        if not (text := row.get(name)) and name not in list(_TYPES)[:5]:
-            continue
-        try:
-            if kind is bool:
-                values[name] = ["false", "true"].index(str(text).lower()) == 1
-            elif kind is str:
-                is_inert = text and text[0] == "'" and text[1:].lstrip().startswith(_FORMULA_STARTS)
-                values[name] = text[1:] if text and is_inert else text
-            else:
-                values[name] = kind(text)
-        except (ValueError, TypeError):
-            raise InvalidPuzzle(f"the column {name} can't hold {quoted(str(text))}", line) from None
-    return Record(**values)
+    for name in (name for name in _TYPES if name in row):
+        if (text := row[name]).strip() or name not in _MAY_BE_BLANK:
+            try:
+                values[name] = _value(name, text)
+            except ValueError:
+                shown = f"hold {quoted(text)}" if text.strip() else "be blank"
+                raise InvalidPuzzle(f"the column {name} can't {shown}", line) from None
+    run = Record(**values)
+    if run.status in ANSWERED and not run.seconds:
+        raise InvalidPuzzle("this run has an answer, but took no time", line)
+    return run
+
+
+def _value(name: str, text: str) -> object:
+    """Return what a cell of this column stands for. Raise ValueError if no run could give it."""
+    kind = _TYPES[name]
+    if kind is bool:
+        return ["false", "true"].index(text.lower()) == 1
+    if kind is str:
+        if not text or text not in {"status": STATUSES, "task": TASKS}.get(name, (text,)):
+            raise ValueError
+        is_inert = text[0] == "'" and text[1:].lstrip().startswith(_FORMULA_STARTS)
+        return text[1:] if is_inert else text
+    if not 0 <= (number := kind(text)) < math.inf and name != "seed":
+        raise ValueError
+    return number
 
 
 def append_csv(path: str, record: Record) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 
 from jigsaw_sat import BackendError, InvalidPuzzle, Undecided
 from jigsaw_sat.plugin import (
@@ -102,7 +102,7 @@ class External(Backend):
             if not os.path.exists(path := os.path.join(folder, _FILES["{proof}"])):
                 raise BackendError(f"{self.command[0]} wrote no proof to {{proof}}")
             with open(path, "rb") as file:
-                return [*_proof_lines(file.read()), "0"]
+                return _finished([*_proof_lines(file.read())], lines)
 
     def _answer(self, folder: str, variables: int, lines: list[str]) -> SolverAnswer:
         with open(os.path.join(folder, _FILES["{cnf}"]), "w", encoding="ascii") as file:
@@ -150,14 +150,36 @@ def _encoded(instance: Instance, run: Run) -> tuple[CnfEncoding, list[str]]:
     return encoding, lines
 
 
+def _finished(proof: list[str], formula: list[str]) -> list[str]:
+    """Return the proof, ending in the empty clause. Raise if it does not get that far.
+
+    A solver may leave that clause out, once unit propagation gives it.
+    """
+    from pysat.solvers import Glucose4
+
+    added = [line for line in proof if not line.startswith("d")]
+    if any(line.split() == ["0"] for line in added):
+        return proof
+    if all(line.split()[-1] == "0" for line in proof):
+        with Glucose4() as solver:
+            clauses = ([*map(int, line.split()[:-1])] for line in chain(formula, added))
+            if not all(solver.add_clause(clause, no_return=False) for clause in clauses):
+                return [*proof, "0"]
+    raise BackendError("the solver's proof is cut short: it does not reach the empty clause")
+
+
 def _proof_lines(proof: bytes) -> Iterator[str]:
-    """Binary DRAT has "a" or "d", each literal in groups of 7 bits with its sign lowest, and 0."""
+    """Yield the steps of a proof as lines of DRAT. It may be DRAT, as text or in binary, or FRAT.
+
+    Binary DRAT has "a" or "d", each literal in groups of 7 bits with its sign lowest, and 0.
+    """
     if b"\0" not in proof:
-        lines = proof.decode("latin-1").splitlines()
-        if proof.startswith(b"o "):  # FRAT, as from CryptoMiniSat: its added clauses are the proof
-            added = (line.split()[2:] for line in lines if line.startswith("a "))
-            lines = [" ".join(words[: words.index("0") + 1]) for words in added]
-        if odd := next((it for it in lines if not re.fullmatch(r"c.*|d?[-\d\s]*", it)), None):
+        text = proof.decode("latin-1")
+        lines = [it for it in text.splitlines() if not re.fullmatch(r"c.*|o proof \w+|\s*", it)]
+        if lines and re.match(r"o +\d", lines[0]):  # FRAT, whose added clauses are the proof
+            added = (re.match(r"a +\d+ +(.*?\b0\b)", line) for line in lines)
+            lines = [found[1] for found in added if found]
+        if odd := next((it for it in lines if not re.fullmatch(r"d?[-\d\s]*", it)), None):
             raise BackendError(f"the solver's proof is not DRAT: it has the line {odd[:40]!r}")
         yield from lines
         return

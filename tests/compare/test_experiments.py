@@ -172,3 +172,33 @@ def test_the_flat_sides_show_the_size_of_a_box_with_lost_pieces(seed):
     with suppress(js.InvalidPuzzle):  # with many lost, it may ask for the size but never guess it
         puzzle = js.Puzzle.from_match(pieces[2 + seed :], Matcher(), missing=True)
     assert (puzzle.rows, puzzle.columns) == (6, 9)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("p,solve,glucose,0,0,solved,,10", "line 2: the column seconds can't be blank"),
+        ("p,solve,glucose,0,0,solved,nan,10", "the column seconds can't hold 'nan'"),
+        ("p,solve,glucose,0,0,solved,-5,10", "the column seconds can't hold '-5'"),
+        ("p,solve,glucose,0,0,solved,0,10", "took no time"),
+        ("p,solve,glucose,0,0,undecided,9,inf", "the column timeout can't hold 'inf'"),
+        ("p,solve,glucose,0,0,sovled,1,10", "the column status can't hold 'sovled'"),
+        ("p,sovle,glucose,0,0,solved,1,10", "the column task can't hold 'sovle'"),
+        ("p,solve,glucose,0,0,solved,1", "does not have a cell for each column"),
+        ("p,solve,glucose,0,0,solved,1,5,10", "does not have a cell for each column"),
+    ],
+)
+def test_a_saved_run_that_can_not_be_true_is_refused(row, words):
+    header = "puzzle,task,backend,shuffle,repeat,status,seconds,timeout"
+    Path("a.csv").write_text(f"{header}\n{row}\np,solve,native,0,0,solved,3,10\n")
+    result = run("compare", "--from", "a.csv")
+    assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_a_last_run_that_a_kill_cut_short_is_left_out_with_a_warning():
+    header = "puzzle,task,backend,shuffle,repeat,status,seconds,timeout"
+    Path("a.csv").write_text(
+        f"{header}\np,solve,native,0,0,solved,3,10\np,solve,glucose,0,0,solved,1"
+    )
+    result = run("compare", "--from", "a.csv")
+    assert "line 3: this run is cut short" in result.stderr and "glucose" not in result.stdout

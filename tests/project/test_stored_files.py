@@ -8,7 +8,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.running.fingerprint import fingerprint
-from tests.helpers import ROOT, three
+from tests.helpers import ROOT, run_json, three
 
 STORED = ROOT / "tests" / "stored"
 PUZZLES = runpy.run_path(STORED / "checkpoints-1" / "puzzles.py")["PUZZLES"]
@@ -70,3 +70,12 @@ def test_puzzle_and_solution_json_version_2(name, holes, spare):
 def test_cnf_version_2(name):
     solution = js.decode(STORED / name, STORED / f"{name}.model")
     assert solution.picture == "#####\n#h-i#\n#####"
+
+
+def test_saved_runs_of_compare():
+    runs = run_json("compare", "--from", STORED / "runs-1.csv")["runs"]
+    assert [(it["backend"], it["status"]) for it in runs[:2]] == [
+        ("auto", "solved"),
+        ("cadical", "solved"),
+    ]
+    assert len(runs) == 4 and all(it["seconds"] > 0 for it in runs)

@@ -96,14 +96,15 @@ def environment() -> dict[str, str]:
 
 def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend, str | None]]:
     """(name, backend, encoding) for each that can take the task. SAT is crossed with encodings."""
+    named: list[str | None] = [*design.encodings]
     for name in design.backends:
         if name in (AUTO, RACE):
-            yield from ((name, name, encoding) for encoding in design.encodings or [None])
+            yield from ((name, name, encoding) for encoding in named or [None])
             continue
         able = (backend := find_backend(name)).abilities
         if {"solve": able.find, "count": True, "best": able.best}[task]:
             is_crossed = able.encoding and task != "best"
-            encodings = (design.encodings or ["seams"]) if is_crossed else [None]
+            encodings = (named or ["seams"]) if is_crossed else [None]
             yield from ((name, backend, encoding) for encoding in encodings)
 
 

@@ -1,7 +1,6 @@
-"""Reading and writing image files, for `photo` and `scan`. It needs Pillow."""
+"""Reading image files, for `photo` and `scan`. It needs Pillow."""
 
 import glob
-import io
 import os
 import re
 import warnings
@@ -11,25 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageSequence, UnidentifiedImageError
 
 from jigsaw_sat import InvalidPuzzle
-from jigsaw_sat.plugin import whole_file
 
 MAX_PIXELS = 120_000_000  # a phone's "108 MP" picture is within it
+_MAX_HALVED_PIXELS = 250_000_000  # of a JPEG that is read at half size, such as one of "200 MP"
 
-_HEIF = (".heic", ".heif", ".hif")
+HEIF = (".heic", ".heif", ".hif")
 _HEIF_BRANDS = re.compile(rb"....ftyp(?:hei[cxms]|hev[cx]|mif1|msf1)", re.S)
-_DEEP = ("I", "F")  # how the modes begin that have one channel of more than eight bits
-_DEEP_FORMATS = ("PNG", "TIFF", "JPEG2000", "PPM")
-_SETTINGS: dict[str, dict[str, Any]] = {
-    "PNG": {"compress_level": 1},
-    "TIFF": {"compression": "tiff_adobe_deflate"},
-    "WEBP": {"lossless": True, "exact": True, "quality": 20},
-    "JPEG": {"quality": 95, "subsampling": 0},
-    "AVIF": {"quality": 95},
-    "HEIF": {"quality": 95},
-}
+DEEP = ("I", "F")  # how the modes begin that have one channel of more than eight bits
 # The turn that undoes each orientation of EXIF.
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -40,15 +30,21 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_UNREADABLE = (".pdf", ".dng", ".cr2", ".cr3", ".nef", ".arw", ".jxl")  # pictures all the same
+_RAW = (".dng", ".cr2", ".cr3", ".nef", ".nrw", ".arw", ".orf", ".rw2", ".raf", ".pef", ".srw")
+_UNREADABLE = (".pdf", ".jxl", *_RAW)  # pictures all the same
 _ADVICE = "save it as JPEG, PNG, TIFF or HEIC"
+_IS_RAW = f"this is a camera's raw file, or holds only a thumbnail: {_ADVICE}"
 _TOO_LARGE = (
     f"the limit is {MAX_PIXELS:,} pixels. Save it smaller: 150 pixels across a piece or a tile are "
-    "enough, which a scanner gives at 200 dpi"
+    f"enough. In `scan`, a JPEG may have {_MAX_HALVED_PIXELS:,}"
 )
+_NO_PAGE = 0b101  # bits of a TIFF's NewSubfileType: a thumbnail, or a mask
 
+Image.MAX_IMAGE_PIXELS = _MAX_HALVED_PIXELS // 2  # Pillow refuses twice this
 # Pillow warns of sizes within our limit, and of damaged tags that we don't use.
 warnings.filterwarnings("ignore", module=r"PIL\.")
+
+Size = tuple[int, int]  # width and height
 
 
 class Page(NamedTuple):
@@ -70,7 +66,7 @@ def files_in(place: str) -> list[str]:
         return [place]
     if os.path.isdir(place):
         known = (e for e, kind in Image.registered_extensions().items() if kind in Image.OPEN)
-        endings = (*known, *_HEIF, *_UNREADABLE)  # reading those says why they are no use
+        endings = (*known, *HEIF, *_UNREADABLE)  # reading those says why they are no use
         names = (n for n in os.listdir(place) if n[0] != "." and n.lower().endswith(endings))
         files = [os.path.join(place, name) for name in names]
     else:
@@ -88,46 +84,109 @@ def natural(name: str) -> list[str | int]:
 
 
 def pages_of(path: str) -> list[Page]:
+    """Return the pictures that a file holds."""
     with _opened(path) as image:
-        count = _count_pages(image)
+        count = len(_frames(image, path))
     return [Page(path, n + 1) for n in range(count)] if count > 1 else [Page(path)]
 
 
 def checked_format(path: str) -> str:
-    """Pillow's name for the file's format, once it is known that the file can be read."""
-    read(*pages_of(path)[0])
+    """Return Pillow's name for the file's format, once it is known that the file can be read."""
+    read_reduced(*pages_of(path)[0])
     with _opened(path) as image:
         return image.format or ""
 
 
-def _count_pages(image: Image.Image) -> int:
-    """The further frames of a phone's JPEG or HEIC are previews and depth maps, not pages."""
-    return getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+def _frames(image: Image.Image, path: str) -> list[int]:
+    """Return the numbers of the frames that are pages.
+
+    The further frames of a phone's JPEG or HEIC are previews and depth maps, and a TIFF may have
+    thumbnails. Pillow takes a raw file for a TIFF, and sees only its thumbnail.
+    """
+    if image.format != "TIFF":
+        return [image.tell()]
+    if path.lower().endswith(_RAW) or ExifTags.Base.DNGVersion in image.getexif():
+        raise InvalidPuzzle(_IS_RAW, source=path)
+    kinds = [
+        it.getexif().get(ExifTags.Base.NewSubfileType, 0) for it in ImageSequence.Iterator(image)
+    ]
+    if not (frames := [number for number, kind in enumerate(kinds) if not kind & _NO_PAGE]):
+        raise InvalidPuzzle(_IS_RAW, source=path)
+    return frames
 
 
 def read(path: str, page: int | None = None) -> Image.Image:
-    """The image, turned upright as its EXIF data says. Only the header is read past the limit."""
+    """Return the image, turned upright as its EXIF data says."""
+    return _read(path, page, may_halve=False)[0]
+
+
+def read_reduced(path: str, page: int | None = None) -> tuple[NDArray[np.uint8], Size]:
+    """Return the upright image's `levels`, at half size if it is a huge JPEG; and its full size."""
+    image, size = _read(path, page, may_halve=True)
+    return levels(image), size
+
+
+def _read(path: str, page: int | None, may_halve: bool) -> tuple[Image.Image, Size]:
     with _opened(path) as image:
-        if page is None and (count := _count_pages(image)) > 1:
-            raise InvalidPuzzle(f"it has {count} pages: save the one that you mean", source=path)
-        image.seek((page or 1) - 1 if image.format == "TIFF" else image.tell())
+        frames = _frames(image, path)
+        if page is None and len(frames) > 1:
+            cause = f"it has {len(frames)} pages: save the one that you mean"
+            raise InvalidPuzzle(cause, source=path)
+        image.seek(frames[(page or 1) - 1])
+        wide, high = image.size
+        if may_halve and wide * high > MAX_PIXELS:
+            image.draft(None, (wide // 2, high // 2))  # it leaves other formats than JPEG alone
         if image.width * image.height > MAX_PIXELS:
-            raise InvalidPuzzle(
-                f"it is {image.width}x{image.height}, and {_TOO_LARGE}", source=path
-            )
+            raise InvalidPuzzle(f"it is {wide}x{high}, and {_TOO_LARGE}", source=path)
+        is_halved = image.size != (wide, high)
         image.load()
-        # Pillow's own `exif_transpose` writes all the tags again, and fails on some phones' values.
-        turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
-        return image if turn is None else image.transpose(turn)
+        upright = _upright(image, image)
+        full = (wide, high) if upright.size == image.size else (high, wide)
+        return upright, full if is_halved else upright.size
+
+
+def _upright(image: Image.Image, tagged: Image.Image) -> Image.Image:
+    """Return the image, turned as the EXIF data of `tagged` says."""
+    # Pillow's own `exif_transpose` writes all the tags again, and fails on some phones' values.
+    turn = _UPRIGHT.get(tagged.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
+
+
+def has_deep_colour(path: str) -> bool:
+    """Return whether the file has 16 bits of each colour, of which `read` gives the high 8."""
+    with _opened(path) as image:
+        is_colour = image.format in ("PNG", "TIFF") and image.mode in ("RGB", "RGBA")
+        return is_colour and any(";16" in str(tile.args) for tile in image.tile)
+
+
+def read_low_bytes(path: str) -> Image.Image:
+    """Return the bits that `read` drops from 16-bit colour, as an image like the one it gives."""
+    high = read(path)
+    if not has_deep_colour(path):
+        return high  # in 16 bits, a level of 8 has both bytes the same
+    import cv2
+
+    pixels: Any = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
+    if pixels is not None:
+        pixels = pixels[..., [2, 1, 0, 3][: len(high.mode)]]  # OpenCV has blue first
+        with _opened(path) as tagged:
+            tagged.load()  # both libraries turn a TIFF themselves
+            own, low = (
+                _upright(Image.fromarray(it.astype(np.uint8)), tagged)
+                for it in (pixels >> 8, pixels)
+            )
+        if own.tobytes() == high.tobytes():
+            return low
+    raise InvalidPuzzle("its 16 bits of colour can't be read: save it as PNG", source=path)
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[Image.Image]:
+def _opened(path: str) -> Iterator[ImageFile.ImageFile]:
     try:
         # Pillow scrambles a rotated, uncompressed TIFF if it is given a path and not an open file.
         with open(path, "rb") as file:
             if _HEIF_BRANDS.match(file.peek(12)):
-                _add_heif()
+                add_heif()
             yield Image.open(file)
     except Image.DecompressionBombError:
         raise InvalidPuzzle(f"it is too large: {_TOO_LARGE}", source=path) from None
@@ -140,7 +199,7 @@ def _opened(path: str) -> Iterator[Image.Image]:
         raise InvalidPuzzle(f"can't be read as an image: {reason}", source=path) from None
 
 
-def _add_heif() -> None:
+def add_heif() -> None:
     from pillow_heif import register_heif_opener
 
     register_heif_opener()
@@ -148,89 +207,8 @@ def _add_heif() -> None:
 
 def levels(image: Image.Image) -> NDArray[np.uint8]:
     """[row, column, channel] in RGB. Deep grey is stretched to fill the range from 0 to 255."""
-    if image.mode.startswith(_DEEP):
+    if image.mode.startswith(DEEP):
         deep = np.asarray(image, np.float32)
         grey = (deep - deep.min()) * (255 / (np.ptp(deep) or 1))
         image = Image.fromarray(grey.round().astype(np.uint8))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-
-
-class Writer:
-    """An image file to write. Making it settles, before any work, that it can be written."""
-
-    def __init__(self, path: str, like: Image.Image) -> None:
-        """`like` has the size, the mode and the colour profile of the image to come."""
-        self._path, self.format = path, _format_of(path)
-        self._profile = like.info.get("icc_profile")
-        self._mode = self._settled_mode(like)
-
-    @property
-    def is_lossy(self) -> bool:
-        return self.format in ("JPEG", "AVIF", "HEIF", "GIF")
-
-    def write(self, image: Image.Image) -> None:
-        try:
-            content = self._encoded(image, self._mode)
-        except (OSError, ValueError) as error:
-            raise InvalidPuzzle(f"{error}; .png can hold it", source=self._path) from None
-        with whole_file(self._path, binary=True) as file:
-            file.write(content)
-
-    def _settled_mode(self, like: Image.Image) -> str:
-        """The image's own mode if the format holds it, and else the nearest that it does."""
-        modes = [like.mode, "RGBA" if like.has_transparency_data else "RGB", "RGB"]
-        if like.mode.startswith(_DEEP):  # some formats would clip it to white, without a word
-            modes = [like.mode, "L"] if self.format in _DEEP_FORMATS else ["L", "RGB"]
-        longest = max(like.size)
-        for mode in modes:
-            try:
-                for size in ((longest, 1), (1, longest)):
-                    self._encoded(like.crop((0, 0, *size)), mode)
-            except (OSError, ValueError, KeyError, RuntimeError) as error:
-                refusal = error
-            else:
-                return mode
-        raise InvalidPuzzle(f"{refusal}; .png can hold it", source=self._path)
-
-    def _encoded(self, image: Image.Image, mode: str) -> bytes:
-        profile = self._profile
-        if image.mode.startswith(_DEEP) and mode != image.mode:
-            image = _in_eight_bits(image)
-        if image.mode == "CMYK" and mode != "CMYK" and profile:
-            image, profile = _in_srgb(image, profile), None
-        image = image.convert(mode) if image.mode != mode else image.copy()
-        # Nothing else carries over from the source: not its compression, nor its orientation.
-        image.info = {key: image.info[key] for key in ("transparency", "dpi") if key in image.info}
-        settings = _SETTINGS.get(self.format, {}) | ({"icc_profile": profile} if profile else {})
-        content = io.BytesIO()
-        image.save(content, self.format, **settings)
-        return content.getvalue()
-
-
-def _in_eight_bits(image: Image.Image) -> Image.Image:
-    deep = np.asarray(image, np.float32)
-    white = 65535 if image.mode.startswith("I;16") else max(float(deep.max()), 1)
-    return Image.fromarray((deep.clip(0) * (255 / white)).round().astype(np.uint8))
-
-
-def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
-    from PIL import ImageCms
-
-    try:
-        srgb = ImageCms.createProfile("sRGB")
-        return (
-            ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-        )
-    except ImageCms.PyCMSError:  # a damaged profile
-        return image
-
-
-def _format_of(path: str) -> str:
-    Image.preinit()  # the common formats: loading all of them takes a fifth of a small solve
-    ending = os.path.splitext(path)[1].lower()
-    if ending in _HEIF:
-        _add_heif()
-    found = Image.EXTENSION.get(ending) or Image.registered_extensions().get(ending)
-    if found not in Image.SAVE:
-        raise InvalidPuzzle("this ending names no image format; .png loses nothing", source=path)
-    return str(found)

@@ -68,11 +68,10 @@ def sheets_of(pattern):
 
 
 def solved(sheets, lid=None):
-    from jigsaw_sat_plugins import images
     from jigsaw_sat_plugins.scan import solving
     from jigsaw_sat_plugins.scan.finding.gathering import Gathered
 
-    pixels = lid and images.levels(images.read(str(lid)))
+    pixels = lid and solving.read_lid(str(lid))
     return solving.solved(Gathered(sheets, {}, []), None, pixels, lambda _: None)
 
 

@@ -1,6 +1,7 @@
+import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, TiffImagePlugin
 from pillow_heif import register_heif_opener
 
 from jigsaw_sat.support.deadline import check_time
@@ -267,3 +268,59 @@ def test_a_phones_fifty_megapixels_are_read():
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setattr("jigsaw_sat_plugins.photo.commands.find_spec", lambda name: None)
     assert 'pip install ".[photo]"' in run("photo", "solve", "a.png", "--tile", 8, "--json").stderr
+
+
+def deep_scene(channels):
+    """16 bits of each channel, whose low 8 are noise."""
+    high = np.asarray(scene().convert("RGBA"), np.uint16)[..., :channels]
+    return high << 8 | np.random.default_rng(1).integers(0, 256, high.shape, np.uint16)
+
+
+@pytest.mark.parametrize(("channels", "ending"), [(3, "png"), (4, "png"), (3, "tiff")])
+def test_sixteen_bits_of_colour_come_back(channels, ending):
+    cv2.imwrite(f"in.{ending}", deep_scene(channels))
+    run("photo", "cut", f"in.{ending}", "--tile", 24, "-o", f"mixed.{ending}")
+    assert (
+        run("photo", "solve", f"mixed.{ending}", "--tile", 24, "-o", f"out.{ending}").exit_code == 0
+    )
+    mixed, back = (cv2.imread(f"{it}.{ending}", cv2.IMREAD_UNCHANGED) for it in ("mixed", "out"))
+    assert np.array_equal(back, deep_scene(channels)) and not np.array_equal(mixed, back)
+
+
+def test_sixteen_bits_from_a_folder_of_tiles(tmp_path):
+    (tmp_path / "tiles").mkdir()
+    for number in range(12):
+        top, left = 24 * (number // 4), 24 * (number % 4)
+        cv2.imwrite(f"tiles/{number * 5 % 12}.png", deep_scene(3)[top : top + 24, left : left + 24])
+    run("photo", "solve", "tiles", "--rows", 3, "--columns", 4, "-o", "out.png")
+    assert np.array_equal(cv2.imread("out.png", cv2.IMREAD_UNCHANGED), deep_scene(3))
+
+
+def test_sixteen_bits_keep_their_profile():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    tags = [cv2.IMAGE_METADATA_ICCP], [np.frombuffer(profile, np.uint8)]
+    cv2.imwriteWithMetadata("in.png", deep_scene(3), *tags)
+    assert round_trip("in.png", "--tile", 24).info["icc_profile"] == profile
+    assert ".png can hold it" in run("photo", "cut", "in.png", "--tile", 24, "-o", "a.tiff").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "tags"),
+    [("a.dng", {}), ("a.NEF", {}), ("a.tiff", {254: 1}), ("a", {50706: b"\1\4\0\0"})],
+)
+def test_a_raw_file_is_not_read_as_its_thumbnail(name, tags):
+    scene().save(name, "TIFF", tiffinfo=tags)
+    for words in (["photo", "solve", name, "--tile", 24], ["scan", name]):
+        result = run(*words, "--json")
+        assert (result.exit_code, "a camera's raw file" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("thumbnail", [0, 1])
+def test_a_thumbnail_is_no_page(thumbnail):
+    with TiffImagePlugin.AppendingTiffWriter("a.tiff", True) as file:
+        for number in range(2):
+            is_small = number == thumbnail
+            scene().reduce(1 + 3 * is_small).save(file, "TIFF", tiffinfo={254: int(is_small)})
+            file.newFrame()
+    assert images.pages_of("a.tiff") == [images.Page("a.tiff")]
+    assert images.read("a.tiff").tobytes() == scene().tobytes()

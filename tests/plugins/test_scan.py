@@ -381,3 +381,83 @@ def test_the_result_is_plain_json():
     result = json.loads(run("scan", FIXTURES / "scans", "--json").stdout)
     keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure", "lid"]
     assert [list(piece) for piece in result["pieces"]] == [keys] * 24
+
+
+@pytest.mark.parametrize("scale", [2, pytest.param(17, marks=pytest.mark.slow)])
+def test_a_huge_jpeg_is_read_at_half_size_and_told_in_its_own_pixels(scale, monkeypatch):
+    sheet, places = cardboard.draw_sheet(PICTURE, CUTS, 5)
+    (exif := Image.Exif())[0x0112] = 6
+    large = sheet.rotate(90, expand=True).resize((scale * sheet.height, scale * sheet.width))
+    large.save("a.jpg", exif=exif, quality=90)
+    if scale == 2:
+        monkeypatch.setattr("jigsaw_sat_plugins.images.MAX_PIXELS", 2 * sheet.width * sheet.height)
+    else:
+        assert large.width * large.height > 200_000_000
+    answer = [it | {"image": "a.jpg", "x": scale * it["x"], "y": scale * it["y"]} for it in places]
+    assert_solved(run_json("scan", "a.jpg", "-o", "out.png"), answer)
+    assert "a JPEG may have 250,000,000" in run("photo", "solve", "a.jpg", "--json").stderr
+
+
+def test_single_pieces_that_are_taken_from_different_distances():
+    answer = save_sheets(each=1)
+    for number, row in enumerate(answer):
+        scale, sheet = 1 + number % 3, Image.open(path := f"sheets/{row['image']}")
+        sheet.resize((scale * sheet.width, scale * sheet.height)).save(path)
+        row.update(x=scale * row["x"], y=scale * row["y"])
+    result = run_json("scan", "sheets")
+    figures = score(answer, result["pieces"])
+    assert (result["skipped"], figures["found"], figures["sure and wrong"]) == ([], 20, 0)
+    assert figures["right"] == SEAMS
+
+
+def test_a_second_picture_of_a_single_piece_is_left_out():
+    save_sheets(CUTS[:2], each=1)
+    Image.open("sheets/1.png").save("sheets/3.jpg", quality=90)
+    result = run_json("scan", "sheets")
+    assert (len(result["pieces"]), len(result["repeated"])) == (2, 1)
+
+
+@needs_corpus
+@pytest.mark.parametrize(
+    ("names", "pieces"),
+    [
+        (["traps/look-alike"], 2),
+        (["one-piece/5.jpg", "one-piece/7.jpg"], 2),
+        (["phone/objects-35"], 35),
+    ],
+)
+def test_each_published_piece_is_found_and_nothing_else(names, pieces):
+    result = run_json("scan", *(CORPUS / name for name in names))
+    assert (len(result["pieces"]), result["repeated"]) == (pieces, [])
+
+
+def test_an_object_among_the_pieces_is_none_of_them():
+    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS, 6)
+    at = complex(0.75 * sheet.width, 0.84 * sheet.height)
+    shard = [-55 - 30j, -10 - 18j, 30 - 48j, 38 - 8j, 58 + 25j, 8 + 26j, -25 + 50j, -30 + 10j]
+    ImageDraw.Draw(sheet).polygon([((at + z).real, (at + z).imag) for z in shard], "gray")
+    sheet.save("a.png")
+    result = run_json("scan", "a.png")
+    assert (result["status"], len(result["pieces"])) == ("solved", 20)
+
+
+def test_pieces_without_tabs_are_told_that():
+    square = np.array([0, 80, 80 + 80j, 80j])
+    save_sheets([it._replace(outline=square + 80 * complex(it.column, it.row)) for it in CUTS])
+    for source in ("sheets", "sheets/1.png", "sheets/2.png"):
+        said = run("scan", source).output
+        assert "has no tabs and no blanks" in said and "apart" not in said
+
+
+def test_a_cut_piece_is_not_blamed_on_touching():
+    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS, 5)
+    sheet.crop((0, 0, sheet.width, 0.86 * sheet.height)).save("a.png")
+    assert "Keep every piece inside the picture, and take a.png" in run("scan", "a.png").stdout
+
+
+@needs_corpus
+@pytest.mark.slow
+def test_good_sheets_are_not_blamed_for_those_that_are_missing():
+    sheets = sorted((CORPUS / "phone" / "hotel-500").iterdir())
+    verdict = run_json("scan", *sheets[1:])["verdict"]
+    assert "nearer" not in verdict and "add pictures of" in verdict.lower()

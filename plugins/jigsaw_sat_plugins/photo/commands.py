@@ -54,7 +54,6 @@ def photo() -> None:
 def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output: str) -> None:
     """Cut IMAGE into tiles, and shuffle them. What does not fill a tile is cropped."""
     _require_extra()
-    from jigsaw_sat_plugins import images
     from jigsaw_sat_plugins.photo import tiles
 
     if tile is None:
@@ -62,12 +61,12 @@ def cut(image: str, tile: tuple[int, int] | None, moves: str, seed: int, output:
     protect([image], output)
     tiled = tiles.cut(image, tile)
     tiles.require_turnable(tiled, moves)
-    writer = images.Writer(output, tiled.image)
+    shuffled = tiles.Output(output, tiled, image)
     rng, order = random.Random(seed), [*range(tiled.cells)]
     rng.shuffle(order)
-    if writer.is_lossy:
+    if shuffled.writer.is_lossy:
         kit.note("warning: this format blurs the tiles' edges, so .png solves better")
-    writer.write(tiled.rearranged([(n, rng.randrange(4) if moves == "turn" else 0) for n in order]))
+    shuffled.write([(n, rng.randrange(4) if moves == "turn" else 0) for n in order])
 
 
 @photo.command()
@@ -92,6 +91,6 @@ def solve(source: str, moves: Literal["fixed", "turn"], output: str | None, **gi
 
 
 def _require_extra() -> None:
-    if not (find_spec("numpy") and find_spec("PIL")):
+    if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
         how = 'in the clone, pip install ".[photo]", or start with uv run --extra photo'
-        raise js.InvalidPuzzle(f"photographs need NumPy and Pillow: {how}")
+        raise js.InvalidPuzzle(f"photographs need an extra: {how}")

@@ -35,7 +35,7 @@ def run(
         if is_guessed:
             _require_shuffled(source, board, costs)
         if writer:
-            writer.write(tiled.rearranged(lies))
+            writer.write(lies)
         _report(board, frozenset() if is_broken else sure, tiled.tile)
 
     with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
@@ -44,7 +44,7 @@ def run(
         else:
             tiled = tiles.found(source, given["tile"], given["rows"], given["columns"])
         tiles.require_turnable(tiled, moves)
-        writer = images.Writer(output, tiled.image) if output else None
+        writer = tiles.Output(output, tiled, source, files) if output else None
         kit.show_stage(f"comparing the edges of {tiled.cells:,} tiles")
         is_inset = bool(tiled.across.inset or tiled.down.inset)
         costs = seams.seam_costs(levels := tiled.levels(), moves == "turn", is_inset)

@@ -1,7 +1,7 @@
 """From image files to tiles, and back. Tiles keep their own pixels; only `levels` converts them."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,10 +11,11 @@ from PIL import Image
 from jigsaw_sat import InvalidPuzzle, JigsawWarning
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.image_writer import Writer
+from jigsaw_sat_plugins.images import Size
 from jigsaw_sat_plugins.photo import cuts
 from jigsaw_sat_plugins.photo.grid import Axis, Unclear, Values, find_grid
 
-Size = tuple[int, int]
 _LISTED = 3  # likely sizes, in a message
 
 
@@ -206,7 +207,13 @@ def _require_few(count: int, path: str) -> None:
         raise InvalidPuzzle(cause, source=path)
 
 
-def gathered(folder: str, files: Sequence[str], rows: int | None, columns: int | None) -> Tiled:
+def gathered(
+    folder: str,
+    files: Sequence[str],
+    rows: int | None,
+    columns: int | None,
+    read: Callable[[str], Image.Image] = images.read,
+) -> Tiled:
     """One file for each tile, laid row by row."""
     count = len(files)
     _require_few(count, folder)
@@ -214,12 +221,12 @@ def gathered(folder: str, files: Sequence[str], rows: int | None, columns: int |
     if rows * columns != count:
         cause = f"it has {count} images: give --rows and --columns that multiply to that"
         raise InvalidPuzzle(cause, source=folder)
-    tiles = [first := images.read(files[0])]
+    tiles = [first := read(files[0])]
     if min(first.size) < 2 or count * first.width * first.height > images.MAX_PIXELS:
         cause = f"tiles need 2 pixels a side or more, and at most {images.MAX_PIXELS:,} in all"
         raise InvalidPuzzle(cause, source=folder)
     for file in files[1:]:
-        tiles.append(tile := images.read(file))
+        tiles.append(tile := read(file))
         if tile.size != first.size:
             cause = f"it is {tile.width}x{tile.height}, but {files[0]} is"
             raise InvalidPuzzle(f"{cause} {first.width}x{first.height}", source=file)
@@ -232,6 +239,27 @@ def gathered(folder: str, files: Sequence[str], rows: int | None, columns: int |
     for cell, tile in enumerate(tiles):
         whole.paste(tile, (cell % columns * wide, cell // columns * high))
     return _plain(whole, first.size)
+
+
+class Output:
+    """The file for a picture's tiles in another order. It keeps all the bits of their colours."""
+
+    def __init__(self, path: str, tiled: Tiled, source: str, files: Sequence[str] = ()) -> None:
+        """`source` is the picture's file, or else the folder of these `files`."""
+        self._layers = [tiled]
+        if is_deep := any(map(images.has_deep_colour, files or [source])):
+            size = tiled.down.cells, tiled.across.cells
+            low = (
+                gathered(source, files, *size, images.read_low_bytes).image
+                if files
+                else images.read_low_bytes(source)
+            )
+            self._layers.append(tiled._replace(image=low.crop((0, 0, *tiled.image.size))))
+        self.writer = Writer(path, tiled.image, is_deep)
+
+    def write(self, lies: Sequence[tuple[int, int]]) -> None:
+        """Write the picture as `Tiled.rearranged` gives it."""
+        self.writer.write(*(layer.rearranged(lies) for layer in self._layers))
 
 
 def require_turnable(tiled: Tiled, moves: str) -> None:

@@ -44,6 +44,16 @@ def sides_of(outline: Points, corners: Values, count: int) -> tuple[Points, Valu
     return np.interp(steps, along, closed), np.interp(steps, along, np.arange(len(along)))
 
 
+def bulges(sides: Points) -> Values:
+    """Return how far each side strays from the chord between its corners, as a share of it.
+
+    It is positive for a tab, and negative for a blank.
+    """
+    inner = sides[..., 3:-3]  # a corner may be rounded
+    heights = -((inner - inner[..., :1]) / (inner[..., -1:] - inner[..., :1])).imag
+    return np.take_along_axis(heights, abs(heights).argmax(-1)[..., None], -1)[..., 0]
+
+
 def smoothed(around: Values, sigma: float) -> Values:
     """A Gaussian blur of values that go round an outline, along their first axis."""
     damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(around))) ** 2)

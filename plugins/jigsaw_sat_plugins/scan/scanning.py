@@ -11,12 +11,14 @@ import jigsaw_sat as js
 from jigsaw_sat import kit
 from jigsaw_sat.plugin import protect, whole_file
 from jigsaw_sat_plugins import images
+from jigsaw_sat_plugins.image_writer import Writer
 from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan.finding.gathering import gathered
+from jigsaw_sat_plugins.scan.finding.judging import why_no_piece
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet, read_sheet
 from jigsaw_sat_plugins.scan.showing import guide, picture, report, saving
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
-from jigsaw_sat_plugins.scan.solving import ADVICE, NO_FRONTS, Result, solved
+from jigsaw_sat_plugins.scan.solving import NO_FRONTS, Result, read_lid, solved
 
 _THREADS = 2  # each holds a sheet in memory
 _LONGEST = 6000  # pixels of the finished picture
@@ -34,10 +36,10 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
     fronts = _files(sources, backs + lids)
     protect(fronts + backs + lids, output, save)
     is_guide = bool(output) and output.lower().endswith((".html", ".htm"))
-    writer = images.Writer(output, Image.new("RGB", (8, 8))) if output and not is_guide else None
+    writer = Writer(output, Image.new("RGB", (8, 8))) if output and not is_guide else None
 
     with kit.searching(given) as options:
-        lid = images.levels(images.read(lids[0])) if lids else None
+        lid = read_lid(lids[0]) if lids else None
         pages = [[page for file in it for page in images.pages_of(file)] for it in (fronts, backs)]
         sheets = _read(pages[0] + pages[1])
         found = gathered(sheets[: len(pages[0])], sheets[len(pages[0]) :])
@@ -92,7 +94,7 @@ def _report(result: Result, has_backs: bool) -> None:
         kit.note(f"left out: {page} shows the same pieces as {used}")
     for sheet in result.sheets:
         if not sheet.finds:
-            kit.note(f"warning: {sheet.page}: no piece was found; {ADVICE}")
+            kit.note(f"warning: {sheet.page}: {why_no_piece([sheet])}")
         elif has_backs and not sheet.back_size:
             kit.note(f"warning: {sheet.page}: no backs match it, so it is read from its fronts")
     if kit.wants_json():

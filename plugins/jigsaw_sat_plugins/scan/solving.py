@@ -1,6 +1,5 @@
 """From the sheets to where their pieces go."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -8,8 +7,10 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import MAX_COST_PIECES
+from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered
+from jigsaw_sat_plugins.scan.finding.judging import why_no_piece
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
 from jigsaw_sat_plugins.scan.laying import Laid, laid_out
 from jigsaw_sat_plugins.scan.locating import helping
@@ -17,13 +18,23 @@ from jigsaw_sat_plugins.scan.locating.patches import Lid
 from jigsaw_sat_plugins.scan.measuring.box import Box
 from jigsaw_sat_plugins.scan.pixels import resized
 
-ADVICE = "lay the pieces apart, clear of the picture's edge, and take the picture from above"
-
 NO_FRONTS = (
     "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
     "picture again, or leave this one out"
 )
 _LID_PIXELS = 2400  # along its longer side: the rest shows no more than the print's dots
+
+
+class LidPicture(NamedTuple):
+    pixels: Values  # in RGB
+    zoom: float  # from those pixels to the file's
+
+
+def read_lid(path: str) -> LidPicture:
+    """Return the picture of a lid, no larger than is of use."""
+    pixels, size = images.read_reduced(path)
+    small = resized(pixels, min(1, _LID_PIXELS / max(pixels.shape)))[0]
+    return LidPicture(small, size[0] / small.shape[1])
 
 
 class Result(NamedTuple):
@@ -50,7 +61,7 @@ class Result(NamedTuple):
 def solved(
     gathered: Gathered,
     size: tuple[int, int] | None,
-    lid: Values | None,
+    lid: LidPicture | None,
     show_stage: Callable[[str], None],
     **options: Any,
 ) -> Result:
@@ -59,11 +70,10 @@ def solved(
     box, fault = Box(gathered.sheets), None
     if lid is not None:
         show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
-        small, stretch = resized(lid, min(1, _LID_PIXELS / max(lid.shape)))
-        if not isinstance(found := helping.assembled(box, small, size, **options), str):
+        if not isinstance(found := helping.assembled(box, lid.pixels, size, **options), str):
             assembly, (seen, spots) = found
             pieces = laid_out(box.pieces, assembly, seen, spots)
-            return Result(gathered, box, assembly, pieces, seen, stretch.back.across)
+            return Result(gathered, box, assembly, pieces, seen, lid.zoom)
         fault = found
     show_stage(f"joining {len(box.pieces):,} pieces")
     assembly = js.assemble(box.puzzle(size), **options)
@@ -71,11 +81,9 @@ def solved(
 
 
 def _require_pieces(sheets: list[Sheet], size: tuple[int, int] | None) -> None:
-    faults = Counter(find.fault for sheet in sheets for find in sheet.finds)
-    if not (count := faults.pop(None, 0)):
-        seen = "".join(f" ({n} skipped: {fault})" for fault, n in faults.most_common(1))
+    if not (count := sum(len(sheet.pieces) for sheet in sheets)):
         source = str(sheets[0].page) if len(sheets) == 1 else None
-        raise js.InvalidPuzzle(f"no piece was found{seen}; {ADVICE}", source=source)
+        raise js.InvalidPuzzle(why_no_piece(sheets), source=source)
     if count > MAX_COST_PIECES:
         raise js.InvalidPuzzle(f"{count:,} pieces were found, and the limit is {MAX_COST_PIECES:,}")
     if size and count > (cells := size[0] * size[1]):

@@ -15,6 +15,7 @@ _SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, s
 _STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
 _FEWEST = 5  # pieces in their places: so many are no chance
 _CLEAR_LEAD = 0.4  # of the distance to the next likest piece
+_SURELY_SAME = 0.45  # a distance that pieces which only look alike did not reach, in 5,000
 _SAME = 0.7  # of a sheet's pieces: with fewer, two pictures only overlap
 
 
@@ -154,6 +155,8 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
 def _plain_twins(apart: Values, everywhere: list[Values]) -> Values:
     """The finds with an unmistakable twin, wherever it lies. A die that repeats makes a few."""
     found = _leading(apart, everywhere)
+    if len(found) < _FEWEST:
+        found = found[apart[found].min(1) < _SURELY_SAME]
     return found if len(found) > 0.8 * min(apart.shape) else found[:0]
 
 

@@ -93,22 +93,23 @@ def short_names(sheets: list[Sheet]) -> dict[Page, str]:
 
 def read_sheet(page: Page, share: float | None = None) -> Sheet:
     """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
-    pixels = images.levels(images.read(*page))
+    pixels, size = images.read_reduced(*page)
     high, wide = pixels.shape[:2]
     most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
     width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
     scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
-    small, stretch = resized(pixels, scale)
+    small = resized(pixels, scale)[0]
     finds, cover = _finds(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
     if not share and (seen := usual_width(finds)):
         better = min(most, scale * network.WIDTH / seen)
         if not 1 / _SLACK <= better / scale <= _SLACK:
-            small, stretch = resized(pixels, better)
+            small = resized(pixels, better)[0]
             finds, cover = _finds(small, seen * better / scale)
-    finds = in_reading_order([replace(it, outline=stretch.back(it.outline)) for it in finds])
+    to_file = Stretch.to(small, size).back
+    finds = in_reading_order([replace(it, outline=to_file(it.outline)) for it in finds])
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)[1]
     png = cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1]
-    return Sheet(page, (wide, high), finds, jpeg.tobytes(), png.tobytes())
+    return Sheet(page, size, finds, jpeg.tobytes(), png.tobytes())
 
 
 def _finds(pixels: Values, width: float) -> tuple[list[Find], Values]:

@@ -54,7 +54,7 @@ def measured(points: Points, colours: Values) -> Sides:
         np.roll(lengths, -1, 1),
     ]
     colours = colours.reshape(-1, POINTS, 3)
-    return Sides(shapes, colours, np.stack(crossings, -1).reshape(-1, 4), _bulge(shapes))
+    return Sides(shapes, colours, np.stack(crossings, -1).reshape(-1, 4), curves.bulges(shapes))
 
 
 def colours_inside(pixels: Values, outlines: Points) -> Values:
@@ -63,13 +63,3 @@ def colours_inside(pixels: Values, outlines: Points) -> Values:
     inward = -curves.outward(outlines) * np.maximum(widths, 50)
     found = np.mean([curves.sampled(pixels, outlines + it * inward) for it in _DEPTHS], 0)
     return curves.smoothed(found.swapaxes(0, 1), 1.0).swapaxes(0, 1).astype(np.float32)
-
-
-def _bulge(sides: Points) -> Values:
-    """How far each side strays from the line between its corners, as a share of that line.
-
-    It is positive for a tab, and negative for a blank.
-    """
-    inner = sides[..., 3:-3]  # a corner may be rounded
-    heights = -((inner - inner[..., :1]) / (inner[..., -1:] - inner[..., :1])).imag
-    return np.take_along_axis(heights, abs(heights).argmax(-1)[..., None], -1)[..., 0]

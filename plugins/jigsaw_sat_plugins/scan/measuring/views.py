@@ -18,6 +18,7 @@ SPREADS = np.array([0.02, 0.015, 0.015, 0.04, 0.04, 0.02, 0.5, 0.3, 0.3, 0.5, 0.
 _LIGHT_SPREADS = np.array([0.15, 0.15, 0.15, 0.1])
 _TILT = 0.12  # how large a squeeze or a perspective may be, before anything is known
 _CLEAR = 3  # standard errors: a smaller difference of scale may be the pieces' own
+_MOST_SPREAD = 0.08  # of the logarithms of one box's widths: with more, the camera has moved
 _POINTS_PER_FACT = 12  # neighbouring points of a side err together
 
 
@@ -87,6 +88,7 @@ def _usual_widths(widths: list[Values]) -> Values:
     overall = float(np.median(np.concatenate(widths)))
     gaps = [own - np.median(own) for own in widths if len(own) > 4]
     spread = 1.25 * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
+    spread = spread if gaps or spread < _MOST_SPREAD else 0
     usual, counts = np.array([(np.median(own), len(own)) for own in widths]).T
     return np.where(abs(usual - overall) > _CLEAR * spread / counts**0.5, usual, overall)
 

@@ -14,16 +14,14 @@ from pathlib import Path
 from typing import IO, Any
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins import images
-from jigsaw_sat_plugins.scan.curves import Values
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered, gathered
-from jigsaw_sat_plugins.scan.finding.judging import judged
+from jigsaw_sat_plugins.scan.finding.judging import judged, why_no_piece
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
 from jigsaw_sat_plugins.scan.serving import retakes
 from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID, PIECE, Folder
 from jigsaw_sat_plugins.scan.serving.ticks import Ticks
 from jigsaw_sat_plugins.scan.showing import guide
-from jigsaw_sat_plugins.scan.solving import ADVICE, NO_FRONTS, solved
+from jigsaw_sat_plugins.scan.solving import NO_FRONTS, LidPicture, read_lid, solved
 
 _log = logging.getLogger("jigsaw_sat.scan")
 _START = "Take a picture of the first sheet."
@@ -84,7 +82,7 @@ class BackgroundSolver:
                     card |= guide.sheet_data(first, self._publish)
                     card["pieces"] = [guide.find_data(it) for it in first.pieces]
                     card["count"] = sum(len(it.pieces) for it in seen)
-                    card["fault"] = None if card["count"] else f"No piece was found: {ADVICE}."
+                    card["fault"] = None if card["count"] else guide.sentence(why_no_piece(seen))
                 except js.InvalidPuzzle as error:
                     sheets, card["fault"] = [], f"This file is no use: {error.cause}."
                 self._read[path], self._cards[path] = sheets, card | {"kind": kind}
@@ -104,8 +102,8 @@ class BackgroundSolver:
     def _lid_path(self) -> str | None:
         return [self._lid, *self.folder.pictures(LID)][-1]
 
-    def _lid_pixels(self) -> Values | None:
-        return images.levels(images.read(path)) if (path := self._lid_path()) else None
+    def _lid_pixels(self) -> LidPicture | None:
+        return read_lid(path) if (path := self._lid_path()) else None
 
     def _publish(self, jpeg: bytes) -> str:
         self.jpegs[name := hashlib.sha256(jpeg).hexdigest()[:24]] = jpeg

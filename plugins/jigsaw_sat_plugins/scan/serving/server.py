@@ -29,7 +29,7 @@ _VIRTUAL = ("docker", "br-", "virbr", "veth", "vmnet", "vbox", "tun", "utun", "w
 def serve(path: str, given: dict[str, Any]) -> None:
     host, port = given["host"] or private_address(), given["port"]
     if given["lid"]:
-        images.read(given["lid"])
+        images.read_reduced(given["lid"])
     folder = Folder(path)
     secret = _secret(folder.own / "secret")
     solver = BackgroundSolver(

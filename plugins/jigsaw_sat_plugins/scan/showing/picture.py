@@ -40,7 +40,9 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
     if zoom <= 1:
         return sheet.pixels()
     scale = min(1, 100 * zoom / (usual_width(sheet.finds) or 100), 30_000 / max(sheet.size))
-    return resized(images.levels(images.read(*sheet.page)), scale)
+    pixels = images.read_reduced(*sheet.page)[0]
+    copy = resized(pixels, min(1, scale * sheet.size[0] / pixels.shape[1]))[0]
+    return copy, Stretch.to(copy, sheet.size)
 
 
 def _paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from jigsaw_sat_plugins.scan.finding.judging import SHAPELESS
-from jigsaw_sat_plugins.scan.finding.sheets import FRAME, short_names
+from jigsaw_sat_plugins.scan.finding.judging import NO_TABS, REMEDIES, SHAPELESS, lack_tabs
+from jigsaw_sat_plugins.scan.finding.sheets import short_names, usual_width
 from jigsaw_sat_plugins.scan.locating.lattice import with_board_turned
 from jigsaw_sat_plugins.scan.solving import Result
 
@@ -11,6 +11,7 @@ _LISTED = 4  # holes or sheets
 _IRREGULAR = 0.3  # of the finds: if so many lack four clear corners, the cut is not one of rows
 _FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
 _HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where they go
+_COARSE_WIDTH = 60  # pixels of a piece: on the public boxes, fewer begin to cost sure seams
 _POOR_SHEET = 0.4  # of the usual share of sure pieces
 
 
@@ -63,18 +64,30 @@ def _on_a_board(result: Result) -> str:
 
 def _in_groups(result: Result) -> str:
     count, sure = len(result.pieces), [laid.group for laid in result.pieces if laid.is_sure]
-    found = f"{len(sure):,} of {_some(count, 'piece')} are surely joined"
+    found = (
+        f"{len(sure):,} of {_some(count, 'piece')} {'is' if count == 1 else 'are'} surely joined"
+    )
     found += f", in {_some(len({*sure}), 'group')}" * bool(sure)
     found += f"; the puzzle has {_size(result)}" * bool(result.assembly.rows)
+    if not sure and lack_tabs(result.sheets):
+        return f"{found}; {NO_TABS}"
     finds = [it for sheet in result.sheets for it in sheet.finds if it.fault in (None, SHAPELESS)]
     if sum(not it.is_clear for it in finds) > _IRREGULAR * len(finds) + 1:
         return f"{found}. Many have no four corners, and only pieces in rows and columns are solved"
     if _has_extra_corners(result):
         return f"{found}. They have the corners of more than one puzzle: sort them, and scan each"
     retake = _retake(result)
-    if _may_be_whole(result):
-        return f"{found}. " + (retake or "Take the pictures again from nearer, in soft light")
-    return f"{found}. They are part of a larger puzzle. " + (retake or "Add pictures of the rest")
+    if not _may_be_whole(result):
+        return f"{found}. They are part of a larger puzzle. " + (
+            retake or "Add pictures of the rest"
+        )
+    width = usual_width([laid.piece.find for laid in result.pieces])
+    if not retake and width < _COARSE_WIDTH:
+        return f"{found}. They are only {width:.0f} pixels wide: take the pictures from nearer"
+    more = "any others" if result.lid else "any others, and of the lid"
+    return f"{found}. " + (
+        retake or f"Some are missing, or they look alike: add pictures of {more}"
+    )
 
 
 def _flat_sides(result: Result) -> Counter[int]:
@@ -98,9 +111,13 @@ def _may_be_whole(result: Result) -> bool:
 def _retake(result: Result) -> str:
     """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
     names = short_names(result.sheets)
-    others = ((it, find) for it in result.sheets for find in it.finds if find.fault != FRAME)
-    if skipping := {names[sheet.page]: None for sheet, find in others if find.fault}:
-        return f"Move the skipped pieces apart, and take {_listed([*skipping])} again"
+    skipped = [(it, find.fault) for it in result.sheets for find in it.finds]
+    if skipped := [(sheet, fault) for sheet, fault in skipped if fault in REMEDIES]:
+        [(commonest, _)] = Counter(fault for _, fault in skipped).most_common(1)
+        again = _listed(
+            [*dict.fromkeys(names[it.page] for it, fault in skipped if fault == commonest)]
+        )
+        return f"{REMEDIES[commonest].capitalize()}, and take {again} again"
     sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
     usual = sure.total() / len(result.pieces)
     large = (it for it in result.sheets if usual > 0.5 and len(it.pieces) > 5)

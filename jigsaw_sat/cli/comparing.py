@@ -118,6 +118,8 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
         output.save(csv, records.to_csv(runs))
 
     timed = records.by_processor_time(runs) if given["clock"] == "cpu" else runs
+    longest = max(run.timeout for run in runs)  # or to give up early would beat a late answer
+    timed = [replace(run, timeout=longest) for run in timed]
     if output.wants_json():
         as_run = {"runs": [run.to_data() for run in runs], "clock": given["clock"]}
         output.show_json(None, **tables.to_data(timed, faults) | as_run)

@@ -50,7 +50,7 @@ def to_html(
     require_puzzle(puzzle)
     sheet, sheets = Paper.named(paper, title), _sheets(puzzle, answer, plain)
     pages = sheets.pages(sheet, size)
-    key = sheets.key(answer, sheet, size, _key_heading(puzzle)) if answer else []
+    key = sheets.key(answer, sheet, size, _key_heading(puzzle, answer)) if answer else []
     return sheet.html([*pages, *key])
 
 
@@ -59,19 +59,18 @@ def needs_answer(puzzle: Puzzle) -> bool:
     return bool(puzzle.borders) and puzzle.moves != "fixed"
 
 
-def _key_heading(puzzle: Puzzle) -> str:
+def _key_heading(puzzle: Puzzle, answer: Solution) -> str:
     """Return what to call the answer: it is "the" answer only if it is proved unique."""
-    if puzzle.fit.name == "costs":
-        return "An answer"
+    if puzzle.fit.name == "costs" or answer.mismatches:
+        return "The best board that was found"
     try:
         status = check(puzzle, timeout=_UNIQUE_SECONDS).status
     except Undecided:
         return "An answer (there may be others)"
-    if status == "ambiguous":
-        _warn(f"the answer page shows one of several solutions: {question('check')} shows two")
-    return {"unique": "The answer", "ambiguous": "One of several answers"}.get(
-        status, "The best board"
-    )
+    if status == "unique":
+        return "The answer"
+    _warn(f"the answer page shows one of several solutions: {question('check')} shows two")
+    return "One of several answers"
 
 
 def _sheets(puzzle: Puzzle, answer: Solution | None, plain: bool | None) -> Sheets:

@@ -202,3 +202,15 @@ def test_a_last_run_that_a_kill_cut_short_is_left_out_with_a_warning():
     )
     result = run("compare", "--from", "a.csv")
     assert "line 3: this run is cut short" in result.stderr and "glucose" not in result.stdout
+
+
+def test_a_run_that_gave_up_under_a_short_limit_does_not_beat_an_answer():
+    header = "puzzle,task,backend,shuffle,repeat,status,seconds,timeout"
+    Path("a.csv").write_text(
+        f"{header}\np,solve,native,0,0,solved,8,10\np,solve,glucose,0,0,undecided,1,1\n"
+    )
+    scores = run_json("compare", "--from", "a.csv")["scores"]
+    assert [(it["backend"], it["wins"], it["par2"]) for it in scores[:2]] == [
+        ("native", 1, 8),
+        ("glucose", 0, 20),
+    ]

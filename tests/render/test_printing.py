@@ -242,3 +242,8 @@ def test_one_of_several_answers_is_called_that(tmp_path):
     page = (tmp_path / "s.html").read_text()
     assert "One of several answers" in page and "The answer" not in page
     assert "one of several solutions" in result.stderr
+
+
+def test_a_board_with_a_wrong_seam_is_not_called_the_answer():
+    puzzle = fixture("mistyped.txt")
+    assert "The best board that was found" in js.to_html(puzzle, js.best(puzzle))

@@ -6,6 +6,7 @@ import signal
 import warnings
 from dataclasses import replace
 from itertools import product
+from unittest.mock import Mock
 
 import pytest
 
@@ -90,7 +91,7 @@ def test_a_fault_changes_no_answer(question, way, fault, inject, request):
 
 @pytest.mark.parametrize(("way", "fault"), [*product([ALONE, RACE, ROUNDS], FAULTS)])
 def test_a_fault_loses_no_best_board(way, fault, inject, monkeypatch, request):
-    monkeypatch.setattr("jigsaw_sat.questions.best._find_perfect", lambda *_: None)
+    monkeypatch.setattr("jigsaw_sat.questions.best._PerfectSearch", Mock())
     monkeypatch.setattr("jigsaw_sat_plugins.native.Reference.priority", 0)  # it proves nothing
     monkeypatch.setattr(tuning, "FIRST_IMPROVE_SECONDS", 0)
     case, rules = spoilt_case(random.Random(request.node.name).choice(IMPERFECT))

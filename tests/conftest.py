@@ -27,6 +27,7 @@ SLOW = [
     "test_experiments",
     "test_faults",
     "test_guide",
+    "test_served_page",
     "test_lid",
 ]
 SLOW += ["test_no_lost_work", "test_photo", "test_racing", "test_scan", "test_splitting"]
@@ -93,3 +94,24 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def phone(browser):
+    """Opens an address on a new phone. No page may have an error, or ask anything."""
+    screen = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+    trouble, contexts = [], []
+
+    def opened(address, **more):
+        contexts.append(browser.new_context(**screen, **more))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(120_000)
+        for event in ("pageerror", "dialog"):
+            page.on(event, lambda it: trouble.append(it))
+        page.goto(address)
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert not trouble

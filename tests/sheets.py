@@ -15,6 +15,8 @@ SEAMS = 31
 @pytest.fixture(autouse=True)
 def in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    for name in ("XDG_CONFIG_HOME", "APPDATA", "HOME"):  # where a server keeps the user's key
+        monkeypatch.setenv(name, str(tmp_path / "home"))
     Path("sheets").mkdir()
 
 
@@ -27,6 +29,16 @@ def save_sheets(cuts=CUTS, each=10, name="sheets/{}.png", picture=PICTURE, **how
         sheet.save(path := Path(name.format(number)))
         answer += [{"image": path.name, **place} for place in places]
     return answer
+
+
+def messy_sheet(path):
+    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS[:16], 5)
+    at = complex(0.5 * sheet.width, 0.84 * sheet.height)
+    cardboard.lay(sheet, PICTURE, CUTS[16], at, 10)
+    cardboard.lay(sheet, PICTURE, CUTS[17], at + 70, 50)
+    cardboard.lay(sheet, PICTURE, CUTS[18], at + 0.48 * sheet.width, 0)
+    sheet.save(path, "PNG")
+    return at
 
 
 def assert_solved(result, answer):

@@ -3,9 +3,10 @@
 import glob
 import os
 import re
+import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from jigsaw_sat import InvalidPuzzle
 
 MAX_PIXELS = 120_000_000  # a phone's "108 MP" picture is within it
 _MAX_HALVED_PIXELS = 250_000_000  # of a JPEG that is read at half size, such as one of "200 MP"
+_SMALL_PIXELS = 20_000_000
+_STRIP = 256  # rows that are converted at a time
+_decoding = threading.Lock()  # one large picture at a time bounds the memory
 
 HEIF = (".heic", ".heif", ".hif")
 _HEIF_BRANDS = re.compile(rb"....ftyp(?:hei[cxms]|hev[cx]|mif1|msf1)", re.S)
@@ -92,8 +96,10 @@ def pages_of(path: str) -> list[Page]:
 
 def checked_format(path: str) -> str:
     """Return Pillow's name for the file's format, once it is known that the file can be read."""
-    read_reduced(*pages_of(path)[0])
-    with _opened(path) as image:
+    with _opened(path) as image, _decoding:
+        image.seek(_frames(image, path)[0])
+        _reduce(image, path, 8)
+        image.load()
         return image.format or ""
 
 
@@ -117,32 +123,51 @@ def _frames(image: Image.Image, path: str) -> list[int]:
 
 def read(path: str, page: int | None = None) -> Image.Image:
     """Return the image, turned upright as its EXIF data says."""
-    return _read(path, page, may_halve=False)[0]
-
-
-def read_reduced(path: str, page: int | None = None) -> tuple[NDArray[np.uint8], Size]:
-    """Return the upright image's `levels`, at half size if it is a huge JPEG; and its full size."""
-    image, size = _read(path, page, may_halve=True)
-    return levels(image), size
-
-
-def _read(path: str, page: int | None, may_halve: bool) -> tuple[Image.Image, Size]:
     with _opened(path) as image:
-        frames = _frames(image, path)
-        if page is None and len(frames) > 1:
-            cause = f"it has {len(frames)} pages: save the one that you mean"
-            raise InvalidPuzzle(cause, source=path)
-        image.seek(frames[(page or 1) - 1])
+        _seek(image, path, page)
+        _reduce(image, path, 1)
+        image.load()
+        return _upright(image, image)
+
+
+def read_reduced(
+    path: str, page: int | None = None, most: int | None = None
+) -> tuple[NDArray[np.uint8], Size]:
+    """Return the upright image's `levels`, and its size in the file.
+
+    A JPEG is read at half size if it has more than `most` pixels, or is past the limit.
+    """
+    with _opened(path) as image, _turn_to_decode(image):
+        _seek(image, path, page)
         wide, high = image.size
-        if may_halve and wide * high > MAX_PIXELS:
-            image.draft(None, (wide // 2, high // 2))  # it leaves other formats than JPEG alone
-        if image.width * image.height > MAX_PIXELS:
-            raise InvalidPuzzle(f"it is {wide}x{high}, and {_TOO_LARGE}", source=path)
+        _reduce(image, path, 2 if wide * high > (most or MAX_PIXELS) else 1)
         is_halved = image.size != (wide, high)
         image.load()
         upright = _upright(image, image)
         full = (wide, high) if upright.size == image.size else (high, wide)
-        return upright, full if is_halved else upright.size
+        if upright is not image:
+            image.close()  # which frees its pixels
+        return levels(upright), full if is_halved else upright.size
+
+
+def _turn_to_decode(image: Image.Image) -> AbstractContextManager[object]:
+    """Return the lock that a large image waits for. Small ones are decoded side by side."""
+    return _decoding if image.width * image.height > _SMALL_PIXELS else nullcontext()
+
+
+def _seek(image: Image.Image, path: str, page: int | None) -> None:
+    frames = _frames(image, path)
+    if page is None and len(frames) > 1:
+        raise InvalidPuzzle(f"it has {len(frames)} pages: save the one that you mean", source=path)
+    image.seek(frames[(page or 1) - 1])
+
+
+def _reduce(image: Image.Image, path: str, factor: int) -> None:
+    """Have a JPEG decoded so many times smaller, and refuse any image that is then too large."""
+    wide, high = image.size
+    image.draft(None, (wide // factor or 1, high // factor or 1))
+    if image.width * image.height > MAX_PIXELS:
+        raise InvalidPuzzle(f"it is {wide}x{high}, and {_TOO_LARGE}", source=path)
 
 
 def _upright(image: Image.Image, tagged: Image.Image) -> Image.Image:
@@ -211,4 +236,8 @@ def levels(image: Image.Image) -> NDArray[np.uint8]:
         deep = np.asarray(image, np.float32)
         grey = (deep - deep.min()) * (255 / (np.ptp(deep) or 1))
         image = Image.fromarray(grey.round().astype(np.uint8))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    for top in range(0, image.height, _STRIP):  # all at once would need three more copies
+        strip = image.crop((0, top, image.width, min(top + _STRIP, image.height)))
+        pixels[top : top + _STRIP] = np.asarray(strip.convert("RGB"))
+    return pixels

@@ -1,12 +1,17 @@
 """The sections on cardboard: whole boxes, parts of them, and their lids."""
 
 import json
+import math
+import os
 import random
+import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 from harness import HERE, OURS, SCRATCH, public, timed
 from scan_score import read_answer, score
@@ -147,4 +152,31 @@ def lids():
     print(f"{scanned(box, '--lid', lid).seconds / scanned(box).seconds:.1f}x the time with a lid")
 
 
-SECTIONS = [scans, phone, parts, repeating, lids]
+def served():
+    """The server's peak memory, over that of `scan` on the same pictures."""
+    from PIL import Image
+
+    (large := SCRATCH / "large").mkdir()
+    for number, file in enumerate([*public("phone/hotel-500/*"), *public("phone/owl-300/*")][:20]):
+        scale = (50e6 / math.prod((image := Image.open(file)).size)) ** 0.5
+        image.resize([round(scale * it) for it in image.size]).save(large / f"{number}.jpg")
+    for files, at_once in ((public("scans/venice-1008/*f.jpg"), 1), ([*large.iterdir()], 20)):
+        peak, plain = served_megabytes(files, at_once), timed([OURS, "scan", *files]).megabytes
+        print(f"{len(files)} pictures, {at_once} at once: {peak:.0f} MB, {peak / plain:.1f}x scan")
+
+
+def served_megabytes(files, at_once):
+    words = [OURS, "scan", SCRATCH / f"served-{at_once}", "--serve", "--host", "127.0.0.1"]
+    settings = os.environ | {"XDG_CONFIG_HOME": str(SCRATCH)}
+    with subprocess.Popen([*words, "--port", "0"], stdout=subprocess.PIPE, env=settings) as server:
+        link, ask = server.stdout.readline().decode().strip(), build_opener(ProxyHandler({})).open
+        with ThreadPoolExecutor(at_once) as pool:
+            list(pool.map(lambda it: ask(f"{link}pictures/front", it.read_bytes()), files))
+        while json.load(ask(f"{link}state"))["is_busy"]:
+            time.sleep(0.3)
+        status = Path(f"/proc/{server.pid}/status").read_text()
+        server.kill()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+SECTIONS = [scans, phone, parts, repeating, lids, served]

@@ -1,72 +1,16 @@
-"""The guide as a file and from `scan --serve`, in a real browser at a phone's size, by touch."""
+"""The guide as a file, in a real browser at a phone's size, by touch."""
 
-import json
-import os
-import stat
-import subprocess
-import sys
-import urllib.error
-import urllib.request
-from contextlib import contextmanager
+import io
 from pathlib import Path
-from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
 
-import jigsaw_sat as js
-from jigsaw_sat_plugins.scan.serving import folder, server, ticks
-from jigsaw_sat_plugins.scan.serving.app import app_for
-from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
 from tests import cardboard
-from tests.benchmarks import scan_cases
-from tests.helpers import run, run_json, wait_until
-from tests.plugins.test_scan import messy_sheet
-from tests.sheets import CUTS, PICTURE, in_a_folder, save_sheets  # noqa: F401
-
-PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
-expect.set_options(timeout=120_000)
-
-
-@pytest.fixture
-def phone(browser):
-    """Opens an address on a new phone. No page may have an error, or ask anything."""
-    trouble, contexts = [], []
-
-    def opened(address, **more):
-        contexts.append(browser.new_context(**PHONE, **more))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(120_000)
-        for event in ("pageerror", "dialog"):
-            page.on(event, lambda it: trouble.append(it))
-        page.goto(address)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert not trouble
-
-
-def picture(page, name):
-    if shots := os.environ.get("JIGSAW_SAT_SCREENSHOTS"):
-        page.screenshot(path=Path(shots, f"{name}.png"))
-
-
-def tap(page, selector):
-    box = page.locator(selector).first.bounding_box()
-    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-
-
-def lay_all(page):
-    """Presses Laid until the end, and gives the numbers of the pieces in their order."""
-    page.tap("#next")
-    return page.evaluate(
-        """() => { const order = [];
-            for (; chosen; byId("laid").click()) order.push(guide.pieces.indexOf(chosen));
-            return order; }"""
-    )
+from tests.helpers import run_json
+from tests.phone import lay_all, picture, press, tap
+from tests.sheets import CUTS, in_a_folder, messy_sheet, save_sheets  # noqa: F401
 
 
 def guide_of(*words):
@@ -91,8 +35,7 @@ def test_looking_changes_nothing_and_ticks_and_turns_are_kept(phone):
 
     page.tap("#turn")
     assert f"Row {piece['column']}, column {5 - piece['row']}" in page.inner_text("#words")
-    for button in ("#laid", "#laid", "#laid", "#undo"):
-        page.tap(button)
+    press(page, "#laid", "#laid", "#laid", "#undo")
     page.reload()
     assert page.inner_text("#count") == "2 of 20" and "5 rows of 4" in page.inner_text("#summary")
     assert page.locator('#board .laid[data-piece="2"]').count() == 1
@@ -165,152 +108,84 @@ def test_without_scripts_the_file_shows_the_picture_and_the_verdict(phone):
     picture(page, "no-script")
 
 
-@contextmanager
-def serving(port=0):
-    """The link of a real server, which is killed at the end."""
-    words = ["scan", "box", "--serve", "--host", "127.0.0.1", "--port", str(port)]
-    command = [sys.executable, "-m", "jigsaw_sat", *words]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.kill()
-
-
-@pytest.mark.slow
-def test_from_an_empty_folder_to_the_last_piece(phone):
+def test_a_double_tap_ticks_one_piece(phone):
     save_sheets()
-    messy_sheet("messy.png")
-    scan_cases.as_lid(PICTURE, 700).save("lid.jpg")
-    cardboard.draw_sheet(PICTURE, CUTS[6:7], 1)[0].save("one.png")
-    scan_cases.retaken(folder.images.read("sheets/2.png")).save("again.jpg")
-    Path("notes.jpg").write_text("no picture")
-    with serving() as link:
-        page = phone(link)
-        expect(page.locator("#summary")).to_contain_text("first sheet")
-        picture(page, "empty")
-        page.set_input_files("#take-front", "notes.jpg")
-        expect(page.locator("#trouble")).to_contain_text("notes.jpg is no use: can't be read")
-        page.set_input_files("#take-front", "messy.png")
-        expect(page.locator("#cards")).to_contain_text("Move the 2 red ones apart")
-        picture(page, "messy")
-        page.set_input_files("#cards input", "sheets/1.png")
-        expect(page.locator("#cards")).to_contain_text("Sheet 1: 10 pieces")
-        assert Path("box/replaced/1.png").read_bytes() == Path("messy.png").read_bytes()
-        expect(page.locator("#summary")).to_contain_text("of 10 pieces")
-        for button in ("#to-laying", "#next", "#laid", "#turn", "#to-taking"):
-            page.tap(button)
-
-        way_up = "(guide.pieces.find(isLaid).degrees + 90 * memory.turns) % 360"
-        degrees, other = page.evaluate(way_up), phone(link)
-        expect(other.locator("#count")).to_have_text("1 of 10")
-        page.set_input_files("#take-front", "sheets/2.png")
-        expect(other.locator("#summary")).to_contain_text("Solved: 20 pieces")
-        other.select_option("#sheets", "1")
-        for button in ("#next", "#laid"):
-            other.tap(button)
-        picture(other, "laying")
-        expect(page.locator("#count")).to_have_text("2 of 20")
-        page.set_input_files("#cards input >> nth=0", "again.jpg")
-        page.set_input_files("#take-lid", "lid.jpg")
-        page.wait_for_function("() => guide.pieces.some(it => it.name.startsWith('2-2.jpg'))")
-        expect(page.locator("#find-label")).to_be_visible()
-        page.set_input_files("#take-piece", "one.png")
-        expect(page.locator("#found")).to_contain_text("It goes in the ring")
-        picture(page, "found")
-        expect(page.locator("#count")).to_have_text("2 of 20")
-
-    read = {it: it.stat().st_mtime_ns for it in Path("box/.jigsaw-sat/read").iterdir()}
-    for button in ("#next", "#laid"):  # while the server is down
-        other.tap(button)
-    expect(other.locator("#trouble")).to_contain_text("does not answer")
-    with serving(link.split(":")[2].partition("/")[0]) as again:
-        assert again == link
-        page = phone(link)
-        expect(page.locator("#count")).to_have_text("3 of 20")
-        assert abs((page.evaluate(way_up) - degrees + 180) % 360 - 180) < 10
-        assert len(lay_all(page)) == 17 and page.inner_text("#words").startswith("Finished!")
-        expect(other.locator("#count")).to_have_text("20 of 20")
-        picture(page, "finished")
-        with pytest.raises(urllib.error.HTTPError, match="404"):
-            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(link[:-2] + "/")
-    assert read == {it: it.stat().st_mtime_ns for it in Path("box/.jigsaw-sat/read").iterdir()}
-    assert stat.S_IMODE(Path("box/.jigsaw-sat/secret").stat().st_mode) == 0o600
-    assert run_json("scan", "box", "--lid", "box/lid")["status"] == "solved"
-
-
-def test_nothing_is_served_or_taken_without_the_secret_or_outside_the_pictures(monkeypatch):
-    save_sheets(CUTS[:5])
-    monkeypatch.setattr("jigsaw_sat_plugins.scan.serving.app.MOST_BYTES", 10**7)
-    app = app_for(BackgroundSolver(folder.Folder("box"), None, None), "right")
-    client, sheet = app.test_client(), Path("sheets/1.png").read_bytes()
-    for rule in app.url_map.iter_rules():
-        path = rule.rule.replace("<any(front, back, lid):kind>", "front").replace("<name>", "a")
-        for secret in ("wrong", "righ", "é"):
-            for method in rule.methods:
-                answer = client.open(path.replace("<secret>", secret), method=method, data=sheet)
-                assert answer.status_code == 404
-    for path in (
-        "/",
-        "/wrong",
-        "/right/.jigsaw-sat/secret",
-        "/right/pictures/..%2F..%2Fsheets%2F1.jpg",
-    ):
-        assert client.get(path).status_code == 404
-    assert (
-        "larger than 10 MB"
-        in client.post("/right/pictures/front", data=bytes(10**7 + 1)).json["error"]
+    page = phone(guide_of("sheets")[1])
+    page.tap("#next")
+    page.evaluate(
+        """() => [1, 2].map(detail => new MouseEvent("click", { detail }))
+            .forEach(click => byId("laid").dispatchEvent(click))"""
     )
-    assert client.post("/right/ticks", json={"piece": 1}).status_code == 400
-    assert not [it for it in Path("box").rglob("*") if it.is_file()]
-    assert (
-        client.post("/right/pictures/front?instead-of=../sheets/1.png", data=sheet).status_code
-        == 200
-    )
-    assert Path("box/1.png").read_bytes() == Path("sheets/1.png").read_bytes()
+    assert page.inner_text("#count") == "1 of 20"
 
 
-@pytest.mark.slow
-def test_a_sheet_that_is_taken_again_keeps_the_pieces_that_have_left_it():
+def test_reopening_carries_on_at_the_same_piece_in_the_same_order(phone):
     save_sheets()
-    cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")
-    Image.new("RGB", (300, 200), "grey").save("blur.png")
-    solver = BackgroundSolver(folder.Folder("box"), None, None)
-
-    def laid_after(*pictures):
-        for name, instead_of in pictures:
-            with open(name, "rb") as file:
-                solver.add(folder.FRONT, file, instead_of)
-        wait_until(lambda: not solver.state()["is_busy"])
-        return [it["name"] in solver.ticks.laid for it in solver.guide["pieces"]]
-
-    laid_after(("sheets/1.png", None), ("sheets/2.png", None))
-    for piece in solver.guide["pieces"][:10]:
-        solver.ticks.tick(piece["name"], True)
-    laid = laid_after(("blur.png", "1.png"), ("rest.png", "1-2.png"))
-    assert (len(laid), sum(laid), solver.summary[:6]) == (20, 10, "Solved")
-    solver.leave_out(folder.FRONT, "2.png")
-    assert laid_after() == [True] * 10 and Path("box/replaced/2.png").exists()
+    page = phone(guide_of("sheets")[1])
+    page.select_option("#sheets", "1")
+    press(page, "#next", "#laid")
+    page.select_option("#order", "growing")
+    words = page.inner_text("#words")
+    page.reload()
+    assert (page.input_value("#order"), page.input_value("#sheets")) == ("growing", "1")
+    assert page.inner_text("#words") == words and " of sheet 2" in words
 
 
-def test_stored_ticks_open_and_damaged_ones_are_left_alone():
-    stored = ticks.Ticks(Path(__file__).parents[1] / "stored" / "progress-1.json")
-    assert stored.data() == {"laid": ["1.jpg/1/212,148", "2-2.jpg/1/640,391"], "turns": 3}
-    for content, cause in (("{", "damaged"), (json.dumps({"version": 2}), "newer")):
-        Path("progress.json").write_text(content)
-        with pytest.raises(js.InvalidPuzzle, match=f"progress.json.*{cause}"):
-            ticks.Ticks(Path("progress.json"))
+@pytest.mark.parametrize("order", ["sheets", "growing"])
+def test_pieces_that_were_passed_over_come_last(phone, order):
+    save_sheets()
+    page, passed = phone(guide_of("sheets")[1]), []
+    page.select_option("#order", order)
+    for _ in range(3):
+        page.tap("#next")
+        passed.append(page.evaluate("guide.pieces.indexOf(chosen)"))
+    page.reload()
+    assert lay_all(page)[-3:] == passed
 
 
-def test_it_listens_on_the_private_address_or_names_the_flag(monkeypatch):
-    def adapters(**named):
-        found = [
-            SimpleNamespace(nice_name=n, ips=[SimpleNamespace(ip=ip)]) for n, ip in named.items()
-        ]
-        monkeypatch.setattr("ifaddr.get_adapters", lambda: found)
+def test_it_says_when_a_sheet_is_finished_and_which_to_fetch(phone):
+    save_sheets()
+    page = phone(guide_of("sheets")[1])
+    page.tap("#next")
+    assert page.inner_text("#news") == "Fetch sheet 1."
+    page.evaluate("for (let n = 0; n < 10; n++) byId('laid').click()")
+    assert page.inner_text("#news") == "Sheet 1 is finished. Fetch sheet 2."
 
-    adapters(lo="127.0.0.1", docker0="172.17.0.1", eth0="203.0.113.7", wlan0="192.168.1.20")
-    assert server.private_address() == "192.168.1.20"
-    adapters(lo="127.0.0.1", docker0="172.17.0.1", eth0="203.0.113.7")
-    result = run("scan", "box", "--serve")
-    assert result.exit_code == 2 and "--host" in result.stderr and not Path("box").exists()
+
+def test_skipped_pieces_are_neither_finished_nor_missing(phone):
+    messy_sheet("1.png")
+    page = phone(guide_of("1.png")[1])
+    lay_all(page)
+    assert page.inner_text("#words").startswith("Still to lay: 2 skipped")
+    summary = page.inner_text("#summary")
+    assert "take sheet 1 again" in summary and "missing" not in summary and ".png" not in summary
+
+
+def test_part_of_a_box_opens_on_its_sure_groups_with_the_largest_first(phone):
+    scene = cardboard.scene(720, 480)
+    cuts = cardboard.die_cut(scene, 6, 9)
+    kept = [it for it in cuts if (it.column < 2 and it.row < 3) or (it.column > 4 and it.row > 1)]
+    save_sheets(kept, 11, picture=scene)
+    page = phone(guide_of("sheets")[1])
+    picture(page, "part")
+    assert page.input_value("#order") == "growing" and "this piece" in page.inner_text("#legend")
+    assert "group 1, which has 16 sure pieces" in page.inner_text("#words")
+    assert page.evaluate("summary.scrollHeight <= summary.clientHeight")
+    assert "Add pictures of the rest" in page.inner_text("#summary")
+    page.tap("#next")
+    _, row, column = page.evaluate("chosen.place")
+    assert page.locator("#rulers .chosen").all_text_contents() == [str(row), str(column)]
+    assert {*page.locator("#rulers text").all_text_contents()} == {*"1234"}
+    page.evaluate("for (let n = 0; n < 16; n++) byId('laid').click()")
+    assert page.inner_text("#news").startswith("Group 1 is finished.")
+    assert "Group 2, row" in page.inner_text("#words")
+
+
+@pytest.mark.parametrize("ground", ["#ff2bd6", "#35d6ff"])
+def test_the_ring_shows_on_pink_and_on_blue(phone, ground):
+    save_sheets(ground=ground)
+    page = phone(guide_of("sheets")[1])
+    page.tap("#next")
+    box = page.locator("#sheet .ring").last.bounding_box()
+    shot = Image.open(io.BytesIO(page.screenshot(clip=box))).convert("RGB")
+    assert (np.asarray(shot).min(2) > 240).sum() > box["width"]  # its white, which no ground has

@@ -18,7 +18,7 @@ from tests import cardboard
 from tests.benchmarks import scan_cases
 from tests.benchmarks.scan_score import read_answer, score
 from tests.helpers import CORPUS, FIXTURES, needs_corpus, run, run_json
-from tests.sheets import CUTS, PICTURE, SEAMS, assert_solved, in_a_folder, save_sheets  # noqa: F401
+from tests.sheets import CUTS, PICTURE, SEAMS, assert_solved, in_a_folder, messy_sheet, save_sheets  # noqa: F401
 
 
 def test_each_stage_alone():
@@ -228,16 +228,6 @@ def test_no_sure_join_is_wrong_in_part_of_a_box(seed):
         0,
     )
     assert figures["sure and right"] > 0.6 * figures["seams"]
-
-
-def messy_sheet(path):
-    sheet, _ = cardboard.draw_sheet(PICTURE, CUTS[:16], 5)
-    at = complex(0.5 * sheet.width, 0.84 * sheet.height)
-    cardboard.lay(sheet, PICTURE, CUTS[16], at, 10)
-    cardboard.lay(sheet, PICTURE, CUTS[17], at + 70, 50)
-    cardboard.lay(sheet, PICTURE, CUTS[18], at + 0.48 * sheet.width, 0)
-    sheet.save(path, "PNG")
-    return at
 
 
 def test_pieces_that_touch_or_are_cut_are_listed_and_marked():

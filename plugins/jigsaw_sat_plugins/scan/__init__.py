@@ -3,6 +3,7 @@
     finding/    pictures -> the outlines of pieces
     measuring/  outlines -> how badly each side fits each other side
     locating/   pieces -> their places on the lid
+    names.py    what people call a sheet, and what a piece is stored under
     laying.py   the pieces as `jigsaw_sat.assemble` joins them -> their places in one picture
     solving.py  the sheets, through all of those
     showing/    the result -> words, JSON, a picture, a guide

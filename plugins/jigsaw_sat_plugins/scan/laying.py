@@ -50,6 +50,13 @@ class Laid(NamedTuple):
         return bool(self.spot and self.spot.is_sure)
 
 
+def largest_first(assembly: js.Assembly) -> list[int]:
+    """Return the groups' indices: the board's first, and then those with most sure pieces."""
+    sure = [sum(it.sure for it in group) for group in assembly.groups]
+    is_board = assembly.holes is not None
+    return sorted(range(len(sure)), key=lambda n: (not (is_board and n == 0), -sure[n]))
+
+
 def laid_out(
     pieces: list[Cardboard],
     assembly: js.Assembly,
@@ -67,12 +74,13 @@ def laid_out(
         laid.append(Laid(piece, group, joined, 100 * sides, spots[number] if lid else None))
     least, most = lid.corners() if lid else (0j, 0j)
     held = {it.group for it in laid if it.is_sure and it.is_on_lid}
+    ranks = {index + 1: rank for rank, index in enumerate(largest_first(assembly))}
     others: dict[int, list[int]] = defaultdict(list)  # by group. A loose piece is one by itself
     for number, it in enumerate(laid):
         if it.spot and (it.spot.is_sure or it.group in held):
             laid[number] = it._replace(sides=100 * (it.spot.sides_of(it.piece) - least))
         else:
-            others[it.group or len(pieces) + number].append(number)
+            others[ranks[it.group] if it.group else len(pieces) + number].append(number)
     groups = [others[key] for key in sorted(others)]
     outlines = [np.concatenate([laid[number].outline for number in group]) for group in groups]
     for numbers, shift in zip(groups, _shelved(outlines, 100 * (most - least)), strict=True):
@@ -85,7 +93,7 @@ def _shelved(outlines: list[Points], taken: complex) -> Iterator[complex]:
     """The shift of each outline that puts them all in rows, below a rectangle that is `taken`."""
     sizes = [(np.ptp(it.real) + _GAP, np.ptp(it.imag) + _GAP) for it in outlines]
     total = sum(wide * high for wide, high in sizes)
-    room = max(sizes[0][0] if sizes else 0, 1.1 * total**0.5, taken.real)
+    room = max(1.1 * total**0.5, taken.real, *(wide for wide, _ in sizes))
     left, top, bottom = 0.0, taken.imag, taken.imag
     for outline, (wide, high) in zip(outlines, sizes, strict=True):
         if left and left + wide > room:

@@ -32,7 +32,7 @@ class LidPicture(NamedTuple):
 
 def read_lid(path: str) -> LidPicture:
     """Return the picture of a lid, no larger than is of use."""
-    pixels, size = images.read_reduced(path)
+    pixels, size = images.read_reduced(path, None, 4 * _LID_PIXELS**2)
     small = resized(pixels, min(1, _LID_PIXELS / max(pixels.shape)))[0]
     return LidPicture(small, size[0] / small.shape[1])
 

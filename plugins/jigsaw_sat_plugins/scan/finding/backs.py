@@ -108,7 +108,7 @@ def _turned_over(sheet: Sheet, back: Sheet, way: Values) -> Sheet:
         if find.fault == FRAME or (is_new(find) and not _is_covered(find, finds)):
             centre = curves.projected(np.array([[find.centre]]), np.linalg.inv(way))[0, 0]
             finds.append(replace(find, back=zoom * (find.outline - find.centre) - centre.conj()))
-    return sheet._replace(finds=in_reading_order(finds), back_size=back.size)
+    return sheet._replace(finds=in_reading_order(finds), back_page=back.page, back_size=back.size)
 
 
 def _is_covered(find: Find, others: list[Find]) -> bool:

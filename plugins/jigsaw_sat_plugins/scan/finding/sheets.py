@@ -1,6 +1,5 @@
 """From one picture to what lies on it."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +8,7 @@ import cv2
 import numpy as np
 
 from jigsaw_sat_plugins import images
-from jigsaw_sat_plugins.images import Page
+from jigsaw_sat_plugins.images import Page, Size
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Points, Values
 from jigsaw_sat_plugins.scan.finding import blots, corners, network
@@ -65,7 +64,9 @@ class Sheet(NamedTuple):
     finds: list[Find]  # in reading order
     jpeg: bytes  # a box has many sheets, so `pixels` and `cover` are kept encoded
     cover_png: bytes
-    back_size: tuple[int, int] | None = None  # of the picture of backs, if it gave the outlines
+    # The picture of backs and its size, if it gave the outlines.
+    back_page: Page | None = None
+    back_size: tuple[int, int] | None = None
 
     @property
     def pieces(self) -> list[Find]:
@@ -84,19 +85,11 @@ class Sheet(NamedTuple):
         return pixels, Stretch.to(pixels, self.size)
 
 
-def short_names(sheets: list[Sheet]) -> dict[Page, str]:
-    """Each picture's name without the folders that all share. Those are nobody else's business."""
-    pages = [sheet.page for sheet in sheets]
-    folder = os.path.commonpath([os.path.dirname(os.path.abspath(it.path)) for it in pages])
-    return {it: str(it._replace(path=os.path.relpath(it.path, folder))) for it in pages}
-
-
 def read_sheet(page: Page, share: float | None = None) -> Sheet:
     """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
-    pixels, size = images.read_reduced(*page)
+    pixels, size, width = _pixels_of(page, share)
     high, wide = pixels.shape[:2]
     most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
-    width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
     scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
     small = resized(pixels, scale)[0]
     finds, cover = _finds(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
@@ -110,6 +103,20 @@ def read_sheet(page: Page, share: float | None = None) -> Sheet:
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)[1]
     png = cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1]
     return Sheet(page, size, finds, jpeg.tobytes(), png.tobytes())
+
+
+def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
+    """Return a picture's pixels, its size in the file, and a piece's width in those pixels.
+
+    A large JPEG is read at half size, which saves time and memory, if its pieces stay wide enough.
+    """
+    for most in (_MOST_PIXELS, None):
+        pixels, size = images.read_reduced(*page, most)
+        high, wide = pixels.shape[:2]
+        width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
+        if (wide, high) == size or width >= network.WIDTH:
+            break
+    return pixels, size, width
 
 
 def _finds(pixels: Values, width: float) -> tuple[list[Find], Values]:

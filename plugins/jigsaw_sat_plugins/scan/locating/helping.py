@@ -1,7 +1,6 @@
 """Assembling the pieces with the lid's help."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,17 +67,9 @@ def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
 
 def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
     """Each group, turned as most of its sure places say."""
-    groups = []
     for number, group in enumerate(assembly.groups):
         placed = ((it, spots[it.number - 1]) for it in group)
         votes = Counter((spot.turns - it.turns) % 4 for it, spot in placed if spot and spot.is_sure)
-        for _ in range(max(votes, key=votes.__getitem__, default=0)):
-            last = max(it.row for it in group)
-            if number == 0 and assembly.holes is not None and assembly.rows:
-                last, assembly = assembly.rows - 1, lattice.with_board_turned(assembly)
-            group = tuple(
-                it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
-                for it in group
-            )
-        groups.append(tuple(sorted(group, key=lambda it: (it.row, it.column))))
-    return replace(assembly, groups=tuple(groups))
+        turns = max(votes, key=votes.__getitem__, default=0)
+        assembly = lattice.with_group_turned(assembly, number, turns)
+    return assembly

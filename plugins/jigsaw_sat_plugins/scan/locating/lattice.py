@@ -58,6 +58,22 @@ def with_board_turned(assembly: js.Assembly) -> js.Assembly:
     return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)
 
 
+def with_group_turned(assembly: js.Assembly, index: int, turns: int) -> js.Assembly:
+    """Return the assembly with one group turned clockwise. The board turns with its group."""
+    group = assembly.groups[index]
+    for _ in range(turns % 4):
+        last = max(it.row for it in group)
+        if index == 0 and assembly.holes is not None and assembly.rows:
+            last, assembly = assembly.rows - 1, with_board_turned(assembly)
+        moved = (
+            it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
+            for it in group
+        )
+        group = tuple(sorted(moved, key=lambda it: (it.row, it.column)))
+    groups = (*assembly.groups[:index], group, *assembly.groups[index + 1 :])
+    return replace(assembly, groups=groups)
+
+
 def _cells(where: Points) -> dict[int, complex]:
     """Whole numbers for the places, each counted from the nearest that has its own already."""
     cells: dict[int, complex] = {}

@@ -1,10 +1,17 @@
 """`scan --serve`: taking the pictures and following the guide on a phone.
 
-folder.py      the pictures on disk, and what was read from each
-ticks.py       the pieces that are laid
-retakes.py     what carries over when a sheet is taken again
-background.py  reading and solving, as pictures arrive
+storage.py     writing inside the folder, and nowhere else
+folder.py      the pictures on disk
+cache.py       what was read from each picture, and the last guide
+progress.py    the ticks, and where each piece lay in the last guide
+identity.py    which piece in today's pictures is which stored one
+groups.py      keeping each group's number and way up
+cards.py       what the page says of each picture
+update.py      one solve, from the folder's pictures to a new guide
+background.py  the threads that read and solve, as pictures arrive
 app.py         the addresses that the page uses
-server.py      listening, behind a secret
-taking.js      the page's part in it
+addresses.py   this computer's addresses, the likeliest to be reachable first
+secret.py      the secret in the link
+server.py      listening
+syncing.js     the page's copy of the ticks; taking.js is its pictures and cards
 """

@@ -1,21 +1,21 @@
 """The addresses that the page uses. Each lies below the secret, and none names a file."""
 
-import hmac
 import html
 from importlib.resources import files
 from typing import Any
 
-from flask import Flask, Response, abort, g, request
+from flask import Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 import jigsaw_sat as js
+from jigsaw_sat_plugins.scan.names import POSITION
 from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID
+from jigsaw_sat_plugins.scan.serving.secret import has_secret
 from jigsaw_sat_plugins.scan.showing import guide
 
 MOST_BYTES = 100_000_000  # of one picture
-_KINDS = {"front": FRONT, "back": BACK, "lid": LID}
 
 
 def app_for(solver: BackgroundSolver, secret: str) -> Flask:
@@ -23,12 +23,12 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MOST_BYTES
 
     @app.url_value_preprocessor
-    def take_secret(_: str | None, values: dict[str, Any] | None) -> None:
-        g.secret = (values or {}).pop("secret", request.path.strip("/"))
+    def drop_secret(_: str | None, values: dict[str, Any] | None) -> None:
+        (values or {}).pop("secret", None)
 
     @app.before_request
     def require_secret() -> None:
-        if not hmac.compare_digest(g.secret.encode(), secret.encode()):
+        if not has_secret(request.path, secret):
             abort(404)
 
     @app.after_request
@@ -40,7 +40,8 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
 
     @app.get("/<secret>/")
     def page() -> str:
-        script = files(__package__).joinpath("taking.js").read_text("utf-8")
+        parts = (files(__package__).joinpath(name) for name in ("syncing.js", "taking.js"))
+        script = "".join(part.read_text("utf-8") for part in parts)
         picture = solver.guide and html.escape(solver.guide["board"]["picture"])
         image = f'<img alt="The puzzle" loading="lazy" src="{picture}">' if picture else ""
         return guide.page(
@@ -51,24 +52,40 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     def state() -> ResponseReturnValue:
         return solver.state()
 
+    @app.get("/<secret>/cards")
+    def cards() -> ResponseReturnValue:
+        return {"revision": solver.cards.revision, "cards": solver.cards.listed()}
+
     @app.get("/<secret>/guide")
     def whole() -> ResponseReturnValue:
-        return solver.pictures() | {"guide": solver.guide}
+        return {"summary": solver.summary, "guide": solver.guide}
 
     @app.get("/<secret>/pictures/<name>.jpg")
     def picture(name: str) -> Response:
         headers = {"Cache-Control": "private, max-age=86400"}
         return Response(solver.jpegs.get(name) or abort(404), 200, headers, "image/jpeg")
 
-    @app.post("/<secret>/pictures/<any(front, back, lid):kind>")
-    def take(kind: str) -> ResponseReturnValue:
-        solver.add(_KINDS[kind], request.stream, request.args.get("instead-of"))
-        return solver.pictures()
+    @app.post("/<secret>/pictures/<any(front, back, lid):role>")
+    def take(role: str) -> ResponseReturnValue:
+        solver.folder.add(role, request.stream, request.args.get("instead-of"))
+        solver.ask()
+        return cards()
 
-    @app.delete("/<secret>/pictures/<any(front, back, lid):kind>")
-    def leave_out(kind: str) -> ResponseReturnValue:
-        solver.leave_out(_KINDS[kind], request.args["file"])
-        return solver.pictures()
+    @app.delete("/<secret>/pictures/<any(front, back, lid):role>")
+    def leave_out(role: str) -> ResponseReturnValue:
+        solver.folder.leave_out(role, request.args["file"])
+        solver.ask()
+        return cards()
+
+    @app.put("/<secret>/pictures/<any(front, back, lid):role>")
+    def use(role: str) -> ResponseReturnValue:
+        """Put a picture back; or with `as`, give it another role."""
+        if (new_role := request.args.get("as")) in (FRONT, BACK, LID):
+            solver.folder.change_role(role, request.args["file"], new_role)
+        else:
+            solver.folder.put_back(role, request.args["file"])
+        solver.ask()
+        return cards()
 
     @app.post("/<secret>/pictures/piece")
     def look_up() -> ResponseReturnValue:
@@ -77,10 +94,10 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     @app.post("/<secret>/ticks")
     def tick() -> ResponseReturnValue:
         match request.get_json():
-            case {"piece": str(name), "laid": bool(laid)} if len(name) < 500:
-                solver.ticks.tick(name, laid)
+            case {"piece": str(name), "laid": bool(laid)} if POSITION.fullmatch(name):
+                solver.tick(name, laid)
             case {"turns": int(turns)}:
-                solver.ticks.turn_to(turns)
+                solver.progress.turn_to(turns)
             case _:
                 abort(400)
         return solver.state()
@@ -88,6 +105,10 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     @app.errorhandler(js.InvalidPuzzle)
     def refuse(error: js.InvalidPuzzle) -> ResponseReturnValue:
         return {"error": error.cause}, 422
+
+    @app.errorhandler(OSError)
+    def fail_to_save(error: OSError) -> ResponseReturnValue:
+        return {"error": f"the computer can't write to its folder: {error.strerror}"}, 507
 
     @app.errorhandler(HTTPException)
     def fail(error: HTTPException) -> ResponseReturnValue:

@@ -1,130 +1,120 @@
-"""The served folder: its pictures, and what was read from each.
+"""The pictures in the served folder. Each new one gets a number, and none is ever deleted."""
 
-Fronts lie in the folder itself. Each picture has a number for its name, and none is ever deleted.
-"""
-
-import hashlib
 import itertools
-import os
 import shutil
 import threading
-import zipfile
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
-from typing import IO
-
-import numpy as np
+from typing import IO, NamedTuple
 
 import jigsaw_sat as js
-from jigsaw_sat.plugin import whole_file
 from jigsaw_sat_plugins import images
-from jigsaw_sat_plugins.images import Page
-from jigsaw_sat_plugins.scan.finding import corners
-from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet, read_sheet
+from jigsaw_sat_plugins.scan.names import sheet_name
+from jigsaw_sat_plugins.scan.serving.storage import OWN, Storage, close_safely
 
-# The subfolder for each kind of picture. One of a single piece is looked up, and is no sheet.
-FRONT, BACK, LID, PIECE = "", "backs", "lid", ".jigsaw-sat/looked-up"
+# What a picture shows, and its subfolder. One of a single piece is looked up, and is no sheet.
+FRONT, BACK, LID, PIECE = "front", "back", "lid", "piece"
+_SUBFOLDERS = {FRONT: "", BACK: "backs", LID: "lid", PIECE: f"{OWN}/looked-up"}
 _ENDINGS = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
 _ENDINGS |= {name: f".{name.lower()}" for name in ("PNG", "TIFF", "WEBP", "AVIF")}
 
 
-class Folder:
-    def __init__(self, path: str) -> None:
-        self.path, self.own = Path(path), Path(path, ".jigsaw-sat")
-        try:
-            (self.own / "read").mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise js.InvalidPuzzle(
-                f"--serve needs a folder: {error.strerror}", source=path
-            ) from None
-        self._lock = threading.Lock()
-        weights = files("jigsaw_sat_plugins.scan.finding").joinpath("pieces.onnx").read_bytes()
-        self._reader = js.__version__.encode() + hashlib.sha256(weights).digest()
+class Picture(NamedTuple):
+    role: str  # FRONT, BACK, LID or PIECE
+    path: Path
 
-    def pictures(self, kind: str) -> list[str]:
-        with suppress(js.InvalidPuzzle):
-            if (place := self.path / kind).is_dir():
-                return images.files_in(str(place))
+    @property
+    def name(self) -> str:
+        """What it shares with its retakes, such as "sheet 3"."""
+        return LID if self.role == LID else sheet_name(self.path.name)
+
+
+class Folder:
+    def __init__(self, storage: Storage, lid: str | None = None) -> None:
+        """`lid` is a picture that serves until the folder has a lid of its own."""
+        self._storage, self._lock = storage, threading.RLock()
+        self._given_lid = Picture(LID, Path(lid)) if lid else None
+
+    def pictures(self, role: str, *, replaced: bool = False) -> list[Picture]:
+        """Return the pictures that are in use, or else those that were replaced or left out."""
+        lid = self._given_lid.path.resolve() if self._given_lid and role != LID else None
+        with self._lock, suppress(js.InvalidPuzzle):
+            if (place := self._storage.root / _subfolder(role, replaced)).is_dir():
+                paths = map(Path, images.files_in(str(place)))
+                return [Picture(role, it) for it in paths if it.is_file() and it.resolve() != lid]
         return []
 
-    def add(self, kind: str, content: IO[bytes], instead_of: str | None = None) -> str:
-        """Keep a new picture, and move aside the one that it replaces. Gives its path."""
-        draft = self.own / f"{os.urandom(8).hex()}.upload"
-        try:
-            with whole_file(draft, binary=True) as file:
-                shutil.copyfileobj(content, file)
-            ending = _ENDINGS.get(images.checked_format(str(draft)))
-            if not ending:
-                raise js.InvalidPuzzle(
-                    "this kind of picture is not taken: send a JPEG, HEIC or PNG"
-                )
+    def lid(self) -> Picture | None:
+        return [self._given_lid, *self.pictures(LID)][-1]
+
+    def in_use(self) -> list[Picture]:
+        return [*self.pictures(FRONT), *self.pictures(BACK), *filter(None, [self.lid()])]
+
+    def left_out(self, role: str) -> list[Picture]:
+        """Return the last picture of each sheet, or of the lid, that has none in use."""
+        in_use = {it.name for it in self.pictures(role)}
+        replaced = sorted(self.pictures(role, replaced=True), key=_take)
+        return [*{it.name: it for it in replaced if it.name not in in_use}.values()]
+
+    def add(self, role: str, content: IO[bytes], instead_of: str | None = None) -> Picture:
+        """Keep a new picture, and move aside the one that it replaces."""
+        with self._storage.draft() as (draft, file):
+            shutil.copyfileobj(content, file)
+            close_safely(file)
+            if not (ending := _ENDINGS.get(images.checked_format(str(draft)))):
+                raise js.InvalidPuzzle("this format is not taken: send a JPEG, HEIC or PNG")
             with self._lock:
-                return self._named(draft, kind, ending, instead_of)
-        finally:
-            draft.unlink(missing_ok=True)
+                old = [
+                    it for it in self.pictures(role) if role == LID or it.path.name == instead_of
+                ]
+                if old:  # so that it is known that they can be moved
+                    self._storage.subfolder(_subfolder(role, replaced=True))
+                name = self._free_stem(role, old[0] if old and role != LID else None) + ending
+                path = draft.rename(self._storage.subfolder(_subfolder(role)) / name)
+                for picture in old:  # only now, so that a kill leaves at least one
+                    self._move(picture, aside=True)
+        return Picture(role, path)
 
-    def _named(self, draft: Path, kind: str, ending: str, instead_of: str | None) -> str:
-        """A retake of 3.jpg is 3-2.jpg. It is in place before the old one goes, for a kill."""
-        pictures, earlier = ([*map(Path, self.pictures(it))] for it in (kind, f"replaced/{kind}"))
-        replaced = [it for it in pictures if kind == LID or it.name == instead_of]
-        taken = {it.stem for it in pictures + earlier}
-        if replaced and kind != LID:
-            first = replaced[0].stem
-            first = first.partition("-")[0] if first[0].isdigit() else first
-            stem = next(it for n in itertools.count(2) if (it := f"{first}-{n}") not in taken)
-        else:
-            numbers = (it.partition("-")[0] for it in taken)
-            stem = str(1 + max((int(it) for it in numbers if it.isdecimal()), default=0))
-        (self.path / kind).mkdir(exist_ok=True)
-        path = draft.rename(self.path / kind / f"{stem}{ending}")
-        for old in replaced:
-            self._set_aside(old, kind)
-        return str(path)
-
-    def leave_out(self, kind: str, name: str) -> None:
+    def leave_out(self, role: str, file: str) -> None:
         with self._lock:
-            for path in (it for it in map(Path, self.pictures(kind)) if it.name == name):
-                self._set_aside(path, kind)
+            for picture in (it for it in self.pictures(role) if it.path.name == file):
+                self._move(picture, aside=True)
 
-    def _set_aside(self, old: Path, kind: str) -> None:
-        (aside := self.path / "replaced" / kind).mkdir(parents=True, exist_ok=True)
-        names = itertools.chain([old.name], (f"{n} {old.name}" for n in itertools.count(2)))
-        old.rename(next(aside / name for name in names if not (aside / name).exists()))
+    def put_back(self, role: str, file: str) -> None:
+        with self._lock:
+            for picture in (it for it in self.left_out(role) if it.path.name == file):
+                self._move(picture, aside=False)
 
-    def sheets(self, path: str) -> list[Sheet]:
-        """What lies on a picture. It is read once, and kept under a digest of its content."""
-        digest = hashlib.sha256(self._reader + Path(path).read_bytes()).hexdigest()[:32]
-        found = []
-        for page in images.pages_of(path):
-            kept = self.own / "read" / f"{digest}-{page.number or 1}.npz"
-            try:
-                found.append(_loaded(kept, page))
-            except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-                found.append(read_sheet(page))
-                _save(kept, found[-1])
-        return found
+    def change_role(self, role: str, file: str, new_role: str) -> None:
+        """Add a picture again in another role, and leave it out of the one that it had."""
+        for picture in (it for it in self.pictures(role) if it.path.name == file):
+            with picture.path.open("rb") as content:
+                self.add(new_role, content)
+            self.leave_out(role, file)
 
-
-def _save(path: Path, sheet: Sheet) -> None:
-    with whole_file(path, binary=True) as file:
-        np.savez(
-            file,
-            size=sheet.size,
-            jpeg=np.frombuffer(sheet.jpeg, np.uint8),
-            cover=np.frombuffer(sheet.cover_png, np.uint8),
-            outlines=[it.outline for it in sheet.finds],
-            clarities=[it.clarity for it in sheet.finds],
-            faults=[it.fault or "" for it in sheet.finds],
+    def _free_stem(self, role: str, retaken: Picture | None) -> str:
+        """Return the next number; or for a retake of 3.jpg, 3-2."""
+        taken = {it.path.stem for it in self.pictures(role) + self.pictures(role, replaced=True)}
+        if retaken:
+            first = retaken.path.stem
+            first = first.partition("-")[0] if retaken.name != retaken.path.name else first
+            return next(it for n in itertools.count(2) if (it := f"{first}-{n}") not in taken)
+        numbers = (it.partition("-")[0] for it in taken)
+        return str(
+            1 + max((int(it) for it in numbers if it.isdecimal() and len(it) < 5), default=0)
         )
 
+    def _move(self, picture: Picture, *, aside: bool) -> None:
+        self._storage.subfolder(_subfolder(picture.role, not aside))  # it may be a link
+        place, name = self._storage.subfolder(_subfolder(picture.role, aside)), picture.path.name
+        names = itertools.chain([name], (f"{n} {name}" for n in itertools.count(2)))
+        picture.path.rename(next(place / it for it in names if not (place / it).exists()))
 
-def _loaded(path: Path, page: Page) -> Sheet:
-    with np.load(path) as kept:
-        size, jpeg, cover = kept["size"].tolist(), kept["jpeg"].tobytes(), kept["cover"].tobytes()
-        columns = kept["outlines"], kept["clarities"].tolist(), kept["faults"].tolist()
-    finds = [
-        Find(outline, corners.corners_of(outline), clarity, fault or None)
-        for outline, clarity, fault in zip(*columns, strict=True)
-    ]
-    return Sheet(page, tuple(size), finds, jpeg, cover)
+
+def _subfolder(role: str, replaced: bool = False) -> str:
+    return "replaced/" * replaced + _SUBFOLDERS[role]
+
+
+def _take(picture: Picture) -> list[str | int]:
+    """Return a key that sorts 3.jpg before 3-2.jpg."""
+    return images.natural(picture.path.stem)

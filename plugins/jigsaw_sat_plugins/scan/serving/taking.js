@@ -1,43 +1,13 @@
-// What a served page adds to the guide: taking pictures, and ticks that are kept on the computer.
-let round = -1, sending = 0, isBusy = false, summary = "", isFlushing = false, changes = 0;
-const OFFLINE = "The computer does not answer. Ticks are kept here until it does.";
-
-// Changes that the computer has not confirmed. They outlast a closed page, where the browser allows.
-const unsent = { key: `unsent ${location.pathname}`, list: [] };
-try { unsent.list = JSON.parse(localStorage.getItem(unsent.key)) ?? []; } catch { /* then none were kept */ }
-
-function keepUnsent() {
-  try { localStorage.setItem(unsent.key, JSON.stringify(unsent.list)); } catch { /* they stay in the page */ }
-}
-
-memory.save = change => {
-  changes++;
-  unsent.list.push(change);
-  keepUnsent();
-  flush().catch(() => showTrouble(OFFLINE));
-};
-
-async function ask(address, options) {
-  const response = await fetch(address, options), answer = await response.json();
-  if (!response.ok) throw new RangeError(answer.error);
-  return answer;
-}
-
-async function flush() {
-  if (isFlushing) return;
-  isFlushing = true;
-  try {
-    for (; unsent.list.length; unsent.list.shift(), keepUnsent()) {
-      const body = JSON.stringify(unsent.list[0]);
-      await ask("ticks", { method: "POST", body, headers: { "Content-Type": "application/json" }, keepalive: true });
-    }
-  } finally {
-    isFlushing = false;
-  }
-}
+// Taking pictures, and a card for each.
+let sending = 0, shownCards = -1, uploads = Promise.resolve();
+const ROLES = { front: "a sheet", back: "backs", lid: "the lid" };
 
 function element(parent, name, properties) {
   return parent.appendChild(Object.assign(document.createElement(name), properties));
+}
+
+function addButton(parent, textContent, action) {
+  return element(parent, "button", { textContent, onclick: tappedOnce(action) });
 }
 
 function addFitted(parent, thing) {
@@ -46,44 +16,81 @@ function addFitted(parent, thing) {
   return view;
 }
 
-function addCard(card) {
-  const box = element(byId("cards"), "div", { className: "card" });
-  const title = card.name.replace(/^(sheet|backs) /, word => word[0].toUpperCase() + word.slice(1));
-  const lines = [`${title}: ${some(card.count ?? 0, "piece")}`, card.fault, card.note];
-  if (card.skipped?.length) lines.push(`Move the ${some(card.skipped.length, "red one")} apart and away from the edge, and take it again.`);
-  element(box, "p", { textContent: lines.filter(Boolean).join("\n") });
-  if (card.picture) {
-    const view = addFitted(box, card);
-    for (const { outline } of card.pieces) add(view, "polygon", { points: outline, class: "found" });
-    for (const { outline } of card.skipped) add(view, "polygon", { points: outline, class: "skipped" });
+// A button for the camera and one for saved pictures, since Android offers only one of those at a time.
+function addTakers(row, words, address, { id, multiple = false } = {}) {
+  for (const isSaved of [false, true]) {
+    const label = element(row, "label", { className: `button${isSaved ? " saved" : ""}` });
+    element(label, "span", { textContent: isSaved ? "Saved" : words });
+    const input = element(label, "input", { type: "file", accept: "image/*", multiple: isSaved && multiple });
+    if (id) input.id = `${isSaved ? "choose" : "take"}-${id}`;
+    if (isSaved) input.setAttribute("aria-label", `${words}, from saved pictures`);
+    else input.setAttribute("capture", "environment");
+    input.onchange = () => {
+      const files = [...input.files].sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
+      input.value = "";
+      for (const file of files) send(file, address);
+    };
   }
-  const row = element(box, "div", { className: "row" }), kind = card.kind ? "back" : "front";
-  const file = encodeURIComponent(card.file), label = element(row, "label", { className: "button", textContent: "Take it again" });
-  const input = element(label, "input", { type: "file", accept: "image/*" });
-  input.setAttribute("capture", "environment");
-  input.onchange = () => send(input, `${kind}?instead-of=${file}`);
-  element(row, "button", { textContent: "Leave it out" }).onclick = ({ target }) => {
-    if (target.textContent === "Leave it out") target.textContent = "Tap again to leave it out";
-    else ask(`pictures/${kind}?file=${file}`, { method: "DELETE" }).then(showPictures, () => showTrouble(OFFLINE));
-  };
 }
 
-let shownCards = "";
+function drawCard(view, card) {
+  view.replaceChildren();
+  addPicture(view, card);
+  for (const { outline } of card.pieces ?? []) addMark(view, "polygon", { points: outline, class: "found" });
+  for (const { outline } of card.skipped) addMark(view, "polygon", { points: outline, class: "skipped" });
+}
 
-function showPictures({ cards, has_lid }) {
-  byId("find-label").hidden = !has_lid;
-  byId("lid-label").firstChild.textContent = has_lid ? "Take the lid again" : "Add the lid";
-  byId("advice").hidden = cards.length > 1;
-  // Drawing them anew would lose a picture that the camera is just taking for one of them.
-  const wanted = cards.toReversed().map(card => [JSON.stringify(card), card]);
-  if (JSON.stringify(wanted) === shownCards) return;
-  const old = new Map([...byId("cards").children].map(box => [box.key, box]));
-  byId("cards").replaceChildren();
-  for (const [key, card] of wanted) {
-    old.has(key) ? byId("cards").append(old.get(key)) : addCard(card);
-    byId("cards").lastChild.key = key;
+const enlarged = new View(byId("enlarged").querySelector("svg"));
+
+function enlarge(card) {
+  byId("enlarged").hidden = false;
+  drawCard(enlarged.svg, card);
+  Object.assign(enlarged, { size: card.size }).show();
+}
+
+function addCard(card) {
+  const box = element(byId("cards"), "div", { className: "card" });
+  const file = encodeURIComponent(card.file), address = `pictures/${card.role}?file=${file}`;
+  const change = (method, more = "") => ask(address + more, { method }).then(showCards, error => showFailure(card.title, error));
+  if (card.is_left_out) {
+    const row = element(box, "div", { className: "row" });
+    element(row, "p", { textContent: `${card.title}: left out` });
+    addButton(row, "Put it back", () => change("PUT"));
+    return;
   }
-  shownCards = JSON.stringify(wanted);
+  const state = card.is_unread ? ": reading…" : "count" in card ? `: ${some(card.count, "piece")}` : "";
+  element(box, "p", { textContent: [card.title + state, card.note ?? card.advice].filter(Boolean).join("\n") });
+  if (card.picture) {
+    const view = addFitted(box, card);
+    drawCard(view, card);
+    view.onclick = () => enlarge(card);
+  }
+  if (card.is_given) return;  // it was named on the command line
+  if (card.seems) addButton(box, `Use it as ${ROLES[card.seems]}`, () => change("PUT", `&as=${card.seems}`));
+  const row = element(box, "div", { className: "row" });
+  addTakers(row, "Take it again", `${card.role}?instead-of=${file}`);
+  addButton(row, "Leave it out", ({ target }) => {
+    if (target.textContent === "Leave it out") target.textContent = "Tap again to leave it out";
+    else change("DELETE");
+  });
+}
+
+function showCards({ revision, cards }) {
+  if (revision <= shownCards) return;
+  shownCards = revision;
+  const hasLid = cards.some(card => card.role === "lid" && !card.is_left_out);
+  byId("piece-takers").hidden = !hasLid;
+  byId("advice").hidden = cards.length > 1;
+  // A card that is drawn anew would lose a picture that the camera is just taking for it.
+  const old = new Map([...byId("cards").children].map(box => [box.key, box]));
+  cards.forEach((card, place) => {
+    const key = JSON.stringify(card), list = byId("cards");
+    if (!old.has(key)) addCard(card);
+    const box = old.get(key) ?? Object.assign(list.lastChild, { key });
+    old.delete(key);
+    if (list.children[place] !== box) list.insertBefore(box, list.children[place]);
+  });
+  for (const box of old.values()) box.remove();
 }
 
 function showFound({ board, pieces, summaries, fault }) {
@@ -93,35 +100,45 @@ function showFound({ board, pieces, summaries, fault }) {
   const words = placed.length === 1 ? `It goes in the ring\n${turnWords(placed[0].degrees)}` : summaries[0];
   element(box, "p", { textContent: placed.length ? words : `No sure place\n${fault ?? "Try it with a few other pieces"}.` });
   const view = addFitted(box, board);
-  for (const { at: [cx, cy] } of placed) add(view, "circle", { cx, cy, r: 105, class: "ring" });
+  for (const { at } of placed) addRing(view, at, 105);
   view.style.touchAction = "none";
-  Object.assign(new View(view, () => {}), { size: board.size }).show();
+  Object.assign(new View(view), { size: board.size }).show();
 }
 
-function showSummary() {
-  const words = sending ? "Reading the picture…" : guide ? guide.summaries[memory.turns] : summary;
-  byId("summary").textContent = isBusy && !sending ? "Joining the pieces…" : words;
+// A failure stays until the user has seen it. A picture that may get through later can be sent again.
+function showFailure(what, error, again) {
+  const box = element(byId("failures"), "div", { className: "card" });
+  const cause = error instanceof RangeError ? error.message : "the computer did not answer. Check the Wi-Fi";
+  element(box, "p", { textContent: `${what} was not ${again ? "taken" : "changed"}: ${cause}.` });
+  const row = element(box, "div", { className: "row" });
+  if (again) addButton(row, "Send it again", () => (box.remove(), again()));
+  addButton(row, "OK", () => box.remove());
+  showTab("taking");
+  byId("taking").scrollTop = 0;
 }
 
-async function send(input, address) {
-  const [file] = input.files;
-  if (!file) return;
-  showTrouble("");
+function showStatus() {
+  showWords("status", sending ? `Sending ${some(sending, "picture")}…` : isBusy ? "Reading and joining the pieces…" : "");
+}
+
+// Pictures go one at a time, so that their numbers follow their order.
+function send(file, address) {
   sending++;
-  showSummary();
-  try {
-    if (file.size > MOST_BYTES) throw new RangeError(`it is larger than ${MOST_BYTES / 1e6} MB`);
-    const answer = await ask(`pictures/${address}`, { method: "POST", body: file });
-    byId("found").hidden = true;
-    (answer.board ? showFound : showPictures)(answer);
-    isBusy ||= !answer.board;
-  } catch (error) {
-    showTrouble(error instanceof RangeError ? `${file.name} is no use: ${error.message}.`
-      : "The picture did not reach the computer. Check the Wi-Fi, and take it again.");
-  }
-  input.value = "";
-  sending--;
-  showSummary();
+  showStatus();
+  uploads = uploads.then(async () => {
+    try {
+      if (file.size > MOST_BYTES) throw new RangeError(`it is larger than ${MOST_BYTES / 1e6} MB`);
+      const answer = await ask(`pictures/${address}`, { method: "POST", body: file });
+      byId("found").hidden = true;
+      (answer.board ? showFound : showCards)(answer);
+      isBusy ||= !answer.board;
+      byId("taking").scrollTop = 0;
+    } catch (error) {
+      showFailure(file.name, error, () => send(file, address));
+    }
+    sending--;
+    showStatus();
+  });
 }
 
 function showTab(name) {
@@ -129,40 +146,23 @@ function showTab(name) {
     byId(tab).hidden = tab !== name;
     byId(`to-${tab}`).setAttribute("aria-current", tab === name);
   }
+  showOverview(true);
 }
 
-async function catchUp() {
-  await flush();
-  const before = changes, state = await ask("state");
-  const wasTurned = memory.turns;
-  if (changes === before && !unsent.list.length) Object.assign(memory, { laid: new Set(state.laid), turns: state.turns });
-  if (state.round !== round) {
-    const whole = await ask("guide"), isFirst = !guide;
-    [round, summary, guide] = [state.round, whole.summary, whole.guide];
-    showPictures(whole);
-    byId("to-laying").disabled = !guide;
-    byId("growing").replaceChildren();
-    if (isFirst || !guide) showTab(guide && state.laid.length ? "laying" : "taking");
-    if (guide) {
-      addFitted(byId("growing"), guide.board);
-      showGuide(guide);
-    }
-  } else if (guide) {
-    if (memory.turns !== wasTurned) drawBoard();
-    refresh();
-  }
-  isBusy = state.is_busy;
-  if (byId("trouble").textContent === OFFLINE) showTrouble("");
-  showSummary();
+for (const [id, words] of [["front", "Take a sheet"], ["back", "Add backs"], ["lid", "Add the lid"], ["piece", "Find one piece"]]) {
+  const row = element(byId("takers"), "div", { className: "row", id: `${id}-takers`, hidden: id === "piece" });
+  addTakers(row, words, id, { id, multiple: id === "front" || id === "back" });
 }
-
-async function keepUp() {
-  await catchUp().catch(() => showTrouble(OFFLINE));
-  setTimeout(keepUp, isBusy || sending ? 400 : 1500);
+byId("take-front").parentNode.classList.add("main");
+byId("enlarged").querySelector("button").onclick = () => byId("enlarged").hidden = true;
+for (const tab of ["taking", "laying"]) {
+  byId(`to-${tab}`).onclick = () => {
+    mark({ tab });
+    showTab(tab);
+    if (guide && tab === "laying") showTurned();  // a hidden picture has no size to fit
+  };
 }
-
-for (const kind of ["front", "back", "lid", "piece"]) byId(`take-${kind}`).onchange = event => send(event.target, kind);
-for (const tab of ["taking", "laying"]) byId(`to-${tab}`).onclick = () => showTab(tab);
 byId("tabs").hidden = false;
+byId("to-laying").disabled = true;
 showTab("taking");
 keepUp();

@@ -1,42 +1,48 @@
-// Laying the pieces. Only the buttons Laid, Undo and Turn change what is remembered.
-"use strict";
+// Laying the pieces. Only the buttons Laid, Undo and Turn change the ticks and the way up.
 let guide = JSON.parse(byId("data").textContent);  // null on a served page, until it is fetched
 let chosen = null, shownSheet = 0;  // `chosen` is a piece, a skipped find or a hole
-const undoable = [], passed = new Set();  // pieces that were passed over wait until the end
+const undoable = [];
+
+// The browser's storage, which it may refuse. `keep` gives whether it worked.
+function recall(key) {
+  try { return JSON.parse(localStorage.getItem(key)); } catch { return null; }
+}
+
+function keep(key, value) {
+  try { return localStorage.setItem(key, JSON.stringify(value)), true; } catch { return false; }
+}
 
 // What is remembered: the names of the laid pieces, and the puzzle's quarter turns.
 const memory = {
   laid: new Set(),
   turns: 0,
   load() {
-    try {
-      const { laid, turns } = JSON.parse(localStorage.getItem(guide.name)) ?? { laid: [], turns: 0 };
-      Object.assign(this, { laid: new Set(laid), turns });
-    } catch { /* `save` says so, when there is something to lose */ }
+    const { laid, turns } = recall(guide.name) ?? { laid: [], turns: 0 };
+    Object.assign(this, { laid: new Set(laid), turns });
   },
   save(change) {
-    try {
-      localStorage.setItem(guide.name, JSON.stringify({ laid: [...this.laid], turns: this.turns }));
-    } catch {
+    if (!keep(guide.name, { laid: [...this.laid], turns: this.turns })) {
       showTrouble("This browser keeps nothing for a file, so the ticks go when the page closes.");
     }
   },
 };
 
-function showTrouble(words) {
-  Object.assign(byId("trouble"), { textContent: words, hidden: !words });
+// Where this phone had got to. `passed` names the pieces that were passed over, the earliest first.
+const bookmarkKey = `bookmark ${guide?.name ?? location.pathname}`;
+const bookmark = { tab: null, order: null, sheet: null, piece: null, passed: [], ...recall(bookmarkKey) };
+const mark = changes => keep(bookmarkKey, Object.assign(bookmark, changes));
+
+function showWords(id, words) {
+  Object.assign(byId(id), { textContent: words, hidden: !words });
 }
 
+const showTrouble = words => showWords("trouble", words);
 const isLaid = piece => memory.laid.has(piece.name);
 const isPiece = thing => Boolean(thing?.matrix);
-
-function boardTurn() {
-  const [wide, high] = guide.board.size, turns = memory.turns;
-  return new DOMMatrix().translate([0, high, wide, 0][turns], [0, 0, high, wide][turns]).rotate(90 * turns);
-}
-
-const onBoard = ({ at: [x, y] }) => boardTurn().transformPoint({ x, y });
-const onSheet = ({ centre: [x, y] }) => ({ x, y });
+const unlaid = pieces => pieces.filter(piece => !isLaid(piece));
+const piecesOf = sheet => guide.pieces.filter(piece => piece.sheet === sheet);
+const skippedOn = sheet => sheet.skipped.filter(it => it.may_be_piece);
+const groupName = index => `Group ${guide.groups[index - 1].number}`;
 
 function nearest(things, pointOf, tap, reachOf) {
   const gap = thing => Math.hypot(pointOf(thing).x - tap.x, pointOf(thing).y - tap.y);
@@ -45,94 +51,81 @@ function nearest(things, pointOf, tap, reachOf) {
 }
 
 const table = new View(byId("table"), (tap, finger) =>
-  nearest([...guide.pieces, ...guide.holes], onBoard, tap, () => 70 + finger));
-const sheet = new View(byId("sheet"), (tap, finger) => {
-  const things = [...guide.pieces.filter(it => it.sheet === shownSheet), ...guide.sheets[shownSheet].skipped];
-  nearest(things, onSheet, tap, thing => thing.reach + finger);
-});
-
-function addOutline(parent, piece, more = {}) {
-  add(parent, "polygon", { points: piece.outline, "data-piece": guide.pieces.indexOf(piece), class: piece.kind, ...more });
-}
-
-function drawBoard() {
-  const board = byId("board"), [wide, high] = guide.board.size;
-  board.replaceChildren();
-  board.setAttribute("transform", boardTurn());
-  addPicture(board, guide.board);
-  for (const piece of guide.pieces) addOutline(board, piece, { transform: `matrix(${piece.matrix})` });
-  for (const { at: [cx, cy] } of guide.holes) add(board, "circle", { cx, cy, r: 28, class: "hole" });
-  for (const [number, { at: [x, y] }] of guide.groups.length > 1 ? guide.groups.entries() : []) {
-    const upright = `rotate(${-90 * memory.turns} ${x} ${y})`;
-    add(board, "text", { x, y, "font-size": 44, "text-anchor": "middle", transform: upright })
-      .textContent = `Group ${number + 1}`;
-  }
-  table.size = memory.turns % 2 ? [high, wide] : [wide, high];
-  table.show();
-}
-
-function drawSheet(number) {
-  const view = byId("sheet");
-  byId("sheets").value = shownSheet = number;
-  view.replaceChildren();
-  addPicture(view, guide.sheets[number]);
-  for (const piece of guide.pieces) if (piece.sheet === number) addOutline(view, piece);
-  for (const { outline } of guide.sheets[number].skipped) add(view, "polygon", { points: outline, class: "skipped" });
-  sheet.size = guide.sheets[number].size;
-  sheet.show();
-}
-
-function drawTurned(view, piece, picture, degrees) {
-  const [x, y] = piece.centre, reach = piece.reach;
-  view.setAttribute("viewBox", [x - reach, y - reach, 2 * reach, 2 * reach].join(" "));
-  add(add(view, "clipPath", { id: "cut" }), "polygon", { points: piece.outline });
-  addPicture(add(view, "g", { transform: `rotate(${degrees} ${x} ${y})` }), picture, { "clip-path": "url(#cut)" });
-}
+  nearest([...guide.pieces, ...guide.holes], onBoard, tap, () => 70 + finger), drawRulers);
+const sheet = new View(byId("sheet"), (tap, finger) =>
+  nearest([...piecesOf(shownSheet), ...guide.sheets[shownSheet].skipped], onSheet, tap, thing => thing.reach + finger));
 
 function turnWords(degrees) {
   if (Math.min(degrees, 360 - degrees) < 8) return "Don't turn it";
   return degrees <= 180 ? `Turn it ${degrees}° clockwise ↻` : `Turn it ${360 - degrees}° anticlockwise ↺`;
 }
 
-function placeWords([group, row, column]) {
-  let [rows, columns] = guide.groups[group - 1].size;
-  for (let turn = 0; turn < memory.turns; turn++) [row, column, rows, columns] = [column, rows + 1 - row, columns, rows];
-  return `${guide.groups.length > 1 ? `Group ${group}, row` : "Row"} ${row}, column ${column}`;
+function placeWords(place) {
+  const [row, column] = cellOf(place);
+  return `${guide.groups.length > 1 ? `${groupName(place[0])}, row` : "Row"} ${row}, column ${column}`;
+}
+
+function endWords() {
+  const sheets = guide.sheets.filter(it => skippedOn(it).length), count = sheets.flatMap(skippedOn).length;
+  if (guide.is_whole) return "Finished!\nEvery piece is laid.";
+  if (!count) return "Finished\nEvery piece in the pictures is laid.";
+  return `Still to lay: ${count} skipped\nSee the red marks on ${sheets.map(it => it.name).join(", ")}. Try those by hand, or take them again.`;
+}
+
+function startWords(left) {
+  const title = left < guide.pieces.length ? "Welcome back" : "Ready", first = following();
+  if (!guide.is_part || !isSure(first) || !first.place || guide.groups.length < 2) {
+    return `${title}\nPress Next, or tap a piece or a place. Pinch to look closer.`;
+  }
+  const count = unlaid(membersOf(first.place[0])).filter(isSure).length;
+  return `${title}\nPress Next for ${groupName(first.place[0]).toLowerCase()}, which has ${some(count, "sure piece")} to lay.`;
 }
 
 function words(left) {
-  if (!chosen) {
-    if (!left) return guide.is_whole ? "Finished!\nEvery piece is laid." : "Finished\nEvery piece in the pictures is laid.";
-    return `${left < guide.pieces.length ? "Welcome back" : "Ready"}\nPress Next, or tap a piece or a place. Pinch to look closer.`;
-  }
+  if (!chosen) return left ? startWords(left) : endWords();
   if (chosen.reason) return `Skipped\n${chosen.reason}`;
   if (!isPiece(chosen)) return `${placeWords(chosen.place)}: a hole\nTry a loose piece here, or look in the box.`;
   const name = `Piece ${chosen.number} of ${guide.sheets[chosen.sheet].name}${isLaid(chosen) ? " ✓" : ""}`;
   if (chosen.kind === "loose") return `${name}\nNo place was found. Keep it for the end, and try it in the gaps.`;
   const place = chosen.place ? placeWords(chosen.place) : "Lay it where the lid is ringed";
   const doubt = chosen.kind === "doubtful" ? "\nDoubtful: check that it fits" : "";
-  return `${name}\n${turnWords((chosen.degrees + 90 * memory.turns) % 360)}\n${place}${doubt}`;
+  return `${name}\n${turnWords((chosen.degrees + 90 * quarterTurns()) % 360)}\n${place}${doubt}`;
+}
+
+// What there is to say on going from one piece to the next: what is finished, and what to fetch.
+function news(last, next) {
+  const said = [], own = isPiece(last) && guide.sheets[last.sheet];
+  if (own && last.place && guide.groups.length > 1) {
+    const left = unlaid(membersOf(last.place[0])), name = groupName(last.place[0]);
+    if (!left.length) said.push(`${name} is finished.`);
+    else if (isSure(last) && !left.some(isSure)) said.push(`${name}'s sure pieces are laid.`);
+  }
+  if (own && !unlaid(piecesOf(last.sheet)).length) {
+    const skipped = skippedOn(own).length;
+    said.push(`${own.name.replace(/^sheet /, "Sheet ")} is finished${skipped ? `, but for ${skipped} skipped` : ""}.`);
+  }
+  if (next && (!own || next.sheet !== last.sheet)) said.push(`Fetch ${guide.sheets[next.sheet].name}.`);
+  return said.join(" ");
 }
 
 function refresh() {
-  for (const outline of document.querySelectorAll("[data-piece]")) {
-    const piece = guide.pieces[outline.dataset.piece];
+  for (const outline of document.querySelectorAll("[data-piece], [data-halo]")) {
+    const piece = guide.pieces[outline.dataset.piece ?? outline.dataset.halo];
     outline.classList.toggle("chosen", piece === chosen);
     outline.classList.toggle("laid", isLaid(piece));
   }
-  for (const ring of document.querySelectorAll("#laying .ring")) ring.remove();
-  const ring = (parent, [cx, cy], r) => add(parent, "circle", { cx, cy, r, class: "ring" });
-  if (chosen?.at) ring(byId("board"), chosen.at, 105);
-  if (chosen?.sheet === shownSheet) ring(byId("sheet"), chosen.centre, 1.2 * chosen.reach);
+  for (const ring of document.querySelectorAll("section .ring")) ring.remove();
+  if (chosen?.at) addRing(byId("board"), chosen.at, 105);
+  if (chosen?.sheet === shownSheet) addRing(byId("sheet"), chosen.centre, 1.2 * chosen.reach);
   byId("turned").replaceChildren();
-  if (isPiece(chosen)) drawTurned(byId("turned"), chosen, guide.sheets[chosen.sheet], chosen.degrees + 90 * memory.turns);
+  if (isPiece(chosen)) drawTurned(byId("turned"), chosen, guide.sheets[chosen.sheet], chosen.degrees + 90 * quarterTurns());
 
-  const left = guide.pieces.filter(piece => !isLaid(piece));
-  guide.sheets.forEach(({ name, skipped }, number) => {
-    const count = left.filter(piece => piece.sheet === number).length;
-    byId("sheets").options[number].text = `${name}: ${count} left${skipped.length ? `, ${skipped.length} skipped` : ""}`;
+  const left = unlaid(guide.pieces);
+  guide.sheets.forEach((it, number) => {
+    const count = left.filter(piece => piece.sheet === number).length, skipped = skippedOn(it).length;
+    byId("sheets").options[number].text = `${it.name}: ${count} left${skipped ? `, ${skipped} skipped` : ""}`;
   });
-  byId("summary").textContent = guide.summaries[memory.turns];
+  byId("summary").textContent = guide.summaries[quarterTurns()];
   byId("words").textContent = words(left.length);
   byId("count").textContent = `${guide.pieces.length - left.length} of ${guide.pieces.length}`;
   byId("undo").disabled = !undoable.length;
@@ -141,75 +134,108 @@ function refresh() {
   byId("laid").textContent = isPiece(chosen) && isLaid(chosen) ? "Not laid" : "Laid ✓";
 }
 
-function choose(thing) {
+function choose(thing, said = "") {
   chosen = thing;
+  showWords("news", said);
   if (thing?.centre) {
     if (thing.sheet !== shownSheet) drawSheet(thing.sheet);
     sheet.reveal(onSheet(thing), thing.reach);
   }
   if (thing?.at) table.reveal(onBoard(thing), 60);
+  mark({ sheet: guide.sheets[shownSheet].name, piece: thing?.name ?? null });
+  setRulers(thing?.place);
   refresh();
 }
 
-// The pieces still to lay, in their order: sure ones first, and loose ones last.
-function waiting() {
-  const left = guide.pieces.filter(piece => !isLaid(piece) || piece === chosen);
-  const kind = piece => ["sure", "doubtful", "loose"].indexOf(piece.kind);
-  const isTouching = piece => piece.beside.some(number => isLaid(guide.pieces[number]));
-  const later = byId("order").value === "sheets"
-    ? piece => (piece.sheet - shownSheet + guide.sheets.length) % guide.sheets.length
-    : piece => Number(!isTouching(piece));
-  const isByKind = byId("order").value !== "sheets";
-  return left.sort((a, b) =>
-    isByKind * (kind(a) - kind(b)) || later(a) - later(b) || kind(a) - kind(b) || a.step - b.step);
+// The piece to lay next. Those that were passed over wait until the end, and loose ones until then.
+function following() {
+  const isBySheet = byId("order").value === "sheets", count = guide.sheets.length;
+  const keyOf = piece => {
+    const kind = ["sure", "doubtful", "loose"].indexOf(piece.kind);
+    const isApart = !piece.beside.some(number => isLaid(guide.pieces[number]));
+    const order = isBySheet ? [(piece.sheet - shownSheet + count) % count, kind] : [kind, isApart];
+    return [bookmark.passed.indexOf(piece.name), ...order, piece.step];
+  };
+  const keyed = unlaid(guide.pieces).map(piece => [keyOf(piece), piece]);
+  const compare = ([one], [other]) => one.map((it, n) => it - other[n]).find(Boolean) ?? 0;
+  return keyed.sort(compare)[0]?.[1] ?? null;
+}
+
+// While pieces are laid, the summary and the legend make way for the pictures. Show all brings them back.
+function showOverview(isShown) {
+  byId("summary").hidden = byId("legend").hidden = !isShown;
+}
+
+function goOn() {
+  const next = following();
+  showOverview(!next);
+  mark({ order: byId("order").value });
+  choose(next, news(chosen, next));
+}
+
+// With part of a box, the view begins on the sure groups.
+function showKnown() {
+  const sure = guide.pieces.filter(isSure);
+  table.show(guide.is_part && sure.length ? boxOf(sure, 120) : undefined);
 }
 
 function tick(piece, laid) {
   memory.laid[laid ? "add" : "delete"](piece.name);
   memory.save({ piece: piece.name, laid });
+  mark({ passed: bookmark.passed.filter(name => name !== piece.name) });
 }
 
-byId("laid").onclick = () => {
+byId("laid").onclick = tappedOnce(() => {
   const piece = chosen, laid = !isLaid(piece);
   undoable.push([piece.name, !laid]);
   tick(piece, laid);
-  const others = waiting().filter(it => it !== piece);
-  choose(laid ? others.find(it => !passed.has(it.name)) ?? others[0] ?? null : piece);
-};
+  laid ? goOn() : choose(piece);
+});
 byId("undo").onclick = () => {
   const [name, laid] = undoable.pop(), piece = guide.pieces.find(it => it.name === name);
   if (piece) tick(piece, laid);
   choose(piece ?? null);
 };
 byId("next").onclick = () => {
-  const pieces = waiting();
-  if (isPiece(chosen)) passed.add(chosen.name);
-  choose(pieces[(pieces.indexOf(chosen) + 1) % pieces.length]);
+  if (isPiece(chosen) && !isLaid(chosen)) mark({ passed: [...bookmark.passed.filter(it => it !== chosen.name), chosen.name] });
+  goOn();
 };
 byId("turn").onclick = () => {
   memory.turns = (memory.turns + 1) % 4;
   memory.save({ turns: memory.turns });
-  drawBoard();
-  choose(chosen);
+  showTurned();
 };
-byId("all-table").onclick = () => table.show();
+byId("all-table").onclick = () => {
+  showOverview(true);
+  table.show();
+};
 byId("all-sheet").onclick = () => sheet.show();
+byId("order").onchange = event => mark({ order: event.target.value });
 byId("sheets").onchange = event => {
   drawSheet(Number(event.target.value));
   choose(null);
 };
 onkeydown = event => {
-  if (event.target.tagName !== "SELECT") byId({ ArrowRight: "next", ArrowLeft: "undo", ArrowDown: "laid" }[event.key])?.click();
+  const button = byId({ ArrowRight: "next", ArrowLeft: "undo", ArrowDown: "laid" }[event.key]);
+  if (event.target.tagName !== "SELECT" && !event.repeat && !byId("laying").hidden) button?.click();
 };
 
-// Shows a guide, which may be a newer one of the same pieces.
+function showTurned() {
+  drawBoard();
+  showKnown();
+  choose(chosen);
+}
+
+// Shows a guide, which may be a newer one of the same pieces, where this phone had got to.
 function showGuide(newer) {
-  const name = chosen?.name;
   guide = newer;
   byId("sheets").replaceChildren(...guide.sheets.map((_, number) => new Option("", number)));
-  drawBoard();
-  drawSheet(Math.min(shownSheet, guide.sheets.length - 1));
-  choose(guide.pieces.find(piece => name && piece.name === name) ?? null);
+  byId("order").value = bookmark.order ?? (guide.is_part ? "growing" : "sheets");
+  chosen = guide.pieces.find(piece => piece.name === bookmark.piece) ?? null;
+  drawLegend();
+  drawSheet(Math.max(0, guide.sheets.findIndex(it => it.name === bookmark.sheet)));
+  byId("summary").textContent = guide.summaries[quarterTurns()];  // it takes room from the pictures
+  showTurned();
 }
 
 byId("plain").hidden = true;

@@ -9,26 +9,36 @@ import json
 from collections.abc import Callable
 from importlib.resources import files
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan import curves
 from jigsaw_sat_plugins.scan.curves import Values
-from jigsaw_sat_plugins.scan.finding.sheets import FRAME, Find, Sheet, short_names
-from jigsaw_sat_plugins.scan.laying import Laid
+from jigsaw_sat_plugins.scan.finding.judging import REMEDIES
+from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
+from jigsaw_sat_plugins.scan.laying import Laid, largest_first
+from jigsaw_sat_plugins.scan.names import file_names, position_of, sheet_name
 from jigsaw_sat_plugins.scan.showing import picture
 from jigsaw_sat_plugins.scan.showing.verdict import verdict
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
-_RETAKE = " Move it clear of the other pieces and the edge, and take the sheet again."
 _STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 # Gives the address at which the page finds this JPEG.
 Publish = Callable[[bytes], str]
+
+
+class Naming(NamedTuple):
+    """What a guide calls things. Pieces and groups are in the order of the result's."""
+
+    sheets: dict[Page, str]
+    pieces: list[str]  # what their ticks are stored under
+    groups: list[int]
 
 
 def file_page(result: Result) -> str:
@@ -46,7 +56,7 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
 
     return Template(read("guide.html")).substitute(
         style=read("guide.css"),
-        script=read("views.js") + read("guide.js") + script,
+        script="".join(map(read, ("views.js", "drawing.js", "guide.js"))) + script,
         summary=html.escape(summary),
         picture=image,
         # With no "<" in it, no file name can end the script element.
@@ -54,35 +64,56 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
     )
 
 
-def data(result: Result, publish: Publish, names: list[str] | None = None) -> dict[str, Any]:
-    """What the page's script shows. The sheets go by their files, unless they have `names`."""
+def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict[str, Any]:
+    """Return what the page's script shows."""
     pieces, sheets, size = result.pieces, result.sheets, result.extent
+    naming = naming or _own_naming(result)
     numbers = {it.page: n for n, it in enumerate(sheets)}
-    names = names or [*short_names(sheets).values()]
     beside = _neighbours(pieces)
-    steps = _steps(pieces, beside, result.box.sides.is_flat.reshape(-1, 4).any(1))
     shown = [
-        _piece(laid) | {"sheet": numbers[laid.piece.sheet.page], "step": step, "beside": others}
-        for laid, step, others in zip(pieces, steps, beside, strict=True)
+        _piece(laid)
+        | {"sheet": numbers[laid.piece.sheet.page], "name": name, "step": step, "beside": others}
+        for laid, name, step, others in zip(
+            pieces, naming.pieces, _steps(result, beside), beside, strict=True
+        )
     ]
     board = picture.finished(result, min(1, _LONGEST / max(size)))
     return {
         "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.jpeg for it in sheets)).hexdigest()[:16],
-        "summaries": [sentence(verdict(result, turns)) for turns in range(4)],
+        "summaries": [sentence(verdict(result, turns, naming.sheets)) for turns in range(4)],
         "is_whole": result.assembly.holes == (),
+        "is_part": result.assembly.holes is None,
+        "turns": 0,  # that the whole picture needs, before those that the user gives it
         "board": {"size": size, "picture": publish(_jpeg(board))},
-        "sheets": [sheet_data(it, publish, n) | {"name": names[n]} for n, it in enumerate(sheets)],
+        "sheets": [
+            sheet_data(it, publish, n) | {"name": naming.sheets[it.page]}
+            for n, it in enumerate(sheets)
+        ],
         "pieces": shown,
-        "groups": _groups(result),
+        "groups": _groups(result, naming.groups),
         "holes": _holes(result),
     }
 
 
+def _own_naming(result: Result) -> Naming:
+    """Return the names for a guide that has no earlier one to agree with."""
+    files = file_names(result.sheets)
+    short = {page: sheet_name(file) for page, file in files.items()}
+    order = largest_first(result.assembly)
+    return Naming(
+        short if len({*short.values()}) == len(files) else files,
+        [position_of(it.piece.sheet, it.piece.find) for it in result.pieces],
+        [order.index(index) + 1 for index in range(len(order))],
+    )
+
+
 def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
+    """Return a sheet's picture, and what was skipped on it. `may_be_piece` asks for a retake."""
     skipped = [
-        find_data(it) | {"sheet": number, "reason": sentence(fault) + _RETAKE * (fault != FRAME)}
+        find_data(it)
+        | {"sheet": number, "reason": _reason(it.fault), "may_be_piece": it.fault in REMEDIES}
         for it in sheet.finds
-        if (fault := it.fault)
+        if it.fault
     ]
     return {"size": sheet.size, "picture": publish(_jpeg(sheet.pixels()[0])), "skipped": skipped}
 
@@ -96,10 +127,11 @@ def find_data(find: Find) -> dict[str, Any]:
     }
 
 
-def name_of(sheet: Sheet, find: Find) -> str:
-    """What a piece is remembered by: its picture's file, and its centre there."""
-    file = sheet.page.path.replace("\\", "/").rpartition("/")[2]
-    return "{}/{}/{},{}".format(file, sheet.page.number or 1, *_pair(find.centre))
+def _reason(fault: str) -> str:
+    retake = (
+        f" {sentence(REMEDIES[fault] + ', and take the sheet again')}" if fault in REMEDIES else ""
+    )
+    return sentence(fault) + retake
 
 
 def sentence(words: str) -> str:
@@ -120,7 +152,6 @@ def _piece(laid: Laid) -> dict[str, Any]:
     is_sure = laid.is_sure or laid.is_on_lid
     joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
     return find_data(laid.piece.find) | {
-        "name": name_of(laid.piece.sheet, laid.piece.find),
         "number": laid.piece.number,
         "matrix": [round(value, 5) for value in laid.matrix[:2].T.ravel()],
         "at": _pair(laid.middle),
@@ -139,13 +170,19 @@ def _neighbours(pieces: list[Laid]) -> list[list[int]]:
     return [[at[cell] for cell in near if cell in at] for near in around]
 
 
-def _steps(pieces: list[Laid], beside: list[list[int]], is_on_frame: Values) -> list[int]:
-    """Each piece's turn. A group grows along its frame and then by rows, and its doubts wait."""
+def _steps(result: Result, beside: list[list[int]]) -> list[int]:
+    """Return each piece's turn to be laid. The group with most sure pieces comes first.
+
+    A group grows along its frame and then by rows, and its doubtful pieces wait.
+    """
+    pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).any(1)
+    ranks = {index + 1: rank for rank, index in enumerate(largest_first(result.assembly))}
 
     def key(number: int) -> tuple[Any, ...]:
         laid = pieces[number]
         cell = (laid.joined.row, laid.joined.column) if laid.joined else (0, 0)
-        return not laid.is_sure, laid.group or len(pieces), not is_on_frame[number], cell, number
+        rank = ranks[laid.group] if laid.group else len(pieces)
+        return not laid.is_sure, rank, not is_on_frame[number], cell, number
 
     steps: dict[int, int] = {}
     for first in sorted(range(len(pieces)), key=key):
@@ -158,12 +195,11 @@ def _steps(pieces: list[Laid], beside: list[list[int]], is_on_frame: Values) -> 
     return [steps[number] for number in range(len(pieces))]
 
 
-def _groups(result: Result) -> list[dict[str, Any]]:
+def _groups(result: Result, numbers: list[int]) -> list[dict[str, Any]]:
     found, assembly = [], result.assembly
-    for group in assembly.groups:
+    for group, number in zip(assembly.groups, numbers, strict=True):
         size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
-        first = result.pieces[group[0].number - 1]
-        found.append({"size": size, "at": _pair(first.middle + 50 - 50j)})
+        found.append({"number": number, "size": size})
     if found and assembly.holes is not None:
         found[0]["size"] = [assembly.rows or 0, assembly.columns or 0]
     return found

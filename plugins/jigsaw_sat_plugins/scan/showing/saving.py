@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.scan.finding.sheets import short_names
+from jigsaw_sat_plugins.scan.names import file_names
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LIKELY_MATES = 4  # of each edge
@@ -41,7 +41,7 @@ def shortlist(result: Result) -> js.Puzzle:
         moves="turn",
         missing=len(box.pieces) < assembly.rows * assembly.columns,
     )
-    short = short_names(result.sheets)
+    short = file_names(result.sheets)
     names = (f"{short[it.sheet.page]} #{it.number}" for it in box.pieces)
     named = (js.Piece(it.edges, name=name) for it, name in zip(puzzle.pieces, names, strict=True))
     return replace(puzzle, pieces=tuple(named))

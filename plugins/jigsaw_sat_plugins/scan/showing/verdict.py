@@ -2,9 +2,11 @@
 
 from collections import Counter
 
+from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan.finding.judging import NO_TABS, REMEDIES, SHAPELESS, lack_tabs
-from jigsaw_sat_plugins.scan.finding.sheets import short_names, usual_width
+from jigsaw_sat_plugins.scan.finding.sheets import usual_width
 from jigsaw_sat_plugins.scan.locating.lattice import with_board_turned
+from jigsaw_sat_plugins.scan.names import file_names
 from jigsaw_sat_plugins.scan.solving import Result
 
 _LISTED = 4  # holes or sheets
@@ -15,15 +17,19 @@ _COARSE_WIDTH = 60  # pixels of a piece: on the public boxes, fewer begin to cos
 _POOR_SHEET = 0.4  # of the usual share of sure pieces
 
 
-def verdict(result: Result, turns: int = 0) -> str:
-    """Rows and columns are those of the puzzle after so many quarter turns."""
+def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None) -> str:
+    """Return the result in words, for the puzzle after so many quarter turns.
+
+    The sheets go by their files, unless they have `names`.
+    """
     for _ in range(turns):
         result = result._replace(assembly=with_board_turned(result.assembly))
     assembly, count = result.assembly, len(result.pieces)
     fault = f". {result.lid_fault}" * bool(result.lid_fault)
     if assembly.solved:
         return f"solved: {count:,} pieces make {_size(result)}{fault}"
-    words = _on_a_board(result) if assembly.holes is not None else _in_groups(result)
+    retake = _retake(result, names or file_names(result.sheets))
+    words = (_in_groups if assembly.holes is None else _on_a_board)(result, retake)
     if result.lid:
         placed = sum(laid.is_on_lid for laid in result.pieces)
         on_lid = f"the lid shows a sure place for {placed:,} of {_some(count, 'piece')}"
@@ -36,7 +42,7 @@ def _size(result: Result) -> str:
     return f"{_some(result.assembly.rows or 0, 'row')} of {result.assembly.columns}"
 
 
-def _on_a_board(result: Result) -> str:
+def _on_a_board(result: Result, retake: str) -> str:
     board, holes = result.assembly.groups[0], result.assembly.holes or ()
     left, doubtful = len(result.pieces) - len(board), sum(not it.sure for it in board)
     check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. "
@@ -51,18 +57,23 @@ def _on_a_board(result: Result) -> str:
     if _has_extra_corners(result) or left > len(holes):
         found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
         return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
-    if missing := len(holes) - left:
+    skipped = sum(find.fault in REMEDIES for sheet in result.sheets for find in sheet.finds)
+    if (missing := len(holes) - left) and skipped:
+        found = f"the puzzle has {_size(result)}, and the pieces for {_some(len(holes), 'hole')}"
+        found += f" may be among the {skipped + left:,} that were skipped or found no place"
+        next_step = retake
+    elif missing:
         found = f"{_some(missing, 'piece')} {'is' if missing == 1 else 'are'} missing"
         found += f" from {_size(result)}" + f", and {left:,} found no place" * bool(left)
-        next_step = _retake(result) or "Look in the box, and take a picture of any that turn up"
+        next_step = retake or "Look in the box, and take a picture of any that turn up"
     else:
         found = f"the puzzle has {_size(result)}, and {_some(left, 'piece')} found no place"
-        next_step = _retake(result) or "Try those by hand"
+        next_step = retake or "Try those by hand"
     holes_are = "hole is" if len(holes) == 1 else "holes are"
     return f"{found}. The {holes_are} at {where}. {check}{next_step}"
 
 
-def _in_groups(result: Result) -> str:
+def _in_groups(result: Result, retake: str) -> str:
     count, sure = len(result.pieces), [laid.group for laid in result.pieces if laid.is_sure]
     found = (
         f"{len(sure):,} of {_some(count, 'piece')} {'is' if count == 1 else 'are'} surely joined"
@@ -76,7 +87,6 @@ def _in_groups(result: Result) -> str:
         return f"{found}. Many have no four corners, and only pieces in rows and columns are solved"
     if _has_extra_corners(result):
         return f"{found}. They have the corners of more than one puzzle: sort them, and scan each"
-    retake = _retake(result)
     if not _may_be_whole(result):
         return f"{found}. They are part of a larger puzzle. " + (
             retake or "Add pictures of the rest"
@@ -108,9 +118,8 @@ def _may_be_whole(result: Result) -> bool:
     return flats >= _FRAME_SHARE * 4 * count**0.5 and not (is_all_joined or is_too_few)
 
 
-def _retake(result: Result) -> str:
+def _retake(result: Result, names: dict[Page, str]) -> str:
     """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
-    names = short_names(result.sheets)
     skipped = [(it, find.fault) for it in result.sheets for find in it.finds]
     if skipped := [(sheet, fault) for sheet, fault in skipped if fault in REMEDIES]:
         [(commonest, _)] = Counter(fault for _, fault in skipped).most_common(1)

@@ -13,10 +13,26 @@ function addPicture(parent, { picture, size: [width, height] }, more = {}) {
   add(parent, "image", { href: picture, width, height, preserveAspectRatio: "none", ...more });
 }
 
+// A shape with a mark's class, on its halo.
+function addMark(parent, name, attributes) {
+  const halo = add(parent, name, { ...attributes, class: attributes.class === "ring" ? "ring halo" : "halo" });
+  return [halo, add(parent, name, attributes)];
+}
+
+const addRing = (parent, [cx, cy], r) => addMark(parent, "circle", { cx, cy, r, class: "ring" });
+
+// The second tap of a double tap is dropped: it would land on what the first has brought up.
+let lastTap = -Infinity;
+const tappedOnce = action => event => {
+  const isDouble = event.detail && event.timeStamp - lastTap < 400;
+  if (event.detail) lastTap = isDouble ? lastTap : event.timeStamp;
+  if (!isDouble) action(event);
+};
+
 class View {
-  // `onTap` gets a point of the picture, and how far from it a fingertip reaches.
-  constructor(svg, onTap) {
-    Object.assign(this, { svg, size: [1, 1], box: [0, 0, 1, 1] });
+  // `onTap` gets a point of the picture, and how far from it a fingertip reaches. `onShow` is told of each move.
+  constructor(svg, onTap = () => {}, onShow = () => {}) {
+    Object.assign(this, { svg, onShow, size: [1, 1], box: [0, 0, 1, 1] });
     const fingers = new Map();
     let travel = 0;
     svg.onpointerdown = event => {
@@ -63,6 +79,7 @@ class View {
     const held = (start, length, whole) => Math.min(Math.max(start, -length / 2), whole - length / 2);
     this.box = [held(left, wide, this.size[0]), held(top, high, this.size[1]), wide, high];
     this.svg.setAttribute("viewBox", this.box.join(" "));
+    this.onShow();
   }
 
   // Brings a thing of this radius into view, large enough to be told from its neighbours.

@@ -140,7 +140,7 @@ def read_reduced(
     with _opened(path) as image, _turn_to_decode(image):
         _seek(image, path, page)
         wide, high = image.size
-        _reduce(image, path, 2 if wide * high > (most or MAX_PIXELS) else 1)
+        _reduce(image, path, 2 if wide * high > min(most or MAX_PIXELS, MAX_PIXELS) else 1)
         is_halved = image.size != (wide, high)
         image.load()
         upright = _upright(image, image)

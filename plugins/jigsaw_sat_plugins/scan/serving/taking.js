@@ -80,7 +80,7 @@ function showCards({ revision, cards }) {
   shownCards = revision;
   const hasLid = cards.some(card => card.role === "lid" && !card.is_left_out);
   byId("piece-takers").hidden = !hasLid;
-  byId("advice").hidden = cards.length > 1;
+  byId("advice").hidden = cards.length > 0;
   // A card that is drawn anew would lose a picture that the camera is just taking for it.
   const old = new Map([...byId("cards").children].map(box => [box.key, box]));
   cards.forEach((card, place) => {

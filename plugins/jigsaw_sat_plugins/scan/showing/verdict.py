@@ -57,10 +57,10 @@ def _on_a_board(result: Result, retake: str) -> str:
     if _has_extra_corners(result) or left > len(holes):
         found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
         return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
-    skipped = sum(find.fault in REMEDIES for sheet in result.sheets for find in sheet.finds)
+    skipped = any(find.fault in REMEDIES for sheet in result.sheets for find in sheet.finds)
     if (missing := len(holes) - left) and skipped:
-        found = f"the puzzle has {_size(result)}, and the pieces for {_some(len(holes), 'hole')}"
-        found += f" may be among the {skipped + left:,} that were skipped or found no place"
+        found = f"the puzzle has {_size(result)} and {_some(len(holes), 'hole')}"
+        found += ", whose pieces may be among those that were skipped"
         next_step = retake
     elif missing:
         found = f"{_some(missing, 'piece')} {'is' if missing == 1 else 'are'} missing"

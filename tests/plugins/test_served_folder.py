@@ -279,9 +279,11 @@ def test_a_picture_that_came_by_the_wrong_button_is_named_as_such():
         "front",
     ]
     assert "the backs of sheet 1" in cards["Sheet 2"]["note"] and len(served.pieces) == 10
+    served.send("lid?file=1.png", method="DELETE")
     served.send("front?file=2.png&as=back", method="PUT")
     served.send("back?file=1.png&as=front", method="PUT")
     assert "Backs of sheet 1" in served.cards() and len(served.pieces) == 20
+    assert served.cards()["Sheet 2"]["count"] == 10
 
 
 def test_a_restart_shows_the_cards_and_the_guide_before_it_has_solved(monkeypatch):
@@ -414,3 +416,60 @@ def test_all_pictures_are_read_by_one_thread(monkeypatch):
         list(pool.map(send, Path("sheets").iterdir()))
     served.wait()
     assert (len(threads), len(served.pieces)) == (1, 20)
+
+
+def test_a_bad_retake_can_be_undone_and_a_second_one_is_no_new_sheet():
+    save_sheets()
+    Image.new("RGB", (300, 200), "grey").save("blur.png")
+    Path("box").mkdir()
+    shutil.copy("sheets/1.png", "box/IMG_7.png")
+    (served := Served()).tick(served.pieces[0])
+    served.send("front?instead-of=IMG_7.png", "blur.png", "blur.png")
+    assert [*served.cards()] == ["IMG_7"] and len(served.pieces) == 1
+    for _ in range(2):
+        served.send(f"front?file={served.cards()['IMG_7']['earlier']}", method="PUT")
+    assert (len(served.pieces), len(served.laid()), len(served.cards())) == (10, 1, 1)
+
+
+def test_a_file_that_is_turned_in_place_keeps_its_ticks_on_the_same_pieces():
+    save_sheets()
+    (served := Served()).send("front", "sheets/1.png", "sheets/2.png")
+    served.tick(*served.pieces[:3])
+    places = {piece["name"]: piece["place"] for piece in served.pieces}
+    Image.open("sheets/1.png").rotate(180).save("box/1.png")
+    again = Served()
+    assert {piece["name"]: piece["place"] for piece in again.pieces} == places
+    assert again.laid().keys() == served.laid().keys()
+
+
+def test_a_piece_that_has_left_its_sheet_stays_if_its_tick_is_taken_back():
+    save_sheets()
+    cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")
+    (served := Served()).send("front", "sheets/1.png", "sheets/2.png")
+    served.tick(*served.pieces[:10])
+    served.send("front?instead-of=1.png", "rest.png")
+    for name in served.laid():
+        served.client.post("/right/ticks", json={"piece": name, "laid": False})
+    assert (len((again := Served()).pieces), len(again.laid())) == (20, 0)
+
+
+@pytest.mark.slow
+def test_a_lid_that_is_taken_again_upside_down_turns_no_lone_piece():
+    save_sheets([it for it in CUTS if (it.row + it.column) % 2])
+    PICTURE.save("lid.png")
+    PICTURE.rotate(180).save("again.png")
+    (served := Served()).send("front", "sheets/1.png")
+    served.send("lid", "lid.png")
+    served.tick(*served.pieces)
+
+    def lies():
+        guide = served.guide
+        return {
+            it["name"]: (0, it["degrees"] + 90 * guide["turns"])
+            for it in guide["pieces"]
+            if it["is_on_lid"]
+        }
+
+    before = lies()
+    served.send("lid", "again.png")
+    assert_lie_alike(before, lies())

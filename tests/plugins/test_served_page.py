@@ -164,7 +164,7 @@ def test_cards_failures_and_buttons(phone):
             assert len(heights) > 8 and min(heights) >= 44
         lid = page.locator(".card", has_text="The lid")
         for _ in range(2):
-            lid.locator("button").last.evaluate("it => it.click()")
+            lid.locator(".row button").evaluate("it => it.click()")
         expect(page.locator("#piece-takers")).to_be_hidden()
 
         takers = page.locator("#front-takers input")
@@ -199,3 +199,19 @@ def test_a_restart_shows_a_large_box_at_once_and_as_it_lay(phone):
         expect(page.locator("#count")).to_have_text("2 of 300")
         wait_for_the_solve(page)
         assert (page.evaluate("guide"), page.inner_text("#words")) == before
+
+
+def test_two_tabs_lose_no_tick_while_the_server_is_off(phone):
+    save_sheets()
+    shutil.copytree("sheets", "box")
+    with serving() as (link, _):
+        one = phone(link)
+        wait_for_the_solve(one)
+        (other := one.context.new_page()).goto(link)
+        wait_for_the_solve(other)
+    one.evaluate("guide.pieces.slice(0, 3).forEach(piece => tick(piece, true))")
+    one.close()
+    other.wait_for_function("() => recall(unsentKey)?.length === 3")
+    other.evaluate("tick(guide.pieces[5], true)")
+    with serving(port_of(link)):
+        expect(phone(link).locator("#count")).to_have_text("4 of 20")

@@ -18,8 +18,8 @@ SHAPELESS = "it has no four clear corners"
 FAR = f"it is under {LEAST_WIDTH} pixels wide"
 OBJECT = "it does not look like a piece"
 NO_TABS = (
-    "what lies here has no tabs and no blanks, which `scan` needs. For square tiles, give "
-    "`photo solve` a folder with a file for each"
+    "what lies here has no tabs and no blanks, or is too blurred to show them. For square tiles, "
+    "give `photo solve` a folder with a file for each"
 )
 # What to do about each fault. OBJECT and FRAME need nothing.
 REMEDIES = {

@@ -80,7 +80,7 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     @app.put("/<secret>/pictures/<any(front, back, lid):role>")
     def use(role: str) -> ResponseReturnValue:
         """Put a picture back; or with `as`, give it another role."""
-        if (new_role := request.args.get("as")) in (FRONT, BACK, LID):
+        if (new_role := request.args.get("as")) in {FRONT, BACK, LID} - {role}:
             solver.folder.change_role(role, request.args["file"], new_role)
         else:
             solver.folder.put_back(role, request.args["file"])

@@ -43,7 +43,7 @@ class BackgroundSolver:
         self.cards = Cards(folder, shown.get("cards", {}))
         self._trouble: str | None = None
         self._reader = ThreadPoolExecutor(1)
-        self._reads: dict[Picture, Future[list[Sheet]]] = {}
+        self._reads: dict[Picture, tuple[int, Future[list[Sheet]]]] = {}  # with the file's time
         self._asked = self._done = time.time_ns() // 10**6  # so no round repeats after a restart
         self._changed = threading.Condition()
         self.ask()
@@ -93,19 +93,25 @@ class BackgroundSolver:
         return is_idle and last.done() and not last.cancelled()
 
     def _read(self, picture: Picture) -> "Future[list[Sheet]]":
+        """Have a picture read, unless that was done since its file last changed."""
         with self._changed:
-            if picture not in self._reads:
-                self._reads[picture] = self._reader.submit(self._sheets_of, picture)
-            return self._reads[picture]
+            changed = 0
+            with suppress(FileNotFoundError):
+                changed = picture.path.stat().st_ctime_ns
+            if (known := self._reads.get(picture)) and known[0] != changed:
+                self.cards.forget(picture)
+            if not known or known[0] != changed:
+                self._reads[picture] = changed, self._reader.submit(self._read_now, picture)
+            return self._reads[picture][1]
 
     def _sheets_of(self, picture: Picture) -> list[Sheet]:
+        return self._read(picture).result()
+
+    def _read_now(self, picture: Picture) -> list[Sheet]:
         try:
             sheets = [*map(self._cache.sheet, images.pages_of(str(picture.path)))]
             self.cards.show(picture, sheets, self._publish)
         except Exception as error:  # one picture must not hold up the others
-            if not picture.path.exists():  # it was left out meanwhile, and may be put back
-                with self._changed:
-                    del self._reads[picture]
             is_known = isinstance(error, js.InvalidPuzzle)
             self.cards.refuse(picture, getattr(error, "cause", "") if is_known else repr(error))
             return []
@@ -131,8 +137,10 @@ class BackgroundSolver:
                 self._solve()
             except CancelledError:  # the server is stopping
                 return
+            except FileNotFoundError:  # a picture has just been moved, and the next round knows
+                pass
             except js.InvalidPuzzle as error:
-                if asked == self._asked:  # else a picture may have moved while it was read
+                if asked == self._asked:  # likewise
                     self.guide, self.summary = None, guide.sentence(error.cause)
             except Exception as error:  # the pictures are safe, and the next may well be solved
                 _log.exception("the solve failed")
@@ -147,7 +155,7 @@ class BackgroundSolver:
 
     def _solve(self) -> None:
         state = self.progress.state
-        update = Update(self.folder, state, lambda it: self._read(it).result(), self._read_again)
+        update = Update(self.folder, state, self._cache, self._sheets_of, self._read_again)
         self.cards.remark(update.remarks)
         if update.is_empty:
             self.guide, self.summary = None, _START

@@ -31,9 +31,7 @@ class Cache:
 
     def sheet(self, page: Page, share: float | None = None) -> Sheet:
         """Return exactly what `read_sheet` does. It is kept under a digest of the picture."""
-        with open(page.path, "rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        name = f"read/{digest}-{page.number or 1}{f'-{share}' if share else ''}.zip"
+        name = _entry_name(page, digest_of(page.path), share)
         if entry := self._load(name):
             return _sheet(page, *entry)
         sheet = read_sheet(page, share)
@@ -45,6 +43,11 @@ class Cache:
         parts = {"jpeg": sheet.jpeg, "cover": sheet.cover_png, "outlines": outlines}
         self._save(name, {"size": sheet.size, "finds": finds}, parts)
         return sheet
+
+    def earlier_sheet(self, page: Page, digest: str) -> Sheet | None:
+        """Return what was read from a file while its content had this digest, if that is kept."""
+        entry = self._load(_entry_name(page, digest, None))
+        return entry and _sheet(page, *entry)
 
     def shown(self) -> tuple[Any, dict[str, bytes]] | None:
         """Return what `keep_shown` was last given, if it is still there."""
@@ -73,6 +76,15 @@ class Cache:
 
     def _signature(self, name: str, content: bytes) -> bytes:
         return hmac.digest(self._key + name.encode(), content, "sha256")
+
+
+def digest_of(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def _entry_name(page: Page, digest: str, share: float | None) -> str:
+    return f"read/{digest}-{page.number or 1}{f'-{share}' if share else ''}.zip"
 
 
 def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jigsaw_sat_plugins.scan.finding import likeness
-from jigsaw_sat_plugins.scan.finding.judging import REMEDIES, judged, why_no_piece
-from jigsaw_sat_plugins.scan.finding.sheets import Sheet
+from jigsaw_sat_plugins.scan.finding.judging import REMEDIES, judged
+from jigsaw_sat_plugins.scan.finding.sheets import Find, Sheet
 from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, LID, Folder, Picture
 from jigsaw_sat_plugins.scan.showing import guide
 
@@ -51,6 +51,9 @@ class Cards:
         self._read[str(picture.path)] = {"advice": f"This file is no use: {cause}."}
         self.revision += 1
 
+    def forget(self, picture: Picture) -> None:
+        self._read.pop(str(picture.path), None)
+
     def remark(self, remarks: dict[str, Remark]) -> None:
         self._remarks = dict(remarks)
         self.revision += 1
@@ -72,6 +75,7 @@ class Cards:
             return card | {"is_left_out": True}
         card |= self._read.get(str(picture.path), {"is_unread": True})
         remark = self._remarks.get(str(picture.path), Remark())
+        card["earlier"] = (earlier := self._folder.earlier(picture)) and earlier.path.name
         card["is_given"] = picture.role == LID and not self._folder.pictures(LID)
         return card | {key: value for key, value in remark._asdict().items() if value}
 
@@ -85,7 +89,7 @@ def _contents(picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> 
     """Return what a card shows of a picture's sheets."""
     [first, *_] = sheets = judged(sheets)
     pieces = [find for sheet in sheets for find in sheet.pieces]
-    crisp = sum(find.is_clear and find.clarity > _CRISP for find in pieces)
+    crisp = sum(map(_is_crisp, pieces))
     card = guide.sheet_data(first, publish)
     if picture.role == LID:
         is_sheet = 2 * crisp > sum(len(sheet.finds) for sheet in sheets)
@@ -94,10 +98,20 @@ def _contents(picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> 
     remedies = {REMEDIES[it.fault]: None for it in first.finds if it.fault in REMEDIES}
     advice = f"Some are red: {'; '.join(remedies)}, and take it again." if remedies else None
     if not crisp:
-        cause = "no piece is clear" if pieces else why_no_piece(sheets)
-        advice = f"{guide.sentence(cause)} Is it the lid?"
+        advice = (
+            "No piece with tabs is clear. Take it again, sharp and from above. Or is it the lid?"
+        )
     card |= {"pieces": [guide.find_data(find) for find in first.pieces], "count": len(pieces)}
     return card | {"advice": advice, "seems": None if crisp else LID}
+
+
+def _is_crisp(find: Find) -> bool:
+    return find.is_clear and find.clarity > _CRISP
+
+
+def is_no_sheet(sheet: Sheet) -> bool:
+    """Return whether what was found on a judged picture is mere pattern, as on a lid."""
+    return not any(map(_is_crisp, sheet.pieces)) and 0 < 2 * len(sheet.pieces) <= len(sheet.finds)
 
 
 def is_plain(sheet: Sheet) -> bool:

@@ -1,6 +1,7 @@
 """The pictures in the served folder. Each new one gets a number, and none is ever deleted."""
 
 import itertools
+import re
 import shutil
 import threading
 from contextlib import suppress
@@ -19,6 +20,12 @@ _ENDINGS = {"JPEG": ".jpg", "MPO": ".jpg", "HEIF": ".heic"}
 _ENDINGS |= {name: f".{name.lower()}" for name in ("PNG", "TIFF", "WEBP", "AVIF")}
 
 
+def name_of(file: str) -> str:
+    """Return the name that a file shares with its retakes, such as "sheet 3" for 3-2.jpg."""
+    name = sheet_name(file)
+    return name if name != file else re.sub(r" \(take \d+\)$", "", Path(file).stem)
+
+
 class Picture(NamedTuple):
     role: str  # FRONT, BACK, LID or PIECE
     path: Path
@@ -26,7 +33,7 @@ class Picture(NamedTuple):
     @property
     def name(self) -> str:
         """What it shares with its retakes, such as "sheet 3"."""
-        return LID if self.role == LID else sheet_name(self.path.name)
+        return LID if self.role == LID else name_of(self.path.name)
 
 
 class Folder:
@@ -63,42 +70,65 @@ class Folder:
             close_safely(file)
             if not (ending := _ENDINGS.get(images.checked_format(str(draft)))):
                 raise js.InvalidPuzzle("this format is not taken: send a JPEG, HEIC or PNG")
-            with self._lock:
-                old = [
-                    it for it in self.pictures(role) if role == LID or it.path.name == instead_of
-                ]
-                if old:  # so that it is known that they can be moved
-                    self._storage.subfolder(_subfolder(role, replaced=True))
-                name = self._free_stem(role, old[0] if old and role != LID else None) + ending
-                path = draft.rename(self._storage.subfolder(_subfolder(role)) / name)
-                for picture in old:  # only now, so that a kill leaves at least one
-                    self._move(picture, aside=True)
-        return Picture(role, path)
+            return self._name(draft, role, ending, instead_of)
 
     def leave_out(self, role: str, file: str) -> None:
         with self._lock:
             for picture in (it for it in self.pictures(role) if it.path.name == file):
                 self._move(picture, aside=True)
 
+    def earlier(self, picture: Picture) -> Picture | None:
+        """Return the replaced take before this one; or if it is the first, the last."""
+        replaced = self.pictures(picture.role, replaced=True)
+        takes = sorted((it for it in replaced if it.name == picture.name), key=_take)
+        return [None, *takes, *(it for it in takes if _take(it) < _take(picture))][-1]
+
     def put_back(self, role: str, file: str) -> None:
+        """Use a replaced picture again, in place of any other take of its sheet."""
         with self._lock:
-            for picture in (it for it in self.left_out(role) if it.path.name == file):
+            for picture in (
+                it for it in self.pictures(role, replaced=True) if it.path.name == file
+            ):
+                for other in self._replaced_by(role, file):
+                    self._move(other, aside=True)
                 self._move(picture, aside=False)
 
     def change_role(self, role: str, file: str, new_role: str) -> None:
-        """Add a picture again in another role, and leave it out of the one that it had."""
-        for picture in (it for it in self.pictures(role) if it.path.name == file):
-            with picture.path.open("rb") as content:
-                self.add(new_role, content)
-            self.leave_out(role, file)
+        """Move a picture to another role. A picture that it had replaced is put back."""
+        with self._lock:
+            for picture in (it for it in self.pictures(role) if it.path.name == file):
+                self._storage.subfolder(_subfolder(role))  # it may be a link
+                self._name(picture.path, new_role, picture.path.suffix, None)
+                if earlier := self.earlier(picture):
+                    self._move(earlier, aside=False)
+
+    def _name(self, file: Path, role: str, ending: str, instead_of: str | None) -> Picture:
+        """Move a file in among the pictures, and move aside the one that it replaces."""
+        with self._lock:
+            if old := self._replaced_by(role, instead_of):
+                self._storage.subfolder(_subfolder(role, replaced=True))  # so that it can be moved
+            name = self._free_stem(role, old[0] if old and role != LID else None) + ending
+            path = file.rename(self._storage.subfolder(_subfolder(role)) / name)
+            for picture in old:  # only now, so that a kill leaves at least one
+                self._move(picture, aside=True)
+        return Picture(role, path)
+
+    def _replaced_by(self, role: str, file: str | None) -> list[Picture]:
+        """Return the pictures that a retake of this file replaces. It may have been retaken."""
+        pictures, name = self.pictures(role), LID if role == LID else file and name_of(file)
+        is_same = [it for it in pictures if role != LID and it.path.name == file]
+        return is_same or [it for it in pictures if it.name == name]
 
     def _free_stem(self, role: str, retaken: Picture | None) -> str:
         """Return the next number; or for a retake of 3.jpg, 3-2."""
         taken = {it.path.stem for it in self.pictures(role) + self.pictures(role, replaced=True)}
         if retaken:
-            first = retaken.path.stem
-            first = first.partition("-")[0] if retaken.name != retaken.path.name else first
-            return next(it for n in itertools.count(2) if (it := f"{first}-{n}") not in taken)
+            number = re.fullmatch(r"sheet (\d+)", retaken.name)
+            stems = (
+                f"{number[1]}-{n}" if number else f"{retaken.name} (take {n})"
+                for n in itertools.count(2)
+            )
+            return next(stem for stem in stems if stem not in taken)
         numbers = (it.partition("-")[0] for it in taken)
         return str(
             1 + max((int(it) for it in numbers if it.isdecimal() and len(it) < 5), default=0)

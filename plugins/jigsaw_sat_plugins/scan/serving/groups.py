@@ -17,7 +17,8 @@ class Steady(NamedTuple):
     result: Result  # with its groups turned as they were
     numbers: list[int]  # of its groups
     lid_turns: int  # the quarter turns that the whole picture needs besides
-    places: dict[str, Place]  # what to store
+    places: dict[str, Place]  # these two are what to store
+    degrees: dict[str, int]
 
 
 class _Ancestor(NamedTuple):
@@ -37,10 +38,19 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
     assembly, before = result.assembly, state.layout
     ancestors = [_ancestors(group, names, state) for group in assembly.groups]
     on_lid = {it.group - 1 for it in result.pieces if it.group and it.is_on_lid}
+    on_lid_pieces = {
+        name: it for name, it in zip(names, result.pieces, strict=True) if it.is_on_lid
+    }
     lid_turns = before.lid_turns if lid else 0
     if lid and lid != before.lid:
         strongest = max((it for index in on_lid for it in ancestors[index]), default=None)
-        lid_turns = strongest.turns if strongest and (state.laid or state.turns) else 0
+        votes = Counter(
+            round((before.degrees[name] - piece.degrees) / 90) % 4
+            for name, piece in on_lid_pieces.items()
+            if name in before.degrees
+        )
+        turns = max(votes, key=votes.__getitem__, default=strongest.turns if strongest else 0)
+        lid_turns = turns if state.laid or state.turns else 0
     for index, own in enumerate(ancestors):
         if own and index not in on_lid:
             assembly = with_group_turned(assembly, index, max(own).turns - lid_turns)
@@ -56,7 +66,8 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
             result.box.pieces, assembly, result.lid, [it.spot for it in result.pieces]
         )
         result = result._replace(assembly=assembly, pieces=pieces)
-    return Steady(result, numbers, lid_turns, places)
+    degrees = {name: round(it.degrees) + 90 * lid_turns for name, it in on_lid_pieces.items()}
+    return Steady(result, numbers, lid_turns, places, degrees)
 
 
 def _ancestors(group: tuple[js.Joined, ...], names: list[str], state: State) -> list[_Ancestor]:

@@ -20,7 +20,8 @@ class Tracker:
     """Follows the stored pieces through one solve."""
 
     def __init__(self, state: State) -> None:
-        self._laid, layout = state.laid, state.layout
+        layout = state.layout
+        self._off_sheet = state.laid.union(layout.taken_off)
         # Where two names turn out to be one piece, the first is kept.
         names = [*sorted(state.laid), *layout.positions]
         self._positions = {name: layout.positions.get(name, name) for name in names}
@@ -43,6 +44,13 @@ class Tracker:
             if find in pairs:
                 self._positions[name] = position_of(new, pairs[find])
 
+    def follow_change(self, old: Sheet, new: Sheet) -> None:
+        """Follow pieces into a file's new content. Those that it lacks keep no position in it."""
+        pairs = dict(likeness.same_pieces(old, new))
+        for name, find in self._on(old):
+            lost = f"lost {self._positions[name]}"
+            self._positions[name] = position_of(new, pairs[find]) if find in pairs else lost
+
     def follow_dropped(self, read: Iterable[Sheet], used: list[Sheet]) -> None:
         """Follow the pieces that were dropped from their sheet, since another shows them too."""
         by_page, shapes = (
@@ -60,8 +68,8 @@ class Tracker:
                 self._positions |= before
 
     def laid_only(self, sheet: Sheet) -> Sheet:
-        """Return a replaced picture with just its laid pieces, which no new picture can show."""
-        laid = {find for name, find in self._on(sheet) if name in self._laid}
+        """Return a replaced picture with just the pieces that were laid, even if since unticked."""
+        laid = {find for name, find in self._on(sheet) if name in self._off_sheet}
         return sheet._replace(finds=[find for find in sheet.finds if find in laid])
 
     def names(self, sheets: Sequence[Sheet]) -> dict[Find, str]:
@@ -72,8 +80,10 @@ class Tracker:
                 found[find].append(name)
             for find in sheet.pieces:
                 if find not in found:
-                    found[find] = [name := position_of(sheet, find)]
-                    self._positions[name] = name
+                    name = position = position_of(sheet, find)
+                    while name in self._positions:  # an earlier content of the file had it
+                        name = f"new {name}"
+                    found[find], self._positions[name] = [name], position
         self.aliases = {other: first for first, *others in found.values() for other in others}
         return {find: names[0] for find, names in found.items()}
 

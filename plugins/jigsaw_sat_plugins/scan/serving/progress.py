@@ -1,9 +1,12 @@
 """`progress.json`: which pieces are laid, and how the puzzle lay in the last guide."""
 
 import json
+import re
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import jigsaw_sat as js
@@ -22,8 +25,11 @@ class Layout:
 
     positions: dict[str, str] = field(default_factory=dict)  # where each is seen now
     places: dict[str, Place] = field(default_factory=dict)
+    degrees: dict[str, int] = field(default_factory=dict)  # that lay each piece that is on the lid
+    taken_off: list[str] = field(default_factory=list)  # pieces that only a replaced picture shows
+    digests: dict[str, str] = field(default_factory=dict)  # of the pictures, by their files
     sheets: dict[str, str] = field(default_factory=dict)  # the sheet that each of these repeats
-    lid: str | None = None  # its file
+    lid: str | None = None  # its digest
     lid_turns: int = 0  # from the lid's way up to that of the pieces on the table
 
 
@@ -92,13 +98,17 @@ def _loaded(storage: Storage) -> State:
 
 def _state(stored: dict[str, Any]) -> State:
     """Return the State in the file's data. Version 1 has only `laid` and `turns`."""
-    positions, places, sheets = (
-        _checked(stored.get(key, {}), dict).items() for key in ("positions", "places", "sheets")
-    )
+
+    def table(key: str, value_of: Callable[[Any], Any]) -> dict[str, Any]:
+        return {name: value_of(it) for name, it in _checked(stored.get(key, {}), dict).items()}
+
     layout = Layout(
-        {_position(name): _position(position) for name, position in positions},
-        {_position(name): _place(*place) for name, place in places},
-        {name: _checked(first, str) for name, first in sheets},
+        table("positions", _position),
+        table("places", lambda place: _place(*place)),
+        table("degrees", partial(_checked, expected=int)),
+        [*map(_position, _checked(stored.get("taken_off", []), list))],
+        table("digests", partial(_matching, re.compile("[0-9a-f]{32}"))),
+        table("sheets", partial(_checked, expected=str)),
         stored.get("lid") and _checked(stored["lid"], str),
         _checked(stored.get("lid_turns", 0), int) % 4,
     )
@@ -112,10 +122,13 @@ def _checked(value: Any, expected: type) -> Any:
     return value
 
 
-def _position(value: Any) -> str:
-    if not POSITION.fullmatch(text := _checked(value, str)):
-        raise ValueError(f"{value!r:.40} is not FILE/PAGE/X,Y")
+def _matching(pattern: re.Pattern[str], value: Any) -> str:
+    if not pattern.fullmatch(text := _checked(value, str)):
+        raise ValueError(f"{value!r:.40} has the wrong form")
     return str(text)
+
+
+_position = partial(_matching, POSITION)
 
 
 def _place(group: Any, row: Any, column: Any) -> Place:

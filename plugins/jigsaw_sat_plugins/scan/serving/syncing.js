@@ -4,7 +4,11 @@ let round = -1, isBusy = false, isFlushing = false, tickTrouble = "";
 
 // The page shows the computer's latest ticks, and over them the changes that it has not confirmed.
 // Those outlast a closed page, where the browser allows.
-const unsentKey = `unsent ${location.pathname}`, unsent = recall(unsentKey) ?? [];
+// Two tabs share them, so they are read again before each use.
+const unsentKey = `unsent ${location.pathname}`;
+let unsent = [], isKept = true;
+const loadUnsent = () => unsent = (isKept && recall(unsentKey)) || unsent;
+const storeUnsent = changes => isKept = keep(unsentKey, unsent = changes);
 let confirmed = { revision: -1 };
 
 // A RangeError is the computer's refusal. Any other error says that it did not answer.
@@ -14,12 +18,19 @@ async function ask(address, options) {
   return answer;
 }
 
+// Ends a small request that has stalled, so that it is sent again.
+function patience() {
+  const control = new AbortController();
+  setTimeout(() => control.abort(), 10000);
+  return control.signal;
+}
+
 // Replies may overtake one another, so only a later revision replaces the ticks.
 function takeTicks(state) {
   if (state.revision > confirmed.revision) confirmed = state;
   const before = memory.turns;
   Object.assign(memory, { laid: new Set(confirmed.laid), turns: confirmed.turns });
-  for (const { piece, laid, turns } of unsent) {
+  for (const { piece, laid, turns } of loadUnsent()) {
     if (piece) memory.laid[laid ? "add" : "delete"](piece);
     else memory.turns = turns;
   }
@@ -30,11 +41,10 @@ async function flush() {
   if (isFlushing) return;
   isFlushing = true;
   try {
-    while (unsent.length) {
-      const body = JSON.stringify(unsent[0]);
-      const state = await ask("ticks", { method: "POST", body, headers: { "Content-Type": "application/json" }, keepalive: true });
-      unsent.shift();
-      keep(unsentKey, unsent);
+    while (loadUnsent().length) {
+      const [change] = unsent, headers = { "Content-Type": "application/json" };
+      const state = await ask("ticks", { method: "POST", body: JSON.stringify(change), headers, keepalive: true, signal: patience() });
+      storeUnsent(loadUnsent().filter(it => it.id !== change.id));
       takeTicks(state);
     }
     tickTrouble = "";
@@ -46,14 +56,13 @@ async function flush() {
 }
 
 memory.save = change => {
-  unsent.push(change);
-  keep(unsentKey, unsent);
+  storeUnsent([...loadUnsent(), { ...change, id: Math.random() }]);
   flush();
 };
 
 async function catchUp() {
   flush();
-  const state = await ask("state"), isFirst = round < 0;
+  const state = await ask("state", { signal: patience() }), isFirst = round < 0;
   isBusy = state.is_busy;
   takeTicks(state);
   showTrouble(tickTrouble || state.trouble);

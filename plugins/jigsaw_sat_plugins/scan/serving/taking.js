@@ -50,8 +50,9 @@ function enlarge(card) {
 
 function addCard(card) {
   const box = element(byId("cards"), "div", { className: "card" });
-  const file = encodeURIComponent(card.file), address = `pictures/${card.role}?file=${file}`;
-  const change = (method, more = "") => ask(address + more, { method }).then(showCards, error => showFailure(card.title, error));
+  const file = encodeURIComponent(card.file);
+  const change = (method, query = file) =>
+    ask(`pictures/${card.role}?file=${query}`, { method }).then(showCards, error => showFailure(card.title, error));
   if (card.is_left_out) {
     const row = element(box, "div", { className: "row" });
     element(row, "p", { textContent: `${card.title}: left out` });
@@ -66,13 +67,14 @@ function addCard(card) {
     view.onclick = () => enlarge(card);
   }
   if (card.is_given) return;  // it was named on the command line
-  if (card.seems) addButton(box, `Use it as ${ROLES[card.seems]}`, () => change("PUT", `&as=${card.seems}`));
+  if (card.seems) addButton(box, `Use it as ${ROLES[card.seems]}`, () => change("PUT", `${file}&as=${card.seems}`));
   const row = element(box, "div", { className: "row" });
   addTakers(row, "Take it again", `${card.role}?instead-of=${file}`);
   addButton(row, "Leave it out", ({ target }) => {
     if (target.textContent === "Leave it out") target.textContent = "Tap again to leave it out";
     else change("DELETE");
   });
+  if (card.earlier) addButton(box, "Use the earlier picture", () => change("PUT", encodeURIComponent(card.earlier)));
 }
 
 function showCards({ revision, cards }) {

@@ -9,10 +9,10 @@ from jigsaw_sat_plugins.images import Page
 from jigsaw_sat_plugins.scan.finding.gathering import Gathered, ReadSheet, gathered
 from jigsaw_sat_plugins.scan.finding.judging import judged
 from jigsaw_sat_plugins.scan.finding.sheets import Sheet
-from jigsaw_sat_plugins.scan.names import sheet_name
 from jigsaw_sat_plugins.scan.serving import cards
+from jigsaw_sat_plugins.scan.serving.cache import Cache, digest_of
 from jigsaw_sat_plugins.scan.serving.cards import Remark
-from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, Folder, Picture
+from jigsaw_sat_plugins.scan.serving.folder import BACK, FRONT, Folder, Picture, name_of
 from jigsaw_sat_plugins.scan.serving.groups import steadied
 from jigsaw_sat_plugins.scan.serving.identity import Tracker
 from jigsaw_sat_plugins.scan.serving.progress import Layout, State
@@ -29,6 +29,7 @@ class Update:
         self,
         folder: Folder,
         state: State,
+        cache: Cache,
         sheets_of: Callable[[Picture], list[Sheet]],
         read: ReadSheet,
     ) -> None:
@@ -39,6 +40,19 @@ class Update:
         pictures = folder.pictures(FRONT)
         fronts = self._without_backs([sheet for it in pictures for sheet in sheets_of(it)])
         backs = [sheet for it in folder.pictures(BACK) for sheet in sheets_of(it)]
+        if not backs:  # which would show the pieces of fronts that are as dark as the ground
+            fronts = [sheet for sheet in fronts if not cards.is_no_sheet(*judged([sheet]))]
+        self._digests = state.layout.digests | {
+            it.path.name: digest_of(str(it.path)) for it in pictures
+        }
+        for sheet in fronts:
+            before = state.layout.digests.get(file := Path(sheet.page.path).name)
+            if (
+                before
+                and before != self._digests[file]
+                and (old := cache.earlier_sheet(sheet.page, before))
+            ):
+                self.tracker.follow_change(*judged([old]), *judged([sheet]))
 
         wanted = self.tracker.files - {it.path.name for it in pictures}
         replaced = (it for it in folder.pictures(FRONT, replaced=True) if it.path.name in wanted)
@@ -66,8 +80,8 @@ class Update:
             self.remarks[str(self._lid.path)] = Remark(note=guide.sentence(result.lid_fault))
         by_find = self.tracker.names(result.sheets)
         names = [by_find[it.piece.find] for it in result.pieces]
-        lid_file = self._lid.path.name if self._lid and result.lid else None
-        steady = steadied(result, names, self._state, lid_file)
+        lid_digest = digest_of(str(self._lid.path)) if self._lid and result.lid else None
+        steady = steadied(result, names, self._state, lid_digest)
 
         remnants = {sheet.page for sheet in self._remnants}
         pages = (sheet.page for sheet in result.sheets)
@@ -75,7 +89,21 @@ class Update:
         naming = guide.Naming(sheets, names, steady.numbers)
         positions = self.tracker.positions
         places = {name: place for name, place in steady.places.items() if name in positions}
-        layout = Layout(positions, places, self._first_names, lid_file, steady.lid_turns)
+        taken_off = [
+            name
+            for name, it in zip(names, result.pieces, strict=True)
+            if it.piece.sheet.page in remnants
+        ]
+        layout = Layout(
+            positions,
+            places,
+            steady.degrees,
+            taken_off,
+            self._digests,
+            self._first_names,
+            lid_digest,
+            steady.lid_turns,
+        )
         return guide.data(steady.result, publish, naming) | {"turns": steady.lid_turns}, layout
 
     def _name(self, page: Page) -> str:
@@ -103,9 +131,9 @@ class Update:
 
     def _name_repeats(self, fronts: list[Page]) -> None:
         """Give all pictures of one sheet the name of the first, whichever of them is used."""
-        present = {*map(_own_name, fronts)}
-        self._first_names = {a: b for a, b in self._first_names.items() if b not in present}
         pages = [page for page in fronts if page not in {it.page for it in self._remnants}]
+        present = {*map(_own_name, pages)}
+        self._first_names = {a: b for a, b in self._first_names.items() if b not in present}
         for used in pages:
             first, *later = [it for it in pages if self._found.repeated.get(it, it) == used] or [
                 used
@@ -133,4 +161,4 @@ class Update:
 
 
 def _own_name(page: Page) -> str:
-    return str(page._replace(path=sheet_name(Path(page.path).name)))
+    return str(page._replace(path=name_of(Path(page.path).name)))

@@ -66,7 +66,7 @@ def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkey
     """With these numbers a small board goes through many rounds of scouts and takeovers."""
     for name, value in {"FIRST_TRY": 0, "PLACEMENTS_PER_CELL": 0, "PLANNED_SCOUT": 200}.items():
         monkeypatch.setattr(tuning, name, value)
-    monkeypatch.setattr("jigsaw_sat_plugins.native.portfolio.SLICE", 50)
+    monkeypatch.setattr("jigsaw_sat_plugins.native.tuning.SLICE", 50)
     monkeypatch.setattr(tuning, "NARROWING_WIDTHS", (20, 200))
     monkeypatch.setattr(tuning, "NARROWED_COUNT_SECONDS", 0)
     monkeypatch.setattr(tuning, "TAKEOVER", 0.5)

@@ -69,12 +69,12 @@ class Native(Reference):
         return f"{__version__}, compiled C kernel, engine {self.engine}"
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
-        from jigsaw_sat_plugins.native.portfolio import boards
+        from jigsaw_sat_plugins.native.portfolio import Portfolio
 
-        return boards(self._planner(instance, run), run)
+        return Portfolio(self._planner(instance, run), run).boards()
 
     def count(self, instance: Instance, run: Run) -> int:
-        from jigsaw_sat_plugins.native.portfolio import count
+        from jigsaw_sat_plugins.native.count import count
 
         return count(self._planner(instance, run), run)
 

@@ -40,6 +40,8 @@ class Planner:
         self._choice: Choice | None = None
         # With clues, orders from the instance beat the geometric ones, and differ widely.
         self.has_clues = False
+        # The placements that are tried before any order is planned.
+        self.first_try = tuning.FIRST_TRY + tuning.PLACEMENTS_PER_CELL * instance.cells
 
     def order(self, pattern: patterns.Pattern, view: int = 0) -> Sequence[int]:
         return patterns.laid(pattern, self.instance.rows, self.instance.columns, view)

@@ -45,6 +45,10 @@ SHORT_SEARCH_SECONDS = 120  # a shorter exhaustive search is left almost all of 
 PLANNED_SCOUT = 1_500_000  # placements of the shortest scout that plans its own order
 PLANNED_SHARE = 0.5  # of the work goes to such scouts and their plans, where the board has clues
 TAKEOVER = 3  # a scout becomes the main search if it forecasts so many times less work
+TAKEOVER_POPULATIONS = (500, 5_000)  # partial boards in the samples that must both forecast that
+REFINED_EVERY = 3  # plans: so often, one starts from the complete search's order
+LOOKAHEAD_GAIN = 0.995  # of the candidates: a look-ahead that leaves more has gained nothing
+LOOKAHEAD_PATIENCE = 4  # restarts without a gain, times its length, before a restart skips it
 SCOUT_SHARES = (0.8, 0.02, 0.4)  # of the work: with many boards, within reach, and otherwise
 
 # Beam search

@@ -1,6 +1,7 @@
 """All that a plugin may import, besides the names of `jigsaw_sat` itself."""
 
 from collections.abc import Iterator
+from typing import Unpack
 
 from jigsaw_sat.cnf.choosing import encode, encoding_memory
 from jigsaw_sat.cnf.encoding import CnfEncoding
@@ -11,7 +12,11 @@ from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instan
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
+from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import polling
 from jigsaw_sat.support.files import protect, whole_file
 from jigsaw_sat.support.limits import MAX_COST_PIECES
@@ -35,6 +40,7 @@ __all__ = [
     "SolverAnswer",
     "Stats",
     "assembled_boards",
+    "assembled_solutions",
     "encode",
     "encoding_memory",
     "hookimpl",
@@ -51,3 +57,11 @@ def assembled_boards(instance: Instance, run: Run) -> Iterator[Board]:
     from jigsaw_sat.assembling.costed import cheaper_boards
 
     return polling(run.poll, cheaper_boards(instance, run.start, run.seed))
+
+
+def assembled_solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Iterator[Solution]:
+    """Yield the assembler's ever cheaper boards of a puzzle with costs, and no frame or pins."""
+    from jigsaw_sat.assembling.costed import cheaper_solutions
+
+    session = start_session(**options)
+    return session.deadline.over(cheaper_solutions(puzzle, session.settings.seed))

@@ -1,6 +1,6 @@
 """The way between the assembler and the rest: Puzzles, Solutions and Instances with costs."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from weakref import WeakKeyDictionary
 
 from jigsaw_sat.assembling.boards import boards, rejoined
@@ -10,10 +10,11 @@ from jigsaw_sat.assembling.outline import Grid, Pins
 from jigsaw_sat.assembling.sureness import likely_shares, sure_parts
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.model.costs import CostFit
+from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.support import tuning
-from jigsaw_sat.support.geometry import MOVES
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, in_rows
 
 _known: "WeakKeyDictionary[CostFit, Evidence]" = WeakKeyDictionary()
 
@@ -60,15 +61,41 @@ def cheaper_boards(
     grid = _grid_of(instance, moves)
     laid = zip(grid.cells, start or (), strict=False)
     given = {cell: divmod(tile, moves) for cell, tile in laid if tile != instance.hole}
-    is_worth = likely_shares(evidence, given)[0] > tuning.HOPELESS_SHARE
-    known = sure_parts(evidence, [given]) if is_worth else []
     least = None if start is None else instance.cost(start)
-    for layout in boards(evidence, grid, *rejoined(evidence, grid.size, known), seed):
+    for layout in _boards_from(evidence, grid, given, seed):
         lies = map(layout.get, grid.cells)
         board = tuple(moves * lie[0] + lie[1] if lie else instance.hole or 0 for lie in lies)
         if instance.admits(board) and (least is None or instance.cost(board) < least):
             least = instance.cost(board)
             yield board
+
+
+def cheaper_solutions(puzzle: Puzzle, seed: int) -> Generator[Solution, None, None]:
+    """Yield ever cheaper boards of a whole box with no frame or pins.
+
+    The pieces as they are listed, row by row, count as a board too, and come last if none beats it.
+    """
+    grid = Grid((puzzle.rows, puzzle.columns), {}, False)
+
+    def solution(layout: Layout, backend: str | None) -> Solution:
+        poses = map(layout.__getitem__, grid.cells)
+        cells = [Placement(puzzle.pieces[n], n + 1, it % 4, it >= FLIPPED) for n, it in poses]
+        return Solution(puzzle, tuple(map(tuple, in_rows(cells, puzzle.columns))), backend)
+
+    listed = {cell: (piece, 0) for piece, cell in enumerate(grid.cells)}
+    best = given = solution(listed, None)
+    for layout in _boards_from(evidence_of(puzzle), grid, listed, seed) if given.cost else ():
+        if (found := solution(layout, "assembly")).cost < best.cost:
+            yield (best := found if found.cost else found.proved_best())
+    if best is given:
+        yield given if given.cost else given.proved_best()
+
+
+def _boards_from(evidence: Evidence, grid: Grid, start: Layout, seed: int) -> Iterator[Layout]:
+    """Yield the assembler's boards, which build on the sure parts of `start` if it is any good."""
+    is_worth = likely_shares(evidence, start)[0] > tuning.HOPELESS_SHARE
+    known = sure_parts(evidence, [start]) if is_worth else []
+    return boards(evidence, grid, *rejoined(evidence, grid.size, known), seed)
 
 
 def _grid_of(instance: Instance, moves: int) -> Grid:

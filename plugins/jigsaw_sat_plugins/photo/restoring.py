@@ -9,7 +9,7 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat import kit
-from jigsaw_sat.plugin import protect
+from jigsaw_sat.plugin import assembled_solutions, protect
 from jigsaw_sat_plugins import images
 from jigsaw_sat_plugins.photo import cuts, seams, tiles
 from jigsaw_sat_plugins.photo.grid import Values
@@ -21,7 +21,7 @@ _CLEAR_GAIN = 0.9  # of the cost as the tiles lay: a shuffled picture gains far 
 
 
 def run(
-    source: str, moves: Literal["fixed", "turn", "flip"], output: str | None, given: dict[str, Any]
+    source: str, moves: Literal["fixed", "turn"], output: str | None, given: dict[str, Any]
 ) -> None:
     files = sorted(images.files_in(source)) if os.path.isdir(source) else []
     protect([source, *files], output)
@@ -52,10 +52,8 @@ def run(
         pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
         rows, columns = tiled.down.cells, tiled.across.cells
         puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
-        # A named backend gets a process of its own, and so a copy of the table. `auto` needs none,
-        # but on a few tiles it would spend the whole time limit on a proof.
-        options["backend"] = "assembly" if tiled.cells <= _FEW_TILES else "auto"
-        keep(js.best(puzzle, improved=keep, **options))
+        for board in assembled_solutions(puzzle, **options):
+            keep(board)
 
 
 def _is_broken(levels: Values, board: js.Solution) -> bool:

@@ -1,8 +1,8 @@
-from .cnf.decoding import decode as decode
+from .cnf.decoder import decode as decode
 from .cnf.dimacs import export as export
-from .design.cutting import cut as cut
-from .design.generating import generate as generate
-from .design.printing import to_html as to_html, to_sheets as to_sheets
+from .design.cut import cut as cut
+from .design.generate import generate as generate
+from .design.printout import to_html as to_html, to_sheets as to_sheets
 from .errors import (
     BackendError as BackendError,
     Impossible as Impossible,
@@ -15,7 +15,7 @@ from .errors import (
 )
 from .extension.backend import Stats as Stats
 from .extension.registry import backends as backends
-from .formats.loading import _from_labels as _from_labels, load as load, loads as loads
+from .formats.loader import _from_labels as _from_labels, load as load, loads as loads
 from .formats.puzzle_json import dumps as dumps
 from .formats.solution_json import (
     as_listed as as_listed,

@@ -4,7 +4,7 @@ It imports click, so import it inside the hook `jigsaw_sat_commands`, or in a mo
 imports.
 """
 
-from jigsaw_sat.cli.keeping import keeping_best
+from jigsaw_sat.cli.best_so_far import keeping_best
 from jigsaw_sat.cli.options import (
     json_option,
     searching,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from jigsaw_sat.cnf.choosing import encode, encoding_memory
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
 from jigsaw_sat.cnf.seams import Seams
+from jigsaw_sat.cnf.selection import encode, encoding_memory
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
 from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
@@ -20,7 +20,7 @@ from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import polling
 from jigsaw_sat.support.files import protect, whole_file
 from jigsaw_sat.support.limits import MAX_COST_PIECES
-from jigsaw_sat.support.reading import read_lines
+from jigsaw_sat.support.text_input import read_lines
 
 __all__ = [
     "MAX_COST_PIECES",

@@ -17,8 +17,8 @@ import dratify
 import pytest
 from pysat.solvers import Solver
 
-from jigsaw_sat.cnf.choosing import encode, find_encoding
 from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.selection import encode, find_encoding
 from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Backend, Run

@@ -63,7 +63,7 @@ class Slow(Backend):
     name = "slow"
 
     def boards(self, instance, run):
-        from jigsaw_sat_plugins.native import reference
+        from jigsaw_sat_plugins.backends.native import reference
 
         time.sleep(0.5)
         return reference.boards(instance, run)
@@ -116,17 +116,17 @@ class Flaky(Backend):
         self.step()
 
     def boards(self, instance, run):
-        from jigsaw_sat_plugins.native import reference
+        from jigsaw_sat_plugins.backends.native import reference
 
         return self.stepping(reference.boards(instance, run))
 
     def best(self, instance, run):
-        from jigsaw_sat_plugins.native import reference
+        from jigsaw_sat_plugins.backends.native import reference
 
         return self.stepping(reference.improvements(instance, run))
 
     def prove(self, instance, run):
-        from jigsaw_sat_plugins.sat.glucose import Glucose
+        from jigsaw_sat_plugins.backends.sat.glucose import Glucose
 
         self.step()
         return Glucose().prove(instance, run)

@@ -184,7 +184,7 @@ def bricks(rng):
 
 def kernel(rng):
     """Arrays that mostly agree with one another, as only those get past the first checks."""
-    from jigsaw_sat_plugins.native import _kernel
+    from jigsaw_sat_plugins.backends.native import _kernel
 
     def words(numbers):
         numbers = list(numbers)

@@ -17,7 +17,7 @@ from click.testing import CliRunner
 
 import jigsaw_sat as js
 from jigsaw_sat.cli.main import cli
-from jigsaw_sat_plugins.native import HAS_KERNEL
+from jigsaw_sat_plugins.backends.native import HAS_KERNEL
 from tests.benchmarks.planted import planted
 from tests.oracle import box_case, small_case
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Run
-from jigsaw_sat_plugins.native import patterns, reference
+from jigsaw_sat_plugins.backends.native import patterns, reference
 from tests.helpers import ROOT, planted_text
 
-KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "native" / "kernel"
+KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "backends" / "native" / "kernel"
 # Side and colours, and the method of the portable engine and of NEON.
 BOARDS = {
     (4, 3, 2): ("sweep", "dominoes"),

@@ -28,10 +28,10 @@ def main(arguments):
         shutil.copytree(
             ROOT / "plugins" / package.name, package, ignore=shutil.ignore_patterns("*.so")
         )
-        kernel = package / "native" / "_kernel.abi3.so"
+        kernel = package / "backends" / "native" / "_kernel.abi3.so"
         flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-O1", "-g", "-shared", "-fPIC"]
         flags += ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
-        sources = package.glob("native/kernel/**/*.c")
+        sources = package.glob("backends/native/kernel/**/*.c")
         include = sysconfig.get_path("include")
         subprocess.run(["gcc", *flags, "-isystem", include, *sources, "-o", kernel], check=True)
         runtimes = (

@@ -3,7 +3,7 @@
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.compare.judging import puzzle_files
+from jigsaw_sat.compare.agreement import puzzle_files
 from tests.helpers import BACKENDS, FIXTURES, expected, fixture, needs_kernel, three
 
 # Each of these is beyond one kind of backend: that is what they are for.

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.native import HAS_KERNEL
+from jigsaw_sat_plugins.backends.native import HAS_KERNEL
 from tests.fuzz import TARGETS, fuzz_once
 
 

@@ -19,20 +19,20 @@ from jigsaw_sat.version import VERSION
 
 # Each command's module, which is imported only when it is used.
 _MODULES = {
-    "solve": "solving",
-    "check": "checking",
-    "count": "counting",
-    "best": "improving",
-    "hint": "hinting",
+    "solve": "solve",
+    "check": "check",
+    "count": "count",
+    "best": "best",
+    "hint": "hint",
     "verify": "exchange",
     "export": "exchange",
     "decode": "exchange",
     "convert": "exchange",
-    "cut": "designing",
-    "generate": "designing",
-    "draw": "designing",
-    "compare": "comparing",
-    "backends": "comparing",
+    "cut": "design",
+    "generate": "design",
+    "draw": "design",
+    "compare": "compare",
+    "backends": "compare",
 }
 _BAD_PATH = (errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EACCES, errno.EROFS)
 

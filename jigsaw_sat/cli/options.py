@@ -11,7 +11,7 @@ import click
 from jigsaw_sat.cli.output import ASSUMPTIONS, WANTS_JSON, note
 from jigsaw_sat.cli.progress import live_progress
 from jigsaw_sat.extension.registry import AUTO, RACE, backends
-from jigsaw_sat.formats.loading import load
+from jigsaw_sat.formats.loader import load
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.running.settings import Options

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any, cast
 
-from jigsaw_sat.cnf.choosing import encode, find_encoding
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
+from jigsaw_sat.cnf.selection import encode, find_encoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, TooLarge

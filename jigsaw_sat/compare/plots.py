@@ -8,7 +8,7 @@ from itertools import cycle
 from typing import Any
 
 from jigsaw_sat.compare.records import Record
-from jigsaw_sat.compare.scoring import VIRTUAL_BEST, grouped, virtual_best
+from jigsaw_sat.compare.scores import VIRTUAL_BEST, grouped, virtual_best
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.support.text import printable
 

@@ -12,8 +12,8 @@ from typing import Any, get_args
 
 from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning
 from jigsaw_sat.support.files import start_of
-from jigsaw_sat.support.reading import blaming, read_lines
 from jigsaw_sat.support.text import digits, printable, quoted
+from jigsaw_sat.support.text_input import blaming, read_lines
 
 ANSWERED = ("solved", "counted", "impossible", "best")
 STATUSES = (*ANSWERED, "undecided", "too large", "unable", "error")

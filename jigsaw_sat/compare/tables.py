@@ -6,7 +6,7 @@ from typing import Any
 
 from jigsaw_sat.compare.experiment import Design
 from jigsaw_sat.compare.records import Record
-from jigsaw_sat.compare.scoring import (
+from jigsaw_sat.compare.scores import (
     VIRTUAL_BEST,
     by_folder,
     grouped,

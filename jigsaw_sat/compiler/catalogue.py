@@ -15,8 +15,8 @@ from itertools import accumulate, chain, compress, product, repeat
 from operator import add, eq, not_
 
 from jigsaw_sat.compiler.instance import Board, Instance
-from jigsaw_sat.compiler.looks import Looks
 from jigsaw_sat.compiler.palette import Palette
+from jigsaw_sat.compiler.signatures import Looks
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Undecided
-from jigsaw_sat.formats.loading import loads
+from jigsaw_sat.formats.loader import loads
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.rules import ignored
+from jigsaw_sat.formats.inference.rules import ignored
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 

@@ -10,9 +10,9 @@ from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.fitting import stated_fit
+from jigsaw_sat.formats.inference.fit import stated_fit
 from jigsaw_sat.formats.json_extras import with_extras
-from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.formats.json_parser import expect, optional, parse_object, require_version
 from jigsaw_sat.formats.nested import json_table
 from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit

@@ -5,7 +5,7 @@ from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle, WrongSolution
 from jigsaw_sat.formats import viewer
-from jigsaw_sat.formats.json_reading import expect, optional, parse_object, require_version
+from jigsaw_sat.formats.json_parser import expect, optional, parse_object, require_version
 from jigsaw_sat.formats.linked_board import linked_board
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle
@@ -13,7 +13,7 @@ from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.model.solution_data import VERSION
 from jigsaw_sat.support.geometry import in_rows
-from jigsaw_sat.support.reading import Readable, blaming, name_of, read_lines, text_of
+from jigsaw_sat.support.text_input import Readable, blaming, name_of, read_lines, text_of
 
 
 def load_solution(puzzle: Puzzle, file: Readable) -> Solution:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.rules import lost_piece_guess
+from jigsaw_sat.formats.inference.rules import lost_piece_guess
 from jigsaw_sat.formats.piece_list.table import read_table
 from jigsaw_sat.model.fits import BorderFit
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face

@@ -11,7 +11,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.rules import guessed_puzzle, ignored
+from jigsaw_sat.formats.inference.rules import guessed_puzzle, ignored
 from jigsaw_sat.model.pieces import Label, Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, parse_rules

@@ -10,8 +10,8 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, differences
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import Listing, first_boards
-from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.questions.enumeration import Listing, first_boards
+from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.compiler.filling import any_filling
+from jigsaw_sat.compiler.initial_board import any_filling
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.improving import Keeper, briefly
-from jigsaw_sat.questions.listing import Listing
-from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.questions.enumeration import Listing
+from jigsaw_sat.questions.incumbent import Keeper, briefly
+from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
 from jigsaw_sat.running.session import Session, start_session

@@ -10,13 +10,13 @@ from jigsaw_sat.assembling.grouping import grouped
 from jigsaw_sat.assembling.layout import span
 from jigsaw_sat.assembling.outline import likely_size, misframed
 from jigsaw_sat.compiler.costed import CostedPuzzle
-from jigsaw_sat.compiler.filling import any_filling
+from jigsaw_sat.compiler.initial_board import any_filling
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.questions.improving import Keeper
-from jigsaw_sat.questions.listing import Finding
+from jigsaw_sat.questions.enumeration import Finding
+from jigsaw_sat.questions.incumbent import Keeper
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
 from jigsaw_sat.running.session import Session

@@ -9,11 +9,11 @@ from typing import Literal, NoReturn, Unpack
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import differences
 from jigsaw_sat.errors import Impossible
-from jigsaw_sat.formats.guessing.hindsight import repairs, with_hint
+from jigsaw_sat.formats.inference.mistakes import repairs, with_hint
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import first_boards
+from jigsaw_sat.questions.enumeration import first_boards
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.geometry import Cell

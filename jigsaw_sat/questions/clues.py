@@ -10,7 +10,7 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import differences
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import first_boards
+from jigsaw_sat.questions.enumeration import first_boards
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support import tuning

@@ -11,10 +11,10 @@ from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.symmetry import SeenSolutions, Symmetry
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
-from jigsaw_sat.formats.guessing.hindsight import with_hint
+from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.questions.listing import EXHAUSTED
-from jigsaw_sat.questions.preparing import reduced, resuming
+from jigsaw_sat.questions.enumeration import EXHAUSTED
+from jigsaw_sat.questions.preparation import reduced, resuming
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options

@@ -8,10 +8,10 @@ from typing import NamedTuple, Unpack
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Run, Sample
-from jigsaw_sat.formats.guessing.hindsight import with_hint
+from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.questions.listing import EXHAUSTED
-from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.questions.enumeration import EXHAUSTED
+from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running.job import guarded
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options

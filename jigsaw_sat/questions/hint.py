@@ -7,12 +7,12 @@ from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Impossible
-from jigsaw_sat.formats.guessing.hindsight import with_hint
+from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.ambiguity import settled_cells
-from jigsaw_sat.questions.listing import first_boards
+from jigsaw_sat.questions.enumeration import first_boards
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support.deadline import TimeUp

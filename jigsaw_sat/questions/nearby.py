@@ -12,8 +12,8 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board
 from jigsaw_sat.errors import JigsawError
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import Listing
-from jigsaw_sat.questions.preparing import reduced, resuming
+from jigsaw_sat.questions.enumeration import Listing
+from jigsaw_sat.questions.preparation import reduced, resuming
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options

@@ -9,9 +9,9 @@ from itertools import chain
 from os import PathLike, fspath
 from typing import Any, Unpack
 
-from jigsaw_sat.cnf.choosing import find_encoding
 from jigsaw_sat.cnf.dimacs import encoded, formula_for, write_dimacs
 from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.selection import find_encoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.extension.backend import Backend, Run

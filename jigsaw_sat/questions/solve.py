@@ -6,11 +6,11 @@ from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Impossible, Undecided
-from jigsaw_sat.formats.guessing.hindsight import with_hint
+from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.listing import EXHAUSTED, Listing, first_boards
-from jigsaw_sat.questions.preparing import reduced
+from jigsaw_sat.questions.enumeration import EXHAUSTED, Listing, first_boards
+from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options

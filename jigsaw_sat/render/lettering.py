@@ -4,7 +4,7 @@ import unicodedata
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from jigsaw_sat.render import bidi, breaking
+from jigsaw_sat.render import bidi, line_breaks
 from jigsaw_sat.render.elements import direction, text
 from jigsaw_sat.support.text import characters, printable, undirected, width
 
@@ -34,7 +34,7 @@ def _advance(character: str) -> float:
 
 def underline(words: str) -> str | None:
     """The decoration for a text that reads otherwise upside down, as 6 does."""
-    return "underline" if breaking.has_two_ways_up(words) else None
+    return "underline" if line_breaks.has_two_ways_up(words) else None
 
 
 class Line(NamedTuple):
@@ -70,11 +70,13 @@ def _wrapped(words: str, inset: float, size: float, is_bottom: bool) -> list[str
 
     if fits(words, 0):
         return [words]
-    least = _LEAST_SUM_ON_ONE_LINE if breaking.is_sum(words) else _LEAST_ON_ONE_LINE
+    least = _LEAST_SUM_ON_ONE_LINE if line_breaks.is_sum(words) else _LEAST_ON_ONE_LINE
     if (length(words) + 2 * LEADING) * least <= 96 - 2 * inset:
         return None
     lines = [""]
-    parts = characters(words) if size < _LEAST_IN_WHOLE_WORDS else breaking.unbreakable_parts(words)
+    parts = (
+        characters(words) if size < _LEAST_IN_WHOLE_WORDS else line_breaks.unbreakable_parts(words)
+    )
     for part in reversed(parts) if is_bottom else parts:
         if fits(longer := part + lines[-1] if is_bottom else lines[-1] + part, len(lines) - 1):
             lines[-1] = longer

@@ -1,146 +1,159 @@
-"""Pages at true size: where things go on the paper, and the pages as SVG or as one HTML file.
+"""The loose pieces on pages, to print and cut out; and the answer key.
 
-All measures are in millimetres. What is laid out here is drawn in squares of 100 units.
+Each card is drawn once, as the piece of paper that it will be. The sheet and the key only turn it.
 """
 
-import re
-from collections.abc import Sequence
-from typing import NamedTuple, Self
-from xml.etree.ElementTree import Element, tostring
+import random
+import warnings
+from itertools import product
+from math import ceil
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.render import styles
-from jigsaw_sat.render.elements import element, svg, text
-from jigsaw_sat.render.lettering import length
-from jigsaw_sat.support.files import start_of
-from jigsaw_sat.support.limits import MAX_FILE_BYTES
-from jigsaw_sat.support.text import listed
+from jigsaw_sat.errors import JigsawWarning
+from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.render import instructions
+from jigsaw_sat.render.cards import Cards, piece_name
+from jigsaw_sat.render.elements import element
+from jigsaw_sat.render.paper import GAP, Paper, footer
+from jigsaw_sat.render.styles import INK, PAPER
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, compose, in_rows
+from jigsaw_sat.support.limits import MAX_PAGES, require_at_most
+from jigsaw_sat.support.text import quoted, undirected
+from jigsaw_sat.support.wording import option
 
-PAPERS = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
-GAP = 1.5
-
-# Some browsers keep their own margins, whatever a page asks for. These are at least as wide.
-_SIDE_MARGIN, _END_MARGIN = 12.7, 19.0
-_HEADING, _SMALLEST = 11.0, 5.0
-_LETTERS, _LINE = 3.2, 4.4  # of a caption
-_STYLE = f"""
-@page {{ size: SIZE; margin: {_END_MARGIN - 1}mm {_SIDE_MARGIN - 1}mm }}
-body {{ margin: 0 }}
-svg {{ display: block; margin: 0 auto; break-inside: avoid }}
-svg + svg {{ break-before: page }}
-@media screen {{
-  body {{ background: #888 }}
-  svg {{ margin: 5mm auto; padding: {_END_MARGIN}mm {_SIDE_MARGIN}mm; background: white }}
-}}
-"""
+_LEGIBLE_POINTS, _POINT = 8, 25.4 / 72
+_CLUE_LINES = 3  # with more, the clues get pages of their own
 
 
-class Paper(NamedTuple):
-    wide: float
-    high: float
-    title: str
-    caption_lines: int = 1
+class _Printed(NamedTuple):
+    """One piece as it is printed."""
 
-    @classmethod
-    def named(cls, name: str, title: str | None) -> Self:
-        if name.lower() not in PAPERS:
-            raise InvalidPuzzle(f"the paper must be {listed(PAPERS, last='or')}, not {name!r}")
-        return cls(*PAPERS[name.lower()], title or "")
+    move: int  # the piece's move, when its card's writing is upright
+    on_sheet: int  # the move of that card on the sheet
+    name: str
+    has_arrow: bool
 
-    @property
-    def top(self) -> float:
-        return _END_MARGIN + _HEADING * bool(self.title)
 
-    @property
-    def room(self) -> tuple[float, float]:
-        """The width and height between the margins, the title and the caption."""
-        caption = _LINE * self.caption_lines + 2
-        return self.wide - 2 * _SIDE_MARGIN, self.high - self.top - _END_MARGIN - caption
-
-    @property
-    def most_lines(self) -> int:
-        """How many lines of caption a page holds, if it has nothing else."""
-        return int((self.high - self.top - _END_MARGIN) / _LINE)
-
-    def largest(self, faces: int) -> float:
-        """The largest size of a piece that has so many squares side by side."""
-        return min(self.room[0] / faces, self.room[1])
-
-    def places(self, size: float, faces: int) -> tuple[int, int]:
-        """How many such pieces go across and down."""
-        if not _SMALLEST <= size <= self.largest(faces):
-            cause = f"a piece must be from {_SMALLEST:g} to {int(self.largest(faces))} mm"
-            raise InvalidPuzzle(f"{cause}, not {size:g}")
-        wide, high = (room + GAP for room in self.room)
-        return int(wide / (faces * size + GAP)), int(high / (size + GAP))
-
-    def wrapped(self, phrases: Sequence[str]) -> list[str]:
-        """Lines of caption, in which no phrase is broken."""
-        lines: list[str] = []
-        for phrase in phrases:
-            if lines and length(longer := f"{lines[-1]} {phrase}") * _LETTERS <= self.room[0]:
-                lines[-1] = longer
-            else:
-                lines.append(phrase)
-        return lines
-
-    def holding(self, rows: int, size: float) -> Self:
-        """The same paper, made as long as so many rows need."""
-        return self._replace(high=self.high - self.room[1] + rows * (size + GAP))
-
-    def page(
-        self,
-        rows: Sequence[Sequence[Element]],
-        size: float,
-        gap: float,
-        caption: Sequence[str],
-        faces: int = 1,
-    ) -> Element:
-        drawing = svg(
-            element("rect", width=self.wide, height=self.high, fill=styles.PAPER),
-            width=f"{self.wide:g}mm",
-            height=f"{self.high:g}mm",
-            viewBox=f"0 0 {self.wide:g} {self.high:g}",
-            font_family=styles.SANS,
-            text_anchor="middle",
+class Sheets:
+    def __init__(
+        self, puzzle: Puzzle, answer: Solution | None, plain: bool | None, is_named: bool
+    ) -> None:
+        """A picture's characters stand upright in the `answer`. Clues have names in any case."""
+        self._puzzle, self._cards = puzzle, Cards(puzzle, plain)
+        # The shuffle comes from the content, so two puzzles of one size have different keys.
+        rng = random.Random(repr([it.face or [*map(label_text, it.edges)] for it in puzzle.pieces]))
+        solved = (
+            {it.number - 1: it.move for row in answer.grid for it in row if it} if answer else {}
         )
-        if self.title:
-            drawing.append(self._line(_END_MARGIN + 4, self.title, 7))
-        for row, squares in enumerate(rows):
-            for column, square in enumerate(squares):
-                x = _SIDE_MARGIN + column * (faces * size + gap)
-                y = self.top + row * (size + gap) + 0.2
-                there = f"translate({x:g} {y:g}) scale({size / 100:g})"
-                drawing.append(element("g", square, transform=there))
-        first = self.high - _END_MARGIN - _LINE * len(caption) if rows else self.top
-        for line, words in enumerate(caption):
-            drawing.append(self._line(first + _LINE * (line + 0.5), words, _LETTERS))
-        return drawing
+        given = {pin.piece - 1: pin.move for pin in puzzle.pins}
+        given |= {0: 0} if puzzle.upright else {}
+        clues = {pin.piece - 1 for pin in puzzle.pins}
+        self._printed: list[_Printed] = []
+        for index, piece in enumerate(puzzle.pieces):
+            name = piece_name(piece, index + 1) if is_named or index in clues else ""
+            move, any_move = given.get(index), rng.choice(MOVES[puzzle.moves])
+            if move is not None or puzzle.moves == "fixed":
+                self._printed.append(_Printed(move or 0, 0, name, True))
+            elif puzzle.borders:
+                self._printed.append(_Printed(solved.get(index, 0), any_move, name, False))
+            else:
+                self._printed.append(_Printed(any_move, 0, name, False))
+        self._order = rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces))
 
-    def _line(self, y: float, words: str, largest: float) -> Element:
-        return text(self.wide / 2, y, words, min(largest, self.room[0] / (length(words) or 1)))
+    def pages(self, paper: Paper, size: float, is_endless: bool = False) -> list[Element]:
+        """The pages of loose pieces. If `is_endless`, there is one, as long as it need be."""
+        has_arrows = any(it.has_arrow for it in self._printed)
+        caption = paper.wrapped(instructions.rules(self._puzzle, self._cards.is_plain, has_arrows))
+        clues = paper.wrapped(instructions.clues(self._puzzle))
+        if len(clues) <= _CLUE_LINES or is_endless:
+            caption, clues = caption + clues, []
+        paper = paper._replace(caption_lines=len(caption) + 1)
+        faces = 2 if self._puzzle.moves == "flip" else 1
+        if is_endless:
+            paper = paper.holding(ceil(len(self._order) / paper.places(size, faces)[0]), size)
+        across, down = paper.places(size, faces)
+        require_at_most(ceil(len(self._order) / (across * down)), MAX_PAGES, "the number of pages")
+        loose = in_rows([*map(self._loose, self._order)], across * down)
+        lists = in_rows(clues, paper.most_lines - 1)
+        if not is_endless:
+            self._warn_if_illegible(paper, size, faces)
 
-    def html(self, pages: Sequence[Element]) -> str:
-        """Each page is cropped to its margins, which the browser then gives it."""
-        wide, high = self.wide - 2 * _SIDE_MARGIN, self.high - 2 * _END_MARGIN
-        for page in pages:
-            page.remove(page[0])  # the paper
-            box = f"{_SIDE_MARGIN:g} {_END_MARGIN:g} {wide:g} {high:g}"
-            page.attrib |= {"width": f"{wide:g}mm", "height": f"{high:g}mm", "viewBox": box}
-        style = Element("style")
-        style.text = _STYLE.replace("SIZE", f"{self.wide:g}mm {self.high:g}mm")
-        title = element("title", self.title or "Puzzle")
-        head = element("head", element("meta", charset="utf-8"), title, style)
-        whole = element("html", head, element("body", *pages))
-        return f"<!doctype html>\n{tostring(whole, encoding='unicode', method='html')}\n"
+        pages = []
+        for number, some in enumerate([*loose, *[[]] * len(lists)], 1):
+            lines = caption if some else lists[number - len(loose) - 1]
+            last = footer(number, len(loose) + len(lists), size)
+            pages.append(paper.page(in_rows(some, across), size, GAP, [*lines, last], faces))
+            pages[-1].insert(1, self._cards.definitions())
+        return pages
 
+    def key(self, answer: Solution, paper: Paper, size: float, heading: str) -> list[Element]:
+        """Return the pages that show the board: one at true size, if that fits and is legible.
 
-def footer(number: int, pages: int, size: float) -> str:
-    return f"Page {number} of {pages}. Print at 100%: a piece is {size:g} mm wide."
+        For its labels to be legible, the board is enlarged, laid on its side, or divided.
+        """
 
+        def laid(index: int, move: int) -> Element:
+            own = self._printed[index].move
+            return self._card(index, next(it for it in range(8) if compose(own, it) == move))
 
-def is_page(path: str, number: int) -> bool:
-    """Whether the file is that page of some sheets, and no editor has saved it since."""
-    content = start_of(path, MAX_FILE_BYTES)
-    caption = rf">Page {number} of \d+\. Print at 100%".encode()
-    return content.startswith(b"<svg xmlns=") and re.search(caption, content) is not None
+        rows = [
+            [laid(it.number - 1, it.move) if it else element("g") for it in row]
+            for row in answer.grid
+        ]
+        wide, high = paper.room
+        legible, caution = self._legible_size(), "Don't hand this page out."
+        upright = min(wide / answer.columns, high / answer.rows)
+        sideways = min(wide / answer.rows, high / answer.columns)
+        if self._puzzle.borders or upright >= min(legible, sideways):
+            largest = upright
+        else:
+            largest, heading = sideways, f"{heading}, on its side"
+            turned = zip(*reversed(rows), strict=True)
+            rows = [
+                [element("g", it, transform="rotate(90 50 50)") for it in row] for row in turned
+            ]
+        # A picture shows best whole, and more pages don't help labels that the pieces can't hold.
+        if largest >= legible or self._puzzle.borders or legible > size:
+            return [
+                paper.page(rows, min(max(size, legible), largest), 0, [f"{heading}. {caution}"])
+            ]
+        across, down = int(wide / legible), int(high / legible)
+        pages = []
+        for top, left in product(range(0, len(rows), down), range(0, len(rows[0]), across)):
+            block = [row[left : left + across] for row in rows[top : top + down]]
+            where = f"from row {top + 1} and column {left + 1}"
+            pages.append(paper.page(block, legible, 0, [f"{heading}, {where}. {caution}"]))
+        return pages
+
+    def _card(self, index: int, move: int) -> Element:
+        """The piece of paper after a move. If it is flipped, that shows its back."""
+        printed, is_back = self._printed[index], move & FLIPPED
+        name = f"{'↑' * (printed.has_arrow and not is_back)} {printed.name}".strip()
+        card = self._cards.card(self._puzzle.pieces[index], compose(printed.move, is_back), name)
+        return element("g", card, transform=f"rotate({90 * (move % 4)} 50 50)")
+
+    def _loose(self, index: int) -> Element:
+        """A piece that may be flipped has its back beside it, to be folded behind."""
+        front = self._card(index, move := self._printed[index].on_sheet)
+        if self._puzzle.moves != "flip":
+            return front
+        back = element("g", self._card(index, compose(move, FLIPPED)), transform="translate(100)")
+        blank = element("path", d="M100 .3v99.4", stroke=PAPER, stroke_width=1)
+        fold = element("path", d="M100 0v100", stroke=INK, stroke_width=0.6, stroke_dasharray=3)
+        return element("g", front, back, blank, fold, class_="folded")
+
+    def _legible_size(self) -> int:
+        """Return the least size of a piece, in millimetres, at which every label can be read."""
+        return ceil(100 * _LEGIBLE_POINTS * _POINT / self._cards.smallest[0])
+
+    def _warn_if_illegible(self, paper: Paper, size: float, faces: int) -> None:
+        units, words = self._cards.smallest
+        if (points := units * size / 100 / _POINT) < _LEGIBLE_POINTS:
+            enough = self._legible_size()
+            advice = f"{option('size', enough)} makes it legible"
+            advice = advice if enough <= paper.largest(faces) else "make it shorter"
+            message = f"{quoted(undirected(words))} is printed at {points:.1f} points: {advice}"
+            warnings.warn(message, JigsawWarning, stacklevel=4)

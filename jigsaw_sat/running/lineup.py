@@ -91,6 +91,6 @@ def _require_able(backend: Backend, task: Task, encoding: "type[CnfEncoding] | N
         raise InvalidPuzzle(f"the backend {backend.name} only counts")
     backend.memory(task.instance)  # this raises TooLarge, and so does the next
     if encoding and backend.abilities.encoding:
-        from jigsaw_sat.cnf.choosing import encoding_memory
+        from jigsaw_sat.cnf.selection import encoding_memory
 
         encoding_memory(task.instance, encoding)

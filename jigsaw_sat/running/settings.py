@@ -57,7 +57,7 @@ class Settings:
             raise InvalidPuzzle(f"jobs must be 1 or more, not {jobs}")
         encoding = None
         if (choice := options.get("cnf_encoding")) not in (None, "seams"):
-            from jigsaw_sat.cnf.choosing import find_encoding
+            from jigsaw_sat.cnf.selection import find_encoding
 
             encoding = find_encoding(choice)
         return cls(

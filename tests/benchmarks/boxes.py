@@ -65,23 +65,23 @@ def phone():
 
 @cache
 def sheets_of(pattern):
-    from jigsaw_sat_plugins.images import Page
-    from jigsaw_sat_plugins.scan.finding.gathering import gathered
-    from jigsaw_sat_plugins.scan.finding.sheets import read_sheet
+    from jigsaw_sat_plugins.vision.images import Page
+    from jigsaw_sat_plugins.vision.scan.detection.collection import gathered
+    from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
 
     return gathered([read_sheet(Page(str(file))) for file in public(pattern)], []).sheets
 
 
 def solved(sheets, lid=None):
-    from jigsaw_sat_plugins.scan import solving
-    from jigsaw_sat_plugins.scan.finding.gathering import Gathered
+    from jigsaw_sat_plugins.vision.scan import pipeline
+    from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
 
-    pixels = lid and solving.read_lid(str(lid))
-    return solving.solved(Gathered(sheets, {}, []), None, pixels, lambda _: None)
+    pixels = lid and pipeline.read_lid(str(lid))
+    return pipeline.solved(Gathered(sheets, {}, []), None, pixels, lambda _: None)
 
 
 def pieces_of(result):
-    from jigsaw_sat_plugins.scan.showing import report
+    from jigsaw_sat_plugins.vision.scan.output import report
 
     return report.data(result)["pieces"]
 
@@ -140,7 +140,7 @@ def lids():
     from PIL import Image
     from scan_cases import as_lid
 
-    from jigsaw_sat_plugins.scan.showing.picture import finished
+    from jigsaw_sat_plugins.vision.scan.output.picture import finished
 
     for box, lid in LIDS.items():
         sheets = sheets_of(box)

@@ -83,7 +83,7 @@ def photos_as_found():
     import numpy as np
     from PIL import Image
 
-    from jigsaw_sat_plugins.photo.grid import find_grid
+    from jigsaw_sat_plugins.vision.photo.grid import find_grid
 
     path, _ = photo_cases.shuffled(Image.open(files[0]), SCRATCH / "mixed", 1)
     [whole] = medians(9, ([OURS, "photo", "solve", path, "--json"],))

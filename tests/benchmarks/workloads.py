@@ -8,7 +8,7 @@ from clued import clued
 from harness import HERE, IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.native import ENGINES
+from jigsaw_sat_plugins.backends.native import ENGINES
 
 
 def small():

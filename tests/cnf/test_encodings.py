@@ -10,7 +10,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
-from jigsaw_sat.cnf.choosing import find_encoding
+from jigsaw_sat.cnf.selection import find_encoding
 from jigsaw_sat.plugin import Abilities
 from jigsaw_sat.testing import EncodingContract
 from tests.helpers import FIXTURES, expected, fixture, run, seeds, solved_box, solved_case, three

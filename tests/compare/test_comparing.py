@@ -8,7 +8,7 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import shuffled
 from jigsaw_sat.compare.records import Record
-from jigsaw_sat.compare.scoring import scores, virtual_best
+from jigsaw_sat.compare.scores import scores, virtual_best
 from tests.helpers import (
     FIXTURES,
     fixture,

@@ -3,7 +3,7 @@
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.formats.guessing.hindsight import repairs
+from jigsaw_sat.formats.inference.mistakes import repairs
 from tests.helpers import BACKENDS, fixture
 
 GOOD = ["0 1 2 0", "0 0 3 1", "2 4 0 0", "3 0 0 4"]

@@ -5,7 +5,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.design.difficulty import effort
-from jigsaw_sat.design.generating import FAMILIES
+from jigsaw_sat.design.generate import FAMILIES
 from tests.helpers import FIXTURES, INPUTS, run
 
 

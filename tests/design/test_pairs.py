@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import jigsaw_sat as js
-from jigsaw_sat.design.pairing import least_size
+from jigsaw_sat.design.pair_puzzle import least_size
 from tests.helpers import FIXTURES, INPUTS, run
 
 AWKWARD = [

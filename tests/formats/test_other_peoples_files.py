@@ -244,7 +244,7 @@ def test_the_estimate_of_an_impossible_puzzle_gives_the_reason(text):
     ids=range(6),
 )
 def test_too_many_pieces_are_refused_before_any_is_made(text, monkeypatch):
-    for module in ("piece_list.reader", "nested.finding", "puzzle_json"):
+    for module in ("piece_list.reader", "nested.table_search", "puzzle_json"):
         monkeypatch.setattr(f"jigsaw_sat.formats.{module}.MAX_PIECES", 100)
     monkeypatch.setattr(puzzle_module.Piece, "__init__", None)
     with pytest.raises(js.TooLarge, match="pieces is 101, and the limit is 100"):

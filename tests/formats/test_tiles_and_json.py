@@ -4,7 +4,7 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import Format, hookimpl, plugin_manager
-from jigsaw_sat.support import reading
+from jigsaw_sat.support import text_input
 from tests.helpers import FIXTURES, fixture
 
 TILES = (FIXTURES / "tiles-3x3.txt").read_text()
@@ -84,7 +84,7 @@ def test_bad_json(text, cause):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with open(tmp_path / "huge", "wb") as file:
-        file.truncate(reading.MAX_FILE_BYTES + 1)
+        file.truncate(text_input.MAX_FILE_BYTES + 1)
     with pytest.raises(js.TooLarge, match="huge: the file is larger than the limit of 256 MiB"):
         js.load(tmp_path / "huge")
 

@@ -7,8 +7,8 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.extension.registry import find_backend, general_backends
 from jigsaw_sat.testing import BackendContract
-from jigsaw_sat_plugins.sat.adapter import SOLVERS
-from jigsaw_sat_plugins.sat.cadical import Cadical
+from jigsaw_sat_plugins.backends.sat.adapter import SOLVERS
+from jigsaw_sat_plugins.backends.sat.cadical import Cadical
 from tests.helpers import expected, fixture, needs_program, three
 
 NAMES = [

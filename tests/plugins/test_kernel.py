@@ -14,10 +14,10 @@ import pytest
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Instance, Run
-from jigsaw_sat_plugins.native import ENGINES, patterns, reference
+from jigsaw_sat_plugins.backends.native import ENGINES, patterns, reference
 from tests.helpers import FIXTURES, hopeless_text, planted_text, run, seeds, solved_case
 
-compiled = pytest.importorskip("jigsaw_sat_plugins.native.compiled", exc_type=ImportError)
+compiled = pytest.importorskip("jigsaw_sat_plugins.backends.native.bindings", exc_type=ImportError)
 
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
 METHODS = ["sweep", "lines"]  # those that this processor has
@@ -247,12 +247,12 @@ def test_mending_keeps_every_rule_and_every_piece_that_was_laid(seed):
 
 @pytest.mark.parametrize("name", ["harbour-3", "night-sky-3"])
 def test_mending_solves_sparse_art_in_the_same_way_each_time(name):
-    from jigsaw_sat_plugins.native import mending
+    from jigsaw_sat_plugins.backends.native import lns
 
     instance = instance_of((FIXTURES / "contest" / f"{name}.txt").read_text(), presolve=True)
     loaded = compiled.KernelInstance(instance, Run())
     first, again = (
-        next(board for board, _ in islice(mending.rounds(loaded, Run()), 5000) if board)
+        next(board for board, _ in islice(lns.rounds(loaded, Run()), 5000) if board)
         for _ in range(2)
     )
     assert instance.accepts(first) and first == again

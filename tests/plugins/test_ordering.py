@@ -7,12 +7,14 @@ import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import Run
-from jigsaw_sat_plugins.native import patterns, reference, tuning
+from jigsaw_sat_plugins.backends.native import patterns, reference, tuning
 from tests.benchmarks.clued import clued
 from tests.plugins.test_kernel import compiled, finish, instance_of, random_instance
 
-ordering = pytest.importorskip("jigsaw_sat_plugins.native.ordering", exc_type=ImportError)
-planning = pytest.importorskip("jigsaw_sat_plugins.native.planner", exc_type=ImportError)
+ordering = pytest.importorskip(
+    "jigsaw_sat_plugins.backends.native.cell_order", exc_type=ImportError
+)
+planning = pytest.importorskip("jigsaw_sat_plugins.backends.native.planner", exc_type=ImportError)
 
 
 def test_a_planned_order_has_each_cell_once_and_keeps_the_start_of_a_part():
@@ -66,7 +68,7 @@ def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkey
     """With these numbers a small board goes through many rounds of scouts and takeovers."""
     for name, value in {"FIRST_TRY": 0, "PLACEMENTS_PER_CELL": 0, "PLANNED_SCOUT": 200}.items():
         monkeypatch.setattr(tuning, name, value)
-    monkeypatch.setattr("jigsaw_sat_plugins.native.tuning.SLICE", 50)
+    monkeypatch.setattr("jigsaw_sat_plugins.backends.native.tuning.SLICE", 50)
     monkeypatch.setattr(tuning, "NARROWING_WIDTHS", (20, 200))
     monkeypatch.setattr(tuning, "NARROWED_COUNT_SECONDS", 0)
     monkeypatch.setattr(tuning, "TAKEOVER", 0.5)

@@ -5,8 +5,8 @@ from PIL import Image, ImageCms, TiffImagePlugin
 from pillow_heif import register_heif_opener
 
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat_plugins import images
-from jigsaw_sat_plugins.photo.seams import seam_costs
+from jigsaw_sat_plugins.vision import images
+from jigsaw_sat_plugins.vision.photo.seams import seam_costs
 from tests.benchmarks.photo_cases import CASES, drawing, neighbours_right, shuffled
 from tests.helpers import CORPUS, needs_corpus, run, run_json
 
@@ -254,7 +254,7 @@ def test_the_colour_profile_is_kept(ending):
 
 
 def test_an_output_that_can_not_hold_it_is_refused_before_the_search(monkeypatch):
-    monkeypatch.setattr("jigsaw_sat_plugins.photo.seams.seam_costs", None)
+    monkeypatch.setattr("jigsaw_sat_plugins.vision.photo.seams.seam_costs", None)
     scene(24, 24).resize((16400, 8)).save("in.png")
     result = run("photo", "solve", "in.png", "--tile", 8, "-o", "out.webp")
     assert result.exit_code == 2 and ".png can hold it" in result.stderr
@@ -266,7 +266,7 @@ def test_a_phones_fifty_megapixels_are_read():
 
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("jigsaw_sat_plugins.photo.commands.find_spec", lambda name: None)
+    monkeypatch.setattr("jigsaw_sat_plugins.vision.photo.commands.find_spec", lambda name: None)
     assert 'pip install ".[photo]"' in run("photo", "solve", "a.png", "--tile", 8, "--json").stderr
 
 

@@ -11,9 +11,10 @@ from PIL import Image, ImageDraw
 from pillow_heif import register_heif_opener
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.scan import curves
-from jigsaw_sat_plugins.scan.finding import blots, corners, network, scaling
-from jigsaw_sat_plugins.scan.measuring import sides
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison import sides
+from jigsaw_sat_plugins.vision.scan.detection import blobs, corners, network
+from jigsaw_sat_plugins.vision.scan.detection.scale import piece_width
 from tests import cardboard
 from tests.benchmarks import scan_cases
 from tests.benchmarks.scan_score import read_answer, score
@@ -24,8 +25,8 @@ from tests.sheets import CUTS, PICTURE, SEAMS, assert_solved, in_a_folder, messy
 def test_each_stage_alone():
     sheet, places = cardboard.draw_sheet(PICTURE, CUTS[:10], 5)
     pixels = np.asarray(sheet)
-    assert scaling.piece_width(pixels) == pytest.approx(80, rel=0.1)
-    found = blots.blots_in(network.odds_of(pixels), 80)
+    assert piece_width(pixels) == pytest.approx(80, rel=0.1)
+    found = blobs.blots_in(network.odds_of(pixels), 80)
     assert len(found) == 10
     for blot in found:
         centre = curves.centre(blot.outline)
@@ -380,7 +381,9 @@ def test_a_huge_jpeg_is_read_at_half_size_and_told_in_its_own_pixels(scale, monk
     large = sheet.rotate(90, expand=True).resize((scale * sheet.height, scale * sheet.width))
     large.save("a.jpg", exif=exif, quality=90)
     if scale == 2:
-        monkeypatch.setattr("jigsaw_sat_plugins.images.MAX_PIXELS", 2 * sheet.width * sheet.height)
+        monkeypatch.setattr(
+            "jigsaw_sat_plugins.vision.images.MAX_PIXELS", 2 * sheet.width * sheet.height
+        )
     else:
         assert large.width * large.height > 200_000_000
     answer = [it | {"image": "a.jpg", "x": scale * it["x"], "y": scale * it["y"]} for it in places]

@@ -12,17 +12,17 @@ import pytest
 from PIL import Image
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.images import Page
-from jigsaw_sat_plugins.scan.finding import network
-from jigsaw_sat_plugins.scan.finding.sheets import read_sheet
-from jigsaw_sat_plugins.scan.serving import update
-from jigsaw_sat_plugins.scan.serving.app import app_for
-from jigsaw_sat_plugins.scan.serving.background import BackgroundSolver
-from jigsaw_sat_plugins.scan.serving.cache import Cache
-from jigsaw_sat_plugins.scan.serving.folder import Folder
-from jigsaw_sat_plugins.scan.serving.progress import Progress
-from jigsaw_sat_plugins.scan.serving.secret import secret_of, serving_alone
-from jigsaw_sat_plugins.scan.serving.storage import Storage
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection import network
+from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
+from jigsaw_sat_plugins.vision.scan.serving import update
+from jigsaw_sat_plugins.vision.scan.serving.app import app_for
+from jigsaw_sat_plugins.vision.scan.serving.background import BackgroundSolver
+from jigsaw_sat_plugins.vision.scan.serving.cache import Cache
+from jigsaw_sat_plugins.vision.scan.serving.folder import Folder
+from jigsaw_sat_plugins.vision.scan.serving.progress import Progress
+from jigsaw_sat_plugins.vision.scan.serving.secret import secret_of, serving_alone
+from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
 from tests import cardboard
 from tests.benchmarks import scan_cases
 from tests.helpers import CORPUS, FIXTURES, ROOT, needs_corpus, wait_until
@@ -360,7 +360,7 @@ def test_a_folder_is_served_once_at_a_time():
 
 def test_nothing_is_served_or_taken_without_the_secret_or_outside_the_pictures(monkeypatch):
     save_sheets(CUTS[:5])
-    monkeypatch.setattr("jigsaw_sat_plugins.scan.serving.app.MOST_BYTES", 10**7)
+    monkeypatch.setattr("jigsaw_sat_plugins.vision.scan.serving.app.MOST_BYTES", 10**7)
     served, sheet = Served(), Path("sheets/1.png").read_bytes()
     client, before = served.client, {*Path("box").rglob("*")}
     for rule in served.app.url_map.iter_rules():

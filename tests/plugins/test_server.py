@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import pytest
 import segno
 
-from jigsaw_sat_plugins.scan.serving import server
-from jigsaw_sat_plugins.scan.serving.addresses import local_addresses
+from jigsaw_sat_plugins.vision.scan.serving import server
+from jigsaw_sat_plugins.vision.scan.serving.addresses import local_addresses
 from tests.helpers import run, wait_until
 from tests.phone import port_of, serving
 from tests.sheets import in_a_folder, save_sheets  # noqa: F401

@@ -14,7 +14,7 @@ from pysat.solvers import Solver
 
 import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.compiler.filling import any_filling
+from jigsaw_sat.compiler.initial_board import any_filling
 from jigsaw_sat.compiler.presolve import presolve
 from jigsaw_sat.extension.registry import find_backend
 from jigsaw_sat.plugin import Run

@@ -92,7 +92,9 @@ def test_a_fault_changes_no_answer(question, way, fault, inject, request):
 @pytest.mark.parametrize(("way", "fault"), [*product([ALONE, RACE, ROUNDS], FAULTS)])
 def test_a_fault_loses_no_best_board(way, fault, inject, monkeypatch, request):
     monkeypatch.setattr("jigsaw_sat.questions.best._PerfectSearch", Mock())
-    monkeypatch.setattr("jigsaw_sat_plugins.native.Reference.priority", 0)  # it proves nothing
+    monkeypatch.setattr(
+        "jigsaw_sat_plugins.backends.native.Reference.priority", 0
+    )  # it proves nothing
     monkeypatch.setattr(tuning, "FIRST_IMPROVE_SECONDS", 0)
     case, rules = spoilt_case(random.Random(request.node.name).choice(IMPERFECT))
     least = case.least_mismatches()

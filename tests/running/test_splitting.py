@@ -20,7 +20,7 @@ from jigsaw_sat.running.job import Job
 from jigsaw_sat.running.prefixes import Divider
 from jigsaw_sat.running.workers.services import PartRequest, PartService
 from jigsaw_sat.support import tuning
-from jigsaw_sat_plugins.native import reference
+from jigsaw_sat_plugins.backends.native import reference
 from tests.helpers import (
     BACKENDS,
     FIXTURES,

@@ -14,7 +14,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from jigsaw_sat_plugins.scan.finding.network import ground_of, inputs_of
+from jigsaw_sat_plugins.vision.scan.detection.network import ground_of, inputs_of
 from tests.training.scenes import SIZE, scene
 
 STEPS = 18_000

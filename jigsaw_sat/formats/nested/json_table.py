@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from jigsaw_sat.formats.json_reading import parse_json
-from jigsaw_sat.formats.nested.finding import puzzle_in, refuse_too_many
+from jigsaw_sat.formats.json_parser import parse_json
+from jigsaw_sat.formats.nested.table_search import puzzle_in, refuse_too_many
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from jigsaw_sat.formats.nested.finding import puzzle_in, refuse_too_many
+from jigsaw_sat.formats.nested.table_search import puzzle_in, refuse_too_many
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.nested.finding import BareWord, puzzle_in, refuse_too_many
+from jigsaw_sat.formats.nested.table_search import BareWord, puzzle_in, refuse_too_many
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.support.deadline import timed

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.guessing.halves import stem
-from jigsaw_sat.formats.guessing.rules import guessed_puzzle
-from jigsaw_sat.formats.piece_list import packing
-from jigsaw_sat.formats.piece_list.row_kinds import (
+from jigsaw_sat.formats.inference.halves import stem
+from jigsaw_sat.formats.inference.rules import guessed_puzzle
+from jigsaw_sat.formats.piece_list import packed
+from jigsaw_sat.formats.piece_list.board_size import Reading, fits_a_board, pieces_in, with_size
+from jigsaw_sat.formats.piece_list.row_types import (
     NAME_WORDS,
     Columns,
     as_header,
@@ -22,7 +23,6 @@ from jigsaw_sat.formats.piece_list.row_kinds import (
     labels_of,
 )
 from jigsaw_sat.formats.piece_list.several import chosen_rows
-from jigsaw_sat.formats.piece_list.sizing import Reading, fits_a_board, pieces_in, with_size
 from jigsaw_sat.formats.piece_list.table import HEX_COLOUR, Row, Table, read_table
 from jigsaw_sat.model.pieces import FOUR_SIDES, Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
@@ -65,10 +65,10 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 def _plain_rows(rows: list[Row]) -> list[Row]:
     """The rows, with those rewritten that would be taken for something else."""
-    if len(rows) == 2 and {len(row.cells) for row in rows} == {2} and packing.are_packed(rows):
+    if len(rows) == 2 and {len(row.cells) for row in rows} == {2} and packed.are_packed(rows):
         # It is a board of 2x2, though each line looks like a size.
         return [Row(row.line, characters(cell)) for row in rows for cell in row.cells]
-    rows = packing.with_fields_joined(rows)
+    rows = packed.with_fields_joined(rows)
     for place, row in enumerate(rows[:_MOST_ROWS_ABOVE]):
         if row.like_comment:
             continue
@@ -84,7 +84,7 @@ def _plain_rows(rows: list[Row]) -> list[Row]:
 
 def _refuse_too_many(lines: Sequence[str]) -> None:
     """Count the pieces of a huge file, before any memory is taken for its cells."""
-    packing.refuse_too_many_packed(lines)
+    packed.refuse_too_many_packed(lines)
     if len(lines) > MAX_PIECES:
         head = read_table(lines[:_SAMPLE]).rows
         first = _read_as(head, set(), set()).body[:1]
@@ -244,9 +244,9 @@ def _refuse_prose(pieces: Sequence[Piece], lines: Sequence[str]) -> None:
     are_letters = 2 * sum(len(word) > 1 for word in words) <= len(words)
     if are_letters or " " not in lines[first - 1].strip():
         return
-    needed = packing.seams_needed(len(rows))
+    needed = packed.seams_needed(len(rows))
     punctuated = any(re.search(r"\w[.!?]$", word) for word in words)
-    if packing.seams_in(rows) < max(1, needed if punctuated else needed // 2):
+    if packed.seams_in(rows) < max(1, needed if punctuated else needed // 2):
         raise InvalidPuzzle(
             "this reads like prose, as too few of its words fit one another. Write four edge "
             "labels on each line; if these are labels, say what fits with "

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.piece_list.row_kinds import as_size
+from jigsaw_sat.formats.piece_list.row_types import as_size
 from jigsaw_sat.formats.piece_list.table import Row
 from jigsaw_sat.support.text import plural
 from jigsaw_sat.support.wording import option

@@ -1,0 +1,112 @@
+"""Looking for the slip behind an impossible puzzle: a rule that was guessed wrongly, or a typo."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.diagnosis import TYPO
+from jigsaw_sat.errors import InvalidPuzzle, Undecided
+from jigsaw_sat.formats.inference.rules import guessed_puzzle, reordered
+from jigsaw_sat.formats.inference.trial_search import has_board
+from jigsaw_sat.model.pieces import label_text
+from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.model.rules import CLOCKWISE, Rules
+from jigsaw_sat.model.source import Guess
+from jigsaw_sat.support import tuning
+from jigsaw_sat.support.deadline import Deadline
+from jigsaw_sat.support.geometry import SIDE_NAMES, SIDES
+from jigsaw_sat.support.text import listed
+from jigsaw_sat.support.wording import options
+
+
+def with_hint(reason: str, puzzle: Puzzle) -> str:
+    """The reason, led by any likely typo, and followed by any option that undoes a wrong guess."""
+    if puzzle.source.warnings:
+        reason = f"{'; '.join(puzzle.source.warnings)}. As it is typed, {reason.removesuffix(TYPO)}"
+    deadline, guesses = Deadline(tuning.MISTAKE_SECONDS), puzzle.source.guesses
+    hopeful = None
+    for place, guess in enumerate(guesses):
+        advice = f"{reason.removesuffix(TYPO)}. {guess.assumed}, and with {_options(guess, puzzle)}"
+        try:
+            with Deadline(deadline.seconds_left):
+                other = CompiledPuzzle(_reread(puzzle, guess.otherwise))
+                if other.cheap_reason:
+                    continue
+        except (InvalidPuzzle, Undecided):
+            continue
+        solvable = has_board(other.puzzle, deadline.seconds_left / min(len(guesses) - place, 6))
+        if solvable:
+            return f"{advice} there is a solution"
+        if solvable is None:
+            hopeful = hopeful or f"{advice} the quick checks pass"
+    return hopeful or reason
+
+
+def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
+    stated = puzzle.source.stated
+    if stated is None:  # not a piece list, so only its size was guessed
+        rows, columns = otherwise.rows or 0, otherwise.columns or 0
+        return replace(puzzle, rows=rows, columns=columns, supply=otherwise.supply)
+    written = reordered(puzzle.pieces, CLOCKWISE, puzzle.source.edge_order)
+    if otherwise.missing and puzzle.frame:
+        stated = stated._replace(frame=str(puzzle.frame))
+    return guessed_puzzle(written, otherwise.over(stated._replace(pins=puzzle.pins)))
+
+
+def _options(guess: Guess, puzzle: Puzzle) -> str:
+    rules = guess.otherwise.stated()
+    if rules.get("frame") and puzzle.rows == puzzle.columns:  # a square needs no size
+        rules = {"frame": rules["frame"]}
+    if rules.get("missing") and puzzle.frame and puzzle.source.stated:
+        rules["frame"] = puzzle.frame
+    return options(**dict(sorted(rules.items(), key=lambda rule: rule[0] != "family")))
+
+
+def repairs(puzzle: Puzzle) -> list[str]:
+    """A few changes of one label that make an impossible piece list solvable, likeliest first."""
+    labels = [label for piece in puzzle.pieces for label in piece.edges]
+    if len(puzzle.pieces) > tuning.MOST_PIECES_TO_REPAIR or not all(
+        isinstance(x, str) for x in labels
+    ):
+        return []
+    deadline = Deadline(tuning.MISTAKE_SECONDS)
+    found: dict[tuple[int, int], list[str]] = {}
+    changes = chain(puzzle.source.typos, _likely_changes(puzzle, Counter(labels)))
+    for index, side, label in dict.fromkeys(changes):
+        if (left := deadline.seconds_left) <= 0 or sum(
+            map(len, found.values())
+        ) == tuning.MOST_REPAIRS:
+            break
+        edges = list(puzzle.pieces[index].edges)
+        edges[side] = label
+        changed = puzzle.pieces[index].with_edges(edges)
+        pieces = (*puzzle.pieces[:index], changed, *puzzle.pieces[index + 1 :])
+        if has_board(replace(puzzle, pieces=pieces), left / 4):
+            found.setdefault((index, side), []).append(f"'{label_text(label)}'")
+    return [
+        f"{puzzle.describe(index)}, {SIDE_NAMES[side]}: "
+        f"'{label_text(puzzle.pieces[index].edges[side])}' to {listed(choices, last='or')}"
+        for (index, side), choices in found.items()
+    ]
+
+
+def _likely_changes(puzzle: Puzzle, counts: Counter[str]) -> Iterator[tuple[int, int, str]]:
+    """(piece, side, new label), first those that would even out the labels' numbers."""
+
+    def excess(label: str) -> int:
+        mates = puzzle.fit.mates(label)
+        if label in mates:
+            return counts[label] % 2
+        return counts[label] - sum(counts[str(mate)] for mate in mates)
+
+    labels = dict.fromkeys(
+        [*counts, *(str(m) for label in counts for m in puzzle.fit.mates(label))]
+    )
+    excesses = {label: excess(label) for label in labels}
+    swaps = [(old, new) for old in counts for new in labels if old != new]
+    swaps.sort(key=lambda swap: -excesses[swap[0]] - abs(excesses[swap[1]]))
+    for old, new in swaps:
+        for index, piece in enumerate(puzzle.pieces):
+            yield from ((index, side, new) for side in SIDES if piece.edges[side] == old)

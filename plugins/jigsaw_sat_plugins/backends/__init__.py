@@ -1,0 +1,1 @@
+"""The backends: each is a way to search an Instance."""

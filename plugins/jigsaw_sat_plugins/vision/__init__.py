@@ -1,0 +1,1 @@
+"""The commands that read pictures: `photo` for shuffled tiles, and `scan` for cardboard."""

@@ -1,0 +1,47 @@
+"""Where a picture was cut: lines along which it steps from one pixel to the next, and only there.
+
+A few large tiles make too few seams for a comb (see `grid.py`). But they divide the picture evenly,
+so only a few lines need to be looked at.
+"""
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.photo.grid import Values
+
+MOST_CELLS = 8  # along an axis; with more, the comb is clear
+
+_ROWS = 600  # so many rows of the picture are enough
+_LEAST_STEP = 4  # levels: less is grain, or JPEG
+_LEAST_SHARE = 0.03  # of a line's length
+
+
+def cut_shares(pixels: Values) -> Values:
+    """For each column, the share of its rows that step much more into it than just beside."""
+    some = pixels[:: -(-len(pixels) // _ROWS)].astype(np.int16)
+    steps = np.pad(abs(np.diff(some, axis=1)).max(2), ((0, 0), (3, 2)))
+    nearby = np.maximum.reduce([steps[:, at : at + pixels.shape[1]] for at in (0, 1, 3, 4)])
+    return (steps[:, 2:-2] > 2 * nearby + _LEAST_STEP).mean(0)
+
+
+def even_cells(pixels: Values) -> int:
+    """Into how many equal columns the picture was cut. It is 1 if no cut shows."""
+    shares, length = cut_shares(pixels), pixels.shape[1]
+    is_cut = shares > 2 * np.percentile(shares, 97) + _LEAST_SHARE
+
+    def merit(cells: int) -> float:
+        """Two tiles may still lie side by side as they did, so a seam need not show."""
+        lines = is_cut[length // cells * np.arange(1, cells)]
+        return float(lines.sum() - 0.9 * (~lines).sum())
+
+    return max(range(1, max(1, min(MOST_CELLS, length // 16)) + 1), key=merit)
+
+
+def broken_seams(tiles: Values) -> int:
+    """How many seams of [row, column, ...] tiles step more than nearly any line inside a tile."""
+    broken = 0
+    for laid in (tiles, tiles.transpose(1, 0, 3, 2, 4)):
+        shares = np.array([cut_shares(np.hstack(row)) for row in laid])
+        seams = np.arange(1, laid.shape[1]) * laid.shape[3]
+        usual = np.percentile(np.delete(shares, seams, 1), 99.5)
+        broken += int((shares[:, seams] > 1.5 * usual + _LEAST_SHARE).sum())
+    return broken

@@ -1,0 +1,101 @@
+"""A run of `photo solve`, from the file that was named to what is said of the result."""
+
+import json
+import os
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat import kit
+from jigsaw_sat.plugin import assembled_solutions, protect
+from jigsaw_sat_plugins.vision import images
+from jigsaw_sat_plugins.vision.photo import cuts, seams, tiles
+from jigsaw_sat_plugins.vision.photo.grid import Values
+
+_SECONDS = 120.0
+_FEW_TILES = 64  # with so few, each wrong one is plain to see
+_PUT_BACK = 0.75  # of the seams must be sure, for many tiles to be called put back
+_CLEAR_GAIN = 0.9  # of the cost as the tiles lay: a shuffled picture gains far more
+
+
+def run(
+    source: str, moves: Literal["fixed", "turn"], output: str | None, given: dict[str, Any]
+) -> None:
+    files = sorted(images.files_in(source)) if os.path.isdir(source) else []
+    protect([source, *files], output)
+    is_guessed = not (files or given["tile"] or (given["rows"] and given["columns"]))
+    given["timeout"] = _SECONDS if given["timeout"] is None else given["timeout"]
+
+    def deliver(board: js.Solution) -> None:
+        lies = [(it.number - 1, it.turns) for row in board.grid for it in row if it]
+        is_broken = tiled.cells <= _FEW_TILES and tiled.is_seamless and _is_broken(levels, board)
+        sure = js.sure_pieces(board)
+        if is_guessed:
+            _require_shuffled(source, board, costs)
+        if writer:
+            writer.write(lies)
+        _report(board, frozenset() if is_broken else sure, tiled.tile)
+
+    with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
+        if files:
+            tiled = tiles.gathered(source, files, given["rows"], given["columns"])
+        else:
+            tiled = tiles.found(source, given["tile"], given["rows"], given["columns"])
+        tiles.require_turnable(tiled, moves)
+        writer = tiles.Output(output, tiled, source, files) if output else None
+        kit.show_stage(f"comparing the edges of {tiled.cells:,} tiles")
+        is_inset = bool(tiled.across.inset or tiled.down.inset)
+        costs = seams.seam_costs(levels := tiled.levels(), moves == "turn", is_inset)
+        names = [os.path.basename(files[n]) if files else None for n in range(tiled.cells)]
+        pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
+        rows, columns = tiled.down.cells, tiled.across.cells
+        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
+        for board in assembled_solutions(puzzle, **options):
+            keep(board)
+
+
+def _is_broken(levels: Values, board: js.Solution) -> bool:
+    """Whether a seam still shows. The cheapest board is wrong too, if the grid is."""
+    laid = [[np.rot90(levels[it.number - 1], -it.turns) for it in row if it] for row in board.grid]
+    return cuts.broken_seams(np.array(laid)) > (4 if seams.gap_tile(levels) is not None else 0)
+
+
+def _require_shuffled(source: str, board: js.Solution, costs: Values) -> None:
+    """A drawing's own straight lines may look like a grid. Its tiles then fit well as they lie."""
+    tops = 4 * np.arange(board.rows * board.columns).reshape(board.rows, -1)
+    as_given = costs[tops[:, :-1] + 1, tops[:, 1:] + 3].sum() + costs[tops[:-1] + 2, tops[1:]].sum()
+    if board.cost >= _CLEAR_GAIN * as_given:
+        cause = "it does not look shuffled. If it is, give the size of a tile with --tile"
+        raise js.InvalidPuzzle(cause, source=source)
+
+
+def _report(board: js.Solution, sure: frozenset[int], tile: tuple[int, int]) -> None:
+    grid = [[it is not None and it.number in sure for it in row] for row in board.grid]
+    found = [a and b for line in [*grid, *zip(*grid, strict=True)] for a, b in pairwise(line)]
+    share = sum(found) / len(found) if found else 1.0
+    if kit.wants_json():
+        more = {"tile": tile, "sure_share": round(share, 4)}
+        kit.show(json.dumps(json.loads(board.to_json()) | more))
+        return
+    what, cells = f"{board.rows} rows of {board.columns} tiles", board.rows * board.columns
+    placed = _largest_island(grid)  # sure islands may still have changed places
+    if min(share, placed / cells) < (1 if cells <= _FEW_TILES else _PUT_BACK):
+        kit.note(f"doubtful: {what} were laid, but only {placed:,} surely lie together")
+        return
+    but = f", but for {cells - placed:,} that may be misplaced" * (share < 1)
+    turned = "; it may be turned as a whole" * (board.puzzle.moves == "turn")
+    kit.note(f"put back {what}{but}{turned}")
+
+
+def _largest_island(grid: list[list[bool]]) -> int:
+    left = {complex(x, y) for y, row in enumerate(grid) for x, is_sure in enumerate(row) if is_sure}
+    largest = 0
+    while left:
+        island = [left.pop()]
+        for cell in island:
+            island += (near := left & {cell + 1j**side for side in range(4)})
+            left -= near
+        largest = max(largest, len(island))
+    return largest

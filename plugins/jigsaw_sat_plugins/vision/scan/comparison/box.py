@@ -1,0 +1,151 @@
+"""All the pieces of all the sheets, as they would look on one flat scan, and their seams' costs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison import sides, views
+from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
+from jigsaw_sat_plugins.vision.scan.comparison.costs import Comparison, Seams
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.pixels import in_lab
+
+_ROUNDS = 3  # of correcting the sheets from their seams
+_MOST_SHEETS = 200  # with more, each has too few seams to be corrected by them
+_FLAW_WEIGHT = 0.3  # of a choice of corners, beside the costs of its sides
+
+
+class Cardboard(NamedTuple):
+    """A whole piece that was found."""
+
+    sheet: Sheet
+    number: int  # on its sheet, from 1
+    find: Find
+    seen: Points  # [side, point], in the sheet's pixels
+    sides: Points  # the same points as they truly lie, in hundredths of a piece's width
+
+    @property
+    def upright(self) -> Points:
+        """[side, point]: the piece about its middle, in widths, with its first side on top."""
+        heading = curves.unit((self.sides[:, -1] - self.sides[:, 0]) @ (-1j) ** np.arange(4))
+        return (self.sides - self.sides[:, 0].mean()) / heading / 100
+
+    def degrees_to(self, outline: Points) -> float:
+        """The clockwise turn from how the piece is seen to how these same points lie."""
+        turn = np.vdot(self.seen - self.seen.mean(), outline)
+        return round(float(np.angle(turn, deg=True)) % 360, 1) % 360
+
+
+class _Cuts(NamedTuple):
+    """[choice, side, point]: outlines, each cut into sides at one choice of corners."""
+
+    piece: Values  # [choice]
+    flaw: Values  # [choice]
+    points: Points  # from the middle of the picture that shows them, in halves of its diagonal
+    seen: Points
+    colours: Values
+
+    def some(self, choices: Values) -> "_Cuts":
+        return _Cuts(*(it[choices] for it in self))
+
+
+class Box:
+    """The pieces, with the cost of each seam that they could make."""
+
+    def __init__(self, sheets: list[Sheet]) -> None:
+        sheets = [sheet for sheet in sheets if sheet.pieces]
+        numbered = [(it, n, find) for it in sheets for n, find in enumerate(it.pieces, 1)]
+        self._sheet_of = np.repeat(range(len(sheets)), [len(it.pieces) for it in sheets])
+        every = _cuts_of(sheets)
+        self._cuts = every.some(np.unique(every.piece, return_index=True)[1])
+        corners = (self._cuts.points[self._sheet_of == n, :, 0] for n in range(len(sheets)))
+        self._views = views.first_views(list(corners), abs(np.array([*map(_middle, sheets)])))
+        self._lights = np.zeros((len(sheets), 4, 3))
+
+        self.sides = self._measured(self._cuts)
+        self.costs = np.ones((4 * len(numbered),) * 2, np.float32)
+        if len({*np.flatnonzero(~self.sides.is_flat) // 4}) > 1:
+            first, seams = self._views, Comparison(self.sides).plain_seams()
+            for number in range(_ROUNDS):
+                if len(sheets) <= _MOST_SHEETS:
+                    self._correct(seams, first)
+                if number == 1:
+                    seams = self._choose_corners(every, seams)
+                self.sides = self._measured(self._cuts)
+                comparison = Comparison(self.sides, seams)
+                seams = comparison.plain_seams() if number + 1 < _ROUNDS else seams
+            self.costs = comparison.table()
+        points = views.corrected(self._cuts.points, self._views[self._sheet_of])
+        self.pieces = [
+            Cardboard(*it, seen, own)
+            for it, seen, own in zip(numbered, self._cuts.seen, points, strict=True)
+        ]
+
+    def puzzle(
+        self, size: tuple[int, int] | None, costs: Values | None = None, pins: Sequence[js.Pin] = ()
+    ) -> js.Puzzle:
+        """The puzzle of its pieces, with its own costs unless others are given."""
+        rows, columns = size or (None, None)
+        edges = [js.Edge(js.Shape.FLAT) if is_flat else js.Edge() for is_flat in self.sides.is_flat]
+        pieces = [js.Piece(edges[4 * n : 4 * n + 4]) for n in range(len(self.pieces))]
+        costs = self.costs if costs is None else costs
+        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, missing=True)
+        return replace(puzzle, pins=tuple(pins)) if pins else puzzle
+
+    def _measured(self, cuts: _Cuts) -> sides.Sides:
+        sheet_of = self._sheet_of[cuts.piece]
+        light = np.exp(views.light_terms(cuts.points) @ self._lights[sheet_of, None])
+        colours = in_lab((cuts.colours + 20) / light - 20)
+        return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
+
+    def _correct(self, seams: Seams, first: Values) -> None:
+        met = contacts(self.sides.shapes[seams[0]], self.sides.shapes[seams[1]])
+        points, sheet_of, drift = self._cuts.points, self._sheet_of, self._views - first
+        self._views = self._views + views.view_changes(
+            points, self._views, sheet_of, seams, met, drift
+        )
+        self._lights = views.lights(points, self._cuts.colours, sheet_of, seams, met)
+
+    def _choose_corners(self, every: _Cuts, seams: Seams) -> Seams:
+        """Give each doubtful piece the corners whose sides fit best. Gives the seams left."""
+        doubtful = every.some(np.bincount(every.piece)[every.piece] > 1)
+        if not len(doubtful.piece):
+            return seams
+        both = self._measured(_Cuts(*map(np.concatenate, zip(self._cuts, doubtful, strict=True))))
+        first = 4 * len(self._cuts.piece)
+        costs = Comparison(both, seams).least_costs(first)
+        costs[both.is_flat[first:]] = np.percentile(costs, 20)
+        totals = costs.reshape(-1, 4).sum(1) + _FLAW_WEIGHT * doubtful.flaw
+        before = self._cuts.flaw.copy()
+        for choice in np.argsort(-totals):  # so each piece's best comes last
+            for own, its in zip(self._cuts, doubtful, strict=True):
+                own[doubtful.piece[choice]] = its[choice]
+        is_kept = (self._cuts.flaw == before)[np.array(seams) // 4].all(0)
+        return (seams[0][is_kept], seams[1][is_kept]) if is_kept.any() else seams
+
+
+def _middle(sheet: Sheet) -> complex:
+    """The middle of the picture that gave the outlines. That of the backs is mirrored."""
+    return (-complex(*sheet.back_size).conjugate() if sheet.back_size else complex(*sheet.size)) / 2
+
+
+def _cuts_of(sheets: list[Sheet]) -> _Cuts:
+    found, piece = [], 0
+    for sheet in sheets:
+        pixels, stretch = sheet.pixels()
+        outlines = np.array([find.outline for find in sheet.pieces])
+        middle, inside = _middle(sheet), sides.colours_inside(pixels, stretch(outlines))
+        for find, colours in zip(sheet.pieces, inside, strict=True):
+            shown = find.outline if find.back is None else find.back
+            for corners in find.corners:
+                points, places = curves.sides_of(shown, corners.places, sides.POINTS)
+                seen = np.interp(places, range(len(shown)), find.outline, period=len(shown))
+                tints = colours.take(places.round().astype(int), axis=0, mode="wrap")
+                found.append((piece, corners.flaw, (points - middle) / abs(middle), seen, tints))
+            piece += 1
+    return _Cuts(*map(np.array, zip(*found, strict=True)))

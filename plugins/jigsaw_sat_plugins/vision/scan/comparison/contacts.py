@@ -1,0 +1,42 @@
+"""Laying sides against each other as well as they go."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+
+_SLIP = 3  # points by which one side may have slipped along the other
+_LEVER = 30  # a turn counts as its effect so far from the middle
+
+
+class Contacts(NamedTuple):
+    """[pair, point], for all the points of the first side but its two ends."""
+
+    widths: Values  # of the gap, measured across it
+    facing: Values  # the point of the second side that lies opposite
+    effects: Values  # [pair, 3, point]: on the widths, of moving a side across, down and round
+
+
+def contacts(sides: Points, others: Points) -> Contacts:
+    """How levelled sides, [pair, point], meet the others. The cut may have any even width."""
+    sides, mates = sides.astype(np.complex64), -others[:, ::-1].astype(np.complex64)
+    length, first = sides.shape[1], np.arange(len(sides))[:, None] * sides.shape[1]
+    own_normals, normals = curves.outward(sides)[:, 1:-1], curves.outward(mates).ravel()
+    sides, nearest = sides[:, 1:-1], first + np.arange(1, length - 1)
+    step = abs(np.diff(mates)).mean(1, keepdims=True)
+    for _ in range(2):
+        for _ in range(2):  # slide along the mate, to the point that is opposite
+            along = ((sides - mates.take(nearest)) * normals[nearest].conj()).imag
+            slide = np.rint(along / step).clip(-_SLIP, _SLIP).astype(int)
+            nearest = (nearest + slide).clip(first, first + length - 1)
+        across = curves.unit(own_normals + normals[nearest])
+        widths = ((mates.take(nearest) - sides) * across.conj()).real[..., None]
+        turning = (sides.conj() * across).imag / _LEVER
+        effects = np.stack([across.real, across.imag, turning, np.ones_like(turning)], 1)
+        stiffness = effects @ effects.swapaxes(1, 2) + np.eye(4, dtype=np.float32) / 2
+        motion = np.linalg.solve(stiffness, effects @ widths)
+        mates = (mates - motion[:, 0] - 1j * motion[:, 1]) * np.exp(-1j * motion[:, 2] / _LEVER)
+    widths -= effects[:, :3].swapaxes(1, 2) @ motion[:, :3]
+    return Contacts(widths[..., 0], length - 1 - (nearest - first), effects[:, :3])

@@ -1,0 +1,199 @@
+"""How badly each side fits each other side, by shape and by colour.
+
+Nothing is tuned to a box. The sides that plainly fit show how true mates differ in these pictures,
+and such differences then count for little. Four measures are taken, and the weights that make the
+most squares of four pieces close are the ones that are used.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
+from jigsaw_sat_plugins.vision.scan.comparison.sides import Sides
+from jigsaw_sat_plugins.vision.scan.curves import Values
+
+_SHORTLIST = 20  # mates of each side that are measured closely. All others get the highest cost
+_BAND = 512  # sides that are compared with all others at a time, which bounds the memory
+_PLAIN_SHARE = 75  # per cent of the sides that choose each other: the rest are too doubtful
+_NOISE_SHARE = 0.3  # of a true seam's usual distance: a smaller one is no better
+_MISFRAMED = 0.6  # the cost of a seam that has the frame at one end on only one of its pieces
+# For points at equal steps, the gap, the colours that face each other, and the crossing cuts.
+_WEIGHTS = np.array([0.25, 0.35, 0.3, 0.1])
+
+# Pairs of sides, as two arrays.
+Seams = tuple[Values, Values]
+
+
+class _Measure:
+    """The squared distance between a row of numbers for one side, and its mirror for another."""
+
+    def __init__(self, own: Values, mirrored: Values, least: float) -> None:
+        """Each number of the rows has noise, whose square is `least`."""
+        self._plain = own.reshape(len(own), -1), mirrored.reshape(len(own), -1)
+        self._own, self._mirrored = (it.astype(np.float32) for it in self._plain)
+        self._least = self._noise = least * self._own.shape[1]
+
+    def learn(self, seams: Seams) -> None:
+        """Discount the ways in which these mates differ."""
+        (own, mirrored), ones, others = self._plain, np.hstack(seams), np.hstack(seams[::-1])
+        matrix = _whitening(own[ones] - mirrored[others], self._least)
+        self._own, self._mirrored = ((it @ matrix).astype(np.float32) for it in self._plain)
+        self._noise = self._least + _NOISE_SHARE * np.median(self._squares(seams))
+
+    def band(self, rows: slice) -> Values:
+        own, mirrored = self._own[rows], self._mirrored
+        squares = np.square(own).sum(1)[:, None] + np.square(mirrored).sum(1) - 2 * own @ mirrored.T
+        return np.maximum(squares, 0, out=squares) + np.float32(self._noise)
+
+    def pairs(self, seams: Seams) -> Values:
+        return np.log(self._squares(seams) + self._noise)
+
+    def _squares(self, seams: Seams) -> Values:
+        return np.square(self._own[seams[0]] - self._mirrored[seams[1]]).sum(1)
+
+
+def _whitening(gaps: Values, least: float) -> Values:
+    """The matrix of a Mahalanobis distance, from how true mates differ."""
+    squares = np.square(gaps).sum(1) + least
+    gaps = gaps * np.minimum(1, 2 * np.median(squares) / squares)[:, None] ** 0.5
+    spread = gaps.T @ gaps / len(gaps)
+    evenly = np.trace(spread) * (0.2 + 100 / len(gaps)) + least
+    sizes, axes = np.linalg.eigh(spread / evenly * len(spread) + np.eye(len(spread)))
+    return axes / sizes**0.5
+
+
+class Comparison:
+    """The sides, each compared roughly with all the others."""
+
+    def __init__(self, sides: Sides, known: Seams | None = None) -> None:
+        """The measures learn from the `known` seams, or else from those that are plain."""
+        self._sides, self._count = sides, len(sides.shapes)
+        tints = sides.colours.reshape(self._count, -1, 4, 3).mean(2)
+        points = sides.shapes.reshape(self._count, -1, 2).mean(2)
+        self._points = _Measure(points.view(float), (-points[:, ::-1]).view(float), 0.01)
+        self._colour = _Measure(tints, tints[:, ::-1], 2.0)
+        self._crossing = _Measure(sides.crossings, sides.crossings[:, [1, 0, 3, 2]], 1.0)
+        self._learn(known or self.plain_seams())
+
+    def _learn(self, seams: Seams) -> None:
+        for measure in (self._points, self._colour, self._crossing):
+            measure.learn(seams)
+        self._known = seams
+
+    def plain_seams(self) -> Seams:
+        seams = self._shortlist(4)
+        costs = self._points.pairs(seams) + 0.4 * self._colour.pairs(seams)
+        costs += 0.2 * self._crossing.pairs(seams) + 2 * _MISFRAMED * self._misframed(seams)
+        is_plain = _Ranking(seams, self._count).are_plain(costs)
+        return seams[0][is_plain], seams[1][is_plain]
+
+    def least_costs(self, first: int) -> Values:
+        """For each side from `first` on: its shape's cost against the best of those before."""
+        bands = (slice(at, at + _BAND) for at in range(first, self._count, _BAND))
+        return np.log(np.concatenate([self._points.band(it)[:, :first].min(1) for it in bands]))
+
+    def table(self) -> Values:
+        """The table for `Puzzle.from_costs`."""
+        seams = self._shortlist(_SHORTLIST)
+        ranking, misframed = _Ranking(seams, self._count), _MISFRAMED * self._misframed(seams)
+        measures = self.measures(seams)
+
+        def costs(weights: Values) -> Values:
+            return ranking.against_rivals(measures @ (weights / weights.sum()) + misframed)
+
+        weights, most = _WEIGHTS, ranking.agreement(costs(_WEIGHTS))
+        for _, change in product(range(2), [*(2.0 ** np.eye(4)), *(0.4 ** np.eye(4))]):
+            if (agreement := ranking.agreement(costs(weights * change))) > most + 1:
+                weights, most = weights * change, agreement
+        found = costs(weights) - costs(weights).min()
+        table = np.full((self._count,) * 2, np.percentile(found, 99) or 1, np.float32)
+        table[seams] = table[seams[::-1]] = np.minimum(found, table[0, 0])
+        return table
+
+    def measures(self, seams: Seams) -> Values:
+        """[seam, 4]: the logarithm of each measure."""
+        usual_gaps, usual_steps = self._closely(self._known)
+        mean = np.median(usual_gaps, 0)
+        matrix = _whitening(usual_gaps - mean, 0.2).astype(np.float32)
+        found = []
+        for at in range(0, len(seams[0]), _BAND):
+            gaps, steps = self._closely((seams[0][at : at + _BAND], seams[1][at : at + _BAND]))
+            found.append([np.square((gaps - mean) @ matrix).sum(1), steps])
+        usual = np.median(np.square((usual_gaps - mean) @ matrix).sum(1)), np.median(usual_steps)
+        gaps, steps = np.log(np.hstack(found) + _NOISE_SHARE * np.array(usual)[:, None] + 0.2)
+        return np.stack([self._points.pairs(seams), gaps, steps, self._crossing.pairs(seams)], 1)
+
+    def _closely(self, seams: Seams) -> tuple[Values, Values]:
+        """The gap along each seam, and how far the colours that face each other differ."""
+        shapes, colours, _, bulges = self._sides
+        tabs, blanks = np.where(bulges[seams[0]] > bulges[seams[1]], seams, seams[::-1])
+        met = contacts(shapes[tabs], shapes[blanks])
+        steps = colours[tabs, 1:-1] - colours[blanks[:, None], met.facing]
+        steps -= 0.3 * steps.mean(1, keepdims=True)  # glare may lie on one of the two pieces
+        squares = np.square(steps) @ np.array([0.6, 1, 1], np.float32)
+        return met.widths, np.sqrt(squares + 1).mean(1) ** 2
+
+    def _misframed(self, seams: Seams) -> Values:
+        framing = self._sides.framing
+        return (framing[seams[0]] != framing[seams[1], ::-1]).sum(1)
+
+    def _shortlist(self, most: int) -> Seams:
+        """Each side's likeliest mates, as pairs with the lower side first."""
+        count, is_flat, most = self._count, self._sides.is_flat, min(most, self._count - 1)
+        kinds = self._sides.framing @ [1, 2]
+        fines = np.where(np.c_[[0, 2, 1, 3]] == kinds, 1, np.float32(5))
+        fines[:, is_flat] = np.inf
+        found = []
+        for start in range(0, count, _BAND):
+            band, rows = slice(start, start + _BAND), np.arange(count)[start : start + _BAND, None]
+            costs = self._points.band(band) * np.sqrt(self._colour.band(band)) * fines[kinds[band]]
+            np.put_along_axis(costs, rows // 4 * 4 + np.arange(4), np.inf, 1)
+            mates = np.argpartition(costs, most, axis=1)[:, :most]
+            is_kept = np.isfinite(np.take_along_axis(costs, mates, 1)) & ~is_flat[rows]
+            found.append((np.minimum(rows, mates) * count + np.maximum(rows, mates))[is_kept])
+        ones, others = np.divmod(np.unique(np.concatenate(found)), count)
+        return ones, others
+
+
+class _Ranking:
+    """Some seams, filed under each of their two sides."""
+
+    def __init__(self, seams: Seams, count: int) -> None:
+        self._seams, sides = seams, np.hstack(seams)
+        order = np.argsort(sides, kind="stable")
+        ranks = np.arange(len(order)) - np.searchsorted(sides[order], sides[order])
+        # [side, place]: a seam's index, or one past the last where the side has no more.
+        self._filed = np.full((count, max(4, ranks.max() + 1)), len(seams[0]))
+        self._filed[sides[order], ranks] = order % len(seams[0])
+
+    def _by_side(self, costs: Values) -> Values:
+        return np.append(costs, costs.max() + 1e-6).astype(np.float32)[self._filed]
+
+    def against_rivals(self, costs: Values) -> Values:
+        """The costs, made fair to a side that is worn, and so is far from all its mates."""
+        usual = np.sort(self._by_side(costs))[:, 1:4].mean(1)
+        return costs - 0.3 * (usual[self._seams[0]] + usual[self._seams[1]])
+
+    def _best_mates(self, costs: Values) -> Values:
+        """Each side's cheapest mate, or itself if it has none."""
+        sides = np.arange(len(self._filed))
+        best = self._filed[sides, self._by_side(costs).argmin(1)]
+        mates = np.add(*self._seams).take(best, mode="clip") - sides
+        return np.where(best < len(costs), mates, sides)
+
+    def are_plain(self, costs: Values) -> Values:
+        """Which seams are the cheapest of those whose sides choose each other."""
+        best, (ones, others) = self._best_mates(costs), self._seams
+        is_mutual = (best[ones] == others) & (best[others] == ones) | (costs == costs.min())
+        return is_mutual & (costs <= np.percentile(costs[is_mutual], _PLAIN_SHARE))
+
+    def agreement(self, costs: Values) -> int:
+        """How many sides choose each other, and how many lead round a square of four pieces."""
+        best = self._best_mates(costs)
+        sides = here = np.arange(len(best))
+        is_mutual, has_mate = (best[best] == sides) & (best != sides), best != sides
+        for _ in range(4):
+            has_mate &= best[here] != here
+            here = best[here] // 4 * 4 + (best[here] - 1) % 4
+        return int((has_mate & (here == sides)).sum() + is_mutual.sum())

@@ -1,0 +1,65 @@
+"""The pieces' sides, each as rows of numbers that can be compared with another's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+
+POINTS = 48  # along a side
+
+_DEPTHS = (0.025, 0.045)  # of a piece's width: colours are read there, clear of the worn edge
+# Of a side's length: how far a flat side may stray from a straight line, at least and at most.
+_FLAT = (0.04, 0.2)
+_ARM = slice(1, 6)  # the points that show the direction in which a side leaves its corner
+
+
+class Sides(NamedTuple):
+    """Four rows for each piece, clockwise. Lengths are in hundredths of a piece's width."""
+
+    shapes: Points  # [side, point]: each is levelled, so that a tab points up
+    colours: Values  # [side, point, channel], in Lab
+    # [side, 4]: how the cuts that cross its two ends lean, and how long they run.
+    crossings: Values
+    bulges: Values
+
+    @property
+    def is_flat(self) -> Values:
+        """The flat sides end at the widest gap among the straightest, since some are wavy."""
+        bulges = abs(self.bulges)
+        steps = np.sort(bulges).clip(*_FLAT)
+        steps = np.r_[_FLAT[0], steps, _FLAT[1]]
+        return bulges <= steps[np.diff(np.log(steps)).argmax()]
+
+    @property
+    def framing(self) -> Values:
+        """[side, 2]: whether the side before it is flat, and the one after it."""
+        flat = self.is_flat.reshape(-1, 4)
+        return np.stack([np.roll(flat, 1, 1).ravel(), np.roll(flat, -1, 1).ravel()], 1)
+
+
+def measured(points: Points, colours: Values) -> Sides:
+    """The sides of outlines given as [piece, side, point], with the colours at those points."""
+    centred = points - points.mean(-1, keepdims=True)
+    direction = curves.unit(centred @ np.linspace(-1, 1, POINTS))
+    shapes = (centred / direction[..., None]).reshape(-1, POINTS)
+    ramp = np.linspace(-1, 1, _ARM.stop - _ARM.start)
+    leaving, arriving = points[..., _ARM] @ ramp, points[..., ::-1][..., _ARM] @ ramp
+    lengths = abs(points[..., -1] - points[..., 0])
+    crossings = [
+        np.angle(np.roll(arriving, 1, 1) / direction / 1j, deg=True),
+        np.angle(np.roll(leaving, -1, 1) / direction / 1j, deg=True),
+        np.roll(lengths, 1, 1),
+        np.roll(lengths, -1, 1),
+    ]
+    colours = colours.reshape(-1, POINTS, 3)
+    return Sides(shapes, colours, np.stack(crossings, -1).reshape(-1, 4), curves.bulges(shapes))
+
+
+def colours_inside(pixels: Values, outlines: Points) -> Values:
+    """[piece, point, channel]: the RGB colour just inside each point of the outlines."""
+    widths = np.array([curves.area(outline) for outline in outlines])[:, None] ** 0.5
+    inward = -curves.outward(outlines) * np.maximum(widths, 50)
+    found = np.mean([curves.sampled(pixels, outlines + it * inward) for it in _DEPTHS], 0)
+    return curves.smoothed(found.swapaxes(0, 1), 1.0).swapaxes(0, 1).astype(np.float32)

@@ -1,0 +1,148 @@
+"""How the camera saw each sheet: from what height, at what tilt and in what light.
+
+A first guess comes from the sheet's own pieces, which are all about square and of one size. Seams
+that are plainly true then show the rest, as gaps and as steps of colour that should not be there.
+"""
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison.contacts import Contacts
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+
+# A view is a row of numbers, all 0 for a flat scan. Each is given here with how large it may well
+# be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
+# and by how much shadows and side walls thicken an outline, everywhere and by direction.
+SPREADS = np.array([0.02, 0.015, 0.015, 0.04, 0.04, 0.02, 0.5, 0.3, 0.3, 0.5, 0.5])
+# Likewise for the light's logarithm: its level, two slopes, and a vignette.
+_LIGHT_SPREADS = np.array([0.15, 0.15, 0.15, 0.1])
+_TILT = 0.12  # how large a squeeze or a perspective may be, before anything is known
+_CLEAR = 3  # standard errors: a smaller difference of scale may be the pieces' own
+_MOST_SPREAD = 0.08  # of the logarithms of one box's widths: with more, the camera has moved
+_POINTS_PER_FACT = 12  # neighbouring points of a side err together
+
+
+def flattened(points: Points, view: Values) -> Points:
+    """Where points would be, seen from straight above. Both are from the picture's middle.
+
+    `view` has one more axis than the points have, or a single one.
+    """
+    scale, a, b, c, d, bulge = np.moveaxis(view, -1, 0)[:6]
+    points = points * (1 + bulge * abs(points) ** 2)
+    squeezed = points + (a + 1j * b) * points.conj()
+    return np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, 0.2)
+
+
+def corrected(sides: Points, views: Values) -> Points:
+    """[piece, side, point] as they truly are, from each piece's view."""
+    views = views[:, None, None]
+    flat, normals = flattened(sides, views), curves.outward(sides)
+    even, a, b, outer, walled = np.moveaxis(views, -1, 0)[6:]
+    away = (normals * curves.unit(sides).conj()) ** 2
+    thickness = even + ((a + 1j * b) * normals**2).real + abs(sides) * (outer + walled * away.real)
+    return flat - thickness * curves.outward(flat)
+
+
+def first_views(corners: list[Points], units: Values) -> Values:
+    """[sheet, number], from [piece, corner] of each sheet. They make a piece 100 wide.
+
+    `units` has each sheet's unit of length in pixels, since a picture may be cropped.
+    """
+    views = np.array([_tilt_of(it) for it in corners])
+    widths = [_log_widths(flattened(it, view)) for it, view in zip(corners, views, strict=True)]
+    in_pixels = [own + np.log(unit) for own, unit in zip(widths, units, strict=True)]
+    views[:, 0] = np.log(100 * units) - _usual_widths(in_pixels)
+    return views
+
+
+def _log_widths(corners: Points) -> Values:
+    one, other = (corners[:, 2:] - corners[:, :2]).T  # the diagonals
+    return np.log(abs((one.conj() * other).imag) / 2) / 2
+
+
+def _tilt_of(corners: Points) -> Values:
+    """The squeeze and the perspective that leave the pieces most alike, and most square."""
+
+    def flaws(view: Values) -> Values:
+        flat = flattened(corners, view)
+        across, down = flat @ [-1, 1, 1, -1], flat @ [-1, -1, 1, 1]
+        shape, widths = np.log(down / across / 1j), _log_widths(flat)
+        return np.stack([widths - widths.mean(), shape.imag, shape.real])
+
+    view = np.zeros(len(SPREADS))
+    for _ in range(4 if len(corners) >= 6 else 0):
+        now, nudges = flaws(view), 1e-4 * np.eye(len(view))[1:5]
+        spreads = 1.5 * np.median(abs(now), 1, keepdims=True) + 0.005
+        weights = (1 / spreads / np.sqrt(1 + np.square(now / spreads / 2.5))).ravel()
+        effects = np.array([(flaws(view + it) - now).ravel() * weights / 1e-4 for it in nudges])
+        stiffness = effects @ effects.T + np.eye(4) / _TILT**2
+        pulls = effects @ (now.ravel() * weights) + view[1:5] / _TILT**2
+        view[1:5] -= np.linalg.solve(stiffness, pulls)
+    # A flat sheet's pieces show a small tilt by chance.
+    clearness = view[1:5] @ stiffness @ view[1:5] if view.any() else 0
+    return view * max(0, 1 - 10 / max(clearness, 1))
+
+
+def _usual_widths(widths: list[Values]) -> Values:
+    """A piece's width on each sheet, as logarithms. Sheets share one unless they clearly differ."""
+    overall = float(np.median(np.concatenate(widths)))
+    gaps = [own - np.median(own) for own in widths if len(own) > 4]
+    spread = 1.25 * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
+    spread = spread if gaps or spread < _MOST_SPREAD else 0
+    usual, counts = np.array([(np.median(own), len(own)) for own in widths]).T
+    return np.where(abs(usual - overall) > _CLEAR * spread / counts**0.5, usual, overall)
+
+
+def view_changes(
+    sides: Points,
+    views: Values,
+    sheet_of: Values,
+    seams: tuple[Values, Values],
+    met: Contacts,
+    drift: Values,
+) -> Values:
+    """[sheet, number]: what closes these seams' gaps. `drift` is the change so far."""
+    own = corrected(sides, views[sheet_of])
+    normals = curves.outward(own)
+    nudged = (corrected(sides, views[sheet_of] + it) - own for it in np.diag(SPREADS) / 100)
+    # [side, point, number]: how far each number moves each point outwards.
+    pushes = np.stack([100 * (it * normals.conj()).real for it in nudged], -1)
+    pushes = pushes.reshape(-1, *pushes.shape[2:])
+    effects = np.concatenate([pushes[seams[0], 1:-1], pushes[seams[1][:, None], met.facing]], 2)
+    effects -= met.effects.swapaxes(1, 2) @ (np.linalg.pinv(met.effects.swapaxes(1, 2)) @ effects)
+    sheets = [sheet_of[it // 4] for it in seams]
+    return SPREADS * _solved(effects, met.widths, sheets, drift / SPREADS)
+
+
+def light_terms(sides: Points) -> Values:
+    terms = [np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2]
+    return np.stack(terms, -1) * _LIGHT_SPREADS
+
+
+def lights(
+    sides: Points, colours: Values, sheet_of: Values, seams: tuple[Values, Values], met: Contacts
+) -> Values:
+    """[sheet, term, channel]: the logarithm of the light that makes these seams' colours differ."""
+    terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_SPREADS))
+    logs = np.log(colours + 20).reshape(len(terms), -1, 3)
+    one, other = np.s_[seams[0], 1:-1], np.s_[seams[1][:, None], met.facing]
+    effects, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
+    sheets = [sheet_of[it // 4] for it in seams]
+    none = np.zeros((sheet_of.max() + 1, terms.shape[2]))
+    return np.stack([_solved(effects, steps[..., n], sheets, none) for n in range(3)], -1)
+
+
+def _solved(effects: Values, errors: Values, sheets: list[Values], drift: Values) -> Values:
+    """[sheet, number] by least squares, where each seam depends on the numbers of two sheets.
+
+    Numbers are in units of their spreads. A seam with large errors may be false, and counts less.
+    """
+    squares = np.square(errors).mean(1)
+    weights = 1 / (squares + np.median(squares) + 1e-9) * 2 / _POINTS_PER_FACT
+    count = drift.shape[1]
+    places = np.hstack([count * it[:, None] + np.arange(count) for it in sheets])
+    stiffness, pulls = np.eye(drift.size), -drift.ravel()
+    weighted = effects.swapaxes(1, 2) * weights[:, None, None]
+    np.add.at(stiffness, (places[:, :, None], places[:, None]), weighted @ effects)
+    np.add.at(pulls, places, (weighted @ errors[..., None])[..., 0])
+    return np.linalg.solve(stiffness, pulls).reshape(drift.shape)

@@ -1,0 +1,45 @@
+"""From the sheets as they were read to those that hold each piece once."""
+
+from collections.abc import Callable
+from math import prod, sqrt
+from typing import NamedTuple
+
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection.backs import with_backs
+from jigsaw_sat_plugins.vision.scan.detection.descriptors import (
+    without_reflections,
+    without_repeats,
+)
+from jigsaw_sat_plugins.vision.scan.detection.faults import judged
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, read_sheet, usual_width
+
+ReadSheet = Callable[[Page, float | None], Sheet]
+
+
+class Gathered(NamedTuple):
+    sheets: list[Sheet]
+    repeated: dict[Page, Page]  # each picture that is left out, and the one that is used instead
+    unmatched: list[Page]  # pictures of backs that match no sheet
+
+
+def gathered(fronts: list[Sheet], backs: list[Sheet], read: ReadSheet = read_sheet) -> Gathered:
+    """Return the judged sheets, with their backs' outlines. `read` may have to read one again."""
+    if backs:  # the back at the same place in the order of names is the likeliest to have its scale
+        likely = (backs[n * len(backs) // len(fronts)] for n in range(len(fronts)))
+        fronts = [
+            _rescaled(it, _share(back), read) for it, back in zip(fronts, likely, strict=True)
+        ]
+    sheets, repeated = without_repeats([*map(without_reflections, judged(fronts))])
+    backs, repeated_backs = without_repeats([*map(without_reflections, judged(backs))])
+    sheets, unmatched = with_backs(sheets, backs) if sheets and backs else (sheets, backs)
+    return Gathered(sheets, repeated | repeated_backs, [it.page for it in unmatched])
+
+
+def _share(sheet: Sheet) -> float:
+    return usual_width(sheet.finds) / sqrt(prod(sheet.size))
+
+
+def _rescaled(front: Sheet, share: float, read: ReadSheet) -> Sheet:
+    """Fronts that are partly as dark as the ground show only scraps, but their backs the scale."""
+    is_scraps = sum(find.is_clear for find in front.finds) < 5 and _share(front) < 0.6 * share
+    return read(front.page, share) if is_scraps else front

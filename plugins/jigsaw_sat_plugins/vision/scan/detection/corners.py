@@ -1,0 +1,69 @@
+"""Finding a piece's four corners on its outline.
+
+A corner is a sharp outward bend, but so are the shoulders of a tab and of a blank. The corners are
+the four bends that make the best rectangle: of about the piece's own area, and with the outline
+leaving each of them along that rectangle's sides.
+"""
+
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+
+_BENDS = 14  # the sharpest so many are tried
+_BEND_REACH = 5  # points of the outline on each side of a bend: about a fifteenth of a side
+_CLEAR_FLAW = 2.6
+_CHOICES = 4
+_NEARLY = (1.5, 1.0)  # times the least flaw, plus so much
+_ARM = (3, 12)  # the points past a corner that show its side's direction
+
+
+class Corners(NamedTuple):
+    places: Values  # four indices into the outline, ascending
+    flaw: float  # 0 for a perfect rectangle with sharp corners
+
+
+def is_clear(choices: tuple[Corners, ...]) -> bool:
+    return bool(choices) and choices[0].flaw < _CLEAR_FLAW
+
+
+def corners_of(outline: Points) -> tuple[Corners, ...]:
+    """The best choice of corners, and any that are nearly as good. With too few bends, none."""
+    before = outline - np.roll(outline, _BEND_REACH)
+    bends = curves.smoothed(np.angle(np.roll(before, -_BEND_REACH) / before), 1.0)
+    peaks = np.flatnonzero(
+        (bends > np.roll(bends, 1)) & (bends >= np.roll(bends, -1)) & (bends > 0.3)
+    )
+    peaks = np.sort(peaks[np.argsort(-bends[peaks])[:_BENDS]])
+    if len(peaks) < 4:
+        return ()
+    near, far = _ARM
+    leaving = outline.take(peaks + far, mode="wrap") - outline.take(peaks + near, mode="wrap")
+    arriving = outline.take(peaks - near, mode="wrap") - outline.take(peaks - far, mode="wrap")
+    chords = outline[peaks] - outline[peaks, None] + 1e-9  # [from, to]
+    askew = np.minimum(np.angle(leaving[:, None] / chords) ** 2, 1)
+    askew += np.minimum(np.angle(arriving / chords) ** 2, 1)
+    blunt = np.maximum(1.3 - bends[peaks], 0) ** 2
+
+    starts = _fours(len(peaks))
+    ends = np.roll(starts, -1, axis=1)
+    sides = chords[starts, ends]
+    turns = np.angle(np.roll(sides, -1, axis=1) / sides)
+    size = abs(((sides[:, 0] + sides[:, 1]).conj() * (sides[:, 1] + sides[:, 2])).imag) / 2
+    flaws = (
+        (askew[starts, ends] + blunt[starts] + 3 * (turns - np.pi / 2) ** 2).sum(1)
+        + 4 * np.log((size + 1e-9) / curves.area(outline)) ** 2
+        + np.log(abs(sides[:, 0] * sides[:, 2] / (sides[:, 1] * sides[:, 3]))) ** 2 / 4
+    )
+    best = np.argsort(flaws)[:_CHOICES]
+    best = best[flaws[best] < _NEARLY[0] * flaws.min() + _NEARLY[1]]
+    return tuple(Corners(peaks[starts[it]], float(flaws[it])) for it in best)
+
+
+@cache
+def _fours(count: int) -> Values:
+    return np.array(list(combinations(range(count), 4)))

@@ -1,0 +1,154 @@
+"""Which finds are whole pieces, what is wrong with the others, and which are no pieces at all."""
+
+from collections import Counter
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, FRAME, Find, Sheet
+
+LEAST_WIDTH = 24  # pixels of a piece: below this its tabs are a blur
+
+TOUCHING = "pieces touch or overlap here"
+SMALL = "it is too small: part of a piece may be the colour of the ground"
+SHAPELESS = "it has no four clear corners"
+FAR = f"it is under {LEAST_WIDTH} pixels wide"
+OBJECT = "it does not look like a piece"
+NO_TABS = (
+    "what lies here has no tabs and no blanks, or is too blurred to show them. For square tiles, "
+    "give `photo solve` a folder with a file for each"
+)
+# What to do about each fault. OBJECT and FRAME need nothing.
+REMEDIES = {
+    TOUCHING: "move the skipped pieces apart",
+    CUT: "keep every piece inside the picture",
+    SMALL: "use a ground of another colour",
+    SHAPELESS: "use a plain ground in soft light",
+    FAR: "go nearer",
+}
+
+_WORST_FLAW = 6.0  # of a piece's corners
+# The least and the most of one piece, as shares of the usual area.
+_AREAS_IF_CLEAR, _AREAS_IF_NOT = (0.45, 1.72), (0.6, 1.45)
+_TABS = 1.15  # a piece with four tabs is so much larger than the area between its corners
+_CRUMB = 0.3  # of the usual area: less is not worth listing
+# Of the usual clarity, without clear corners and with them: less is a pattern of the ground.
+_FAINT = (0.7, 0.55)
+_FEWEST_TO_COMPARE = 5  # pieces, for a sheet to show what is usual on it
+_OBLONG = 1.6  # a piece's length over its width is less, and that of two joined pieces more
+_ODD_FLAW = (1.0, 3.0)  # of an object's corners: more than this, and than so many times the usual
+_SHALLOW = 0.6  # of the usual tab or blank: a piece has two that are deeper
+_NEIGHBOURS = 15  # pieces that show the usual area, since a tilt makes the far ones smaller
+
+
+def judged(sheets: list[Sheet]) -> list[Sheet]:
+    """The sheets, with a fault on each find that is not one whole piece, and without other things.
+
+    Each sheet may be taken from another distance. So it is its own yardstick if it has many
+    pieces, or if its few are not of the size that the other sheets show.
+    """
+    everywhere = _yardsticks([find for sheet in sheets for find in sheet.finds])
+    return [_judged(sheet, everywhere) for sheet in sheets]
+
+
+def _judged(sheet: Sheet, everywhere: list[Find]) -> Sheet:
+    peers = _yardsticks(sheet.finds)
+    if not (has_many := len(peers) >= _FEWEST_TO_COMPARE):
+        usual, (least, most) = np.median([it.area for it in everywhere] or [1]), _AREAS_IF_CLEAR
+        peers = [it for it in peers if it.is_clear and _is_squarish(it)]
+        if not peers or any(least < it.area / usual < most for it in peers):
+            peers = everywhere
+    areas, centres = (
+        np.array([it.area for it in peers] or [1]),
+        np.array([it.centre for it in peers]),
+    )
+    clarity = float(np.median([it.clarity for it in peers] or [1]))
+    finds = []
+    for find in sheet.finds:
+        near = np.argsort(abs(centres - find.centre))[:_NEIGHBOURS] if has_many else slice(None)
+        usual = float(np.median(areas[near]))
+        if find.fault == FRAME or _is_cardboard(find, usual, clarity):
+            finds.append(replace(find, fault=find.fault or _fault(find, usual, peers)))
+    return sheet._replace(finds=finds)
+
+
+def lack_tabs(sheets: list[Sheet]) -> bool:
+    """Return whether most things on the sheets have no tab and no blank.
+
+    The network takes such things for part of the ground, so they are found by Otsu's threshold.
+    """
+    convex = 0
+    for pixels, _ in (sheet.pixels() for sheet in sheets[:_FEWEST_TO_COMPARE]):
+        gaps = abs(pixels - np.median(pixels[::4, ::4], (0, 1))).max(2).astype(np.uint8)
+        mask = cv2.threshold(gaps, 0, 255, cv2.THRESH_OTSU)[1]
+        contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+        convex += sum(cv2.contourArea(it) > LEAST_WIDTH**2 and _is_convex(it) for it in contours)
+    return convex > 1 + 2 * sum(len(sheet.finds) for sheet in sheets[:_FEWEST_TO_COMPARE])
+
+
+def why_no_piece(sheets: list[Sheet]) -> str:
+    """Return the message for judged sheets that have no piece, with the likeliest cause."""
+    if lack_tabs(sheets):
+        return f"no piece was found; {NO_TABS}"
+    faults = Counter(find.fault for sheet in sheets for find in sheet.finds)
+    for fault, count in faults.most_common(1):
+        remedy = f"; {REMEDIES[fault]}" if fault in REMEDIES else ""
+        return f"no piece was found ({count:,} skipped: {fault}){remedy}"
+    return "no piece was found; lay the pieces apart on a plain ground, and take them from above"
+
+
+def _yardsticks(finds: list[Find]) -> list[Find]:
+    whole = [find for find in finds if not find.fault]
+    return [find for find in whole if find.is_clear] or whole
+
+
+def _is_squarish(find: Find) -> bool:
+    corners = find.outline[find.corners[0].places]
+    one, other = abs(corners - np.roll(corners, 1)).reshape(2, 2).sum(0)
+    return bool(1 / _OBLONG < one / other < _OBLONG)
+
+
+def _is_convex(polygon: Values) -> bool:
+    return cv2.contourArea(polygon) > 0.95 * cv2.contourArea(cv2.convexHull(polygon))
+
+
+def _is_cardboard(find: Find, usual_area: float, usual_clarity: float) -> bool:
+    """Return whether it is worth listing. A pen, a coin or a label has no tab and no blank."""
+    is_crumb = curves.area(find.outline) < _CRUMB * usual_area and find.fault != CUT
+    is_faint = find.clarity < _FAINT[find.is_clear] * usual_clarity
+    return not (is_crumb or is_faint or _is_convex(curves.as_polygon(16 * find.outline)))
+
+
+def _is_object(find: Find, peers: list[Find]) -> bool:
+    """Return whether it has neither the corners of the other pieces, nor two tabs or blanks."""
+
+    def second_bulge(one: Find) -> float:
+        sides = curves.sides_of(one.outline, one.corners[0].places, 48)[0]
+        return float(np.sort(abs(curves.bulges(sides)))[-2])
+
+    least, times = _ODD_FLAW
+    if find.corners[0].flaw < least:
+        return False
+    others = [it for it in peers if it.is_clear][:: len(peers) // _NEIGHBOURS or 1]
+    return (
+        len(others) >= _FEWEST_TO_COMPARE
+        and find.corners[0].flaw > times * np.median([it.corners[0].flaw for it in others])
+        and second_bulge(find) < _SHALLOW * np.median([*map(second_bulge, others)])
+    )
+
+
+def _fault(find: Find, usual_area: float, peers: list[Find]) -> str | None:
+    least, most = _AREAS_IF_CLEAR if find.is_clear else _AREAS_IF_NOT
+    without_tabs = curves.area(find.outline) / (_TABS if find.is_clear else 1)
+    if max(find.area, without_tabs) > most * usual_area:
+        return TOUCHING
+    if find.area < least * usual_area:
+        return SMALL
+    if usual_area < LEAST_WIDTH**2:
+        return FAR
+    if not find.corners or find.corners[0].flaw > _WORST_FLAW:
+        return SHAPELESS
+    return OBJECT if _is_object(find, peers) else None

@@ -1,0 +1,59 @@
+"""A small network that tells pieces from their shadows, their side walls and the ground.
+
+`tests/training` makes its weights, from drawn scenes alone.
+"""
+
+import threading
+from importlib.resources import files
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan.curves import Values
+
+WIDTH = 80  # pixels of a piece, at which the network does best. It copes from 22 to 130
+
+_STEP = 32  # the sides of its input are multiples of this
+_TILE, _OVERLAP = 1024, 32  # a larger picture is taken in tiles, which bounds the memory
+_per_thread = threading.local()
+
+
+def ground_of(pixels: Values) -> Values:
+    """The commonest colour within a few pieces of each pixel of an RGB picture."""
+    high, wide = pixels.shape[:2]
+    small = cv2.resize(pixels, (wide // 8, high // 8), interpolation=cv2.INTER_AREA)
+    padded = cv2.copyMakeBorder(small, 15, 15, 15, 15, cv2.BORDER_REFLECT)
+    return cv2.resize(cv2.medianBlur(padded, 31)[15:-15, 15:-15], (wide, high))
+
+
+def inputs_of(pixels: Values, ground: Values) -> Values:
+    """[channel, row, column]: the picture, and how it differs from the ground."""
+    own = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
+    gaps = own - ground.transpose(2, 0, 1)
+    return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + 24)])
+
+
+def odds_of(pixels: Values) -> Values:
+    """[2, row, column]: the log odds of a piece's top face, and of its core.
+
+    The core ends a little inside the outline, so the cores of two pieces that touch lie apart.
+    """
+    if not hasattr(_per_thread, "network"):
+        weights = files(__package__).joinpath("pieces.onnx").read_bytes()
+        _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
+    high, wide = pixels.shape[:2]
+    pixels = cv2.copyMakeBorder(pixels, 0, -high % _STEP, 0, -wide % _STEP, cv2.BORDER_REFLECT)
+    ground, odds = ground_of(pixels), np.empty((2, *pixels.shape[:2]), np.float32)
+    for (top, bottom), (left, right) in product(*map(_tiles, pixels.shape[:2])):
+        y, x = max(0, top - _OVERLAP), max(0, left - _OVERLAP)
+        seen = np.s_[y : bottom + _OVERLAP, x : right + _OVERLAP]
+        _per_thread.network.setInput(inputs_of(pixels[seen], ground[seen])[None])
+        found = _per_thread.network.forward()[0]
+        odds[:, top:bottom, left:right] = found[:, top - y : bottom - y, left - x : right - x]
+    return odds[:, :high, :wide]
+
+
+def _tiles(length: int) -> list[tuple[int, int]]:
+    steps = np.linspace(0, length // _STEP, -(-length // _TILE) + 1).astype(int)
+    return list(pairwise((_STEP * steps).tolist()))

@@ -1,0 +1,142 @@
+"""From one picture to what lies on it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.vision import images
+from jigsaw_sat_plugins.vision.images import Page, Size
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.detection import blobs, corners, network
+from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
+from jigsaw_sat_plugins.vision.scan.detection.scale import piece_width
+from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
+
+CUT = "it is cut by the edge of the picture"
+FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
+
+MARKS = 8  # on each side
+_MOST_PIXELS = 30_000_000  # that the network is run on
+_MOST_ZOOM = 2.5
+_SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
+_LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
+_JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
+
+
+@dataclass(frozen=True, eq=False)
+class Find:
+    """What looks like a piece."""
+
+    outline: Points  # in the pixels of its picture
+    corners: tuple[Corners, ...]  # the best choice first
+    clarity: float
+    fault: str | None = None  # why it is left out
+    # Point for point as `outline`, but as its back shows it, in that picture's mirror image.
+    back: Points | None = None
+
+    @cached_property
+    def centre(self) -> complex:
+        return curves.centre(self.outline)
+
+    @cached_property
+    def marks(self) -> Points:
+        """A few points along each side, by which a piece is known again."""
+        sides = curves.sides_of(self.outline, self.corners[0].places, 2 * MARKS + 1)[0]
+        return sides[:, 1::2].ravel()
+
+    @property
+    def is_clear(self) -> bool:
+        return corners.is_clear(self.corners)
+
+    @cached_property
+    def area(self) -> float:
+        """The area between its corners, if they are clear: tabs and blanks change it by half."""
+        return curves.area(self.outline[self.corners[0].places] if self.is_clear else self.outline)
+
+
+class Sheet(NamedTuple):
+    page: Page
+    size: tuple[int, int]  # the picture's width and height
+    finds: list[Find]  # in reading order
+    jpeg: bytes  # a box has many sheets, so `pixels` and `cover` are kept encoded
+    cover_png: bytes
+    # The picture of backs and its size, if it gave the outlines.
+    back_page: Page | None = None
+    back_size: tuple[int, int] | None = None
+
+    @property
+    def pieces(self) -> list[Find]:
+        return [find for find in self.finds if not find.fault]
+
+    def pixels(self) -> tuple[Values, Stretch]:
+        """The picture in RGB as the network saw it, and the way to there from its own pixels."""
+        return self._decoded(self.jpeg, cv2.IMREAD_COLOR_RGB)
+
+    def cover(self) -> tuple[Values, Stretch]:
+        """The share of each such pixel that a piece covers, up to 255, and the way to there."""
+        return self._decoded(self.cover_png, cv2.IMREAD_GRAYSCALE)
+
+    def _decoded(self, content: bytes, flags: int) -> tuple[Values, Stretch]:
+        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+        return pixels, Stretch.to(pixels, self.size)
+
+
+def read_sheet(page: Page, share: float | None = None) -> Sheet:
+    """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
+    pixels, size, width = _pixels_of(page, share)
+    high, wide = pixels.shape[:2]
+    most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
+    scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
+    small = resized(pixels, scale)[0]
+    finds, cover = _finds(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
+    if not share and (seen := usual_width(finds)):
+        better = min(most, scale * network.WIDTH / seen)
+        if not 1 / _SLACK <= better / scale <= _SLACK:
+            small = resized(pixels, better)[0]
+            finds, cover = _finds(small, seen * better / scale)
+    to_file = Stretch.to(small, size).back
+    finds = in_reading_order([replace(it, outline=to_file(it.outline)) for it in finds])
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)[1]
+    png = cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1]
+    return Sheet(page, size, finds, jpeg.tobytes(), png.tobytes())
+
+
+def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
+    """Return a picture's pixels, its size in the file, and a piece's width in those pixels.
+
+    A large JPEG is read at half size, which saves time and memory, if its pieces stay wide enough.
+    """
+    for most in (_MOST_PIXELS, None):
+        pixels, size = images.read_reduced(*page, most)
+        high, wide = pixels.shape[:2]
+        width = share * (high * wide) ** 0.5 if share else piece_width(pixels)
+        if (wide, high) == size or width >= network.WIDTH:
+            break
+    return pixels, size, width
+
+
+def _finds(pixels: Values, width: float) -> tuple[list[Find], Values]:
+    odds, finds = network.odds_of(pixels), []
+    for it in blobs.blots_in(odds, width):
+        fault = FRAME if it.is_frame else CUT if it.is_cut else None
+        finds.append(Find(it.outline, corners.corners_of(it.outline), it.clarity, fault))
+    return finds, blobs.cover_of(odds)
+
+
+def usual_width(finds: list[Find]) -> float:
+    """The median width of the finds that are clearly pieces, or 0 if there is none."""
+    areas = [curves.area(find.outline) for find in finds if find.is_clear and not find.fault]
+    return float(np.median(areas or [0]) ** 0.5)
+
+
+def in_reading_order(finds: list[Find]) -> list[Find]:
+    width, rows = usual_width(finds), list[list[Find]]()
+    for find in sorted(finds, key=lambda find: find.centre.imag):
+        if not rows or find.centre.imag - rows[-1][0].centre.imag > 0.8 * width:
+            rows.append([])
+        rows[-1].append(find)
+    return [find for row in rows for find in sorted(row, key=lambda find: find.centre.real)]

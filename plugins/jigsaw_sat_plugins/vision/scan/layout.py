@@ -1,0 +1,102 @@
+"""Where each piece lies in the finished picture, in hundredths of a piece's width."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison.alignment import closed
+from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
+
+_GAP = 60  # around each group
+
+
+class Laid(NamedTuple):
+    piece: Cardboard
+    group: int | None  # from 1
+    joined: js.Joined | None
+    sides: Points  # [side, point]
+    spot: Spot | None  # on the lid
+
+    @property
+    def matrix(self) -> Values:
+        """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
+        return curves.affine(self.piece.seen.ravel(), self.outline)
+
+    @property
+    def outline(self) -> Points:
+        return self.sides.ravel()
+
+    @property
+    def middle(self) -> complex:
+        return complex(self.sides[:, 0].mean())
+
+    @property
+    def degrees(self) -> float:
+        return self.piece.degrees_to(self.sides)
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.joined and self.joined.sure)
+
+    @property
+    def is_on_lid(self) -> bool:
+        return bool(self.spot and self.spot.is_sure)
+
+
+def largest_first(assembly: js.Assembly) -> list[int]:
+    """Return the groups' indices: the board's first, and then those with most sure pieces."""
+    sure = [sum(it.sure for it in group) for group in assembly.groups]
+    is_board = assembly.holes is not None
+    return sorted(range(len(sure)), key=lambda n: (not (is_board and n == 0), -sure[n]))
+
+
+def laid_out(
+    pieces: list[Cardboard],
+    assembly: js.Assembly,
+    lid: Lid | None = None,
+    spots: Sequence[Spot | None] = (),
+) -> list[Laid]:
+    """Every piece, in the order given. The groups stand in rows, and the loose pieces come last.
+
+    With a lid, those that have a sure place lie there, and the rows stand below it.
+    """
+    places = {it.number - 1: (n, it) for n, group in enumerate(assembly.groups, 1) for it in group}
+    laid = []
+    for number, (piece, sides) in enumerate(zip(pieces, closed(pieces, assembly), strict=True)):
+        group, joined = places.get(number, (None, None))
+        laid.append(Laid(piece, group, joined, 100 * sides, spots[number] if lid else None))
+    least, most = lid.corners() if lid else (0j, 0j)
+    held = {it.group for it in laid if it.is_sure and it.is_on_lid}
+    ranks = {index + 1: rank for rank, index in enumerate(largest_first(assembly))}
+    others: dict[int, list[int]] = defaultdict(list)  # by group. A loose piece is one by itself
+    for number, it in enumerate(laid):
+        if it.spot and (it.spot.is_sure or it.group in held):
+            laid[number] = it._replace(sides=100 * (it.spot.sides_of(it.piece) - least))
+        else:
+            others[ranks[it.group] if it.group else len(pieces) + number].append(number)
+    groups = [others[key] for key in sorted(others)]
+    outlines = [np.concatenate([laid[number].outline for number in group]) for group in groups]
+    for numbers, shift in zip(groups, _shelved(outlines, 100 * (most - least)), strict=True):
+        for number in numbers:
+            laid[number] = laid[number]._replace(sides=laid[number].sides + shift)
+    return laid
+
+
+def _shelved(outlines: list[Points], taken: complex) -> Iterator[complex]:
+    """The shift of each outline that puts them all in rows, below a rectangle that is `taken`."""
+    sizes = [(np.ptp(it.real) + _GAP, np.ptp(it.imag) + _GAP) for it in outlines]
+    total = sum(wide * high for wide, high in sizes)
+    room = max(1.1 * total**0.5, taken.real, *(wide for wide, _ in sizes))
+    left, top, bottom = 0.0, taken.imag, taken.imag
+    for outline, (wide, high) in zip(outlines, sizes, strict=True):
+        if left and left + wide > room:
+            left, top = 0, bottom
+        yield complex(left - outline.real.min(), top - outline.imag.min()) + _GAP * (0.5 + 0.5j)
+        left, bottom = left + wide, max(bottom, top + high)

@@ -1,0 +1,132 @@
+"""What the places on the lid say of the seams, and what the seams say of the places."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
+from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
+
+# A place that costs so much more is e times less likely: before the lid is tinted, and after.
+_LUCKS = (0.12, 0.075)
+_HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
+_SURE = 0.97
+_GROUP_MERIT = 4.0  # the log odds by which a group's place must lead
+_NEAR, _DRIFT = 0.33, 0.05  # how far a piece may be from where its group puts it: and a width
+_MATED = 3  # places of each piece that say something of its seams
+_GAIN, _LOSS = 3.0, 4.0  # the most that the lid changes a seam's log odds, up and down
+
+
+class Spot(NamedTuple):
+    """Where one piece lies on the straightened lid."""
+
+    where: complex
+    turns: int  # quarter turns clockwise, from having its first side on top
+    is_sure: bool
+
+    def sides_of(self, piece: Cardboard) -> Points:
+        return self.where + piece.upright * 1j**self.turns
+
+
+class Member(NamedTuple):
+    """A piece as it lies in its group."""
+
+    piece: int
+    where: complex  # in widths
+    turns: int
+    is_sure: bool
+
+
+def chances_of(places: Places, is_tinted: bool) -> Values:
+    """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
+    best, luck = places.costs[:, 0], _LUCKS[is_tinted]
+    usual = np.percentile(best[places.leads >= min(CLEAR_LEAD, places.leads.max())], 70)
+    odds = np.exp((best[:, None] - places.costs) / luck)
+    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp((best - usual - _HIDDEN) / luck)
+    chances = odds / (odds.sum(1) + unlisted)[:, None]
+    claims = chances[:, 0] ** 4
+    for piece, own in enumerate(places.where):
+        rivals = (abs(own[:, None] - places.where[:, 0]) < 0.6) * claims
+        rivals[:, piece] = 0
+        odds[piece] *= np.maximum(1 - rivals.max(1), 0.02)
+        unlisted[piece] += rivals[0].max() ** 2 * (best[piece] > best[rivals[0].argmax()] - 0.3)
+    return odds / (odds.sum(1) + unlisted)[:, None]
+
+
+def helped(costs: Values, middles: Points, places: Places, chances: Values) -> Values:
+    """The seams' costs: lower for sides that meet on the lid, and higher for those far apart.
+
+    `middles` is [piece, side]: the middle between each side's corners, about the piece's own.
+    """
+    where, turns, chances = (it[:, :_MATED] for it in (places.where, places.turns, chances))
+    points = where[..., None] + middles[:, None] * 1j ** turns[..., None]
+    piece, choice, side = (it.ravel() for it in np.indices(points.shape))
+    facing = (side + turns[piece, choice]) % 4
+    edges, chance = 4 * piece + side, chances[piece, choice]
+    known = np.repeat(chances.sum(1), 4).astype(np.float32)
+    odds = np.maximum(1 - np.outer(known, known), np.float32(np.exp(-_LOSS)))
+    for direction in (1, 2):
+        ones = np.flatnonzero((facing == direction) & (chance > 0.02))
+        others = np.flatnonzero((facing == direction ^ 2) & (chance > 0.02))
+        a, b = np.nonzero(abs(points.ravel()[ones, None] - points.ravel()[others]) < _NEAR)
+        gains = np.exp(_GAIN) * chance[ones[a]] * chance[others[b]]
+        np.add.at(odds, (edges[ones[a]], edges[others[b]]), gains)
+        np.add.at(odds, (edges[others[b]], edges[ones[a]]), gains)
+    # The gaps between a side's runners-up show how much cost makes one unit of log odds.
+    ranked = np.sort(costs[:: 1 + len(costs) // 500], 1)[:, :8]
+    unit = float(np.median(ranked[:, -1] - ranked[:, 1])) / 2.4 or 0.1
+    return costs + np.float32(unit) * (_GAIN + 1 - np.log(odds, out=odds).clip(None, _GAIN + 1))
+
+
+def spots_of(places: Places, chances: Values, groups: list[list[Member]]) -> list[Spot | None]:
+    """Each piece's place, by itself or with its group. It is None if nothing suits."""
+    spots: list[Spot | None] = [
+        Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > 0.2 else None
+        for where, turns, own, n in zip(*places[:2], chances, chances.argmax(1), strict=True)
+    ]
+    for group in groups:
+        if not (found := _carried([it for it in group if it.is_sure], places, chances)):
+            continue
+        matrix, turns = found
+        for it in group:
+            own, where = spots[it.piece], complex(curves.projected(np.array(it.where), matrix))
+            spot = Spot(where, (it.turns + turns) % 4, it.is_sure)
+            agrees = own and own.turns == spot.turns and abs(own.where - where) < 1.3 * _NEAR
+            if own and agrees:
+                spots[it.piece] = own._replace(is_sure=it.is_sure or chances[it.piece].max() > 0.6)
+            elif not (own and own.is_sure):
+                spots[it.piece] = spot
+            elif it.is_sure:  # the lid and the seams differ, and the seams are the better judge
+                spots[it.piece] = spot._replace(is_sure=len(group) > 8)
+    return spots
+
+
+def _carried(group: list[Member], places: Places, chances: Values) -> tuple[Values, int] | None:
+    """The way from a group's places to the lid's, and its turn, if the group lies there surely."""
+    if not group:
+        return None
+    pieces, own, own_turns, _ = (np.array(it) for it in zip(*group, strict=True))
+    where, odds = places.where[pieces], np.log1p(chances[pieces] / (1.02 - chances[pieces]))
+    turns = (places.turns[pieces] - own_turns[:, None]) % 4
+    ways = []  # for each way to lie: what each piece's places say for it, and the turn
+    for piece, choice in (divmod(it, odds.shape[1]) for it in np.argsort(-odds, None)[:40]):
+        arms = (own - own[piece])[:, None] * 1j ** turns[piece, choice]
+        is_near = abs(where - where[piece, choice] - arms) < _NEAR + _DRIFT * abs(arms)
+        ways.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
+    support, turn = max(ways, key=lambda way: way[0].max(1).sum())
+    rival = max((other * (support == 0)).max(1).sum() for other, _ in ways)
+    if support.max(1).sum() - rival < _GROUP_MERIT:
+        return None
+    is_held = support.max(1) > min(0.4, support.max() / 2)
+    points, held = own[is_held], where[range(len(where)), support.argmax(1)][is_held]
+    if len(points) >= 20 and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:
+        matrix = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
+        if matrix is not None:
+            return matrix, turn
+    steady = 2 * 1j ** np.arange(4)  # these keep a few points from stretching the group
+    held = np.r_[held, held.mean() + steady * 1j**turn]
+    return curves.affine(np.r_[points, points.mean() + steady], held), turn

@@ -1,0 +1,75 @@
+"""Assembling the pieces with the lid's help."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.scan.comparison.alignment import closed
+from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.locating import evidence, lattice
+from jigsaw_sat_plugins.vision.scan.locating.evidence import Member, Spot
+from jigsaw_sat_plugins.vision.scan.locating.homography import straightened
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid, patches_of
+from jigsaw_sat_plugins.vision.scan.locating.template_match import places_of
+
+PLAIN = "The lid needs fronts: these pieces show too little of a picture"
+WRONG = (
+    "These pieces were not found on the lid, so it may be the wrong one. If it is theirs, take it "
+    "again from above, or show more pieces"
+)
+
+_TRIES = 8_000  # places that are compared closely
+_PLAIN_CONTRAST = 4.5  # nine backs in ten have less
+
+
+class Located(NamedTuple):
+    lid: Lid
+    spots: list[Spot | None]  # in the order of the box's pieces
+
+
+def assembled(
+    box: Box, pixels: Values, size: lattice.Size | None, **options: Any
+) -> tuple[js.Assembly, Located] | str:
+    """The groups, with the lid's way up, and each piece's place. Or else why the lid is no use."""
+    patches = patches_of(box.pieces)
+    if np.percentile(patches.contrasts, 90) < _PLAIN_CONTRAST and patches.means.std(0).max() < 8:
+        return PLAIN
+    if not (lid := straightened(pixels, patches)):
+        return WRONG
+    places = places_of(patches, lid, _TRIES)
+    chances = evidence.chances_of(places, lid.tint is not None)
+    middles = np.array([piece.upright[:, [0, -1]].mean(1) for piece in box.pieces])
+    costs = evidence.helped(box.costs, middles, places, chances)
+    assembly = js.assemble(box.puzzle(size, costs), **options)
+    spots = evidence.spots_of(places, chances, _members(box, assembly))
+
+    sure = {number: spot for number, spot in enumerate(spots) if spot and spot.is_sure}
+    if assembly.rows and assembly.columns:
+        size = size or (assembly.rows, assembly.columns)
+    flats = box.sides.is_flat.reshape(-1, 4)
+    board = lattice.pinned(sure, middles, flats, size) if sure and not assembly.solved else None
+    if board and board[0][0] * board[0][1] >= len(box.pieces):
+        assembly = js.assemble(box.puzzle(board[0], costs, board[1]), **options)
+        spots = evidence.spots_of(places, chances, _members(box, assembly))
+    return _upright(assembly, spots), Located(lid, spots)
+
+
+def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
+    middles = closed(box.pieces, assembly)[:, :, 0].mean(1)
+    return [
+        [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
+        for group in assembly.groups
+    ]
+
+
+def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
+    """Each group, turned as most of its sure places say."""
+    for number, group in enumerate(assembly.groups):
+        placed = ((it, spots[it.number - 1]) for it in group)
+        votes = Counter((spot.turns - it.turns) % 4 for it, spot in placed if spot and spot.is_sure)
+        turns = max(votes, key=votes.__getitem__, default=0)
+        assembly = lattice.with_group_turned(assembly, number, turns)
+    return assembly

@@ -1,0 +1,139 @@
+"""The lid's scale, slant and colours, from the pieces that have the most to show."""
+
+from itertools import product
+
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches, comparable
+from jigsaw_sat_plugins.vision.scan.locating.template_match import Places, costs_of, places_of
+from jigsaw_sat_plugins.vision.scan.pixels import resized
+
+CLEAR_LEAD = 0.3  # over the next place, as the logarithm of a ratio of distances
+
+_PROBES = (16, 48)  # pieces that are tried: for the scale, and for the slant and the colours
+_ACROSS = (3, 62)  # pieces along the picture's longer side, at least and at most
+_LEAST_WIDTH = 6  # pixels of a piece
+_SCALE_STEP = 1.14
+_TRIES = 80  # places that are compared closely in a first view
+_STARTS = 3  # the best first views that are unlike are each improved
+_ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # tried if the lid is not found square on
+# The first change tried of each number of a view: see `_lid`.
+_NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
+_STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05
+_LEAST_PROOF = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
+# So many leading pieces show the scale, if each costs less than this. Luck gives a few a poor lead.
+_SHOWING = ((1, -1.3), (2, -1.0), (5, 0))
+_TINTING = 8  # pieces: fewer would show the light only where they lie
+_LUCKY_LEAD = 0.12
+
+
+def straightened(pixels: Values, patches: Patches) -> Lid | None:
+    """The lid as these pieces lie on it, or None if they don't."""
+    count, ranked = len(patches.masks), np.argsort(-patches.contrasts)
+    few, more = (
+        patches.some(ranked[: max(n, count // 2) : max(1, count // 2 // n)]) for n in _PROBES
+    )
+    for angles in ((0,), _ANGLES):
+        views = [
+            np.array([scale, angle, 0, 0, 0, 0])
+            for scale, angle in product(_scales(pixels, count)[:: min(len(angles), 2)], angles)
+        ]
+        views.sort(key=lambda view: -_proof(places_of(few, _lid(pixels, view), _TRIES)))
+        starts: list[Values] = []
+        for view in views:
+            starts += [view] * (len(starts) < _STARTS and _is_unlike(view, starts))
+        improved = [_improved(pixels, view, few, 1) for view in starts]
+        view, places = _improved(pixels, max(improved, key=lambda it: _proof(it[1]))[0], more, 2)
+        rivals = (_proof(found) for other, found in improved if _is_unlike(other, [view]))
+        if _proof(places) < max(rivals, default=0) + _LEAST_PROOF:
+            continue
+        costs = np.sort(places.costs[places.leads > CLEAR_LEAD, 0])
+        is_shown = any(len(costs) >= n and costs[n - 1] < most for n, most in _SHOWING)
+        if is_shown and _proof(places) > _LEAST_PROOF + 0.02 * len(places.costs):
+            return _tinted(_lid(pixels, view), more, places)
+    return None
+
+
+def _is_unlike(view: Values, others: list[Values]) -> bool:
+    return all(abs(view - it)[:2].max() > 0.2 for it in others)
+
+
+def _scales(pixels: Values, count: int) -> Values:
+    """Logarithms of the widths that a piece may have. The picture must hold all the pieces."""
+    high, wide = pixels.shape[:2]
+    least = max(_LEAST_WIDTH, max(high, wide) / _ACROSS[1])
+    most = min(max(high, wide) / _ACROSS[0], 1.2 * (high * wide / count) ** 0.5)
+    least = min(max(least, most / 4) if count > 200 else least, most)
+    return np.arange(np.log(most), np.log(least) - 0.01, -np.log(_SCALE_STEP))
+
+
+def _lid(pixels: Values, view: Values) -> Lid:
+    """A view is a piece's log width, the turn, the stretch, the shear, and the slant each way."""
+    (scale, angle, stretch, shear, *slant), (high, wide) = view, pixels.shape[:2]
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    flat = np.eye(3)
+    flat[:2, :2] = np.exp(scale) * turn @ [[np.exp(stretch), shear], [shear, np.exp(-stretch)]]
+    flat[2, :2] = np.array(slant) / max(high, wide) @ flat[:2, :2]
+    return Lid(pixels, np.array([[1, 0, wide / 2], [0, 1, high / 2], [0, 0, 1]]) @ flat)
+
+
+def _proof(places: Places) -> float:
+    return float(np.maximum(places.leads - _LUCKY_LEAD, 0).sum())
+
+
+def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tuple[Values, Places]:
+    """Place the probes, change the view to suit those that lead, and place them again."""
+    places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
+    for _ in range(rounds):
+        leading = np.argsort(-places.leads)[: max(1, min(20, (places.leads > 0.15).sum()))]
+        view = _fitted(pixels, view, probes.some(leading), Places(*(it[leading] for it in places)))
+        places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
+    return view, places
+
+
+def _fitted(pixels: Values, view: Values, probes: Patches, places: Places) -> Values:
+    """The view in which the probes look most like their places. One number changes at a time."""
+    first = _lid(pixels, view)
+    small, stretch = resized(pixels, min(1, FINE / first.width))
+    colours, to_small = comparable(small), stretch.matrix
+    centres = curves.projected(places.where[:, 0], first.matrix)
+    parts = [
+        (own[mask > 0.5], GRID[mask > 0.5] * 1j**turn)
+        for own, mask, turn in zip(*probes, places.turns[:, 0], strict=True)
+    ]
+
+    def cost(view: Values, steps: Values = _STEPS[:1]) -> float:
+        """The probes' total cost in this view. With several `steps`, each moves by its best."""
+        lid, total = _lid(pixels, view), 0.0
+        starts = curves.projected(centres, np.linalg.inv(lid.matrix))
+        for number, (own, arms) in enumerate(parts):
+            points = curves.projected(starts[number] + steps[:, None] + arms, to_small @ lid.matrix)
+            costs = costs_of(own, curves.sampled(colours, points), lid)
+            centres[number] = curves.projected(starts[number] + steps, lid.matrix)[costs.argmin()]
+            total += costs.min()
+        return total + 2 * float(np.square(view[2:]).sum())  # a few probes can't show a slant
+
+    for size in (1, 1, 0.5, 0.25):
+        least = cost(view, size * _STEPS)
+        for nudge in (*np.diag(size * _NUDGES), *np.diag(-size * _NUDGES)):
+            while abs(view + nudge)[2:].max() < 0.7 and (found := cost(view + nudge)) < least:
+                view, least = view + nudge, found
+    return view
+
+
+def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
+    """The lid, with the change of colours that makes it look like the probes that lead."""
+    colours, terms, changes = lid.colours(FINE), [], []
+    for n in np.flatnonzero(places.leads > CLEAR_LEAD):
+        is_on = probes.masks[n] > 0.5
+        points = places.where[n, 0] + GRID[is_on] * 1j ** places.turns[n, 0]
+        seen = curves.sampled(colours, FINE * (points[None] - lid.corners()[0]))[0]
+        terms.append(lid.colour_terms(seen, points) / len(seen) ** 0.5)
+        changes.append((probes.colours[n][is_on] - seen) / len(seen) ** 0.5)
+    if len(terms) < _TINTING:
+        return lid
+    known = np.vstack(terms)
+    change = np.linalg.solve(known.T @ known + 200 * np.eye(12), known.T @ np.vstack(changes))
+    return lid._replace(tint=np.eye(12, 3) + change)

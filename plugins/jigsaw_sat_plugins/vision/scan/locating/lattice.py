@@ -1,0 +1,108 @@
+"""The rows and columns of the places on the lid, where flat sides show where the board ends."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
+
+_LONGEST_STEP = 6  # cells: over a longer one, the count of rows could slip
+_OFF_GRID = 0.35  # of a cell
+_ASTRAY = 0.03  # of the pieces may lie outside the board
+
+Size = tuple[int, int]
+
+
+def pinned(
+    spots: dict[int, Spot], middles: Points, flats: Values, size: Size | None
+) -> tuple[Size, list[js.Pin]] | None:
+    """The board's size, with the lid's way up, and a pin for each of these sure places.
+
+    `middles` and `flats` are [piece, side]: the middle of each side, and whether it is flat.
+    """
+    turned = np.array([np.roll(middles[n], it.turns) * 1j**it.turns for n, it in spots.items()])
+    wide = np.median(turned[:, 1].real - turned[:, 3].real)
+    high = np.median(turned[:, 2].imag - turned[:, 0].imag)
+    where = np.array([it.where for it in spots.values()])
+    counted = _cells(where.real / wide + 1j * where.imag / high)
+    numbers = list(spots)
+    cells = {numbers[n]: (round(it.imag), round(it.real)) for n, it in counted.items()}
+    shown = {n: np.roll(flats[n], spots[n].turns).tolist() for n in cells}
+    north, east, south, west = (
+        _wall([cell[side % 2] for n, cell in cells.items() if shown[n][side]]) for side in range(4)
+    )
+    for rows, columns in (size, size[::-1]) if size else [(None, None)]:
+        for down, across in product(_span(north, south, rows), _span(west, east, columns)):
+            astray = sum(r not in down or c not in across for r, c in cells.values())
+            if astray > _ASTRAY * len(cells):
+                continue
+            claims = Counter(cells.values())
+            return (len(down), len(across)), [
+                js.Pin(n + 1, row - down[0] + 1, column - across[0] + 1, spots[n].turns)
+                for n, (row, column) in cells.items()
+                if row in down and column in across and claims[row, column] == 1
+                if shown[n]
+                == [row == down[0], column == across[-1], row == down[-1], column == across[0]]
+            ]
+    return None
+
+
+def with_board_turned(assembly: js.Assembly) -> js.Assembly:
+    """The size and the holes after a quarter turn clockwise. The groups stay as they are."""
+    last, holes = (assembly.rows or 0) - 1, assembly.holes
+    holes = holes and tuple(sorted((column, last - row) for row, column in holes))
+    return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)
+
+
+def with_group_turned(assembly: js.Assembly, index: int, turns: int) -> js.Assembly:
+    """Return the assembly with one group turned clockwise. The board turns with its group."""
+    group = assembly.groups[index]
+    for _ in range(turns % 4):
+        last = max(it.row for it in group)
+        if index == 0 and assembly.holes is not None and assembly.rows:
+            last, assembly = assembly.rows - 1, with_board_turned(assembly)
+        moved = (
+            it._replace(row=it.column, column=last - it.row, turns=(it.turns + 1) % 4)
+            for it in group
+        )
+        group = tuple(sorted(moved, key=lambda it: (it.row, it.column)))
+    groups = (*assembly.groups[:index], group, *assembly.groups[index + 1 :])
+    return replace(assembly, groups=groups)
+
+
+def _cells(where: Points) -> dict[int, complex]:
+    """Whole numbers for the places, each counted from the nearest that has its own already."""
+    cells: dict[int, complex] = {}
+    gaps, nearest = np.full(len(where), np.inf), np.zeros(len(where), int)
+    is_open = np.ones(len(where), bool)
+    piece = int(abs(where - where.mean()).argmin())
+    while not cells or gaps[piece] <= _LONGEST_STEP:
+        step = where[piece] - where[nearest[piece]] if cells else 0j
+        is_open[piece], gaps[piece] = False, np.inf
+        if abs(step - np.round(step)) < _OFF_GRID:
+            cells[piece] = cells.get(nearest[piece], 0) + complex(np.round(step))
+            is_nearer = is_open & (abs(where - where[piece]) < gaps)
+            gaps[is_nearer], nearest[is_nearer] = abs(where - where[piece])[is_nearer], piece
+        piece = int(gaps.argmin())
+    return cells
+
+
+def _wall(lines: list[int]) -> int | None:
+    """The row or column that most of the flat sides are in, if at least two are."""
+    line, count = [*Counter(lines).most_common(1), (0, 0)][0]
+    return line if count >= 2 and count > 0.7 * len(lines) else None
+
+
+def _span(first: int | None, last: int | None, length: int | None) -> list[range]:
+    """The rows or columns of the board, if its two ends and its length show them and agree."""
+    if length and first is None and last is not None:
+        first = last - length + 1
+    if length and last is None and first is not None:
+        last = first + length - 1
+    if first is None or last is None or last < first or length not in (None, last - first + 1):
+        return []
+    return [range(first, last + 1)]

@@ -1,0 +1,110 @@
+"""The pieces and the lid, as colours that can be compared."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
+
+FINE = 18  # pixels to a piece's width
+_AXIS = (np.arange(28) - 13.5) / FINE
+# The points of a patch, about its piece's middle. They reach to the ends of the tabs.
+GRID: Points = _AXIS + 1j * _AXIS[:, None]
+
+_OVER = 4  # each point is the mean of so many pixels, across and down
+_RIM = 0.045  # of a width: the cut edge and its shadow show nothing of the picture
+_CHROMA = np.array([1, 0.8, 0.8], np.float32)  # two prints differ more in hue than in lightness
+
+
+class Patches(NamedTuple):
+    """The pieces, each with its first side on top."""
+
+    colours: Values  # [piece, row, column, 3]
+    masks: Values  # [piece, row, column]: 1 on the piece, and 0 off it
+
+    def some(self, pieces: Values) -> "Patches":
+        return Patches(self.colours[pieces], self.masks[pieces])
+
+    @property
+    def means(self) -> Values:
+        masks = self.masks[..., None]
+        return (self.colours * masks).sum((1, 2)) / masks.sum((1, 2))
+
+    @property
+    def contrasts(self) -> Values:
+        squares = np.square(self.colours - self.means[:, None, None]).sum(3)
+        return np.sqrt((squares * self.masks).sum((1, 2)) / self.masks.sum((1, 2)))
+
+
+class Lid(NamedTuple):
+    """The picture of the lid, and how it is seen."""
+
+    pixels: Values
+    matrix: Values  # 3x3, from places to its pixels
+    # [12, 3]: from a colour of the lid, with where it is, to that of a piece. See `colour_terms`.
+    tint: Values | None = None
+
+    def corners(self) -> tuple[complex, complex]:
+        """The least and the greatest place that it shows, but for a far horizon."""
+        high, wide = self.pixels.shape[:2]
+        seen = np.array([0, wide, 1j * high, wide + 1j * high])
+        places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.matrix)))
+        most = 0.75 * max(high, wide) / self.width
+        return complex(*places.min(0).clip(-most)), complex(*places.max(0).clip(None, most))
+
+    @property
+    def width(self) -> float:
+        """A piece's width in its pixels, at its middle."""
+        return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.matrix))[0]))
+
+    def straight(self, width: float) -> Values:
+        """The picture between its `corners`, with so many pixels to a piece's width."""
+        least, most = self.corners()
+        small, stretch = resized(self.pixels, min(1, 1.2 * width / self.width))
+        spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
+        size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
+        way, flags = stretch.matrix @ self.matrix @ spread, cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        return cv2.warpPerspective(small, way, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def colours(self, width: float) -> Values:
+        """The straight picture, in the colours that the pieces would have."""
+        colours = comparable(self.straight(width))
+        if self.tint is None:
+            return colours
+        rows, columns = np.indices(colours.shape[:2], np.float32) / width
+        places = self.corners()[0] + columns + 1j * rows
+        return (self.colour_terms(colours, places) @ self.tint).astype(np.float32)
+
+    def colour_terms(self, colours: Values, places: Points) -> Values:
+        """A colour and 1, and the same times how far right and down it is: light is uneven."""
+        at = (places * self.width / max(self.pixels.shape)).astype(np.complex64)[..., None]
+        own = np.concatenate([colours, np.full_like(colours[..., :1], 30)], -1)
+        return np.concatenate([own, own * at.real, own * at.imag], -1)
+
+
+def comparable(pixels: Values) -> Values:
+    """The colours of RGB pixels, in the form in which a piece is compared with the lid."""
+    return in_lab(pixels) * _CHROMA
+
+
+def patches_of(pieces: list[Cardboard]) -> Patches:
+    size, colours, masks = len(GRID), [], []
+    axis = (np.arange(size * _OVER) - (size * _OVER - 1) / 2) / (FINE * _OVER)
+    for _, some in groupby(pieces, lambda piece: piece.sheet.page):
+        own = list(some)
+        pixels, stretch = own[0].sheet.pixels()
+        for piece in own:
+            matrix = curves.affine(outline := piece.upright.ravel(), stretch(piece.seen.ravel()))
+            seen = curves.sampled(pixels, curves.projected(axis + 1j * axis[:, None], matrix))
+            mask = np.zeros(seen.shape[:2], np.uint8)
+            polygon = curves.as_polygon((outline - axis[0] * (1 + 1j)) * FINE * _OVER)
+            cv2.fillPoly(mask, [polygon], 1)
+            inside = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > _RIM * FINE * _OVER
+            colours.append(comparable(resized(seen, 1 / _OVER)[0]))
+            masks.append(resized(inside.astype(np.float32), 1 / _OVER)[0] > 0.7)
+    return Patches(np.array(colours), np.array(masks, np.float32) + 1e-6)

@@ -1,0 +1,125 @@
+"""The likeliest places of each piece, on a lid that is seen straight.
+
+A small square from the middle of the piece is compared with every place at once. The best few
+places are then compared with all of the piece, in finer detail.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches
+
+_COARSE, _SQUARE = 7, 7  # pixels to a piece's width, and to the side of its small square
+_CHOICES = (6, 200)  # places of one piece, at least and at most
+_BAND = 8_000_000  # distances that are held at a time
+_PLAIN = 3.0  # a contrast below this is noise, and is not stretched to match a pattern
+_MEAN_SPREADS = (110, 40)  # how far mean colours may differ: before the lid is tinted, and after
+_NOISE = 0.06  # a smaller distance is no better
+_APART = 0.55  # of a width: nearer places are the same
+_STEPS = np.array([0, 1, -1, 1j, -1j])
+
+
+class Places(NamedTuple):
+    """[piece, choice], the best first."""
+
+    where: Points
+    turns: Values  # quarter turns clockwise, from having its first side on top
+    costs: Values  # logarithms of distances. A repeat of a better choice costs infinity
+
+    @property
+    def leads(self) -> Values:
+        return np.minimum(self.costs[:, 1] - self.costs[:, 0], 1.5)
+
+
+def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
+    """About so many places are tried in all, so a few pieces each get more."""
+    where, turns = _roughly(patches, lid, int(np.clip(tries // len(patches.masks), *_CHOICES)))
+    colours, least = lid.colours(FINE), lid.corners()[0]
+    costs = np.zeros(where.shape)
+    for piece, (own, mask) in enumerate(zip(*patches, strict=True)):
+        is_on = mask > 0.5
+        arms = GRID[is_on] * 1j ** turns[piece, :, None, None]
+        for step in (0.08, 0.05, 0.025):
+            tried = where[piece, :, None] + step * _STEPS
+            points = FINE * (tried[..., None] + arms - least)
+            seen = curves.sampled(colours, points.reshape(tried.size, -1))
+            found = costs_of(own[is_on], seen, lid).reshape(tried.shape)
+            where[piece], costs[piece] = tried[range(len(tried)), found.argmin(1)], found.min(1)
+    found = _ranked(Places(where, turns, costs))
+    is_same = abs(found.where[:, :, None] - found.where[:, None]) < _APART
+    is_same &= found.turns[:, :, None] == found.turns[:, None]
+    found.costs[np.tril(is_same, -1).any(2)] = np.inf
+    return _ranked(found)
+
+
+def costs_of(own: Values, seen: Values, lid: Lid) -> Values:
+    """How unlike a piece's colours [point, 3] are to each row of the lid's [..., point, 3]."""
+    weights = np.full(len(own), 1 / len(own), np.float32)
+    own_mean, means = weights @ own, weights @ seen
+    flat, pattern = seen.reshape(*seen.shape[:-2], -1), (own - own_mean).ravel()
+    own_square = pattern @ pattern / len(own)
+    squares = np.einsum("...i,...i", flat, flat) / len(own) - np.square(means).sum(-1)
+    own_scale, scales = own_square + _PLAIN**2, squares + _PLAIN**2
+    shared = flat @ pattern / len(own) / np.sqrt(own_scale * scales)
+    apart = np.square((means - own_mean) / _MEAN_SPREADS[lid.tint is not None]).sum(-1)
+    return np.log(own_square / own_scale + squares / scales - 2 * shared + apart + _NOISE)
+
+
+def _ranked(places: Places) -> Places:
+    order = places.costs.argsort(1)
+    return Places(*(np.take_along_axis(it, order, 1) for it in places))
+
+
+def _roughly(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
+    """The best places and turns of the small squares. No two lie in one block of the lid."""
+    spread, colours = _MEAN_SPREADS[lid.tint is not None], lid.colours(_COARSE)
+    # A piece at the picture's edge has its whole square, and the last block is full.
+    before, after = _SQUARE // 2, _SQUARE // 2 + _COARSE - 1
+    colours = cv2.copyMakeBorder(colours, before, after, before, after, cv2.BORDER_REPLICATE)
+    windows = sliding_window_view(colours, (_SQUARE, _SQUARE, 3))[:, :, 0]
+    high, wide = (it // _COARSE for it in windows.shape[:2])
+    blocks = windows[: high * _COARSE, : wide * _COARSE].reshape(high, _COARSE, wide, _COARSE, -1)
+    # [block, place in it, feature]
+    seen = _features(blocks.swapaxes(1, 2).reshape(-1, _SQUARE**2, 3), spread)
+    seen[:, -1] = -0.5 * np.einsum("ij,ij->i", seen, seen)
+    own = _features(_squares(patches).reshape(-1, _SQUARE**2, 3), spread)
+    own[:, -1] = 1
+    where, turns, step = [], [], 4 * max(4, _BAND // len(seen) // 4)
+    for first in range(0, len(own), step):
+        merits = (own[first : first + step] @ seen.T).reshape(-1, 4 * high * wide, _COARSE**2)
+        inner = merits.argmax(2)
+        best = np.take_along_axis(merits, inner[..., None], 2)[..., 0]
+        kept = np.argsort(-best, 1)[:, :choices]
+        turn, row, column = np.unravel_index(kept, (4, high, wide))
+        down, across = np.divmod(np.take_along_axis(inner, kept, 1), _COARSE)
+        where.append(column + 1j * row + (across + 1j * down) / _COARSE)
+        turns.append(turn)
+    return lid.corners()[0] + np.concatenate(where), np.concatenate(turns)
+
+
+def _squares(patches: Patches) -> Values:
+    """[piece, turn, row, column, 3]. A blank is filled with the colours around it."""
+    axis = (np.arange(_SQUARE) - _SQUARE // 2) / _COARSE
+    points, found = FINE * (axis + 1j * axis[:, None] - GRID[0, 0]), []
+    for colours, mask in zip(*patches, strict=True):
+        weighed = np.dstack([colours * mask[..., None], mask])
+        soft = cv2.GaussianBlur(weighed, (0, 0), 0.9) + 0.01 * cv2.GaussianBlur(weighed, (0, 0), 4)
+        square = curves.sampled(soft, points)
+        found.append([np.rot90(square[..., :3] / square[..., 3:], -turn) for turn in range(4)])
+    return np.array(found)
+
+
+def _features(squares: Values, spread: float) -> Values:
+    """Rows whose distances are those of `costs_of`, with a last column of zeros."""
+    points = squares.shape[1]
+    means = np.full(points, 1 / points, np.float32) @ squares
+    found = np.zeros((len(squares), 3 * points + 4), np.float32)
+    pattern = np.subtract(squares.reshape(len(squares), -1), np.tile(means, points), found[:, :-4])
+    pattern /= np.sqrt(np.einsum("ij,ij->i", pattern, pattern) + points * _PLAIN**2)[:, None]
+    found[:, -4:-1] = means / spread
+    return found

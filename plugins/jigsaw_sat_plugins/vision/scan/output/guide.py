@@ -1,0 +1,222 @@
+"""The guide: its data, and the one page that shows it, as a file or from the server."""
+
+import base64
+import hashlib
+import heapq
+import html
+import io
+import json
+from collections.abc import Callable
+from importlib.resources import files
+from string import Template
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.layout import Laid, largest_first
+from jigsaw_sat_plugins.vision.scan.names import file_names, position_of, sheet_name
+from jigsaw_sat_plugins.vision.scan.output import picture
+from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
+from jigsaw_sat_plugins.vision.scan.pipeline import Result
+
+_LONGEST = 3200  # pixels of the finished picture: a phone can hold that
+_STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+
+# Gives the address at which the page finds this JPEG.
+Publish = Callable[[bytes], str]
+
+
+class Naming(NamedTuple):
+    """What a guide calls things. Pieces and groups are in the order of the result's."""
+
+    sheets: dict[Page, str]
+    pieces: list[str]  # what their ticks are stored under
+    groups: list[int]
+
+
+def file_page(result: Result) -> str:
+    """The guide as one file, which holds its pictures."""
+    guide = data(result, lambda it: "data:image/jpeg;base64," + base64.b64encode(it).decode())
+    image = f'<img id="finished" alt="The finished puzzle" src="{guide["board"].pop("picture")}">'
+    return page(guide, guide["summaries"][0], image)
+
+
+def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: str = "") -> str:
+    """The guide's page. `summary` and the markup `image` are what shows without scripts."""
+
+    def read(name: str) -> str:
+        return files(__package__).joinpath(name).read_text("utf-8")
+
+    return Template(read("guide.html")).substitute(
+        style=read("guide.css"),
+        script="".join(map(read, ("views.js", "drawing.js", "guide.js"))) + script,
+        summary=html.escape(summary),
+        picture=image,
+        # With no "<" in it, no file name can end the script element.
+        data=json.dumps(guide, separators=(",", ":")).replace("<", r"\u003c"),
+    )
+
+
+def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict[str, Any]:
+    """Return what the page's script shows."""
+    pieces, sheets, size = result.pieces, result.sheets, result.extent
+    naming = naming or _own_naming(result)
+    numbers = {it.page: n for n, it in enumerate(sheets)}
+    beside = _neighbours(pieces)
+    shown = [
+        _piece(laid)
+        | {"sheet": numbers[laid.piece.sheet.page], "name": name, "step": step, "beside": others}
+        for laid, name, step, others in zip(
+            pieces, naming.pieces, _steps(result, beside), beside, strict=True
+        )
+    ]
+    board = picture.finished(result, min(1, _LONGEST / max(size)))
+    return {
+        "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.jpeg for it in sheets)).hexdigest()[:16],
+        "summaries": [sentence(verdict(result, turns, naming.sheets)) for turns in range(4)],
+        "is_whole": result.assembly.holes == (),
+        "is_part": result.assembly.holes is None,
+        "turns": 0,  # that the whole picture needs, before those that the user gives it
+        "board": {"size": size, "picture": publish(_jpeg(board))},
+        "sheets": [
+            sheet_data(it, publish, n) | {"name": naming.sheets[it.page]}
+            for n, it in enumerate(sheets)
+        ],
+        "pieces": shown,
+        "groups": _groups(result, naming.groups),
+        "holes": _holes(result),
+    }
+
+
+def _own_naming(result: Result) -> Naming:
+    """Return the names for a guide that has no earlier one to agree with."""
+    files = file_names(result.sheets)
+    short = {page: sheet_name(file) for page, file in files.items()}
+    order = largest_first(result.assembly)
+    return Naming(
+        short if len({*short.values()}) == len(files) else files,
+        [position_of(it.piece.sheet, it.piece.find) for it in result.pieces],
+        [order.index(index) + 1 for index in range(len(order))],
+    )
+
+
+def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
+    """Return a sheet's picture, and what was skipped on it. `may_be_piece` asks for a retake."""
+    skipped = [
+        find_data(it)
+        | {"sheet": number, "reason": _reason(it.fault), "may_be_piece": it.fault in REMEDIES}
+        for it in sheet.finds
+        if it.fault
+    ]
+    return {"size": sheet.size, "picture": publish(_jpeg(sheet.pixels()[0])), "skipped": skipped}
+
+
+def find_data(find: Find) -> dict[str, Any]:
+    points = cv2.approxPolyDP(curves.as_polygon(find.outline), abs(find.area) ** 0.5 / 100, True)
+    return {
+        "outline": " ".join(f"{x},{y}" for x, y in points[:, 0]),
+        "centre": _pair(find.centre),
+        "reach": round(abs(find.outline - find.centre).max()),
+    }
+
+
+def _reason(fault: str) -> str:
+    retake = (
+        f" {sentence(REMEDIES[fault] + ', and take the sheet again')}" if fault in REMEDIES else ""
+    )
+    return sentence(fault) + retake
+
+
+def sentence(words: str) -> str:
+    return f"{words[0].upper()}{words[1:].rstrip('.')}."
+
+
+def _jpeg(pixels: Values) -> bytes:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=75)
+    return content.getvalue()
+
+
+def _pair(point: complex) -> list[int]:
+    return [round(point.real), round(point.imag)]
+
+
+def _piece(laid: Laid) -> dict[str, Any]:
+    is_sure = laid.is_sure or laid.is_on_lid
+    joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
+    return find_data(laid.piece.find) | {
+        "number": laid.piece.number,
+        "matrix": [round(value, 5) for value in laid.matrix[:2].T.ravel()],
+        "at": _pair(laid.middle),
+        "place": joined and [laid.group, joined.row + 1, joined.column + 1],
+        "is_on_lid": laid.is_on_lid,
+        "degrees": round(laid.degrees) % 360,
+        "kind": "sure" if is_sure else "doubtful" if laid.joined else "loose",
+    }
+
+
+def _neighbours(pieces: list[Laid]) -> list[list[int]]:
+    """For each piece, those that it touches in its group."""
+    cells = [it.joined and (it.group, it.joined.row, it.joined.column) for it in pieces]
+    at = {cell: number for number, cell in enumerate(cells)}
+    around = ([(it[0], it[1] + r, it[2] + c) for r, c in _STEPS] if it else [] for it in cells)
+    return [[at[cell] for cell in near if cell in at] for near in around]
+
+
+def _steps(result: Result, beside: list[list[int]]) -> list[int]:
+    """Return each piece's turn to be laid. The group with most sure pieces comes first.
+
+    A group grows along its frame and then by rows, and its doubtful pieces wait.
+    """
+    pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).any(1)
+    ranks = {index + 1: rank for rank, index in enumerate(largest_first(result.assembly))}
+
+    def key(number: int) -> tuple[Any, ...]:
+        laid = pieces[number]
+        cell = (laid.joined.row, laid.joined.column) if laid.joined else (0, 0)
+        rank = ranks[laid.group] if laid.group else len(pieces)
+        return not laid.is_sure, rank, not is_on_frame[number], cell, number
+
+    steps: dict[int, int] = {}
+    for first in sorted(range(len(pieces)), key=key):
+        touching = [key(first)]
+        while touching:
+            if (number := heapq.heappop(touching)[-1]) not in steps:
+                steps[number] = len(steps)
+                for other in beside[number]:
+                    heapq.heappush(touching, key(other))
+    return [steps[number] for number in range(len(pieces))]
+
+
+def _groups(result: Result, numbers: list[int]) -> list[dict[str, Any]]:
+    found, assembly = [], result.assembly
+    for group, number in zip(assembly.groups, numbers, strict=True):
+        size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
+        found.append({"number": number, "size": size})
+    if found and assembly.holes is not None:
+        found[0]["size"] = [assembly.rows or 0, assembly.columns or 0]
+    return found
+
+
+def _holes(result: Result) -> list[dict[str, Any]]:
+    if not (holes := result.assembly.holes):
+        return []
+    board = result.assembly.groups[0]
+    cells = np.array([complex(it.column, it.row) for it in board])
+    middles = np.array([result.pieces[it.number - 1].middle for it in board])
+    # Each hole is found from the pieces nearest to it, as a board's rows need not be straight.
+    nearest = (np.argsort(abs(cells - complex(column, row)))[:4] for row, column in holes)
+    return [
+        {
+            "place": [1, row + 1, column + 1],
+            "at": _pair((middles[near] + 100 * (complex(column, row) - cells[near])).mean()),
+        }
+        for (row, column), near in zip(holes, nearest, strict=True)
+    ]

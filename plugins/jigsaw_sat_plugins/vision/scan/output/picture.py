@@ -1,0 +1,99 @@
+"""Drawing the finished picture from the pixels of the sheets."""
+
+from itertools import groupby
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from jigsaw_sat_plugins.vision import images
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, usual_width
+from jigsaw_sat_plugins.vision.scan.pipeline import Result
+from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
+
+_TABLE = (52, 56, 62)
+_PLACED, _DOUBT, _SKIPPED = (255, 255, 255), (255, 170, 0), (255, 60, 60)
+_MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
+_STRIP = 200  # the height of the squares that show what was skipped
+
+
+def finished(result: Result, zoom: float) -> Values:
+    """The picture, with so many pixels to each unit of the layout."""
+    wide, high = result.extent
+    canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
+    if result.lid:  # it is dimmed, so that the pieces stand out
+        lid = result.lid.straight(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
+        canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(lid, alpha=0.5, beta=25)
+    for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
+        own = list(some)
+        pixels, stretch = _pixels(own[0].piece.sheet, zoom)
+        for laid in own:
+            to_sheet = np.linalg.inv(laid.matrix) @ np.diag([1 / zoom, 1 / zoom, 1])
+            _paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
+    return canvas
+
+
+def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
+    """The sheet's own pixels, or the file again where that is too coarse."""
+    if zoom <= 1:
+        return sheet.pixels()
+    scale = min(1, 100 * zoom / (usual_width(sheet.finds) or 100), 30_000 / max(sheet.size))
+    pixels = images.read_reduced(*sheet.page)[0]
+    copy = resized(pixels, min(1, scale * sheet.size[0] / pixels.shape[1]))[0]
+    return copy, Stretch.to(copy, sheet.size)
+
+
+def _paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:
+    """Fill an outline on the canvas from another picture."""
+    left, top, wide, high = cv2.boundingRect(curves.as_polygon(outline).clip(0))
+    part = canvas[top : top + high, left : left + wide]
+    if not part.size:
+        return
+    high, wide = part.shape[:2]
+    grid = left + np.arange(wide) + 1j * (top + np.arange(high)[:, None])
+    mask = np.zeros((high, wide, 1), np.uint8)
+    cv2.fillPoly(mask, [curves.as_polygon(16 * (outline - grid[0, 0]))], 255, cv2.LINE_AA, 4)
+    share = mask / np.float32(255)
+    part[:] = part * (1 - share) + curves.sampled(pixels, curves.projected(grid, to_pixels)) * share
+
+
+def marked(result: Result, longest: int) -> Image.Image:
+    """The finished picture, with doubtful pieces in amber, and below it what was skipped in red."""
+    sharpest = max(usual_width(sheet.finds) for sheet in result.sheets) / 100
+    zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
+    canvas = finished(result, zoom)
+    for laid in result.pieces:
+        if laid.is_sure:
+            continue
+        colour = _PLACED if laid.is_on_lid else _DOUBT
+        outline = curves.as_polygon(zoom * laid.outline)
+        cv2.polylines(canvas, [outline], True, colour, max(2, round(4 * zoom)), cv2.LINE_AA)
+    side = min(_STRIP, canvas.shape[1])
+    squares = [square for sheet in result.sheets for square in _skipped_on(sheet, side)]
+    across = canvas.shape[1] // side
+    rows = [np.hstack(squares[at : at + across]) for at in range(0, len(squares), across)]
+    return Image.fromarray(_stacked([canvas, *rows]))
+
+
+def _stacked(pictures: list[Values]) -> Values:
+    wide = max(it.shape[1] for it in pictures)
+    padded = (
+        cv2.copyMakeBorder(it, 0, 0, 0, wide - it.shape[1], cv2.BORDER_CONSTANT, value=_TABLE)
+        for it in pictures
+    )
+    return np.vstack(list(padded))
+
+
+def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
+    finds, squares = [find for find in sheet.finds if find.fault], []
+    if not finds:
+        return []
+    (pixels, stretch), axis = sheet.pixels(), np.arange(side) - side / 2
+    for find in finds:
+        step = 2.2 * abs(find.outline - find.centre).max() / side
+        square = curves.sampled(pixels, stretch(find.centre + step * (axis + 1j * axis[:, None])))
+        outline = curves.as_polygon((find.outline - find.centre) / step + side * (0.5 + 0.5j))
+        squares.append(cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA))
+    return squares

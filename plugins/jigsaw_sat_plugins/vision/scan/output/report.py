@@ -1,0 +1,61 @@
+"""The result as JSON. Rows and columns count from 1."""
+
+from typing import Any
+
+from jigsaw_sat_plugins.vision.scan import curves
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.layout import Laid
+from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
+from jigsaw_sat_plugins.vision.scan.pipeline import Result
+
+
+def data(result: Result) -> dict[str, Any]:
+    assembly, repeated = result.assembly, result.gathered.repeated
+    holes = assembly.holes
+    return {
+        "status": "solved" if assembly.solved else "partial",
+        "verdict": verdict(result),
+        "rows": assembly.rows,
+        "columns": assembly.columns,
+        "holes": None if holes is None else [{"row": r + 1, "column": c + 1} for r, c in holes],
+        "pieces": [_piece(laid) | {"lid": _on_lid(result, laid)} for laid in result.pieces],
+        "skipped": [
+            {**_on_sheet(sheet, find), "reason": find.fault}
+            for sheet in result.sheets
+            for find in sheet.finds
+            if find.fault
+        ],
+        "repeated": [
+            {"image": page.path, "same_as": used.path}
+            | ({"page": page.number} if page.number else {})
+            for page, used in repeated.items()
+        ],
+    }
+
+
+def _on_sheet(sheet: Sheet, find: Find) -> dict[str, Any]:
+    return {"image": sheet.page.path, "page": sheet.page.number, **_point(find.centre)}
+
+
+def _piece(laid: Laid) -> dict[str, Any]:
+    return {
+        **_on_sheet(laid.piece.sheet, laid.piece.find),
+        "group": laid.group,
+        "row": laid.joined and laid.joined.row + 1,
+        "column": laid.joined and laid.joined.column + 1,
+        "degrees": laid.joined and laid.degrees,
+        "sure": laid.is_sure,
+    }
+
+
+def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
+    if not (result.lid and laid.spot):
+        return None
+    places = laid.spot.sides_of(laid.piece).ravel()
+    outline = result.lid_zoom * curves.projected(places, result.lid.matrix)
+    turn = {"degrees": laid.piece.degrees_to(outline), "sure": bool(laid.spot.is_sure)}
+    return _point(curves.centre(outline)) | turn
+
+
+def _point(point: complex) -> dict[str, Any]:
+    return {"x": round(point.real), "y": round(point.imag)}

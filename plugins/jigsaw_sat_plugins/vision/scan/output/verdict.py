@@ -1,0 +1,143 @@
+"""What a person wants to know of the result, and what to do next, in a sentence or two."""
+
+from collections import Counter
+
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection.faults import NO_TABS, REMEDIES, SHAPELESS, lack_tabs
+from jigsaw_sat_plugins.vision.scan.detection.sheets import usual_width
+from jigsaw_sat_plugins.vision.scan.locating.lattice import with_board_turned
+from jigsaw_sat_plugins.vision.scan.names import file_names
+from jigsaw_sat_plugins.vision.scan.pipeline import Result
+
+_LISTED = 4  # holes or sheets
+_IRREGULAR = 0.3  # of the finds: if so many lack four clear corners, the cut is not one of rows
+_FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
+_HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where they go
+_COARSE_WIDTH = 60  # pixels of a piece: on the public boxes, fewer begin to cost sure seams
+_POOR_SHEET = 0.4  # of the usual share of sure pieces
+
+
+def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None) -> str:
+    """Return the result in words, for the puzzle after so many quarter turns.
+
+    The sheets go by their files, unless they have `names`.
+    """
+    for _ in range(turns):
+        result = result._replace(assembly=with_board_turned(result.assembly))
+    assembly, count = result.assembly, len(result.pieces)
+    fault = f". {result.lid_fault}" * bool(result.lid_fault)
+    if assembly.solved:
+        return f"solved: {count:,} pieces make {_size(result)}{fault}"
+    retake = _retake(result, names or file_names(result.sheets))
+    words = (_in_groups if assembly.holes is None else _on_a_board)(result, retake)
+    if result.lid:
+        placed = sum(laid.is_on_lid for laid in result.pieces)
+        on_lid = f"the lid shows a sure place for {placed:,} of {_some(count, 'piece')}"
+        is_handful = count < _HANDFUL and assembly.holes is None
+        words = on_lid if is_handful else f"{on_lid}; {words}"
+    return f"partial: {words.rstrip('.') if fault else words}{fault}"
+
+
+def _size(result: Result) -> str:
+    return f"{_some(result.assembly.rows or 0, 'row')} of {result.assembly.columns}"
+
+
+def _on_a_board(result: Result, retake: str) -> str:
+    board, holes = result.assembly.groups[0], result.assembly.holes or ()
+    left, doubtful = len(result.pieces) - len(board), sum(not it.sure for it in board)
+    check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. "
+    check = check if doubtful else ""
+    if not holes and not left:
+        return f"all {len(board):,} pieces make {_size(result)}. {check}".strip()
+    if not holes:
+        found = f"{len(board):,} pieces make a whole puzzle of {_size(result)}"
+        others = "there is more than one puzzle here" if left > 3 else "it may be of another puzzle"
+        return f"{found}, with {_some(left, 'piece')} left over: {others}. {check}".strip()
+    where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
+    if _has_extra_corners(result) or left > len(holes):
+        found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
+        return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
+    skipped = any(find.fault in REMEDIES for sheet in result.sheets for find in sheet.finds)
+    if (missing := len(holes) - left) and skipped:
+        found = f"the puzzle has {_size(result)} and {_some(len(holes), 'hole')}"
+        found += ", whose pieces may be among those that were skipped"
+        next_step = retake
+    elif missing:
+        found = f"{_some(missing, 'piece')} {'is' if missing == 1 else 'are'} missing"
+        found += f" from {_size(result)}" + f", and {left:,} found no place" * bool(left)
+        next_step = retake or "Look in the box, and take a picture of any that turn up"
+    else:
+        found = f"the puzzle has {_size(result)}, and {_some(left, 'piece')} found no place"
+        next_step = retake or "Try those by hand"
+    holes_are = "hole is" if len(holes) == 1 else "holes are"
+    return f"{found}. The {holes_are} at {where}. {check}{next_step}"
+
+
+def _in_groups(result: Result, retake: str) -> str:
+    count, sure = len(result.pieces), [laid.group for laid in result.pieces if laid.is_sure]
+    found = (
+        f"{len(sure):,} of {_some(count, 'piece')} {'is' if count == 1 else 'are'} surely joined"
+    )
+    found += f", in {_some(len({*sure}), 'group')}" * bool(sure)
+    found += f"; the puzzle has {_size(result)}" * bool(result.assembly.rows)
+    if not sure and lack_tabs(result.sheets):
+        return f"{found}; {NO_TABS}"
+    finds = [it for sheet in result.sheets for it in sheet.finds if it.fault in (None, SHAPELESS)]
+    if sum(not it.is_clear for it in finds) > _IRREGULAR * len(finds) + 1:
+        return f"{found}. Many have no four corners, and only pieces in rows and columns are solved"
+    if _has_extra_corners(result):
+        return f"{found}. They have the corners of more than one puzzle: sort them, and scan each"
+    if not _may_be_whole(result):
+        return f"{found}. They are part of a larger puzzle. " + (
+            retake or "Add pictures of the rest"
+        )
+    width = usual_width([laid.piece.find for laid in result.pieces])
+    if not retake and width < _COARSE_WIDTH:
+        return f"{found}. They are only {width:.0f} pixels wide: take the pictures from nearer"
+    more = "any others" if result.lid else "any others, and of the lid"
+    return f"{found}. " + (
+        retake or f"Some are missing, or they look alike: add pictures of {more}"
+    )
+
+
+def _flat_sides(result: Result) -> Counter[int]:
+    """How many pieces have no flat side, how many have one, and so on."""
+    return Counter(result.box.sides.is_flat.reshape(-1, 4).sum(1).tolist())
+
+
+def _has_extra_corners(result: Result) -> bool:
+    flats = _flat_sides(result)
+    return flats[2] > 5 + len(result.pieces) / 500 and flats[3] < 2  # a strip has two on each
+
+
+def _may_be_whole(result: Result) -> bool:
+    """Whether the flat sides could frame all the pieces, and the sure ones don't say otherwise."""
+    count, flats = len(result.pieces), int(result.box.sides.is_flat.sum())
+    is_all_joined = sum(laid.is_sure and laid.group == 1 for laid in result.pieces) > 0.9 * count
+    is_too_few = count < (result.assembly.rows or 0) * (result.assembly.columns or 0)
+    return flats >= _FRAME_SHARE * 4 * count**0.5 and not (is_all_joined or is_too_few)
+
+
+def _retake(result: Result, names: dict[Page, str]) -> str:
+    """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
+    skipped = [(it, find.fault) for it in result.sheets for find in it.finds]
+    if skipped := [(sheet, fault) for sheet, fault in skipped if fault in REMEDIES]:
+        [(commonest, _)] = Counter(fault for _, fault in skipped).most_common(1)
+        again = _listed(
+            [*dict.fromkeys(names[it.page] for it, fault in skipped if fault == commonest)]
+        )
+        return f"{REMEDIES[commonest].capitalize()}, and take {again} again"
+    sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
+    usual = sure.total() / len(result.pieces)
+    large = (it for it in result.sheets if usual > 0.5 and len(it.pieces) > 5)
+    poor = [names[it.page] for it in large if sure[it.page] < _POOR_SHEET * usual * len(it.pieces)]
+    return f"Take {_listed(poor)} again, in soft light" if poor else ""
+
+
+def _some(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _listed(items: list[str], between: str = ", ") -> str:
+    more = len(items) - _LISTED
+    return between.join(items[:_LISTED]) + f" and {more:,} more" * (more > 0)

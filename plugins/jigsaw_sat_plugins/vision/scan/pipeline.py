@@ -1,0 +1,93 @@
+"""From the sheets to where their pieces go."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat.plugin import MAX_COST_PIECES
+from jigsaw_sat_plugins.vision import images
+from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
+from jigsaw_sat_plugins.vision.scan.detection.faults import why_no_piece
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
+from jigsaw_sat_plugins.vision.scan.layout import Laid, laid_out
+from jigsaw_sat_plugins.vision.scan.locating import guided_assembly
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
+from jigsaw_sat_plugins.vision.scan.pixels import resized
+
+NO_FRONTS = (
+    "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
+    "picture again, or leave this one out"
+)
+_LID_PIXELS = 2400  # along its longer side: the rest shows no more than the print's dots
+
+
+class LidPicture(NamedTuple):
+    pixels: Values  # in RGB
+    zoom: float  # from those pixels to the file's
+
+
+def read_lid(path: str) -> LidPicture:
+    """Return the picture of a lid, no larger than is of use."""
+    pixels, size = images.read_reduced(path, None, 4 * _LID_PIXELS**2)
+    small = resized(pixels, min(1, _LID_PIXELS / max(pixels.shape)))[0]
+    return LidPicture(small, size[0] / small.shape[1])
+
+
+class Result(NamedTuple):
+    gathered: Gathered
+    box: Box
+    assembly: js.Assembly
+    pieces: list[Laid]  # in the order of the box's
+    lid: Lid | None = None
+    lid_zoom: float = 1.0  # from the pixels of `lid` to those of its file
+    lid_fault: str | None = None  # why a lid that was given is not used
+
+    @property
+    def sheets(self) -> list[Sheet]:
+        return self.gathered.sheets
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """The width and height of the finished picture, in the units of its pieces' sides."""
+        least, most = self.lid.corners() if self.lid else (0, 0)
+        points = np.hstack([100 * (most - least), *(it.outline + 30 + 30j for it in self.pieces)])
+        return round(points.real.max()), round(points.imag.max())
+
+
+def solved(
+    gathered: Gathered,
+    size: tuple[int, int] | None,
+    lid: LidPicture | None,
+    show_stage: Callable[[str], None],
+    **options: Any,
+) -> Result:
+    _require_pieces(gathered.sheets, size)
+    show_stage("comparing the sides")
+    box, fault = Box(gathered.sheets), None
+    if lid is not None:
+        show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
+        if not isinstance(
+            found := guided_assembly.assembled(box, lid.pixels, size, **options), str
+        ):
+            assembly, (seen, spots) = found
+            pieces = laid_out(box.pieces, assembly, seen, spots)
+            return Result(gathered, box, assembly, pieces, seen, lid.zoom)
+        fault = found
+    show_stage(f"joining {len(box.pieces):,} pieces")
+    assembly = js.assemble(box.puzzle(size), **options)
+    return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)
+
+
+def _require_pieces(sheets: list[Sheet], size: tuple[int, int] | None) -> None:
+    if not (count := sum(len(sheet.pieces) for sheet in sheets)):
+        source = str(sheets[0].page) if len(sheets) == 1 else None
+        raise js.InvalidPuzzle(why_no_piece(sheets), source=source)
+    if count > MAX_COST_PIECES:
+        raise js.InvalidPuzzle(f"{count:,} pieces were found, and the limit is {MAX_COST_PIECES:,}")
+    if size and count > (cells := size[0] * size[1]):
+        cause = f"{count:,} pieces were found, but {size[0]} rows of {size[1]} hold {cells:,}"
+        raise js.InvalidPuzzle(f"{cause}; if some pictures show backs, name those with --backs")

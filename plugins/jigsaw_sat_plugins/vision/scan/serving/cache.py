@@ -1,0 +1,98 @@
+"""What was read from each picture, and the last guide, so that a restart shows them at once.
+
+Each entry is signed. One that is damaged, or is another release's or another person's, is not used.
+"""
+
+import hashlib
+import hmac
+import io
+import json
+import zipfile
+from contextlib import suppress
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet, read_sheet
+from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
+
+_SHOWN = "read/shown.zip"
+
+
+class Cache:
+    def __init__(self, storage: Storage, secret: str) -> None:
+        self._storage = storage
+        weights = (
+            files("jigsaw_sat_plugins.vision.scan.detection").joinpath("pieces.onnx").read_bytes()
+        )
+        self._key = hashlib.sha256(f"{secret} {js.__version__}".encode() + weights).digest()
+
+    def sheet(self, page: Page, share: float | None = None) -> Sheet:
+        """Return exactly what `read_sheet` does. It is kept under a digest of the picture."""
+        name = _entry_name(page, digest_of(page.path), share)
+        if entry := self._load(name):
+            return _sheet(page, *entry)
+        sheet = read_sheet(page, share)
+        finds = [
+            (it.clarity, it.fault, [(places.tolist(), flaw) for places, flaw in it.corners])
+            for it in sheet.finds
+        ]
+        outlines = np.array([it.outline for it in sheet.finds], complex).tobytes()
+        parts = {"jpeg": sheet.jpeg, "cover": sheet.cover_png, "outlines": outlines}
+        self._save(name, {"size": sheet.size, "finds": finds}, parts)
+        return sheet
+
+    def earlier_sheet(self, page: Page, digest: str) -> Sheet | None:
+        """Return what was read from a file while its content had this digest, if that is kept."""
+        entry = self._load(_entry_name(page, digest, None))
+        return entry and _sheet(page, *entry)
+
+    def shown(self) -> tuple[Any, dict[str, bytes]] | None:
+        """Return what `keep_shown` was last given, if it is still there."""
+        return self._load(_SHOWN)
+
+    def keep_shown(self, data: Any, jpegs: dict[str, bytes]) -> None:
+        """Keep what the page shows, and those of the JPEGs that it names."""
+        text = json.dumps(data)
+        self._save(_SHOWN, data, {name: it for name, it in [*jpegs.items()] if name in text})
+
+    def _load(self, name: str) -> tuple[Any, dict[str, bytes]] | None:
+        with suppress(OSError):
+            stored = self._storage.read(name) or b""
+            if hmac.compare_digest(stored[:32], self._signature(name, stored[32:])):
+                with zipfile.ZipFile(io.BytesIO(stored[32:])) as archive:
+                    parts = {it: archive.read(it) for it in archive.namelist()}
+                return json.loads(parts.pop("data.json")), parts
+        return None
+
+    def _save(self, name: str, data: Any, parts: dict[str, bytes]) -> None:
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+            for part, content in {"data.json": json.dumps(data).encode(), **parts}.items():
+                archive.writestr(zipfile.ZipInfo(part), content)
+        with suppress(OSError, js.InvalidPuzzle):  # without it, a restart only takes longer
+            self._storage.write(name, self._signature(name, buffer.getvalue()) + buffer.getvalue())
+
+    def _signature(self, name: str, content: bytes) -> bytes:
+        return hmac.digest(self._key + name.encode(), content, "sha256")
+
+
+def digest_of(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def _entry_name(page: Page, digest: str, share: float | None) -> str:
+    return f"read/{digest}-{page.number or 1}{f'-{share}' if share else ''}.zip"
+
+
+def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:
+    outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["finds"]) or 1)
+    finds = [
+        Find(outline, tuple(Corners(np.array(at), flaw) for at, flaw in corners), clarity, fault)
+        for outline, (clarity, fault, corners) in zip(outlines, data["finds"], strict=False)
+    ]
+    return Sheet(page, tuple(data["size"]), finds, parts["jpeg"], parts["cover"])

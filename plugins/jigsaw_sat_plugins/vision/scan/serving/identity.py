@@ -1,0 +1,94 @@
+"""Which piece in today's pictures is which stored one.
+
+A piece's name never changes: it is the position at which it was first seen. The piece is found
+again near that position, wherever backs or another network put its centre. If another picture
+takes over, the piece is recognised there by its shape and colours, and gets a new position.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+from jigsaw_sat_plugins.vision.scan.detection import descriptors
+from jigsaw_sat_plugins.vision.scan.detection.faults import judged
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.names import file_of, piece_at, position_of
+from jigsaw_sat_plugins.vision.scan.serving.progress import State
+
+
+class Tracker:
+    """Follows the stored pieces through one solve."""
+
+    def __init__(self, state: State) -> None:
+        layout = state.layout
+        self._off_sheet = state.laid.union(layout.taken_off)
+        # Where two names turn out to be one piece, the first is kept.
+        names = [*sorted(state.laid), *layout.positions]
+        self._positions = {name: layout.positions.get(name, name) for name in names}
+        self.aliases: dict[str, str] = {}
+
+    @property
+    def files(self) -> set[str]:
+        """The pictures that have stored pieces."""
+        return {*map(file_of, self._positions.values())}
+
+    @property
+    def positions(self) -> dict[str, str]:
+        """The position of each piece that is known, by its first name."""
+        return {name: it for name, it in self._positions.items() if name not in self.aliases}
+
+    def follow(self, old: Sheet, new: Sheet) -> None:
+        """Move the pieces that both pictures show to the new one. Both must be `judged`."""
+        pairs = dict(descriptors.same_pieces(old, new))
+        for name, find in self._on(old):
+            if find in pairs:
+                self._positions[name] = position_of(new, pairs[find])
+
+    def follow_change(self, old: Sheet, new: Sheet) -> None:
+        """Follow pieces into a file's new content. Those that it lacks keep no position in it."""
+        pairs = dict(descriptors.same_pieces(old, new))
+        for name, find in self._on(old):
+            lost = f"lost {self._positions[name]}"
+            self._positions[name] = position_of(new, pairs[find]) if find in pairs else lost
+
+    def follow_dropped(self, read: Iterable[Sheet], used: list[Sheet]) -> None:
+        """Follow the pieces that were dropped from their sheet, since another shows them too."""
+        by_page, shapes = (
+            {it.page: it for it in used},
+            [descriptors.shapes_of(it.pieces) for it in used],
+        )
+        for sheet in judged([*read]):
+            kept = dict(self._on(by_page[sheet.page])) if sheet.page in by_page else {}
+            if any(name not in kept for name, _ in self._on(sheet)):
+                likest = descriptors.likest_sheets(descriptors.shapes_of(sheet.pieces), shapes)
+                others = [used[number] for number, _ in likest if used[number].page != sheet.page]
+                before = {name: self._positions[name] for name in kept}
+                for other in others[:1]:
+                    self.follow(sheet, other)
+                self._positions |= before
+
+    def laid_only(self, sheet: Sheet) -> Sheet:
+        """Return a replaced picture with just the pieces that were laid, even if since unticked."""
+        laid = {find for name, find in self._on(sheet) if name in self._off_sheet}
+        return sheet._replace(finds=[find for find in sheet.finds if find in laid])
+
+    def names(self, sheets: Sequence[Sheet]) -> dict[Find, str]:
+        """Return the name of each piece, and note in `aliases` any further names that it has."""
+        found: dict[Find, list[str]] = defaultdict(list)
+        for sheet in sheets:
+            for name, find in self._on(sheet):
+                found[find].append(name)
+            for find in sheet.pieces:
+                if find not in found:
+                    name = position = position_of(sheet, find)
+                    while name in self._positions:  # an earlier content of the file had it
+                        name = f"new {name}"
+                    found[find], self._positions[name] = [name], position
+        self.aliases = {other: first for first, *others in found.values() for other in others}
+        return {find: names[0] for find, names in found.items()}
+
+    def _on(self, sheet: Sheet) -> list[tuple[str, Find]]:
+        """Return the stored pieces that are found on this sheet."""
+        file = PurePath(sheet.page.path).name
+        here = (it for it in self._positions.items() if file_of(it[1]) == file)
+        return [(name, find) for name, position in here if (find := piece_at(sheet, position))]

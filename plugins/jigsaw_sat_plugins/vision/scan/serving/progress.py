@@ -1,0 +1,135 @@
+"""`progress.json`: which pieces are laid, and how the puzzle lay in the last guide."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import jigsaw_sat as js
+from jigsaw_sat_plugins.vision.scan.names import POSITION
+from jigsaw_sat_plugins.vision.scan.serving.storage import OWN, Storage
+
+VERSION = 2
+_FILE = "progress.json"
+
+Place = tuple[int, int, int]  # a group's number, and a row and a column in that group
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one solve hands on to the next. A piece is named for where it was first seen."""
+
+    positions: dict[str, str] = field(default_factory=dict)  # where each is seen now
+    places: dict[str, Place] = field(default_factory=dict)
+    degrees: dict[str, int] = field(default_factory=dict)  # that lay each piece that is on the lid
+    taken_off: list[str] = field(default_factory=list)  # pieces that only a replaced picture shows
+    digests: dict[str, str] = field(default_factory=dict)  # of the pictures, by their files
+    sheets: dict[str, str] = field(default_factory=dict)  # the sheet that each of these repeats
+    lid: str | None = None  # its digest
+    lid_turns: int = 0  # from the lid's way up to that of the pieces on the table
+
+
+@dataclass(frozen=True)
+class State:
+    laid: frozenset[str] = frozenset()
+    turns: int = 0  # quarter turns that the user has given the puzzle
+    layout: Layout = field(default_factory=Layout)
+
+
+class Progress:
+    """The stored State. A tick is on the disk before it is answered."""
+
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._lock = storage, threading.Lock()
+        self.state = _loaded(storage)
+        self._revision = time.time_ns() // 1000  # it only grows, across a restart too
+
+    def data(self) -> dict[str, Any]:
+        """Return the ticks for the page, which keeps those of the highest `revision`."""
+        with self._lock:
+            laid, turns = sorted(self.state.laid), self.state.turns
+            return {"laid": laid, "turns": turns, "revision": self._revision}
+
+    def tick(self, name: str, is_laid: bool) -> None:
+        with self._lock:
+            laid = self.state.laid | {name} if is_laid else self.state.laid - {name}
+            self._store(replace(self.state, laid=laid))
+
+    def turn_to(self, turns: int) -> None:
+        with self._lock:
+            self._store(replace(self.state, turns=turns % 4))
+
+    def set_layout(self, layout: Layout, aliases: dict[str, str]) -> None:
+        """Store a new layout. A tick of a piece's second name in `aliases` goes to its first.
+
+        If that can't be written, it raises OSError, but still holds until the server stops.
+        """
+        with self._lock:
+            laid = frozenset(aliases.get(name, name) for name in self.state.laid)
+            if (state := State(laid, self.state.turns, layout)) != self.state:
+                self.state, self._revision = state, self._revision + 1
+                self._store(state)
+
+    def _store(self, state: State) -> None:
+        data = {"version": VERSION, "laid": sorted(state.laid), "turns": state.turns}
+        self._storage.write(_FILE, json.dumps(data | asdict(state.layout)).encode())
+        self.state, self._revision = state, self._revision + 1
+
+
+def _loaded(storage: Storage) -> State:
+    path = storage.root / OWN / _FILE
+    try:
+        if (content := storage.read(_FILE)) is None:
+            if not (path.is_symlink() or path.exists()):
+                return State()
+            raise ValueError("it is a link, or no file")
+        stored = json.loads(content)
+        if (version := _checked(stored["version"], int)) <= VERSION:
+            return _state(stored)
+        cause = f"it has version {version}, which needs a newer jigsaw-sat"
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        cause = f"it is damaged ({error}): correct it, or move it away to start with no ticks"
+    raise js.InvalidPuzzle(cause, source=str(path))
+
+
+def _state(stored: dict[str, Any]) -> State:
+    """Return the State in the file's data. Version 1 has only `laid` and `turns`."""
+
+    def table(key: str, value_of: Callable[[Any], Any]) -> dict[str, Any]:
+        return {name: value_of(it) for name, it in _checked(stored.get(key, {}), dict).items()}
+
+    layout = Layout(
+        table("positions", _position),
+        table("places", lambda place: _place(*place)),
+        table("degrees", partial(_checked, expected=int)),
+        [*map(_position, _checked(stored.get("taken_off", []), list))],
+        table("digests", partial(_matching, re.compile("[0-9a-f]{32}"))),
+        table("sheets", partial(_checked, expected=str)),
+        stored.get("lid") and _checked(stored["lid"], str),
+        _checked(stored.get("lid_turns", 0), int) % 4,
+    )
+    laid = frozenset(map(_position, _checked(stored["laid"], list)))
+    return State(laid, _checked(stored["turns"], int) % 4, layout)
+
+
+def _checked(value: Any, expected: type) -> Any:
+    if type(value) is not expected:
+        raise ValueError(f"{value!r:.40} is no {expected.__name__}")
+    return value
+
+
+def _matching(pattern: re.Pattern[str], value: Any) -> str:
+    if not pattern.fullmatch(text := _checked(value, str)):
+        raise ValueError(f"{value!r:.40} has the wrong form")
+    return str(text)
+
+
+_position = partial(_matching, POSITION)
+
+
+def _place(group: Any, row: Any, column: Any) -> Place:
+    return _checked(group, int), _checked(row, int), _checked(column, int)

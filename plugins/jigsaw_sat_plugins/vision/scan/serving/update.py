@@ -1,0 +1,164 @@
+"""One solve: from the folder's pictures and the stored progress to a new guide."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered, ReadSheet, gathered
+from jigsaw_sat_plugins.vision.scan.detection.faults import judged
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
+from jigsaw_sat_plugins.vision.scan.output import guide
+from jigsaw_sat_plugins.vision.scan.pipeline import NO_FRONTS, read_lid, solved
+from jigsaw_sat_plugins.vision.scan.serving import cards
+from jigsaw_sat_plugins.vision.scan.serving.cache import Cache, digest_of
+from jigsaw_sat_plugins.vision.scan.serving.cards import Remark
+from jigsaw_sat_plugins.vision.scan.serving.folder import BACK, FRONT, Folder, Picture, name_of
+from jigsaw_sat_plugins.vision.scan.serving.groups import steadied
+from jigsaw_sat_plugins.vision.scan.serving.identity import Tracker
+from jigsaw_sat_plugins.vision.scan.serving.progress import Layout, State
+
+_log = logging.getLogger("jigsaw_sat.scan")
+
+
+class Update:
+    """Making it gathers the sheets, which is quick. `solve` then joins their pieces."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        state: State,
+        cache: Cache,
+        sheets_of: Callable[[Picture], list[Sheet]],
+        read: ReadSheet,
+    ) -> None:
+        self._state, self.tracker = state, Tracker(state)
+        self.remarks: dict[str, Remark] = {}  # by the picture's path
+        self._first_names = dict(state.layout.sheets)
+        self._lid = lid if (lid := folder.lid()) and sheets_of(lid) else None
+        pictures = folder.pictures(FRONT)
+        fronts = self._without_backs([sheet for it in pictures for sheet in sheets_of(it)])
+        backs = [sheet for it in folder.pictures(BACK) for sheet in sheets_of(it)]
+        if not backs:  # which would show the pieces of fronts that are as dark as the ground
+            fronts = [sheet for sheet in fronts if not cards.is_no_sheet(*judged([sheet]))]
+        self._digests = state.layout.digests | {
+            it.path.name: digest_of(str(it.path)) for it in pictures
+        }
+        for sheet in fronts:
+            before = state.layout.digests.get(file := Path(sheet.page.path).name)
+            if (
+                before
+                and before != self._digests[file]
+                and (old := cache.earlier_sheet(sheet.page, before))
+            ):
+                self.tracker.follow_change(*judged([old]), *judged([sheet]))
+
+        wanted = self.tracker.files - {it.path.name for it in pictures}
+        replaced = (it for it in folder.pictures(FRONT, replaced=True) if it.path.name in wanted)
+        self._remnants = self._followed(
+            [sheet for it in replaced for sheet in sheets_of(it)], fronts
+        )
+        fronts += self._remnants
+        unmatched = [sheet.page for sheet in backs]
+        self._found = gathered(fronts, backs, read) if fronts else Gathered([], {}, unmatched)
+        self.tracker.follow_dropped(fronts, self._found.sheets)
+        self._name_repeats([sheet.page for sheet in fronts])
+        self._name_backs(backs)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._found.sheets
+
+    def solve(
+        self, size: tuple[int, int] | None, publish: guide.Publish
+    ) -> tuple[dict[str, Any], Layout]:
+        """Return the new guide, and the layout to store with it."""
+        lid = self._lid and read_lid(str(self._lid.path))
+        result = solved(self._found, size, lid, _log.info)
+        if self._lid and result.lid_fault:
+            self.remarks[str(self._lid.path)] = Remark(note=guide.sentence(result.lid_fault))
+        by_find = self.tracker.names(result.sheets)
+        names = [by_find[it.piece.find] for it in result.pieces]
+        lid_digest = digest_of(str(self._lid.path)) if self._lid and result.lid else None
+        steady = steadied(result, names, self._state, lid_digest)
+
+        remnants = {sheet.page for sheet in self._remnants}
+        pages = (sheet.page for sheet in result.sheets)
+        sheets = {it: "laid from " * (it in remnants) + self._name(it) for it in pages}
+        naming = guide.Naming(sheets, names, steady.numbers)
+        positions = self.tracker.positions
+        places = {name: place for name, place in steady.places.items() if name in positions}
+        taken_off = [
+            name
+            for name, it in zip(names, result.pieces, strict=True)
+            if it.piece.sheet.page in remnants
+        ]
+        layout = Layout(
+            positions,
+            places,
+            steady.degrees,
+            taken_off,
+            self._digests,
+            self._first_names,
+            lid_digest,
+            steady.lid_turns,
+        )
+        return guide.data(steady.result, publish, naming) | {"turns": steady.lid_turns}, layout
+
+    def _name(self, page: Page) -> str:
+        """Return the name that is written on the sheet: that of its first picture."""
+        own = _own_name(page)
+        return self._first_names.get(own, own)
+
+    def _without_backs(self, fronts: list[Sheet]) -> list[Sheet]:
+        backs = cards.backs_among(judged(fronts))
+        for index, other in backs.items():
+            note = (
+                f"These look like the backs of {self._name(fronts[other].page)}: they are not used."
+            )
+            self.remarks[fronts[index].page.path] = Remark(note=note, seems=BACK)
+        return [sheet for index, sheet in enumerate(fronts) if index not in backs]
+
+    def _followed(self, replaced: list[Sheet], fronts: list[Sheet]) -> list[Sheet]:
+        """Follow pieces into the retakes of their sheets, and return what is laid of the rest."""
+        remnants = []
+        for old in (judged([sheet])[0] for sheet in replaced):
+            for new in (it for it in fronts if _own_name(it.page) == _own_name(old.page)):
+                self.tracker.follow(old, *judged([new]))
+            remnants.append(self.tracker.laid_only(old))
+        return [sheet for sheet in remnants if sheet.finds]
+
+    def _name_repeats(self, fronts: list[Page]) -> None:
+        """Give all pictures of one sheet the name of the first, whichever of them is used."""
+        pages = [page for page in fronts if page not in {it.page for it in self._remnants}]
+        present = {*map(_own_name, pages)}
+        self._first_names = {a: b for a, b in self._first_names.items() if b not in present}
+        for used in pages:
+            first, *later = [it for it in pages if self._found.repeated.get(it, it) == used] or [
+                used
+            ]
+            for page in later:
+                self._first_names[_own_name(page)] = self._name(first)
+        for page in pages:
+            is_unused = page in self._found.repeated
+            note = "Another picture of this sheet is used instead." if is_unused else None
+            is_later = self._name(page) != _own_name(page)
+            title = f"{cards.as_title(self._name(page))} again" if is_later else None
+            if (title or note) and not page.number:
+                self.remarks[page.path] = Remark(title, note)
+
+    def _name_backs(self, backs: list[Sheet]) -> None:
+        fronts = {sheet.back_page: sheet.page for sheet in self._found.sheets}
+        for sheet in backs:
+            if front := fronts.get(self._found.repeated.get(sheet.page, sheet.page)):
+                remark = Remark(f"Backs of {self._name(front)}")
+            elif sheet.pieces and not cards.is_plain(*judged([sheet])):
+                remark = Remark(note="These look like fronts, and not backs.", seems=FRONT)
+            else:
+                remark = Remark(note=guide.sentence(NO_FRONTS))
+            self.remarks[sheet.page.path] = remark
+
+
+def _own_name(page: Page) -> str:
+    return str(page._replace(path=name_of(Path(page.path).name)))

@@ -19,27 +19,6 @@ if hasattr(signal, "SIGHUP"):  # nohup does the same with a hang-up
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
-# These files start many processes or browsers, or read many pictures, so all their tests are slow.
-SLOW = [
-    "test_comparing",
-    "test_contract",
-    "test_docs",
-    "test_experiments",
-    "test_faults",
-    "test_guide",
-    "test_served_page",
-    "test_lid",
-]
-SLOW += ["test_no_lost_work", "test_photo", "test_racing", "test_scan", "test_splitting"]
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.path.stem in SLOW:
-            item.add_marker(pytest.mark.slow)
-
-
 def pytest_sessionstart():
     """Under PYTHONDONTWRITEBYTECODE, each of hundreds of workers would compile the source."""
     for folder in ("jigsaw_sat", "plugins"):

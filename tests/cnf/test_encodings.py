@@ -11,7 +11,8 @@ from pysat.solvers import Solver
 
 import jigsaw_sat as js
 from jigsaw_sat.cnf.selection import find_encoding
-from jigsaw_sat.plugin import Abilities
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.plugin import Abilities, Seams
 from jigsaw_sat.testing import EncodingContract
 from tests.helpers import FIXTURES, expected, fixture, run, seeds, solved_box, solved_case, three
 
@@ -140,6 +141,7 @@ def test_no_proof_of_what_is_ambiguous(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_solver_options_reach_the_solver():
     def conflicts(backend):
         stats = js.Stats()
@@ -198,3 +200,16 @@ def test_a_named_encoding_is_used_when_no_backend_is_named(backend, encoding):
 def test_the_library_warns_of_a_backend_that_ignores_the_encoding():
     with pytest.warns(js.JigsawWarning, match="native builds no CNF, so it ignores cnf_encoding="):
         js.solve(fixture("key.txt"), backend="native", cnf_encoding="direct")
+
+
+def test_the_variables_that_an_extension_of_seams_sees_mean_what_they_say():
+    instance = CompiledPuzzle(js.loads(js.generate(4, 4, 4))).whole
+    encoding = Seams(instance)
+    with Solver(bootstrap_with=encoding.clauses()) as solver:
+        assert solver.solve()
+        board, true = encoding.board(solver.get_model()), set(solver.get_model())
+    for cell, side, other in instance.seams():
+        shown = [colour for colour, it in encoding.seam(cell, side, other).items() if it in true]
+        assert shown == [instance.colours[side][board[cell]]]
+        held = [kind for kind, it in encoding.hold(cell).items() if it in true]
+        assert held == [instance.kind_of[board[cell]]]

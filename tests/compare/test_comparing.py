@@ -57,6 +57,7 @@ def test_a_whole_experiment(tmp_path, monkeypatch):
     assert {"native", "cadical"} <= set(ElementTree.parse("plot.svg").getroot().itertext())
 
 
+@pytest.mark.slow
 def test_the_table_marks_winners_presolve_and_timeouts(write):
     files = [FIXTURES / "key.txt", FIXTURES / "garden-cards.csv", write("[b]hard", hopeless_text())]
     result = patiently(
@@ -154,6 +155,7 @@ def test_an_unfinished_encoding_is_booked_as_encoding(write):
     assert record["status"] == "undecided" and record["encode_seconds"] > record["search_seconds"]
 
 
+@pytest.mark.slow
 def test_the_cpu_time_of_an_unfinished_run_includes_its_worker(write):
     """So large a CNF gets a process of its own."""
     file = write("large.txt", planted_text(26, 50, 12))

@@ -1,25 +1,13 @@
-"""What a solver paper and a puzzle service need: families, fair tables, proofs, and stopping."""
+"""What a paper on solvers needs: families of puzzles, and fair tables."""
 
 import csv
-import multiprocessing
-import random
 import shlex
-import threading
-from collections import Counter
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
-import dratify
 import pytest
-from pysat.solvers import Solver
 
 import jigsaw_sat as js
-from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.plugin import Seams
-from tests.benchmarks.jigsaws import Matcher, jigsaw
-from tests.helpers import FIXTURES, fixture, hopeless_text, needs_program, run, run_json
+from tests.helpers import FIXTURES, needs_program, run, run_json
 
 SIZE = ["--rows", 4, "--columns", 4]
 
@@ -90,88 +78,6 @@ def test_what_a_solver_does_not_tell_is_left_blank():
         outside["backend_version"].startswith("cadical: ")
         and "COMMAND" not in outside["backend_version"]
     )
-
-
-PROVERS = ["cadical103", "cadical153", "cadical300", "ergo", "gluecard3", "gluecard4", "glucose3"]
-PROVERS = [f"pysat:{it}" for it in (*PROVERS, "glucose42", "maplechrono", "maplecm", "maplesat")]
-PROVERS += [
-    pytest.param(f"external:{it}", marks=needs_program(it.split()[0]))
-    for it in ("cadical {proof}", "cadical --no-binary {cnf} {proof}", "cryptominisat5 {proof}")
-]
-
-
-@pytest.mark.parametrize("backend", PROVERS)
-def test_each_solver_that_can_writes_a_proof_that_checks(backend):
-    assert js.prove(js.loads(js.generate(4, 4, 5, impossible=True)), "p", backend=backend)
-    formula = dratify.parse_dimacs(Path("p.cnf").read_text())
-    assert dratify.check_proof(formula, Path("p").read_text()).ok
-    assert not dratify.check_proof(formula, "0\n").ok
-    assert not js.prove(fixture("tetravex-4x4.txt"), "q", backend=backend)
-
-
-def test_a_solver_without_proofs_is_refused():
-    with pytest.raises(js.InvalidPuzzle, match="can't write a proof"):
-        js.prove(fixture("cat.txt"), "p", backend="pysat:minisat22")
-
-
-def test_the_variables_that_an_extension_of_seams_sees_mean_what_they_say():
-    instance = CompiledPuzzle(js.loads(js.generate(4, 4, 4))).whole
-    encoding = Seams(instance)
-    with Solver(bootstrap_with=encoding.clauses()) as solver:
-        assert solver.solve()
-        board, true = encoding.board(solver.get_model()), set(solver.get_model())
-    for cell, side, other in instance.seams():
-        shown = [colour for colour, it in encoding.seam(cell, side, other).items() if it in true]
-        assert shown == [instance.colours[side][board[cell]]]
-        held = [kind for kind, it in encoding.hold(cell).items() if it in true]
-        assert held == [instance.kind_of[board[cell]]]
-
-
-@pytest.mark.parametrize("backend", ["auto", "native", "race", "pysat:kissat404"])
-def test_stop_ends_a_search_and_its_workers(backend):
-    stop, before = threading.Event(), set(multiprocessing.active_children())
-    threading.Timer(1, stop.set).start()
-    with pytest.raises(js.Undecided, match="stopped"):
-        js.solve(js.loads(hopeless_text()), backend=backend, stop=stop)
-    assert set(multiprocessing.active_children()) <= before
-    with pytest.raises(js.Undecided):
-        js.generate(6, 6, stop=stop)
-
-
-def test_a_posted_board_is_never_taken_for_a_file():
-    puzzle = fixture("garden-cards.csv")
-    board = js.solve(puzzle)
-    assert js.loads_solution(puzzle, board.to_json()).grid == board.grid
-    Path("board.json").write_text(board.to_json())
-    with pytest.raises(js.InvalidPuzzle):
-        js.loads_solution(puzzle, "board.json")
-    with pytest.raises(js.InvalidPuzzle, match="loads_solution"):
-        js.load_solution(puzzle, board.to_json())
-
-
-@pytest.mark.parametrize("name", ["framed-4x5.txt", "garden-cards.csv", "key.txt"])
-def test_a_puzzle_is_drawn_with_the_pieces_laid_so_far(name):
-    def words(thing):
-        return Counter(it.strip() for it in ElementTree.fromstring(js.to_svg(thing)).itertext())
-
-    board = js.solve(puzzle := fixture(name))
-    pins = [
-        js.Pin(it.number, r + 1, c + 1, it.turns)
-        for r, row in enumerate(board.grid)
-        for c, it in enumerate(row)
-    ]
-    assert words(replace(puzzle, pins=tuple(pins))) == words(board)
-    assert words(puzzle) != words(replace(puzzle, pins=tuple(pins[:2]))) != words(board)
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_the_flat_sides_show_the_size_of_a_box_with_lost_pieces(seed):
-    pieces = jigsaw(6, 9, random.Random(seed))
-    puzzle = js.Puzzle.from_match(pieces[1:], Matcher(), missing=True)
-    assert (puzzle.rows, puzzle.columns) == (6, 9)
-    with suppress(js.InvalidPuzzle):  # with many lost, it may ask for the size but never guess it
-        puzzle = js.Puzzle.from_match(pieces[2 + seed :], Matcher(), missing=True)
-    assert (puzzle.rows, puzzle.columns) == (6, 9)
 
 
 @pytest.mark.parametrize(

@@ -182,6 +182,7 @@ OVERHANGS = """() => [...document.querySelectorAll('.piece > g > text')].map(tex
 
 
 @pytest.mark.parametrize(("paper", "size"), [("a4", (595, 842)), ("letter", (612, 792))])
+@pytest.mark.slow
 def test_the_pages_print_at_true_size_with_the_answer_last(browser, tmp_path, write, paper, size):
     long = [("the day after tomorrow, at noon", "Donaudampfschifffahrtsgesellschaft WWW")]
     puzzle = write("puzzle.json", js.generate(pairs=AWKWARD + long + WORDS[:11]))

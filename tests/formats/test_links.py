@@ -156,6 +156,7 @@ def test_each_better_score_is_logged_with_its_time():
 @needs_corpus
 @pytest.mark.parametrize("through_list", [False, True])
 @pytest.mark.parametrize("name", ["blackwood-470", "verhaard-467", "riotte-464"])
+@pytest.mark.slow
 def test_a_record_keeps_its_score_its_clues_and_its_numbers(name, through_list, tmp_path):
     record, saved = CORPUS / "boards" / f"{name}.url", tmp_path / "b.json"
     puzzle = CORPUS / "lists" / "eternity" / "e2pieces.txt" if through_list else record

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -135,3 +136,15 @@ def test_two_unicode_spellings_stay_two_labels_and_are_named():
         verdict = js.check(js.loads(text))
     assert verdict.status == "impossible"
     assert '"cafe\\u0301" and "caf\\u00e9"' in verdict.reason
+
+
+def test_a_posted_board_is_never_taken_for_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    puzzle = fixture("garden-cards.csv")
+    board = js.solve(puzzle)
+    assert js.loads_solution(puzzle, board.to_json()).grid == board.grid
+    Path("board.json").write_text(board.to_json())
+    with pytest.raises(js.InvalidPuzzle):
+        js.loads_solution(puzzle, "board.json")
+    with pytest.raises(js.InvalidPuzzle, match="loads_solution"):
+        js.load_solution(puzzle, board.to_json())

@@ -178,3 +178,16 @@ def test_each_usual_way_to_say_yes_or_no(yes, no):
     assert js.solve(js.Puzzle.from_match(_plain_cards(), lambda *_: yes)).rows == 2
     with pytest.raises(js.Impossible):
         js.solve(js.Puzzle.from_match(_plain_cards(), lambda *_: no))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_flat_sides_show_the_size_of_a_box_with_lost_pieces(seed):
+    pieces = jigsaw(6, 9, random.Random(seed))
+    puzzle = js.Puzzle.from_match(pieces[1:], Matcher(), missing=True)
+    assert (puzzle.rows, puzzle.columns) == (6, 9)
+    try:  # with many lost, it may ask for the size, but never guess it
+        fewer = js.Puzzle.from_match(pieces[2 + seed :], Matcher(), missing=True)
+    except js.InvalidPuzzle as error:
+        assert "rows" in error.cause
+    else:
+        assert (fewer.rows, fewer.columns) == (6, 9)

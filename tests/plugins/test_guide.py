@@ -17,6 +17,7 @@ def guide_of(*words):
     return run_json("scan", *words, "-o", "guide.html"), Path("guide.html").resolve().as_uri()
 
 
+@pytest.mark.slow
 def test_looking_changes_nothing_and_ticks_and_turns_are_kept(phone):
     name = "sheets/<b>&'\"<script>alert(1)<!--$data{}.png"
     save_sheets(name=name)
@@ -41,6 +42,7 @@ def test_looking_changes_nothing_and_ticks_and_turns_are_kept(phone):
     assert page.locator('#board .laid[data-piece="2"]').count() == 1
 
 
+@pytest.mark.slow
 def test_each_order_follows_the_table(phone):
     save_sheets()
     result, address = guide_of("sheets")
@@ -57,6 +59,7 @@ def test_each_order_follows_the_table(phone):
     assert all(1 in [abs(cell - it) for it in cells[:n]] for n, cell in enumerate(cells) if n)
 
 
+@pytest.mark.slow
 def test_both_pictures_can_be_pinched_and_dragged(phone):
     save_sheets()
     page = phone(guide_of("sheets")[1])
@@ -81,6 +84,7 @@ def test_both_pictures_can_be_pinched_and_dragged(phone):
     assert page.inner_text("#words").startswith("Ready")
 
 
+@pytest.mark.slow
 def test_holes_and_skipped_pieces_say_what_to_do(phone):
     save_sheets(CUTS[:7] + CUTS[8:])
     page = phone(guide_of("sheets")[1])
@@ -98,6 +102,7 @@ def test_holes_and_skipped_pieces_say_what_to_do(phone):
     picture(page, "skipped")
 
 
+@pytest.mark.slow
 def test_without_scripts_the_file_shows_the_picture_and_the_verdict(phone):
     save_sheets()
     page = phone(guide_of("sheets")[1], java_script_enabled=False)
@@ -119,6 +124,7 @@ def test_a_double_tap_ticks_one_piece(phone):
     assert page.inner_text("#count") == "1 of 20"
 
 
+@pytest.mark.slow
 def test_reopening_carries_on_at_the_same_piece_in_the_same_order(phone):
     save_sheets()
     page = phone(guide_of("sheets")[1])
@@ -132,6 +138,7 @@ def test_reopening_carries_on_at_the_same_piece_in_the_same_order(phone):
 
 
 @pytest.mark.parametrize("order", ["sheets", "growing"])
+@pytest.mark.slow
 def test_pieces_that_were_passed_over_come_last(phone, order):
     save_sheets()
     page, passed = phone(guide_of("sheets")[1]), []
@@ -152,6 +159,7 @@ def test_it_says_when_a_sheet_is_finished_and_which_to_fetch(phone):
     assert page.inner_text("#news") == "Sheet 1 is finished. Fetch sheet 2."
 
 
+@pytest.mark.slow
 def test_skipped_pieces_are_neither_finished_nor_missing(phone):
     messy_sheet("1.png")
     page = phone(guide_of("1.png")[1])
@@ -161,6 +169,7 @@ def test_skipped_pieces_are_neither_finished_nor_missing(phone):
     assert "take sheet 1 again" in summary and "missing" not in summary and ".png" not in summary
 
 
+@pytest.mark.slow
 def test_part_of_a_box_opens_on_its_sure_groups_with_the_largest_first(phone):
     scene = cardboard.scene(720, 480)
     cuts = cardboard.die_cut(scene, 6, 9)
@@ -182,6 +191,7 @@ def test_part_of_a_box_opens_on_its_sure_groups_with_the_largest_first(phone):
 
 
 @pytest.mark.parametrize("ground", ["#ff2bd6", "#35d6ff"])
+@pytest.mark.slow
 def test_the_ring_shows_on_pink_and_on_blue(phone, ground):
     save_sheets(ground=ground)
     page = phone(guide_of("sheets")[1])

@@ -31,7 +31,9 @@ def apart(degrees, others):
     return abs((degrees - others + 180) % 360 - 180)
 
 
-@pytest.mark.parametrize("cuts", [CUTS[19:20], CUTS[1::10]], ids=["one", "five"])
+@pytest.mark.parametrize(
+    "cuts", [pytest.param(CUTS[19:20], marks=pytest.mark.slow), CUTS[1::10]], ids=["one", "five"]
+)
 def test_a_few_pieces_get_their_places_and_turns_in_the_pixels_of_the_lid(cuts):
     result, truths = scanned(cuts, lid=PICTURE.resize((3200, 2400)))
     assert f"a sure place for {len(cuts)} of {len(cuts)}" in result["verdict"]
@@ -41,6 +43,7 @@ def test_a_few_pieces_get_their_places_and_turns_in_the_pixels_of_the_lid(cuts):
         assert apart(lid["degrees"], truth["degrees"]) < 8 and lid["sure"]
 
 
+@pytest.mark.slow
 def test_pieces_that_do_not_touch_get_true_rows_and_columns_and_the_way_up():
     cuts = [cut for n, cut in enumerate(CUTS) if (n // 8 + n % 8) % 2]
     result, truths = scanned(cuts, "-o", "done.png")

@@ -129,6 +129,7 @@ def test_with_no_grid_it_names_the_likeliest_sizes():
 @pytest.mark.parametrize(
     ("noise", "word"), [(0, "put back"), (25, "doubtful"), (60, "doubtful"), (300, "doubtful")]
 )
+@pytest.mark.slow
 def test_it_is_never_much_surer_than_it_is_right(noise, word):
     grain = np.random.default_rng(1).normal(0, noise, (120, 160, 3))
     picture = Image.fromarray((np.asarray(scene(160, 120)) + grain).clip(0, 255).astype(np.uint8))
@@ -183,6 +184,7 @@ def test_the_time_limit_covers_reading_the_picture(monkeypatch):
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_published_photographs_in_few_tiles():
     right = 0
     for seed, file in enumerate(sorted(CORPUS.glob("photos/*"))):

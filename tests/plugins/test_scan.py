@@ -47,6 +47,7 @@ def test_any_ground_and_any_format(colour, ending):
     assert_solved(run_json("scan", "sheets"), answer)
 
 
+@pytest.mark.slow
 def test_one_piece_to_a_picture():
     answer = save_sheets(each=1)
     assert_solved(run_json("scan", "sheets"), answer)
@@ -70,6 +71,7 @@ def test_sheets_taken_from_different_distances():
     assert_solved(run_json("scan", "sheets"), answer)
 
 
+@pytest.mark.slow
 def test_backs_give_the_outlines_of_fronts_that_are_as_dark_as_the_ground():
     picture = PICTURE.copy()
     for x in range(30, 400, 80):
@@ -92,6 +94,7 @@ def save_both_faces(**how):
 
 
 @pytest.mark.parametrize("degrees", [0, 90, 180])
+@pytest.mark.slow
 def test_backs_are_paired_and_turned_by_their_outlines(degrees):
     answer = save_both_faces()
     one, other = (Image.open(f"sheets/{n}b.png").copy() for n in (1, 2))
@@ -102,6 +105,7 @@ def test_backs_are_paired_and_turned_by_their_outlines(degrees):
     assert_solved(json.loads(result.stdout), answer)
 
 
+@pytest.mark.slow
 def test_backs_that_match_no_fronts_are_refused():
     save_both_faces()
     save_sheets(cardboard.die_cut(PICTURE, 4, 5, seed=2)[:10], name="sheets/2b.png", back="tan")
@@ -109,6 +113,7 @@ def test_backs_that_match_no_fronts_are_refused():
     assert result.exit_code == 2 and "2b.png: these backs match no sheet" in result.stderr
 
 
+@pytest.mark.slow
 def test_backs_lie_rightly_turned_on_dark_fronts_with_heavy_shadows():
     dark = PICTURE.point(lambda level: level // 3)
     answer = save_both_faces(picture=dark, ground="#f0eef8", shade=6)
@@ -116,6 +121,7 @@ def test_backs_lie_rightly_turned_on_dark_fronts_with_heavy_shadows():
 
 
 @pytest.mark.parametrize("ending", ["heic", "retaken.jpg"])
+@pytest.mark.slow
 def test_a_second_picture_of_a_sheet_is_left_out(ending):
     register_heif_opener()
     answer, again = save_sheets(), Image.open("sheets/2.png")
@@ -161,6 +167,7 @@ def test_a_side_of_over_32767_pixels():
 
 
 @pytest.mark.parametrize("degrees", [(15, 0), (8, -8)])
+@pytest.mark.slow
 def test_sheets_that_are_tilted_against_each_other(degrees):
     save_sheets(ground="#2a62b8")
     for number, tilt in enumerate(degrees, 1):
@@ -219,6 +226,7 @@ def test_lost_pieces_leave_holes():
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow
 def test_no_sure_join_is_wrong_in_part_of_a_box(seed):
     picture = cardboard.scene(720, 600, seed)
     answer = save_sheets(cardboard.die_cut(picture, 10, 12, seed)[:70], 35, picture=picture)
@@ -391,6 +399,7 @@ def test_a_huge_jpeg_is_read_at_half_size_and_told_in_its_own_pixels(scale, monk
     assert "a JPEG may have 250,000,000" in run("photo", "solve", "a.jpg", "--json").stderr
 
 
+@pytest.mark.slow
 def test_single_pieces_that_are_taken_from_different_distances():
     answer = save_sheets(each=1)
     for number, row in enumerate(answer):
@@ -434,6 +443,7 @@ def test_an_object_among_the_pieces_is_none_of_them():
     assert (result["status"], len(result["pieces"])) == ("solved", 20)
 
 
+@pytest.mark.slow
 def test_pieces_without_tabs_are_told_that():
     square = np.array([0, 80, 80 + 80j, 80j])
     save_sheets([it._replace(outline=square + 80 * complex(it.column, it.row)) for it in CUTS])

@@ -134,6 +134,7 @@ def test_groups_keep_their_numbers_and_way_up_through_pictures_added_while_it_is
 
 
 @pytest.mark.parametrize("turns", range(4))
+@pytest.mark.slow
 def test_the_way_up_is_the_stored_one_whichever_the_solve_gives(turns):
     save_sheets()
     Served().send("front", "sheets/1.png", "sheets/2.png")
@@ -235,6 +236,7 @@ def test_damaged_progress_is_named_and_left_alone(content, cause):
     assert (OWN / "progress.json").read_text() == content
 
 
+@pytest.mark.slow
 def test_a_sheet_that_is_taken_again_keeps_the_pieces_that_have_left_it():
     save_sheets()
     cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")
@@ -253,6 +255,7 @@ def test_a_sheet_that_is_taken_again_keeps_the_pieces_that_have_left_it():
     assert len(served.pieces) == len(served.laid()) == 11
 
 
+@pytest.mark.slow
 def test_a_second_picture_of_a_sheet_keeps_its_number_and_its_ticks():
     save_sheets()
     Image.open("sheets/1.png").reduce(2).save("far.png")
@@ -266,6 +269,7 @@ def test_a_second_picture_of_a_sheet_keeps_its_number_and_its_ticks():
         served.send("front?file=1.png", method="DELETE")
 
 
+@pytest.mark.slow
 def test_a_picture_that_came_by_the_wrong_button_is_named_as_such():
     save_sheets(name="sheets/{}b.png", back="#b8a890")
     save_sheets()
@@ -320,6 +324,7 @@ def test_no_file_outside_the_folder_is_written_through_a_link():
 
 
 @pytest.mark.parametrize("name", [".jigsaw-sat", ".jigsaw-sat/read", "backs", "replaced"])
+@pytest.mark.slow
 def test_no_file_is_put_outside_the_folder_through_a_linked_subfolder(name):
     save_sheets()
     Path("outside").mkdir()
@@ -385,6 +390,7 @@ def test_nothing_is_served_or_taken_without_the_secret_or_outside_the_pictures(m
     assert Path("box/1.png").read_bytes() == Path("sheets/1.png").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_loses_no_tick(monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -401,6 +407,7 @@ def test_a_full_disk_is_named_and_loses_no_tick(monkeypatch):
     assert "No space left" in again.get("state")["trouble"] and not [*OWN.glob("*.upload")]
 
 
+@pytest.mark.slow
 def test_all_pictures_are_read_by_one_thread(monkeypatch):
     threads, real = set(), network.odds_of
     monkeypatch.setattr(
@@ -418,6 +425,7 @@ def test_all_pictures_are_read_by_one_thread(monkeypatch):
     assert (len(threads), len(served.pieces)) == (1, 20)
 
 
+@pytest.mark.slow
 def test_a_bad_retake_can_be_undone_and_a_second_one_is_no_new_sheet():
     save_sheets()
     Image.new("RGB", (300, 200), "grey").save("blur.png")
@@ -431,6 +439,7 @@ def test_a_bad_retake_can_be_undone_and_a_second_one_is_no_new_sheet():
     assert (len(served.pieces), len(served.laid()), len(served.cards())) == (10, 1, 1)
 
 
+@pytest.mark.slow
 def test_a_file_that_is_turned_in_place_keeps_its_ticks_on_the_same_pieces():
     save_sheets()
     (served := Served()).send("front", "sheets/1.png", "sheets/2.png")
@@ -442,6 +451,7 @@ def test_a_file_that_is_turned_in_place_keeps_its_ticks_on_the_same_pieces():
     assert again.laid().keys() == served.laid().keys()
 
 
+@pytest.mark.slow
 def test_a_piece_that_has_left_its_sheet_stays_if_its_tick_is_taken_back():
     save_sheets()
     cardboard.draw_sheet(PICTURE, CUTS[3:10], 5, seed=9)[0].save("rest.png")

@@ -29,6 +29,7 @@ def first_card(page):
     return page.locator("#cards > .card").first
 
 
+@pytest.mark.slow
 def test_from_an_empty_folder_to_the_last_piece(phone):
     save_sheets()
     messy_sheet("messy.png")
@@ -114,6 +115,7 @@ def test_a_late_poll_takes_no_tick_back(phone):
         assert counts == [1, 2, 3, 4, 5]
 
 
+@pytest.mark.slow
 def test_cards_failures_and_buttons(phone):
     save_sheets()
     scan_cases.as_lid(PICTURE, 700).save("lid.jpg")
@@ -184,6 +186,7 @@ def test_the_scripts_use_nothing_that_safari_15_lacks():
 
 
 @needs_corpus
+@pytest.mark.slow
 def test_a_restart_shows_a_large_box_at_once_and_as_it_lay(phone):
     shutil.copytree(CORPUS / "phone" / "owl-300", "box", copy_function=shutil.copyfile)
     Path("box").chmod(0o755)
@@ -201,6 +204,7 @@ def test_a_restart_shows_a_large_box_at_once_and_as_it_lay(phone):
         assert (page.evaluate("guide"), page.inner_text("#words")) == before
 
 
+@pytest.mark.slow
 def test_two_tabs_lose_no_tick_while_the_server_is_off(phone):
     save_sheets()
     shutil.copytree("sheets", "box")

@@ -41,19 +41,23 @@ def folder(tmp_path, monkeypatch):
 @needs_kernel
 @with_blocks("console")
 def test_commands(page, folder):
+    missing = set()
     for language, attribute, name, body in blocks(page):
         if attribute == "title":
             (folder / name).write_text(body)
         for example in re.split(r"^\$ ", body, flags=re.M)[1:] if language == "console" else []:
             command, _, wanted = example.partition("\n")
-            for program in re.findall("(?:^|external:)(cadical|minisat) ", command):
-                if not shutil.which(program):
-                    pytest.skip(f"{program} is not installed")
+            programs = re.findall("(?:^|external:)(cadical|minisat) ", command)
+            if absent := [program for program in programs if not shutil.which(program)]:
+                missing.update(absent)
+                continue
             got = subprocess.getoutput(command.removeprefix("uv run "))
             assert doctest.OutputChecker().check_output(wanted.rstrip(), got, doctest.ELLIPSIS), (
                 command,
                 got,
             )
+    if missing:
+        pytest.skip(f"all passed but the examples that need {' and '.join(sorted(missing))}")
 
 
 @with_blocks("pycon")
@@ -85,6 +89,7 @@ def test_excerpts_and_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
+@pytest.mark.slow
 def test_the_examples_in_help(folder):
     for name in cli.list_commands(None):
         example = cli.get_command(None, name).help.partition("Example:")[2].strip()

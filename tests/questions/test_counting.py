@@ -96,6 +96,7 @@ def test_the_estimate_of_a_small_search_is_close():
 
 
 @needs_kernel
+@pytest.mark.slow
 def test_the_estimate_warns_of_a_hopeless_search():
     result = run("count", "--estimate", input=hopeless_text())
     assert "years" in result.stdout

@@ -28,10 +28,12 @@ TURNS = """pieces => pieces.map(it => {
 STARTS = "it => [...it.textContent].map((_, n) => it.getExtentOfChar(n).x)"
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def opened(browser):
+    page = browser.new_page(viewport={"width": 900, "height": 600})
+
     def make(puzzle, answer=None, **style):
-        page = browser.new_page(viewport={"width": 900, "height": 600})
+        page.emulate_media(media="screen")
         page.set_content(js.to_html(puzzle, answer, **style))
         return page
 

@@ -1,4 +1,6 @@
 import re
+from collections import Counter
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -64,3 +66,18 @@ def test_a_board_that_breaks_the_rules_is_still_drawn():
     lines = js.to_text(js.Solution(puzzle, ((stranger,), (None,)))).splitlines()
     assert [line.strip("| ") for line in lines[2:8:2]] == ["0  #99   0", "a", "a"]
     assert "hole" in lines[7]
+
+
+@pytest.mark.parametrize("name", ["framed-4x5.txt", "garden-cards.csv", "key.txt"])
+def test_a_puzzle_is_drawn_with_the_pieces_laid_so_far(name):
+    def words(thing):
+        return Counter(it.strip() for it in ElementTree.fromstring(js.to_svg(thing)).itertext())
+
+    board = js.solve(puzzle := fixture(name))
+    pins = [
+        js.Pin(it.number, r + 1, c + 1, it.turns)
+        for r, row in enumerate(board.grid)
+        for c, it in enumerate(row)
+    ]
+    assert words(replace(puzzle, pins=tuple(pins))) == words(board)
+    assert words(puzzle) != words(replace(puzzle, pins=tuple(pins[:2]))) != words(board)

@@ -74,6 +74,7 @@ def test_each_question(cluster, backend):
 
 
 @needs_kernel
+@pytest.mark.slow
 def test_the_best_board(cluster):
     puzzle = js.loads(planted_text(8, 11, 4).replace(" 5 ", " 6 ", 1))
     found = patiently(
@@ -120,6 +121,7 @@ def test_an_unreachable_scheduler(monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_named_in_one_line(write, tmp_path):
     file, checkpoint = write("hard.txt", planted_text(8, 7, 4)), tmp_path / "count.db"
     with (
@@ -135,6 +137,7 @@ def test_a_lost_scheduler_is_named_in_one_line(write, tmp_path):
 
 @needs_linux
 @pytest.mark.parametrize("when", ["during", "before"])
+@pytest.mark.slow
 def test_the_time_limit_holds_when_the_scheduler_stalls(cluster, when):
     address, _, scheduler = cluster
 

@@ -87,6 +87,7 @@ def test_a_hung_backend_can_not_hold_the_only_core():
     )
 
 
+@pytest.mark.slow
 def test_a_verdict_that_only_waits_for_objections_is_given_when_time_is_up(monkeypatch):
     monkeypatch.setattr("jigsaw_sat.support.tuning.OBJECTION_SECONDS", 600)
     puzzle = js.loads("N E S W\n" + "0 1 1 0\n0 2 2 0\n" * 2)

@@ -24,10 +24,13 @@ _DEEP_COLOUR_FORMATS = ("PNG", "TIFF")
 
 
 class Writer:
-    """An image file to write. Making it settles, before any work, that it can be written."""
+    """An image file that is to be written.
+
+    Making the Writer checks, before any work is done, that the format can hold the image.
+    """
 
     def __init__(self, path: str, like: Image.Image, is_deep_colour: bool = False) -> None:
-        """`like` has the size, the mode and the colour profile of the image to come."""
+        """Prepare to write to `path` an image with the size, mode and profile of `like`."""
         self._path, self.format = path, _format_of(path)
         self._profile = like.info.get("icc_profile")
         self._mode = self._settled_mode(like)
@@ -52,7 +55,7 @@ class Writer:
             file.write(content)
 
     def _settled_mode(self, like: Image.Image) -> str:
-        """The image's own mode if the format holds it, and else the nearest that it does."""
+        """Return the image's own mode if the format holds it, or else the nearest that it does."""
         modes = [like.mode, "RGBA" if like.has_transparency_data else "RGB", "RGB"]
         if like.mode.startswith(DEEP):  # some formats would clip it to white, without a word
             modes = [like.mode, "L"] if self.format in _DEEP_FORMATS else ["L", "RGB"]
@@ -68,6 +71,7 @@ class Writer:
         raise InvalidPuzzle(f"{refusal}; .png can hold it", source=self._path)
 
     def _encoded(self, image: Image.Image, mode: str) -> bytes:
+        """Return the bytes of the file for an image in this mode."""
         profile = self._profile
         if image.mode.startswith(DEEP) and mode != image.mode:
             image = _in_eight_bits(image)
@@ -82,6 +86,7 @@ class Writer:
         return content.getvalue()
 
     def _encoded_deep(self, high: Image.Image, low: Image.Image) -> bytes:
+        """Return the bytes of a 16-bit colour file, from images of its high and low bytes."""
         import cv2
 
         pixels = np.asarray(high, np.uint16) << 8 | np.asarray(low)
@@ -98,6 +103,7 @@ def _in_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
+    """Return a CMYK image converted to sRGB, or unchanged if its profile is damaged."""
     from PIL import ImageCms
 
     try:
@@ -110,6 +116,7 @@ def _in_srgb(image: Image.Image, profile: bytes) -> Image.Image:
 
 
 def _format_of(path: str) -> str:
+    """Return Pillow's name for the format that a file's ending asks for."""
     Image.preinit()  # the common formats: loading all of them takes a fifth of a small solve
     ending = os.path.splitext(path)[1].lower()
     if ending in HEIF:

@@ -52,7 +52,7 @@ Size = tuple[int, int]  # width and height
 
 
 class Page(NamedTuple):
-    """One picture of a file."""
+    """One picture in an image file. Only a TIFF can have several."""
 
     path: str
     number: int | None = None  # from 1, in a TIFF of several pages
@@ -62,9 +62,10 @@ class Page(NamedTuple):
 
 
 def files_in(place: str) -> list[str]:
-    """The images in a folder, or those that a pattern matches, in natural order: 2 before 10.
+    """Return the image files that a path names: itself, a folder's, or a glob pattern's.
 
-    A folder's hidden files are left out, such as those that macOS adds.
+    They are in natural order, 2 before 10. A folder's hidden files are left out, such as those that
+    macOS adds.
     """
     if os.path.isfile(place):
         return [place]
@@ -82,7 +83,7 @@ def files_in(place: str) -> list[str]:
 
 
 def natural(name: str) -> list[str | int]:
-    """A key that sorts the numbers in names by their value."""
+    """Return a sort key under which the numbers in file names compare by their value."""
     parts = re.split("([0-9]+)", name.casefold())
     return [int(part) if place % 2 else part for place, part in enumerate(parts)]
 
@@ -156,6 +157,7 @@ def _turn_to_decode(image: Image.Image) -> AbstractContextManager[object]:
 
 
 def _seek(image: Image.Image, path: str, page: int | None) -> None:
+    """Make a page, counted from 1, the current frame. With no page, the file must have one."""
     frames = _frames(image, path)
     if page is None and len(frames) > 1:
         raise InvalidPuzzle(f"it has {len(frames)} pages: save the one that you mean", source=path)
@@ -207,6 +209,7 @@ def read_low_bytes(path: str) -> Image.Image:
 
 @contextmanager
 def _opened(path: str) -> Iterator[ImageFile.ImageFile]:
+    """Open an image file without decoding it, and turn any failure into InvalidPuzzle."""
     try:
         # Pillow scrambles a rotated, uncompressed TIFF if it is given a path and not an open file.
         with open(path, "rb") as file:
@@ -225,13 +228,17 @@ def _opened(path: str) -> Iterator[ImageFile.ImageFile]:
 
 
 def add_heif() -> None:
+    """Let Pillow read and write HEIC files."""
     from pillow_heif import register_heif_opener
 
     register_heif_opener()
 
 
 def levels(image: Image.Image) -> NDArray[np.uint8]:
-    """[row, column, channel] in RGB. Deep grey is stretched to fill the range from 0 to 255."""
+    """Return an image as 8-bit RGB, indexed [row, column, channel].
+
+    Grey of more than 8 bits is stretched to fill the range from 0 to 255.
+    """
     if image.mode.startswith(DEEP):
         deep = np.asarray(image, np.float32)
         grey = (deep - deep.min()) * (255 / (np.ptp(deep) or 1))

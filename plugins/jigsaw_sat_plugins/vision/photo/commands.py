@@ -13,6 +13,7 @@ from jigsaw_sat.plugin import protect
 
 
 def _tile_size(_: click.Context, __: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    """Return the width and height that --tile gives, as in 28 or 32x24."""
     if text is None:
         return None
     found = re.fullmatch(r"(\d{1,6})(?:[x×](\d{1,6}))?", text.strip().lower())
@@ -91,6 +92,7 @@ def solve(source: str, moves: Literal["fixed", "turn"], output: str | None, **gi
 
 
 def _require_extra() -> None:
+    """Raise InvalidPuzzle, saying what to install, if the extra `photo` is absent."""
     if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
         how = 'in the clone, pip install ".[photo]", or start with uv run --extra photo'
         raise js.InvalidPuzzle(f"photographs need an extra: {how}")

@@ -6,7 +6,7 @@ so only a few lines need to be looked at.
 
 import numpy as np
 
-from jigsaw_sat_plugins.vision.photo.grid import Values
+from jigsaw_sat_plugins.vision.photo.grid import Numbers
 
 MOST_CELLS = 8  # along an axis; with more, the comb is clear
 
@@ -15,29 +15,39 @@ _LEAST_STEP = 4  # levels: less is grain, or JPEG
 _LEAST_SHARE = 0.03  # of a line's length
 
 
-def cut_shares(pixels: Values) -> Values:
-    """For each column, the share of its rows that step much more into it than just beside."""
+def cut_shares(pixels: Numbers) -> Numbers:
+    """Return, for each column of pixels, the share of its rows that show a cut on its left.
+
+    A row shows a cut if it changes much more into that column than between the columns nearby.
+    """
     some = pixels[:: -(-len(pixels) // _ROWS)].astype(np.int16)
     steps = np.pad(abs(np.diff(some, axis=1)).max(2), ((0, 0), (3, 2)))
     nearby = np.maximum.reduce([steps[:, at : at + pixels.shape[1]] for at in (0, 1, 3, 4)])
-    return (steps[:, 2:-2] > 2 * nearby + _LEAST_STEP).mean(0)
+    return np.asarray((steps[:, 2:-2] > 2 * nearby + _LEAST_STEP).mean(0))
 
 
-def even_cells(pixels: Values) -> int:
-    """Into how many equal columns the picture was cut. It is 1 if no cut shows."""
+def even_cells(pixels: Numbers) -> int:
+    """Return the number of equal columns into which the picture was cut, or 1 if no cut shows."""
     shares, length = cut_shares(pixels), pixels.shape[1]
     is_cut = shares > 2 * np.percentile(shares, 97) + _LEAST_SHARE
 
     def merit(cells: int) -> float:
-        """Two tiles may still lie side by side as they did, so a seam need not show."""
+        """Return the cuts that show at this number of columns, less a penalty for the others.
+
+        Two tiles may still lie side by side as they did, so a seam need not show.
+        """
         lines = is_cut[length // cells * np.arange(1, cells)]
         return float(lines.sum() - 0.9 * (~lines).sum())
 
     return max(range(1, max(1, min(MOST_CELLS, length // 16)) + 1), key=merit)
 
 
-def broken_seams(tiles: Values) -> int:
-    """How many seams of [row, column, ...] tiles step more than nearly any line inside a tile."""
+def broken_seams(tiles: Numbers) -> int:
+    """Return how many seams between laid tiles still show as cuts.
+
+    `tiles` is indexed by the board's row and column. A seam shows if it changes more than nearly
+    any line inside a tile does.
+    """
     broken = 0
     for laid in (tiles, tiles.transpose(1, 0, 3, 2, 4)):
         shares = np.array([cut_shares(np.hstack(row)) for row in laid])

@@ -9,8 +9,9 @@ import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-Values: TypeAlias = Any  # a NumPy array, whose types can not follow arithmetic
+Numbers: TypeAlias = NDArray[np.integer[Any] | np.floating[Any]]  # pixels, or what comes of them
 
 _LEAST_PERIOD = 6  # pixels
 _ROWS = 400  # so many rows of the picture are enough for the mean
@@ -22,7 +23,10 @@ _LAGS = 8  # likely periods that are fitted closely
 
 
 class Axis(NamedTuple):
-    """The tiles along one axis, in pixels. Tile n runs from `start + n * period`, for `size`."""
+    """Where the tiles lie along one axis of a picture, in pixels.
+
+    Tile n begins at `start + n * period`, and is `size` long.
+    """
 
     start: float
     period: float
@@ -31,25 +35,29 @@ class Axis(NamedTuple):
     inset: int = 0  # so much at each end of a tile is a line or a blur, and not its picture
 
     def spans(self) -> list[tuple[float, float]]:
+        """Return where each tile begins and ends."""
         starts = (self.start + number * self.period for number in range(self.cells))
         return [(start, start + self.size) for start in starts]
 
 
 class Comb(NamedTuple):
+    """Evenly spaced peaks of change, its teeth, which may be the seams between tiles."""
+
     period: float
     phase: float  # where a tooth is: the change from pixel x - 1 to pixel x is at x
     score: float
     height: float  # of a typical tooth
 
-    def teeth(self, length: int) -> Values:
-        places = np.rint(np.arange(self.phase % self.period, length, self.period)).astype(int)
-        return places[(places > 0) & (places < length)]
+    def teeth(self, length: int) -> NDArray[np.intp]:
+        """Return the pixel positions of the teeth in a picture of this length."""
+        places = np.rint(np.arange(self.phase % self.period, length, self.period)).astype(np.intp)
+        return np.asarray(places[(places > 0) & (places < length)])
 
 
 class Changes:
     """How much a picture changes from each column to the next. For rows, give it turned."""
 
-    def __init__(self, pixels: Values) -> None:
+    def __init__(self, pixels: Numbers) -> None:
         self.length, self._step = pixels.shape[1], -(-len(pixels) // _ROWS)
         self._some = np.ascontiguousarray(pixels[:: self._step].transpose(2, 0, 1), np.float32)
         # Light is sharp even in a JPEG. The root keeps one strong edge from outweighing a seam.
@@ -63,7 +71,11 @@ class Changes:
             self.peaks = self.peaks.clip(0, highest[-3:][0])
 
     def combs(self, tile: int | None) -> list[Comb]:
-        """A comb for each likely period, or for this tile with each gutter. The best is first."""
+        """Return the combs that fit the peaks of change, the best first.
+
+        There is one for each likely period; or if the `tile`'s size is known, for each width of
+        gutter.
+        """
         if tile is None:
             found = [self._near(lag) for lag in self._likely_lags()]
         else:
@@ -71,6 +83,7 @@ class Changes:
         return sorted(found, key=lambda comb: -comb.score)
 
     def _likely_lags(self) -> list[int]:
+        """Return the likeliest periods in whole pixels, from the peaks' autocorrelation."""
         wide = np.convolve(self.peaks, [1, 1, 1], "same")
         echoes = np.fft.irfft(abs(np.fft.rfft(wide - wide.mean(), 2 * self.length)) ** 2)
         lags = np.arange(_LEAST_PERIOD, self.length // 2 + 2)
@@ -79,13 +92,17 @@ class Changes:
         return [*map(int, tops[np.argsort(-echoes[tops])[:_LAGS]]), *halves]
 
     def _near(self, lag: int) -> Comb:
-        """Whole periods are far the commonest, so a fraction must do clearly better."""
+        """Return the best comb whose period is within a pixel of `lag`.
+
+        Whole periods are far the commonest, so a fraction must do clearly better.
+        """
         whole = max(map(self._fitted, (lag, lag - 1, lag + 1)), key=lambda comb: comb.score)
         periods = np.arange(lag - 1, lag + 1, min(0.25, 0.3 * lag / self.length))
         best = max(map(self._fitted, periods), key=lambda comb: comb.score)
         return best if best.score > 1.05 * whole.score else whole
 
     def _fitted(self, period: float) -> Comb:
+        """Return the comb of this period whose phase fits the peaks best."""
         phases = np.arange(0, period, 1 if period == round(period) else 0.25)
         places = np.rint(phases[:, None] + np.arange(0, self.length, period)).astype(int)
         heights = self.peaks.take(places, mode="clip")
@@ -97,7 +114,7 @@ class Changes:
         return Comb(float(period), float(phases[best]), float(scores[best]), height)
 
     def axis(self, comb: Comb, tile: int | None) -> Axis:
-        """All the cells of a comb that fit in the picture.
+        """Return where the tiles lie, if this comb marks their seams.
 
         A gutter lies between two tiles. A line is drawn over both, and so counts as part of them.
         """
@@ -120,7 +137,7 @@ class Changes:
         return Axis(start, period, size, cells, inset)
 
     def _seam(self, comb: Comb) -> tuple[int, int, float]:
-        """Where the changes at a seam begin and end, and their middle, in pixels from a tooth."""
+        """Return the start, end and middle of the change at a seam, in pixels from a tooth."""
         reach = int(comb.period / 3)
         offsets, teeth = np.arange(-reach, reach + 1), comb.teeth(self.length)
         if not len(teeth):
@@ -136,21 +153,24 @@ class Changes:
         return int(parts[0]), int(parts[-1]), float(parts @ weights / weights.sum())
 
     def _is_flat(self, comb: Comb, before: int, after: int) -> bool:
-        """Whether the middle of each seam has much the same colour all along."""
+        """Return whether the middle of each seam has about one colour all along, as a gutter."""
         middles = self._some.take(comb.teeth(self.length) + (before + after) // 2, 2, mode="clip")
         return bool(np.median(abs(middles - np.median(middles, (1, 2), keepdims=True))) < 8)
 
-    def strengths(self, comb: Comb, across: Axis) -> Values:
-        """How clearly the comb shows within each tile of the other axis."""
+    def strengths(self, comb: Comb, across: Axis) -> Numbers:
+        """Return how clearly the comb shows within each strip of tiles of the other axis."""
         spans = np.rint(np.array(across.spans()) / self._step).astype(int)
         strips = (np.median(self._each[max(0, a) : b + 1], axis=0) ** 2 for a, b in spans)
         return np.array([_peaks(it)[comb.teeth(self.length)].mean() for it in strips])
 
 
-def _peaks(changes: Values) -> Values:
-    """The logarithm of each change over those near it, or 0 if it is less. It is 0 at both ends."""
+def _peaks(changes: Numbers) -> Numbers:
+    """Return how far each change stands out: the logarithm of its ratio to the median nearby.
+
+    It is never below 0, and is 0 at both ends.
+    """
     near = np.lib.stride_tricks.sliding_window_view(np.pad(changes, 5, "reflect"), 11)
-    peaks = np.log((changes + 1) / (np.sort(near)[:, 5] + 1)).clip(0, 2.5)
+    peaks: Numbers = np.log((changes + 1) / (np.sort(near)[:, 5] + 1)).clip(0, 2.5)
     peaks[[0, -1]] = 0
     # JPEG's own blocks of 8 pixels make a faint comb.
     if len(peaks) > 32 and (faint := np.percentile(peaks[8::8], 30)) < _JPEG_BLOCKS:
@@ -162,8 +182,11 @@ class Unclear(Exception):
     """No grid stands out. The argument lists the likeliest sizes of a tile."""
 
 
-def find_grid(pixels: Values, tile: tuple[int, int] | None = None) -> tuple[Axis, Axis]:
-    """The tiles across and down a picture, [row, column, channel]. Raises Unclear."""
+def find_grid(pixels: Numbers, tile: tuple[int, int] | None = None) -> tuple[Axis, Axis]:
+    """Return where the tiles lie across and down a shuffled picture, or raise Unclear.
+
+    `pixels` is indexed [row, column, channel]. `tile` is a tile's width and height, if known.
+    """
     changes, sizes = (Changes(pixels), Changes(pixels.swapaxes(0, 1))), tile or (None, None)
     tries = [*map(Changes.combs, changes, sizes)]
     if not all(combs and combs[0].height > _CLEAR for combs in tries):
@@ -177,8 +200,11 @@ def find_grid(pixels: Values, tile: tuple[int, int] | None = None) -> tuple[Axis
     return _without_margins(across, strengths[0]), _without_margins(down, strengths[1])
 
 
-def _without_margins(axis: Axis, strengths: Values) -> Axis:
-    """A strip of cells that the other axis's seams don't cross is margin, however wide."""
+def _without_margins(axis: Axis, strengths: Numbers) -> Axis:
+    """Return the axis less the cells at its ends that are margin.
+
+    A strip of cells that the other axis's seams don't cross is margin, however wide.
+    """
     kept = np.flatnonzero(strengths >= 0.3 * np.percentile(strengths, 75))
     start, cells = axis.start + kept[0] * axis.period, int(kept[-1] - kept[0]) + 1
     return axis._replace(start=start, cells=cells)

@@ -1,4 +1,4 @@
-"""A run of `photo solve`, from the file that was named to what is said of the result."""
+"""The work of `photo solve`: reading the tiles, assembling them, and reporting the result."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from jigsaw_sat import kit
 from jigsaw_sat.plugin import assembled_solutions, protect
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.photo import cuts, seams, tiles
-from jigsaw_sat_plugins.vision.photo.grid import Values
+from jigsaw_sat_plugins.vision.photo.grid import Numbers
 
 _SECONDS = 120.0
 _FEW_TILES = 64  # with so few, each wrong one is plain to see
@@ -23,19 +23,20 @@ _CLEAR_GAIN = 0.9  # of the cost as the tiles lay: a shuffled picture gains far 
 def run(
     source: str, moves: Literal["fixed", "turn"], output: str | None, given: dict[str, Any]
 ) -> None:
+    """Put a shuffled picture back, write it to `output`, and say how sure that is."""
     files = sorted(images.files_in(source)) if os.path.isdir(source) else []
     protect([source, *files], output)
     is_guessed = not (files or given["tile"] or (given["rows"] and given["columns"]))
     given["timeout"] = _SECONDS if given["timeout"] is None else given["timeout"]
 
     def deliver(board: js.Solution) -> None:
-        lies = [(it.number - 1, it.turns) for row in board.grid for it in row if it]
+        poses = [(it.number - 1, it.turns) for row in board.grid for it in row if it]
         is_broken = tiled.cells <= _FEW_TILES and tiled.is_seamless and _is_broken(levels, board)
         sure = js.sure_pieces(board)
         if is_guessed:
             _require_shuffled(source, board, costs)
         if writer:
-            writer.write(lies)
+            writer.write(poses)
         _report(board, frozenset() if is_broken else sure, tiled.tile)
 
     with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
@@ -56,14 +57,17 @@ def run(
             keep(board)
 
 
-def _is_broken(levels: Values, board: js.Solution) -> bool:
-    """Whether a seam still shows. The cheapest board is wrong too, if the grid is."""
+def _is_broken(levels: Numbers, board: js.Solution) -> bool:
+    """Return whether a seam still shows on the board, as it does if the grid is wrong."""
     laid = [[np.rot90(levels[it.number - 1], -it.turns) for it in row if it] for row in board.grid]
     return cuts.broken_seams(np.array(laid)) > (4 if seams.gap_tile(levels) is not None else 0)
 
 
-def _require_shuffled(source: str, board: js.Solution, costs: Values) -> None:
-    """A drawing's own straight lines may look like a grid. Its tiles then fit well as they lie."""
+def _require_shuffled(source: str, board: js.Solution, costs: Numbers) -> None:
+    """Raise InvalidPuzzle unless the board is clearly cheaper than the tiles as they lay.
+
+    A drawing's own straight lines may look like a grid. Its tiles then fit well as they lie.
+    """
     tops = 4 * np.arange(board.rows * board.columns).reshape(board.rows, -1)
     as_given = costs[tops[:, :-1] + 1, tops[:, 1:] + 3].sum() + costs[tops[:-1] + 2, tops[1:]].sum()
     if board.cost >= _CLEAR_GAIN * as_given:
@@ -72,6 +76,7 @@ def _require_shuffled(source: str, board: js.Solution, costs: Values) -> None:
 
 
 def _report(board: js.Solution, sure: frozenset[int], tile: tuple[int, int]) -> None:
+    """Print the board as JSON, or say whether the picture is put back or doubtful."""
     grid = [[it is not None and it.number in sure for it in row] for row in board.grid]
     found = [a and b for line in [*grid, *zip(*grid, strict=True)] for a, b in pairwise(line)]
     share = sum(found) / len(found) if found else 1.0
@@ -90,6 +95,7 @@ def _report(board: js.Solution, sure: frozenset[int], tile: tuple[int, int]) -> 
 
 
 def _largest_island(grid: list[list[bool]]) -> int:
+    """Return the size of the largest connected region of true cells."""
     left = {complex(x, y) for y, row in enumerate(grid) for x, is_sure in enumerate(row) if is_sure}
     largest = 0
     while left:

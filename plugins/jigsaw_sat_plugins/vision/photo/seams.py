@@ -8,7 +8,7 @@ the one under which the best mates lead their rivals most clearly.
 import numpy as np
 
 from jigsaw_sat_plugins.vision.photo.edges import Edges, edges_of
-from jigsaw_sat_plugins.vision.photo.grid import Values
+from jigsaw_sat_plugins.vision.photo.grid import Numbers
 
 _COLOUR_SHARES = (0.65, 0.45, 0.25, 0.1)
 _SAMPLE = 128  # edges on which the shares are tried
@@ -18,10 +18,11 @@ _LEAST_ERROR = 0.5  # is added to each, so that blank tiles are alike and not in
 _BAND = 256  # rows of the table at a time, which keeps the working memory small
 
 
-def seam_costs(tiles: Values, can_turn: bool, is_inset: bool = False) -> Values:
-    """The table for `Puzzle.from_costs`. Tiles are [tile, row, column, channel], from 0 to 255.
+def seam_costs(tiles: Numbers, can_turn: bool, is_inset: bool = False) -> Numbers:
+    """Return the cost of each pair of tile edges, as the table for `Puzzle.from_costs`.
 
-    `is_inset` says that they lack their outermost pixels, which lay under a line.
+    `tiles` is indexed [tile, row, column, channel], from 0 to 255. `is_inset` says that they lack
+    their outermost pixels, which lay under a line.
     """
     count, sides = len(tiles), edges_of(tiles, is_inset)
     if can_turn:
@@ -41,26 +42,28 @@ def seam_costs(tiles: Values, can_turn: bool, is_inset: bool = False) -> Values:
     return _with_gap(table.reshape(4 * count, -1), tiles)
 
 
-def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Values]:
-    """The distances in light and in colour, from some of the edges to all the others."""
+def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Numbers]:
+    """Return the log distances in light and in colour, from some edges to all the others."""
     errors = (own[rows, 0] @ other[:, 1].T for own, other in zip(ones, others, strict=True))
     return [np.log(it.astype(np.float32) + _LEAST_ERROR) / 2 for it in errors]
 
 
 def _colour_share(ones: Edges, others: Edges) -> float:
+    """Return the weight of colour against light under which the best mates lead most clearly."""
     light, colour = _log_distances(ones, others, slice(None, None, len(ones.light) // _SAMPLE | 1))
     if (is_grey := np.ptp(colour) < 1e-3) or len(others.light) <= _RIVALS:
         return 0 if is_grey else 0.5
 
     def lead(share: float) -> float:
         best = np.sort(np.partition(light + share * (colour - light), _RIVALS)[:, :_RIVALS])
-        luck = (best[:, -1] - best[:, 1]).mean() + 1e-9
-        return float(np.log1p((best[:, 1] - best[:, 0]) / luck).mean())
+        temperature = (best[:, -1] - best[:, 1]).mean() + 1e-9
+        return float(np.log1p((best[:, 1] - best[:, 0]) / temperature).mean())
 
     return max(_COLOUR_SHARES, key=lead)
 
 
-def _distances(ones: Edges, others: Edges, colour_share: float) -> Values:
+def _distances(ones: Edges, others: Edges, colour_share: float) -> Numbers:
+    """Return each pair of edges' weighted geometric mean of distance in light and in colour."""
     table = np.empty((len(ones.light), len(others.light)), np.float32)
     for band in _bands(table):
         light, colour = _log_distances(ones, others, band)
@@ -68,19 +71,23 @@ def _distances(ones: Edges, others: Edges, colour_share: float) -> Values:
     return table
 
 
-def _bands(table: Values) -> list[slice]:
+def _bands(table: Numbers) -> list[slice]:
+    """Return slices that take the table's rows a few at a time."""
     return [slice(start, start + _BAND) for start in range(0, len(table), _BAND)]
 
 
-def _make_symmetric(table: Values) -> None:
-    """Rounding may have made the two ways differ."""
+def _make_symmetric(table: Numbers) -> None:
+    """Give each pair of edges the lesser of its two costs, which rounding made differ."""
     for band in _bands(table):
         least = np.minimum(table[band, band.start :], table[band.start :, band].T)
         table[band, band.start :], table[band.start :, band] = least, least.T
 
 
-def _against_rivals(table: Values) -> Values:
-    """Divide each cost, in place, by its two edges' second best: a smooth edge fits anything."""
+def _against_rivals(table: Numbers) -> Numbers:
+    """Divide each cost, in place, by its two edges' second best costs, and return the table.
+
+    Otherwise a smooth edge would fit anything.
+    """
     if len(table) < 3:
         return table
     by_row, by_column = (
@@ -93,8 +100,8 @@ def _against_rivals(table: Values) -> Values:
     return table
 
 
-def gap_tile(tiles: Values) -> int | None:
-    """The one tile of one colour, which a sliding puzzle has."""
+def gap_tile(tiles: Numbers) -> int | None:
+    """Return the index of the one blank tile, which is a sliding puzzle's gap, or None."""
     high, wide = tiles.shape[1:3]
     inner = tiles[:, high // 8 : high - high // 8 : 3, wide // 8 : wide - wide // 8 : 3]
     ranges = np.ptp(inner.reshape(len(tiles), -1, tiles.shape[3]), axis=1).max(1)
@@ -103,8 +110,8 @@ def gap_tile(tiles: Values) -> int | None:
     return int(order[0]) if is_alone else None
 
 
-def _with_gap(table: Values, tiles: Values) -> Values:
-    """A sliding puzzle's gap fits anything as well as a runner-up does."""
+def _with_gap(table: Numbers, tiles: Numbers) -> Numbers:
+    """Return the costs, with a sliding puzzle's gap fitting any edge as well as a runner-up."""
     if (gap := gap_tile(tiles)) is not None:
         edges = slice(4 * gap, 4 * gap + 4)
         table[edges][np.isfinite(table[edges])] = np.log1p(0.5)

@@ -14,7 +14,7 @@ from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.image_writer import Writer
 from jigsaw_sat_plugins.vision.images import Size
 from jigsaw_sat_plugins.vision.photo import cuts
-from jigsaw_sat_plugins.vision.photo.grid import Axis, Unclear, Values, find_grid
+from jigsaw_sat_plugins.vision.photo.grid import Axis, Numbers, Unclear, find_grid
 
 _LISTED = 3  # likely sizes, in a message
 
@@ -39,8 +39,11 @@ class Tiled(NamedTuple):
         """Whether the tiles lie edge to edge, with all their own pixels."""
         return all(not it.inset and it.size == it.period == round(it.size) for it in self[1:])
 
-    def levels(self) -> Values:
-        """[tile, row, column, channel] from 0 to 255, without the lines between the tiles."""
+    def levels(self) -> Numbers:
+        """Return the tiles' pixels, without any lines between them.
+
+        The result is indexed [tile, row, column, channel], from 0 to 255.
+        """
         pixels, insets = _levels(self.image), [self.down.inset, self.across.inset]
         if self.is_seamless:
             (left, top), (wide, high) = (round(it.start) for it in self[1:]), self.tile
@@ -55,9 +58,10 @@ class Tiled(NamedTuple):
             pixels = _taken(pixels, np.array(axis.spans())[:, :1] + steps, 2 * place)
         return pixels.swapaxes(1, 2).reshape(self.cells, pixels.shape[1], *pixels.shape[3:])
 
-    def rearranged(self, lies: Sequence[tuple[int, int]]) -> Image.Image:
-        """Each cell gets a tile, by its number from 0, after so many quarter turns clockwise.
+    def rearranged(self, poses: Sequence[tuple[int, int]]) -> Image.Image:
+        """Return the picture with its tiles moved and turned.
 
+        `poses` gives each cell a tile, by its number from 0, and its quarter turns clockwise.
         Margins, gutters and whatever else fills no tile stay as they are.
         """
         boxes = [
@@ -66,7 +70,7 @@ class Tiled(NamedTuple):
             for left, right in self.across.spans()
         ]
         whole = self.image.copy()
-        for box, (number, turns) in zip(boxes, lies, strict=True):
+        for box, (number, turns) in zip(boxes, poses, strict=True):
             tile = self.image.crop(boxes[number]).rotate(-90 * turns, expand=True)
             # On a zoomed picture, two cells may differ by a pixel.
             size = box[2] - box[0], box[3] - box[1]
@@ -74,17 +78,18 @@ class Tiled(NamedTuple):
         return whole
 
 
-def _levels(image: Image.Image) -> Values:
+def _levels(image: Image.Image) -> Numbers:
+    """Return the pixels to compare: one channel if grey, four if any is transparent, else RGB."""
     if image.mode in ("1", "L") or image.mode.startswith(("I", "F")):
         return images.levels(image)[..., :1]
     pixels = np.asarray(image.convert("RGBA")) if image.has_transparency_data else None
     return pixels if pixels is not None and pixels[..., 3].min() < 255 else images.levels(image)
 
 
-def _taken(pixels: Values, places: Values, axis: int) -> Values:
-    """The pixels at these places along an axis. A place may lie between two."""
+def _taken(pixels: Numbers, places: Numbers, axis: int) -> Numbers:
+    """Return the pixels at these positions along an axis, interpolated between two if need be."""
     whole = np.floor(places + 1e-6).astype(int)
-    first = pixels.take(whole, axis, mode="clip")
+    first: Numbers = pixels.take(whole, axis, mode="clip")
     if (shares := (places - whole).astype(np.float32)).max() < 1e-3:
         return first
     shares = shares.reshape(*shares.shape, *[1] * (pixels.ndim - axis - 1))
@@ -92,13 +97,14 @@ def _taken(pixels: Values, places: Values, axis: int) -> Values:
 
 
 def _plain(image: Image.Image, tile: Size) -> Tiled:
+    """Return the picture divided into tiles of this size, edge to edge from its top left."""
     return Tiled(
         image, *(Axis(0, n, n, length // n) for n, length in zip(tile, image.size, strict=True))
     )
 
 
 def cut(path: str, tile: Size) -> Tiled:
-    """A whole picture. What does not fill a tile is cropped."""
+    """Read an unshuffled picture and divide it into tiles. What fills no tile is cropped."""
     image = images.read(path)
     tiled, size = _plain(image, tile), f"{image.width}x{image.height}"
     if not tiled.cells:
@@ -112,7 +118,10 @@ def cut(path: str, tile: Size) -> Tiled:
 
 
 def found(path: str, tile: Size | None, rows: int | None, columns: int | None) -> Tiled:
-    """A shuffled picture. What the user says of its grid holds, and the rest is found."""
+    """Read a shuffled picture, and find its grid of tiles.
+
+    What the user has said of the tile's size, the rows and the columns holds.
+    """
     image = images.read(path)
     counts = columns, rows
 
@@ -139,8 +148,11 @@ def found(path: str, tile: Size | None, rows: int | None, columns: int | None) -
     return even
 
 
-def _evenly_cut(image: Image.Image, pixels: Values) -> Tiled | None:
-    """A few tiles that fill the picture. If only one axis shows cuts, the other is much like it."""
+def _evenly_cut(image: Image.Image, pixels: Numbers) -> Tiled | None:
+    """Return the picture divided into a few equal tiles along the cuts that show, or None.
+
+    If only one axis shows cuts, the other is taken to be much like it.
+    """
     counts = [cuts.even_cells(pixels), cuts.even_cells(pixels.swapaxes(0, 1))]
     if (most := max(counts)) == 1:
         return None
@@ -152,10 +164,13 @@ def _evenly_cut(image: Image.Image, pixels: Values) -> Tiled | None:
     return _plain(image, (wide, high)) if min(wide, high) > 1 else None
 
 
-def _is_finer(tiled: Tiled, even: Tiled, pixels: Values) -> bool:
-    """Whether a comb has many more cuts than the even grid, and as clear. JPEG's blocks are not."""
+def _is_finer(tiled: Tiled, even: Tiled, pixels: Numbers) -> bool:
+    """Return whether the `tiled` grid has many more cuts than the `even` one, and as clear ones.
 
-    def clearness(axis: Axis, shares: Values) -> float:
+    The cuts between JPEG's own blocks are not as clear.
+    """
+
+    def clearness(axis: Axis, shares: Numbers) -> float:
         starts = [round(start) for start, _ in axis.spans()[1:]]
         return float(np.median(shares.take(starts, mode="clip"))) if starts else 0
 
@@ -167,8 +182,8 @@ def _is_finer(tiled: Tiled, even: Tiled, pixels: Values) -> bool:
     return bool(finer) and all(finer)
 
 
-def _has_room(tiled: Tiled, pixels: Values) -> bool:
-    """Whether a plain margin lies all round the tiles, or plain lines or gutters between them."""
+def _has_room(tiled: Tiled, pixels: Numbers) -> bool:
+    """Return whether a plain margin lies round the tiles, or plain lines between them."""
     margins, seams = [], []
     for axis, other, lines in ((*tiled[1:], pixels.swapaxes(0, 1)), (*tiled[:0:-1], pixels)):
         first, last = round(other.start), round(other.spans()[-1][1])
@@ -181,11 +196,14 @@ def _has_room(tiled: Tiled, pixels: Values) -> bool:
     return all(margins) or all(seams)
 
 
-def _is_plain(lines: Values, levels: int = 6) -> bool:
+def _is_plain(lines: Numbers, levels: int = 6) -> bool:
+    """Return whether these pixels are about one colour, to within so many levels on average."""
     return bool(abs(lines - np.median(lines, (0, 1))).mean() < levels)
 
 
 def _no_grid(image: Image.Image, tile: Size | None, likely: list[Size]) -> str:
+    """Return the message for a picture whose grid is not clear, with tile sizes to try."""
+
     def divisors(*lengths: int) -> str:
         sizes = (n for n in range(2, min(lengths) + 1) if not any(k % n for k in lengths))
         return ", ".join(map(str, sizes)) or "none"
@@ -202,6 +220,7 @@ def _no_grid(image: Image.Image, tile: Size | None, likely: list[Size]) -> str:
 
 
 def _require_few(count: int, path: str) -> None:
+    """Raise InvalidPuzzle if there are more tiles than the limit."""
     if count > MAX_COST_PIECES:
         cause = f"that makes {count:,} tiles, and the limit is {MAX_COST_PIECES:,}"
         raise InvalidPuzzle(cause, source=path)
@@ -214,7 +233,7 @@ def gathered(
     columns: int | None,
     read: Callable[[str], Image.Image] = images.read,
 ) -> Tiled:
-    """One file for each tile, laid row by row."""
+    """Read a folder that has a file for each tile, and lay them row by row into one picture."""
     count = len(files)
     _require_few(count, folder)
     rows, columns = rows or count // (columns or count + 1), columns or count // (rows or count + 1)
@@ -257,11 +276,12 @@ class Output:
             self._layers.append(tiled._replace(image=low.crop((0, 0, *tiled.image.size))))
         self.writer = Writer(path, tiled.image, is_deep)
 
-    def write(self, lies: Sequence[tuple[int, int]]) -> None:
+    def write(self, poses: Sequence[tuple[int, int]]) -> None:
         """Write the picture as `Tiled.rearranged` gives it."""
-        self.writer.write(*(layer.rearranged(lies) for layer in self._layers))
+        self.writer.write(*(layer.rearranged(poses) for layer in self._layers))
 
 
 def require_turnable(tiled: Tiled, moves: str) -> None:
+    """Raise InvalidPuzzle if the tiles are to be turned, but are not square."""
     if moves == "turn" and tiled.tile[0] != tiled.tile[1]:
         raise InvalidPuzzle("oblong tiles can't be turned: leave out --moves turn")

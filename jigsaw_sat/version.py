@@ -1,3 +1,3 @@
 """The release number, apart so that every layer and the build can read it."""
 
-VERSION = __version__ = "1.0.0"
+VERSION = __version__ = "2.0.0"

@@ -51,7 +51,7 @@ def test_commands(page, folder):
             if absent := [program for program in programs if not shutil.which(program)]:
                 missing.update(absent)
                 continue
-            got = subprocess.getoutput(command.removeprefix("uv run "))
+            got = subprocess.getoutput(command.replace("uv run ", ""))
             assert doctest.OutputChecker().check_output(wanted.rstrip(), got, doctest.ELLIPSIS), (
                 command,
                 got,

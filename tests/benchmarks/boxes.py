@@ -87,8 +87,13 @@ def pieces_of(result):
 
 
 def some(sheets, count, seed):
-    kept = {*random.Random(seed).sample([find for it in sheets for find in it.pieces], count)}
-    return [it._replace(finds=[find for find in it.finds if find in kept]) for it in sheets]
+    kept = {
+        *random.Random(seed).sample([detection for it in sheets for detection in it.pieces], count)
+    }
+    return [
+        it._replace(detections=[detection for detection in it.detections if detection in kept])
+        for it in sheets
+    ]
 
 
 def parts():

@@ -26,13 +26,13 @@ def test_each_stage_alone():
     sheet, places = cardboard.draw_sheet(PICTURE, CUTS[:10], 5)
     pixels = np.asarray(sheet)
     assert piece_width(pixels) == pytest.approx(80, rel=0.1)
-    found = blobs.blots_in(network.odds_of(pixels), 80)
+    found = blobs.blobs_in(network.logits_of(pixels), 80)
     assert len(found) == 10
-    for blot in found:
-        centre = curves.centre(blot.outline)
+    for blob in found:
+        centre = curves.centre(blob.outline)
         true = min(places, key=lambda it: abs(complex(it["x"], it["y"]) - centre))
-        assert curves.area(blot.outline) == pytest.approx(curves.area(true["outline"]), rel=0.05)
-        points, _ = curves.sides_of(blot.outline, corners.corners_of(blot.outline)[0].places, 48)
+        assert curves.area(blob.outline) == pytest.approx(curves.area(true["outline"]), rel=0.05)
+        points, _ = curves.sides_of(blob.outline, corners.corners_of(blob.outline)[0].places, 48)
         assert abs(points[:, -1] - points[:, 0]) == pytest.approx([80] * 4, rel=0.15)
         flats = (true["row"] in (0, 3)) + (true["column"] in (0, 4))
         assert sides.measured(points[None], np.zeros((4, 48, 3))).is_flat.sum() == flats

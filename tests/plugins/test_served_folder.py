@@ -73,7 +73,7 @@ class Served:
         names = self.get("state")["laid"]
         return {piece["name"]: piece for piece in self.pieces if piece["name"] in names}
 
-    def lies(self):
+    def poses(self):
         """For each piece that is sure: its group's number, and the turn that lays it."""
         guide = self.guide
         return {
@@ -89,7 +89,7 @@ class Served:
         return {card["title"]: card for card in self.get("cards")["cards"]}
 
 
-def assert_lie_alike(before, after):
+def assert_same_poses(before, after):
     assert before
     for name, (group, degrees) in before.items():
         assert (after[name][0], round((after[name][1] - degrees) / 90) % 4) == (group, 0)
@@ -100,11 +100,11 @@ def test_a_cached_sheet_is_the_fresh_one_and_a_damaged_one_is_read_again():
     page, cache = Page("sheets/1.png"), Cache(Storage("box"), "secret")
 
     def contents(sheet):
-        finds = [
+        detections = [
             (it.outline.tolist(), [(at.tolist(), flaw) for at, flaw in it.corners], it.clarity)
-            for it in sheet.finds
+            for it in sheet.detections
         ]
-        return sheet._replace(finds=finds)
+        return sheet._replace(detections=detections)
 
     fresh = contents(read_sheet(page))
     assert contents(cache.sheet(page)) == fresh == contents(cache.sheet(page))
@@ -126,11 +126,11 @@ def test_groups_keep_their_numbers_and_way_up_through_pictures_added_while_it_is
     for number, part in enumerate(parts):
         save_sheets(part, 12, f"sheets/part-{number}.png", scene)
     first.send("front", "sheets/part-0.png", "sheets/part-1.png")
-    before = first.lies()
+    before = first.poses()
     shutil.copy("sheets/part-2.png", "box/0.png")
-    after = Served().lies()
+    after = Served().poses()
     assert len(after) == len(before) + 10 and len({group for group, _ in before.values()}) == 2
-    assert_lie_alike(before, after)
+    assert_same_poses(before, after)
 
 
 @pytest.mark.parametrize("turns", range(4))
@@ -138,13 +138,13 @@ def test_groups_keep_their_numbers_and_way_up_through_pictures_added_while_it_is
 def test_the_way_up_is_the_stored_one_whichever_the_solve_gives(turns):
     save_sheets()
     Served().send("front", "sheets/1.png", "sheets/2.png")
-    before, stored = Served().lies(), json.loads((OWN / "progress.json").read_text())
+    before, stored = Served().poses(), json.loads((OWN / "progress.json").read_text())
     for name, (group, row, column) in stored["places"].items():
         cell = complex(column, row) * 1j**turns
         stored["places"][name] = [group + 6, round(cell.imag), round(cell.real)]
     (OWN / "progress.json").write_text(json.dumps(stored))
     turned = {name: (7, degrees + 90 * turns) for name, (_, degrees) in before.items()}
-    assert_lie_alike(turned, Served().lies())
+    assert_same_poses(turned, Served().poses())
 
 
 @pytest.mark.slow
@@ -154,12 +154,12 @@ def test_a_lid_does_not_turn_what_is_laid(degrees):
     PICTURE.rotate(degrees).save("lid.png")
     (served := Served()).send("front", "sheets/1.png", "sheets/2.png")
     served.tick(served.pieces[0])
-    before = served.lies()
+    before = served.poses()
     served.send("lid", "lid.png")
     assert all(piece["is_on_lid"] for piece in served.pieces)
-    assert_lie_alike(before, served.lies())
+    assert_same_poses(before, served.poses())
     served.send("lid?file=1.png", method="DELETE")
-    assert_lie_alike(before, served.lies())
+    assert_same_poses(before, served.poses())
 
 
 def test_ticks_survive_backs_a_retake_and_a_restart():
@@ -185,10 +185,10 @@ def test_ticks_survive_real_backs():
     peach = CORPUS / "scans" / "peach-49"
     (served := Served()).send("front", peach / "1f.jpg", peach / "2f.jpg")
     served.tick(*served.pieces)
-    before = served.lies()
+    before = served.poses()
     served.send("back", peach / "1b.jpg", peach / "2b.jpg")
     assert len(served.laid()) == 49
-    assert_lie_alike(before, served.lies())
+    assert_same_poses(before, served.poses())
 
 
 @pytest.mark.parametrize("name", ["progress-1-of-fixtures.json", "progress-2.json"])
@@ -196,8 +196,8 @@ def test_ticks_survive_real_backs():
 def test_a_stored_folder_opens_with_its_ticks_even_if_the_network_has_changed(
     name, shift, monkeypatch
 ):
-    real = network.odds_of
-    monkeypatch.setattr(network, "odds_of", lambda pixels: np.roll(real(pixels), shift, 2))
+    real = network.logits_of
+    monkeypatch.setattr(network, "logits_of", lambda pixels: np.roll(real(pixels), shift, 2))
     shutil.copytree(FIXTURES / "scans", "box")
     OWN.mkdir()
     shutil.copy(STORED / name, OWN / "progress.json")
@@ -409,9 +409,9 @@ def test_a_full_disk_is_named_and_loses_no_tick(monkeypatch):
 
 @pytest.mark.slow
 def test_all_pictures_are_read_by_one_thread(monkeypatch):
-    threads, real = set(), network.odds_of
+    threads, real = set(), network.logits_of
     monkeypatch.setattr(
-        network, "odds_of", lambda it: threads.add(threading.get_ident()) or real(it)
+        network, "logits_of", lambda it: threads.add(threading.get_ident()) or real(it)
     )
     save_sheets(each=4)
     served = Served()
@@ -472,7 +472,7 @@ def test_a_lid_that_is_taken_again_upside_down_turns_no_lone_piece():
     served.send("lid", "lid.png")
     served.tick(*served.pieces)
 
-    def lies():
+    def poses():
         guide = served.guide
         return {
             it["name"]: (0, it["degrees"] + 90 * guide["turns"])
@@ -480,6 +480,6 @@ def test_a_lid_that_is_taken_again_upside_down_turns_no_lone_piece():
             if it["is_on_lid"]
         }
 
-    before = lies()
+    before = poses()
     served.send("lid", "again.png")
-    assert_lie_alike(before, lies())
+    assert_same_poses(before, poses())

@@ -113,20 +113,22 @@ def ground_colour(rng):
 
 def ground(rng, size, width, colour):
     """Paper, wood, carpet, cloth or a printed mat."""
-    kind = rng.choice(["paper", "wood", "carpet", "cloth", "mat"], p=[0.46, 0.17, 0.17, 0.12, 0.08])
+    material = rng.choice(
+        ["paper", "wood", "carpet", "cloth", "mat"], p=[0.46, 0.17, 0.17, 0.12, 0.08]
+    )
     shade = rng.uniform(0, 0.02) * noise(rng, size, rng.uniform(1, 30))
-    if kind == "wood":
+    if material == "wood":
         grains = (noise(rng, size, it, rng.uniform(8, 40)) for it in (2, 6, 25))
         shade += turned(rng, sum(rng.uniform(0.01, 0.11) * it for it in grains))
-    elif kind == "carpet":
+    elif material == "carpet":
         tufts = noise(rng, size, width * rng.uniform(0.015, 0.08), rng.choice([1, 1, 2.5]))
         shade += rng.uniform(0.06, 0.4) * turned(rng, tufts)
         shade += rng.uniform(0, 0.25) * (stripes(rng, size, width * rng.uniform(0.05, 0.25)) - 0.4)
-    elif kind == "cloth":
+    elif material == "cloth":
         shade += rng.uniform(0, 0.2) * (stripes(rng, size, rng.uniform(2.5, 7)) - 0.4)
         shade += rng.uniform(0, 0.15) * turned(rng, noise(rng, size, width / 3, 6))
     canvas = plain((size, size), colour) + thrice(shade) * (colour + 12)
-    if kind == "mat":
+    if material == "mat":
         lines = stripes(rng, size, width * rng.uniform(0.2, 2)) * rng.uniform(0.1, 0.6)
         canvas = mixed(canvas, any_colour(rng), lines)
     if rng.random() < 0.35:  # dust, hairs, creases and writing

@@ -14,7 +14,7 @@ _MARGIN = 2.2  # pixels: a piece's core ends so far inside its outline
 
 class Scene(NamedTuple):
     pixels: np.ndarray  # RGB
-    cover: np.ndarray  # the share of each pixel that a piece's top face covers
+    mask: np.ndarray  # the share of each pixel that a piece's top face covers
     core: np.ndarray  # 1 well inside a piece, so that pieces that touch lie apart here
     width: float
 
@@ -34,14 +34,14 @@ def scene(seed):
     items = _scattered(rng, width)
     face = _faces(rng, width, colour)
     canvas = paints.plain((SIZE, SIZE), colour) if is_clean else _table(rng, width, colour, face)
-    top, solid, cover, core = _tops(rng, items, face, width, colour)
+    top, solid, mask, core = _tops(rng, items, face, width, colour)
     if not is_clean:
         canvas = _shaded(rng, canvas, solid, width)
         top = _bevelled(rng, top, solid, width)
     canvas = mixed(canvas, top, solid)
     if not is_clean:
         canvas = _lit(rng, canvas, solid, width)
-    return Scene(_photographed(rng, canvas), cover, core, width)
+    return Scene(_photographed(rng, canvas), mask, core, width)
 
 
 def _scattered(rng, width):
@@ -52,10 +52,10 @@ def _scattered(rng, width):
     clutter = rng.choice([0, 0, 0.1, 0.4])
     is_square = rng.random() < 0.25  # some people lay them in line with the picture's edges
 
-    def meets(mask, outline, places):
+    def meets(region, outline, places):
         points = np.append(outline[::2], [0, *outline[::8] / 2]) + places[:, None] + SIZE * (1 + 1j)
         x, y = (np.rint(it).astype(int).clip(0, 3 * SIZE - 1) for it in (points.real, points.imag))
-        return mask[y, x].any(1)
+        return region[y, x].any(1)
 
     for _ in range(min(60, round(rng.uniform(0.25, 0.75) * (SIZE / width + 0.5) ** 2))):
         is_piece = rng.random() >= clutter
@@ -83,9 +83,9 @@ def _scattered(rng, width):
 
 def _faces(rng, width, ground):
     """What the pieces show: art, a dark picture, or the plain cardboard of their backs."""
-    kind = rng.random()
-    if kind < 0.15:
-        colour = near(rng, rng.choice(paints.CARDBOARDS), 15) if kind < 0.1 else any_colour(rng)
+    draw = rng.random()
+    if draw < 0.15:
+        colour = near(rng, rng.choice(paints.CARDBOARDS), 15) if draw < 0.1 else any_colour(rng)
         if abs(colour - ground).max() < 25:
             colour = (colour + 128) % 256
         grain = rng.uniform(0, 0.05) * noise(rng, SIZE, 2)
@@ -95,9 +95,9 @@ def _faces(rng, width, ground):
     if rng.random() < 0.2:  # a photograph shows wood, grass and cloth too
         where = (4 * noise(rng, SIZE, width)).clip(0, 1)
         art = mixed(art, paints.ground(rng, SIZE, width, any_colour(rng)), where)
-    if kind < 0.27 or (ground.max() < 45 and kind < 0.5):
+    if draw < 0.27 or (ground.max() < 45 and draw < 0.5):
         return 255 * (art.clip(0, 255) / 255) ** 2 * rng.uniform(0.25, 0.9) + rng.uniform(6, 25)
-    if kind > 0.9:  # pastels
+    if draw > 0.9:  # pastels
         return 0.5 * art + rng.uniform(90, 125)
     return art
 
@@ -121,9 +121,9 @@ def _table(rng, width, colour, face):
 
 
 def _tops(rng, items, face, width, ground):
-    """The colours of all top faces; the share that they cover; and the pieces' cover and core."""
+    """The colours of all top faces; the share that they cover; and the pieces' mask and core."""
     top = np.ascontiguousarray(face, np.float32).copy()
-    solid, cover, core = np.zeros((3, SIZE, SIZE), np.float32)
+    solid, mask, core = np.zeros((3, SIZE, SIZE), np.float32)
     border = any_colour(rng) if rng.random() < 0.35 else near(rng, ground, 22)
     border_width = width * rng.uniform(0.05, 0.22) * (rng.random() < 0.35)
     for outline, seams, flats, is_piece in items:
@@ -135,18 +135,18 @@ def _tops(rng, items, face, width, ground):
         fine = np.zeros((3 * (down - up), 3 * (right - left)), np.uint8)
         polygon = [paints.as_polygon(3 * (outline - corner))]
         cv2.fillPoly(fine, polygon, 255, cv2.LINE_8, 4)
-        mask = _third(fine)
+        alpha = _third(fine)
         y, x = rng.integers(0, [SIZE - (down - up) + 1, SIZE - (right - left) + 1])
         paint = np.array(face[y : y + down - up, x : x + right - left], np.float32)
         if not is_piece:
-            paint = mixed(paint, any_colour(rng), np.full(mask.shape, rng.choice([0.5, 1, 1])))
+            paint = mixed(paint, any_colour(rng), np.full(alpha.shape, rng.choice([0.5, 1, 1])))
         elif flats and border_width:  # a printed frame, perhaps with a line inside it
             ends = [paints.as_polygon(it + (it - it.mean()) - corner) for it in flats]
             for tint, reach in (
                 (border / 4, border_width + rng.choice([0, 2])),
                 (border, border_width),
             ):
-                band = np.zeros(mask.shape, np.uint8)
+                band = np.zeros(alpha.shape, np.uint8)
                 cv2.polylines(band, ends, False, 255, round(2 * reach), cv2.LINE_AA, 4)
                 paint = mixed(paint, tint, band / 255)
         if seams:
@@ -155,17 +155,17 @@ def _tops(rng, items, face, width, ground):
                 lines, [paints.as_polygon(3 * (it - corner)) for it in seams], 0, 255, 2, 8, 4
             )
             paint *= thrice(1 - rng.uniform(0.2, 0.8) * _third(lines))
-        share = mask / (mask + solid[box] + 1e-4)
+        share = alpha / (alpha + solid[box] + 1e-4)
         top[box] = mixed(top[box], paint, share)
-        solid[box] = np.minimum(solid[box] + mask, 1)
+        solid[box] = np.minimum(solid[box] + alpha, 1)
         if is_piece:
-            cover[box] = np.minimum(cover[box] + mask, 1)
+            mask[box] = np.minimum(mask[box] + alpha, 1)
             cv2.polylines(fine, polygon, True, 0, round(6 * min(_MARGIN, width / 25)), 8, 4)
             core[box] += _third(fine)
     # Where two things touch, a thin dark line may show between them.
-    inner = np.where(cover > 0.5, _blurred(core.clip(0, 1), 1.2), 1)
+    inner = np.where(mask > 0.5, _blurred(core.clip(0, 1), 1.2), 1)
     top *= thrice(1 - rng.uniform(0, 0.5) * (1 - 5 * inner).clip(0, 1))
-    return top, solid, cover, core.clip(0, 1)
+    return top, solid, mask, core.clip(0, 1)
 
 
 def _third(fine):
@@ -182,24 +182,26 @@ def _blurred(pixels, sigma):
 
 def _swept(solid, offset):
     """All that the shapes pass over as they move by this offset."""
-    removed_if_killed = solid
+    swept = solid
     for step in np.linspace(0, offset, min(6, int(abs(offset) / 1.5) + 2))[1:]:
         matrix = np.array([[1, 0, step.real], [0, 1, step.imag]])
         moved = cv2.warpAffine(solid, matrix, (SIZE, SIZE), borderMode=cv2.BORDER_REPLICATE)
-        removed_if_killed = np.maximum(removed_if_killed, moved)
-    return removed_if_killed
+        swept = np.maximum(swept, moved)
+    return swept
 
 
-def _any_way(rng):
+def _any_direction(rng):
     return 1j ** rng.uniform(0, 4)
 
 
 def _shaded(rng, canvas, solid, width):
     """The ground with the shadows on it, and the side walls that the camera sees."""
-    body = _swept(solid, width * rng.choice([0, 0.03, 0.06, 0.1]) * rng.random() * _any_way(rng))
+    body = _swept(
+        solid, width * rng.choice([0, 0.03, 0.06, 0.1]) * rng.random() * _any_direction(rng)
+    )
     light = 1 - rng.uniform(0, 0.7) ** 2 * _blurred(body, width * rng.uniform(0.02, 0.14))
     for _ in range(rng.choice([0, 1, 1, 1, 2, 3])):
-        shadow = _swept(body, width * np.exp(rng.uniform(-4, -1.7)) * _any_way(rng))
+        shadow = _swept(body, width * np.exp(rng.uniform(-4, -1.7)) * _any_direction(rng))
         softness = max(0.5, width * np.exp(rng.uniform(-5.2, -2.4)))
         light *= 1 - rng.uniform(0.15, 0.85) * _blurred(shadow, softness)
     canvas = canvas * cv2.merge([light ** float(it) for it in rng.uniform(0.85, 1.2, 3)])
@@ -211,8 +213,8 @@ def _shaded(rng, canvas, solid, width):
 def _bevelled(rng, top, solid, width):
     """The die rounds each edge, which then catches the light or loses it. Worn edges are pale."""
     soft = _blurred(solid, max(0.7, width * rng.uniform(0.008, 0.025)))
-    way = _any_way(rng)
-    slope = cv2.Sobel(soft, -1, 1, 0) * way.real + cv2.Sobel(soft, -1, 0, 1) * way.imag
+    direction = _any_direction(rng)
+    slope = cv2.Sobel(soft, -1, 1, 0) * direction.real + cv2.Sobel(soft, -1, 0, 1) * direction.imag
     slope /= max(slope.max(), 1e-3)
     rim = (2 * (1 - soft)).clip(0, 1)
     top = top * thrice(1 + rng.uniform(0, 0.4) * slope - rng.uniform(0, 0.3) * rim)

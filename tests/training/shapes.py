@@ -62,18 +62,18 @@ class Die:
 def thing(rng):
     """A pen, a cable, a coin, a box or a lump: anything on a table that is no piece."""
     circle = np.exp(2j * np.pi * np.arange(80) / 80)
-    kind = rng.integers(5)
-    if kind == 0:
+    category = rng.integers(5)
+    if category == 0:
         length, girth = rng.uniform(1, 3), rng.uniform(0.05, 0.25)
         points = [-length - 1j * girth, length - 1j * girth, length + 2 * girth]
         return _dense([*points, length + 1j * girth, -length + 1j * girth])
-    if kind == 1:
+    if category == 1:
         spine = rounded(np.linspace(-3, 3, 6) + 1j * rng.normal(0, 0.7, 6))
         across = 1j * rng.uniform(0.02, 0.15)
         return np.concatenate([spine - across, spine[::-1] + across])
-    if kind == 2:
+    if category == 2:
         return rng.uniform(0.1, 1.5) * (circle.real + 1j * circle.imag * rng.uniform(0.6, 1))
-    if kind == 3:
+    if category == 3:
         wide, high = rng.uniform(0.2, 2, 2)
         return _dense([-wide - 1j * high, wide - 1j * high, wide + 1j * high, -wide + 1j * high])
     waves = sum(rng.normal(0, 0.15) * (circle**n * rng.choice(circle)).real for n in (2, 3))

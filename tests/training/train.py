@@ -40,7 +40,7 @@ class Layer(nn.Module):
 
 
 class UNet(nn.Module):
-    """From `inputs_of` a picture to the log odds of cover and of core, at each pixel."""
+    """From `inputs_of` a picture to the logits of the mask and of the core, at each pixel."""
 
     def __init__(self):
         super().__init__()
@@ -86,12 +86,12 @@ class Muon(torch.optim.Optimizer):
 def example(seed):
     """[row, column, channel]: a scene's six inputs, its two targets, and each pixel's weight."""
     drawn = scene(seed)
-    is_near_edge = cv2.morphologyEx(drawn.cover, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
+    is_near_edge = cv2.morphologyEx(drawn.mask, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     # The join of two pieces that touch is rare and small, and matters much.
-    is_join = cv2.erode(drawn.cover - drawn.core, np.ones((5, 5), np.uint8)) > 0.5
+    is_join = cv2.erode(drawn.mask - drawn.core, np.ones((5, 5), np.uint8)) > 0.5
     weight = 1 + _EDGE_WEIGHT * (is_near_edge + 2 * cv2.dilate(is_join * np.float32(1), None))
     return np.dstack(
-        [*inputs_of(drawn.pixels, ground_of(drawn.pixels)), drawn.cover, drawn.core, weight]
+        [*inputs_of(drawn.pixels, ground_of(drawn.pixels)), drawn.mask, drawn.core, weight]
     )
 
 
@@ -107,7 +107,7 @@ def export(network, path):
         (torch.zeros(1, 6, _CROP, _CROP),),
         path,
         input_names=["inputs"],
-        output_names=["odds"],
+        output_names=["odds"],  # the logits, by their name in pieces.onnx
         dynamic_axes={name: {2: "rows", 3: "columns"} for name in ("inputs", "odds")},
         opset_version=13,
         dynamo=False,
@@ -134,8 +134,8 @@ def train(path, steps=STEPS, seed=1):
         pool = [*pool[-_POOL:], example([seed, step])]
         batch = np.stack([crop(rng, pool) for _ in range(_BATCH)]).astype(np.float32, copy=False)
         inputs, targets, weights = torch.from_numpy(batch).permute(0, 3, 1, 2).split([6, 2, 1], 1)
-        odds = network(inputs.contiguous(memory_format=torch.channels_last))
-        loss = functional.binary_cross_entropy_with_logits(odds, targets, weights)
+        logits = network(inputs.contiguous(memory_format=torch.channels_last))
+        loss = functional.binary_cross_entropy_with_logits(logits, targets, weights)
         network.zero_grad()
         loss.backward()
         for stepper in (*optimisers, *schedules):

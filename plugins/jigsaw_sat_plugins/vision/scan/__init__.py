@@ -1,14 +1,17 @@
 """Cardboard jigsaws, from photographs or scans. Nothing heavy is imported until the command runs.
 
-    finding/    pictures -> the outlines of pieces
-    measuring/  outlines -> how badly each side fits each other side
-    locating/   pieces -> their places on the lid
-    names.py    what people call a sheet, and what a piece is stored under
-    laying.py   the pieces as `jigsaw_sat.assemble` joins them -> their places in one picture
-    solving.py  the sheets, through all of those
-    showing/    the result -> words, JSON, a picture, a guide
+    curves.py    the array types, and the geometry of outlines
+    pixels.py    resizing pictures, and converting their colours
+    detection/   pictures -> the outlines of pieces
+    comparison/  outlines -> how badly each side fits each other side
+    locating/    pieces -> their places on the lid
+    names.py     what people call a sheet, and what a piece is stored under
+    layout.py    the pieces as `jigsaw_sat.assemble` joins them -> their places in one picture
+    pipeline.py  the sheets, through comparison, locating and layout
+    output/      the result -> words, JSON, a picture, a guide
 
-`scanning.py` is one run of the command, and `serving/` runs it as pictures arrive from a phone.
+`command.py` has the options, `run.py` is one run of the command, and `serving/` runs the pipeline
+as pictures arrive from a phone.
 """
 
 from typing import TYPE_CHECKING

@@ -8,7 +8,7 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.comparison.alignment import closed
+from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Points, Values
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
@@ -25,7 +25,7 @@ class Laid(NamedTuple):
     spot: Spot | None  # on the lid
 
     @property
-    def matrix(self) -> Values:
+    def transform(self) -> Values:
         """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
         return curves.affine(self.piece.seen.ravel(), self.outline)
 
@@ -69,7 +69,7 @@ def laid_out(
     """
     places = {it.number - 1: (n, it) for n, group in enumerate(assembly.groups, 1) for it in group}
     laid = []
-    for number, (piece, sides) in enumerate(zip(pieces, closed(pieces, assembly), strict=True)):
+    for number, (piece, sides) in enumerate(zip(pieces, aligned(pieces, assembly), strict=True)):
         group, joined = places.get(number, (None, None))
         laid.append(Laid(piece, group, joined, 100 * sides, spots[number] if lid else None))
     least, most = lid.corners() if lid else (0j, 0j)

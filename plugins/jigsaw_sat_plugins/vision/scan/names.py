@@ -5,7 +5,7 @@ import re
 from pathlib import PurePath
 
 from jigsaw_sat_plugins.vision.images import Page
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 
 POSITION = re.compile(r"([^/]{1,255})/([0-9]{1,6})/(-?[0-9]{1,9}),(-?[0-9]{1,9})")
 _REACH = (
@@ -26,9 +26,9 @@ def sheet_name(file: str) -> str:
     return f"sheet {number[1]}" if number else file
 
 
-def position_of(sheet: Sheet, find: Find) -> str:
+def position_of(sheet: Sheet, detection: Detection) -> str:
     """Return where a piece was photographed, as `FILE/PAGE/X,Y`."""
-    file, centre = PurePath(sheet.page.path).name, find.centre
+    file, centre = PurePath(sheet.page.path).name, detection.centre
     return f"{file}/{sheet.page.number or 1}/{round(centre.real)},{round(centre.imag)}"
 
 
@@ -36,7 +36,7 @@ def file_of(position: str) -> str:
     return position.partition("/")[0]
 
 
-def piece_at(sheet: Sheet, position: str) -> Find | None:
+def piece_at(sheet: Sheet, position: str) -> Detection | None:
     """Return the piece that lies at a position in this sheet's file, or near it."""
     _, page, centre = position.split("/")
     point = complex(*map(int, centre.split(",")))

@@ -93,17 +93,17 @@ def _report(result: Result, has_backs: bool) -> None:
     for page, used in result.gathered.repeated.items():
         kit.note(f"left out: {page} shows the same pieces as {used}")
     for sheet in result.sheets:
-        if not sheet.finds:
+        if not sheet.detections:
             kit.note(f"warning: {sheet.page}: {why_no_piece([sheet])}")
         elif has_backs and not sheet.back_size:
             kit.note(f"warning: {sheet.page}: no backs match it, so it is read from its fronts")
     if kit.wants_json():
         kit.show_json(**report.data(result))
         return
-    skipped = [(sheet, find) for sheet in result.sheets for find in sheet.finds if find.fault]
-    for sheet, find in skipped[:_LISTED]:
-        where = f"x {find.centre.real:.0f}, y {find.centre.imag:.0f}"
-        kit.note(f"skipped: {sheet.page} at {where}: {find.fault}")
+    skipped = [(sheet, it) for sheet in result.sheets for it in sheet.detections if it.fault]
+    for sheet, detection in skipped[:_LISTED]:
+        where = f"x {detection.centre.real:.0f}, y {detection.centre.imag:.0f}"
+        kit.note(f"skipped: {sheet.page} at {where}: {detection.fault}")
     if (more := len(skipped) - _LISTED) > 0:
         kit.note(f"{more:,} more were skipped: the guide and --json have them all")
     kit.show(verdict(result))

@@ -10,7 +10,7 @@ _ROUNDS = 60  # of nudging each piece towards its neighbours
 _PULLED = [4, 16, -17, -5]  # the points of a side at which its mate pulls
 
 
-def closed(pieces: list[Cardboard], assembly: js.Assembly) -> Points:
+def aligned(pieces: list[Cardboard], assembly: js.Assembly) -> Points:
     """[piece, side, point], in widths. Each group starts on a grid, and is nudged together."""
     sides = np.array([piece.upright for piece in pieces])
     shifts = np.zeros((len(pieces), 1, 1), complex)

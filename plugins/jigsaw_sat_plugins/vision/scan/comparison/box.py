@@ -12,7 +12,7 @@ from jigsaw_sat_plugins.vision.scan.comparison import sides, views
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
 from jigsaw_sat_plugins.vision.scan.comparison.costs import Comparison, Seams
 from jigsaw_sat_plugins.vision.scan.curves import Points, Values
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab
 
 _ROUNDS = 3  # of correcting the sheets from their seams
@@ -25,7 +25,7 @@ class Cardboard(NamedTuple):
 
     sheet: Sheet
     number: int  # on its sheet, from 1
-    find: Find
+    detection: Detection
     seen: Points  # [side, point], in the sheet's pixels
     sides: Points  # the same points as they truly lie, in hundredths of a piece's width
 
@@ -59,7 +59,7 @@ class Box:
 
     def __init__(self, sheets: list[Sheet]) -> None:
         sheets = [sheet for sheet in sheets if sheet.pieces]
-        numbered = [(it, n, find) for it in sheets for n, find in enumerate(it.pieces, 1)]
+        numbered = [(it, n, detection) for it in sheets for n, detection in enumerate(it.pieces, 1)]
         self._sheet_of = np.repeat(range(len(sheets)), [len(it.pieces) for it in sheets])
         every = _cuts_of(sheets)
         self._cuts = every.some(np.unique(every.piece, return_index=True)[1])
@@ -70,7 +70,7 @@ class Box:
         self.sides = self._measured(self._cuts)
         self.costs = np.ones((4 * len(numbered),) * 2, np.float32)
         if len({*np.flatnonzero(~self.sides.is_flat) // 4}) > 1:
-            first, seams = self._views, Comparison(self.sides).plain_seams()
+            first, seams = self._views, Comparison(self.sides).confident_seams()
             for number in range(_ROUNDS):
                 if len(sheets) <= _MOST_SHEETS:
                     self._correct(seams, first)
@@ -78,7 +78,7 @@ class Box:
                     seams = self._choose_corners(every, seams)
                 self.sides = self._measured(self._cuts)
                 comparison = Comparison(self.sides, seams)
-                seams = comparison.plain_seams() if number + 1 < _ROUNDS else seams
+                seams = comparison.confident_seams() if number + 1 < _ROUNDS else seams
             self.costs = comparison.table()
         points = views.corrected(self._cuts.points, self._views[self._sheet_of])
         self.pieces = [
@@ -138,13 +138,13 @@ def _cuts_of(sheets: list[Sheet]) -> _Cuts:
     found, piece = [], 0
     for sheet in sheets:
         pixels, stretch = sheet.pixels()
-        outlines = np.array([find.outline for find in sheet.pieces])
+        outlines = np.array([it.outline for it in sheet.pieces])
         middle, inside = _middle(sheet), sides.colours_inside(pixels, stretch(outlines))
-        for find, colours in zip(sheet.pieces, inside, strict=True):
-            shown = find.outline if find.back is None else find.back
-            for corners in find.corners:
+        for detection, colours in zip(sheet.pieces, inside, strict=True):
+            shown = detection.outline if detection.back is None else detection.back
+            for corners in detection.corners:
                 points, places = curves.sides_of(shown, corners.places, sides.POINTS)
-                seen = np.interp(places, range(len(shown)), find.outline, period=len(shown))
+                seen = np.interp(places, range(len(shown)), detection.outline, period=len(shown))
                 tints = colours.take(places.round().astype(int), axis=0, mode="wrap")
                 found.append((piece, corners.flaw, (points - middle) / abs(middle), seen, tints))
             piece += 1

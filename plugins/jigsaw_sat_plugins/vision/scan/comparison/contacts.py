@@ -16,7 +16,7 @@ class Contacts(NamedTuple):
 
     widths: Values  # of the gap, measured across it
     facing: Values  # the point of the second side that lies opposite
-    effects: Values  # [pair, 3, point]: on the widths, of moving a side across, down and round
+    jacobian: Values  # [pair, 3, point]: on the widths, of moving a side across, down and round
 
 
 def contacts(sides: Points, others: Points) -> Contacts:
@@ -34,9 +34,9 @@ def contacts(sides: Points, others: Points) -> Contacts:
         across = curves.unit(own_normals + normals[nearest])
         widths = ((mates.take(nearest) - sides) * across.conj()).real[..., None]
         turning = (sides.conj() * across).imag / _LEVER
-        effects = np.stack([across.real, across.imag, turning, np.ones_like(turning)], 1)
-        stiffness = effects @ effects.swapaxes(1, 2) + np.eye(4, dtype=np.float32) / 2
-        motion = np.linalg.solve(stiffness, effects @ widths)
+        jacobian = np.stack([across.real, across.imag, turning, np.ones_like(turning)], 1)
+        hessian = jacobian @ jacobian.swapaxes(1, 2) + np.eye(4, dtype=np.float32) / 2
+        motion = np.linalg.solve(hessian, jacobian @ widths)
         mates = (mates - motion[:, 0] - 1j * motion[:, 1]) * np.exp(-1j * motion[:, 2] / _LEVER)
-    widths -= effects[:, :3].swapaxes(1, 2) @ motion[:, :3]
-    return Contacts(widths[..., 0], length - 1 - (nearest - first), effects[:, :3])
+    widths -= jacobian[:, :3].swapaxes(1, 2) @ motion[:, :3]
+    return Contacts(widths[..., 0], length - 1 - (nearest - first), jacobian[:, :3])

@@ -15,7 +15,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Values
 
 _SHORTLIST = 20  # mates of each side that are measured closely. All others get the highest cost
 _BAND = 512  # sides that are compared with all others at a time, which bounds the memory
-_PLAIN_SHARE = 75  # per cent of the sides that choose each other: the rest are too doubtful
+_CONFIDENT_SHARE = 75  # per cent of the sides that choose each other: the rest are too doubtful
 _NOISE_SHARE = 0.3  # of a true seam's usual distance: a smaller one is no better
 _MISFRAMED = 0.6  # the cost of a seam that has the frame at one end on only one of its pieces
 # For points at equal steps, the gap, the colours that face each other, and the crossing cuts.
@@ -25,7 +25,7 @@ _WEIGHTS = np.array([0.25, 0.35, 0.3, 0.1])
 Seams = tuple[Values, Values]
 
 
-class _Measure:
+class _Mahalanobis:
     """The squared distance between a row of numbers for one side, and its mirror for another."""
 
     def __init__(self, own: Values, mirrored: Values, least: float) -> None:
@@ -57,9 +57,9 @@ def _whitening(gaps: Values, least: float) -> Values:
     """The matrix of a Mahalanobis distance, from how true mates differ."""
     squares = np.square(gaps).sum(1) + least
     gaps = gaps * np.minimum(1, 2 * np.median(squares) / squares)[:, None] ** 0.5
-    spread = gaps.T @ gaps / len(gaps)
-    evenly = np.trace(spread) * (0.2 + 100 / len(gaps)) + least
-    sizes, axes = np.linalg.eigh(spread / evenly * len(spread) + np.eye(len(spread)))
+    covariance = gaps.T @ gaps / len(gaps)
+    shrinkage = np.trace(covariance) * (0.2 + 100 / len(gaps)) + least
+    sizes, axes = np.linalg.eigh(covariance / shrinkage * len(covariance) + np.eye(len(covariance)))
     return axes / sizes**0.5
 
 
@@ -71,22 +71,22 @@ class Comparison:
         self._sides, self._count = sides, len(sides.shapes)
         tints = sides.colours.reshape(self._count, -1, 4, 3).mean(2)
         points = sides.shapes.reshape(self._count, -1, 2).mean(2)
-        self._points = _Measure(points.view(float), (-points[:, ::-1]).view(float), 0.01)
-        self._colour = _Measure(tints, tints[:, ::-1], 2.0)
-        self._crossing = _Measure(sides.crossings, sides.crossings[:, [1, 0, 3, 2]], 1.0)
-        self._learn(known or self.plain_seams())
+        self._points = _Mahalanobis(points.view(float), (-points[:, ::-1]).view(float), 0.01)
+        self._colour = _Mahalanobis(tints, tints[:, ::-1], 2.0)
+        self._crossing = _Mahalanobis(sides.crossings, sides.crossings[:, [1, 0, 3, 2]], 1.0)
+        self._learn(known or self.confident_seams())
 
     def _learn(self, seams: Seams) -> None:
         for measure in (self._points, self._colour, self._crossing):
             measure.learn(seams)
         self._known = seams
 
-    def plain_seams(self) -> Seams:
+    def confident_seams(self) -> Seams:
         seams = self._shortlist(4)
         costs = self._points.pairs(seams) + 0.4 * self._colour.pairs(seams)
         costs += 0.2 * self._crossing.pairs(seams) + 2 * _MISFRAMED * self._misframed(seams)
-        is_plain = _Ranking(seams, self._count).are_plain(costs)
-        return seams[0][is_plain], seams[1][is_plain]
+        is_confident = _Ranking(seams, self._count).are_confident(costs)
+        return seams[0][is_confident], seams[1][is_confident]
 
     def least_costs(self, first: int) -> Values:
         """For each side from `first` on: its shape's cost against the best of those before."""
@@ -141,13 +141,17 @@ class Comparison:
     def _shortlist(self, most: int) -> Seams:
         """Each side's likeliest mates, as pairs with the lower side first."""
         count, is_flat, most = self._count, self._sides.is_flat, min(most, self._count - 1)
-        kinds = self._sides.framing @ [1, 2]
-        fines = np.where(np.c_[[0, 2, 1, 3]] == kinds, 1, np.float32(5))
-        fines[:, is_flat] = np.inf
+        framings = self._sides.framing @ [1, 2]
+        penalties = np.where(np.c_[[0, 2, 1, 3]] == framings, 1, np.float32(5))
+        penalties[:, is_flat] = np.inf
         found = []
         for start in range(0, count, _BAND):
             band, rows = slice(start, start + _BAND), np.arange(count)[start : start + _BAND, None]
-            costs = self._points.band(band) * np.sqrt(self._colour.band(band)) * fines[kinds[band]]
+            costs = (
+                self._points.band(band)
+                * np.sqrt(self._colour.band(band))
+                * penalties[framings[band]]
+            )
             np.put_along_axis(costs, rows // 4 * 4 + np.arange(4), np.inf, 1)
             mates = np.argpartition(costs, most, axis=1)[:, :most]
             is_kept = np.isfinite(np.take_along_axis(costs, mates, 1)) & ~is_flat[rows]
@@ -182,11 +186,11 @@ class _Ranking:
         mates = np.add(*self._seams).take(best, mode="clip") - sides
         return np.where(best < len(costs), mates, sides)
 
-    def are_plain(self, costs: Values) -> Values:
+    def are_confident(self, costs: Values) -> Values:
         """Which seams are the cheapest of those whose sides choose each other."""
         best, (ones, others) = self._best_mates(costs), self._seams
         is_mutual = (best[ones] == others) & (best[others] == ones) | (costs == costs.min())
-        return is_mutual & (costs <= np.percentile(costs[is_mutual], _PLAIN_SHARE))
+        return is_mutual & (costs <= np.percentile(costs[is_mutual], _CONFIDENT_SHARE))
 
     def agreement(self, costs: Values) -> int:
         """How many sides choose each other, and how many lead round a square of four pieces."""

@@ -13,9 +13,9 @@ from jigsaw_sat_plugins.vision.scan.curves import Points, Values
 # A view is a row of numbers, all 0 for a flat scan. Each is given here with how large it may well
 # be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
 # and by how much shadows and side walls thicken an outline, everywhere and by direction.
-SPREADS = np.array([0.02, 0.015, 0.015, 0.04, 0.04, 0.02, 0.5, 0.3, 0.3, 0.5, 0.5])
+_PRIORS = np.array([0.02, 0.015, 0.015, 0.04, 0.04, 0.02, 0.5, 0.3, 0.3, 0.5, 0.5])
 # Likewise for the light's logarithm: its level, two slopes, and a vignette.
-_LIGHT_SPREADS = np.array([0.15, 0.15, 0.15, 0.1])
+_LIGHT_PRIORS = np.array([0.15, 0.15, 0.15, 0.1])
 _TILT = 0.12  # how large a squeeze or a perspective may be, before anything is known
 _CLEAR = 3  # standard errors: a smaller difference of scale may be the pieces' own
 _MOST_SPREAD = 0.08  # of the logarithms of one box's widths: with more, the camera has moved
@@ -69,17 +69,17 @@ def _tilt_of(corners: Points) -> Values:
         shape, widths = np.log(down / across / 1j), _log_widths(flat)
         return np.stack([widths - widths.mean(), shape.imag, shape.real])
 
-    view = np.zeros(len(SPREADS))
+    view = np.zeros(len(_PRIORS))
     for _ in range(4 if len(corners) >= 6 else 0):
         now, nudges = flaws(view), 1e-4 * np.eye(len(view))[1:5]
         spreads = 1.5 * np.median(abs(now), 1, keepdims=True) + 0.005
         weights = (1 / spreads / np.sqrt(1 + np.square(now / spreads / 2.5))).ravel()
-        effects = np.array([(flaws(view + it) - now).ravel() * weights / 1e-4 for it in nudges])
-        stiffness = effects @ effects.T + np.eye(4) / _TILT**2
-        pulls = effects @ (now.ravel() * weights) + view[1:5] / _TILT**2
-        view[1:5] -= np.linalg.solve(stiffness, pulls)
+        jacobian = np.array([(flaws(view + it) - now).ravel() * weights / 1e-4 for it in nudges])
+        hessian = jacobian @ jacobian.T + np.eye(4) / _TILT**2
+        pulls = jacobian @ (now.ravel() * weights) + view[1:5] / _TILT**2
+        view[1:5] -= np.linalg.solve(hessian, pulls)
     # A flat sheet's pieces show a small tilt by chance.
-    clearness = view[1:5] @ stiffness @ view[1:5] if view.any() else 0
+    clearness = view[1:5] @ hessian @ view[1:5] if view.any() else 0
     return view * max(0, 1 - 10 / max(clearness, 1))
 
 
@@ -104,35 +104,41 @@ def view_changes(
     """[sheet, number]: what closes these seams' gaps. `drift` is the change so far."""
     own = corrected(sides, views[sheet_of])
     normals = curves.outward(own)
-    nudged = (corrected(sides, views[sheet_of] + it) - own for it in np.diag(SPREADS) / 100)
+    nudged = (corrected(sides, views[sheet_of] + it) - own for it in np.diag(_PRIORS) / 100)
     # [side, point, number]: how far each number moves each point outwards.
     pushes = np.stack([100 * (it * normals.conj()).real for it in nudged], -1)
     pushes = pushes.reshape(-1, *pushes.shape[2:])
-    effects = np.concatenate([pushes[seams[0], 1:-1], pushes[seams[1][:, None], met.facing]], 2)
-    effects -= met.effects.swapaxes(1, 2) @ (np.linalg.pinv(met.effects.swapaxes(1, 2)) @ effects)
+    jacobian = np.concatenate([pushes[seams[0], 1:-1], pushes[seams[1][:, None], met.facing]], 2)
+    jacobian -= met.jacobian.swapaxes(1, 2) @ (
+        np.linalg.pinv(met.jacobian.swapaxes(1, 2)) @ jacobian
+    )
     sheets = [sheet_of[it // 4] for it in seams]
-    return SPREADS * _solved(effects, met.widths, sheets, drift / SPREADS)
+    return _PRIORS * _robust_least_squares(jacobian, met.widths, sheets, drift / _PRIORS)
 
 
 def light_terms(sides: Points) -> Values:
     terms = [np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2]
-    return np.stack(terms, -1) * _LIGHT_SPREADS
+    return np.stack(terms, -1) * _LIGHT_PRIORS
 
 
 def lights(
     sides: Points, colours: Values, sheet_of: Values, seams: tuple[Values, Values], met: Contacts
 ) -> Values:
     """[sheet, term, channel]: the logarithm of the light that makes these seams' colours differ."""
-    terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_SPREADS))
+    terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_PRIORS))
     logs = np.log(colours + 20).reshape(len(terms), -1, 3)
     one, other = np.s_[seams[0], 1:-1], np.s_[seams[1][:, None], met.facing]
-    effects, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
+    jacobian, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
     sheets = [sheet_of[it // 4] for it in seams]
     none = np.zeros((sheet_of.max() + 1, terms.shape[2]))
-    return np.stack([_solved(effects, steps[..., n], sheets, none) for n in range(3)], -1)
+    return np.stack(
+        [_robust_least_squares(jacobian, steps[..., n], sheets, none) for n in range(3)], -1
+    )
 
 
-def _solved(effects: Values, errors: Values, sheets: list[Values], drift: Values) -> Values:
+def _robust_least_squares(
+    jacobian: Values, errors: Values, sheets: list[Values], drift: Values
+) -> Values:
     """[sheet, number] by least squares, where each seam depends on the numbers of two sheets.
 
     Numbers are in units of their spreads. A seam with large errors may be false, and counts less.
@@ -141,8 +147,8 @@ def _solved(effects: Values, errors: Values, sheets: list[Values], drift: Values
     weights = 1 / (squares + np.median(squares) + 1e-9) * 2 / _POINTS_PER_FACT
     count = drift.shape[1]
     places = np.hstack([count * it[:, None] + np.arange(count) for it in sheets])
-    stiffness, pulls = np.eye(drift.size), -drift.ravel()
-    weighted = effects.swapaxes(1, 2) * weights[:, None, None]
-    np.add.at(stiffness, (places[:, :, None], places[:, None]), weighted @ effects)
+    hessian, pulls = np.eye(drift.size), -drift.ravel()
+    weighted = jacobian.swapaxes(1, 2) * weights[:, None, None]
+    np.add.at(hessian, (places[:, :, None], places[:, None]), weighted @ jacobian)
     np.add.at(pulls, places, (weighted @ errors[..., None])[..., 0])
-    return np.linalg.solve(stiffness, pulls).reshape(drift.shape)
+    return np.linalg.solve(hessian, pulls).reshape(drift.shape)

@@ -1,12 +1,14 @@
-"""From pictures to the outlines of pieces.
+"""Detecting the outlines of pieces in pictures.
 
-network.py    a picture -> how likely each pixel is to be a piece's top face
-blots.py      those odds -> outlines
-corners.py    an outline -> its four corners
-scaling.py    a picture -> the scale at which the network sees its pieces best
-sheets.py     one picture, through all of those
-judging.py    the sheets -> which outlines are whole pieces, and what is wrong with the others
-likeness.py   the sheets -> which of them show the same pieces
-backs.py      sheets of backs -> their sheets of fronts; fronts.py lays each outline there
-gathering.py  all the sheets, through those last three
+network.py      a picture -> the logit of each pixel's being a piece's top face
+blobs.py        those logits -> outlines
+corners.py      an outline -> its four corners
+scale.py        a picture -> the width of its pieces
+sheets.py       one picture, through all of those
+faults.py       the sheets -> which outlines are whole pieces, and what is wrong with the others
+descriptors.py  the sheets -> which of them show the same pieces
+backs.py        sheets of backs -> their sheets of fronts; fronts.py lays each outline there
+collection.py   all the sheets, through faults, descriptors and backs
+
+A width, as a unit, is the square root of a piece's area.
 """

@@ -12,7 +12,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Points, Values
 from jigsaw_sat_plugins.vision.scan.detection import corners, descriptors, fronts
 from jigsaw_sat_plugins.vision.scan.detection.sheets import (
     FRAME,
-    Find,
+    Detection,
     Sheet,
     in_reading_order,
     usual_width,
@@ -29,46 +29,48 @@ _GOOD_FIT, _LEAST_SHEET_FIT, _LEAST_FIT = 0.72, 0.55, 0.1
 class _Pairing(NamedTuple):
     fit: float
     front: int
-    way: Values  # a homography, from the picture of backs to that of fronts
+    homography: Values  # from the picture of backs to that of fronts
 
 
 def with_backs(sheets: list[Sheet], backs: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
     """The sheets, with the outlines of their backs; and the backs that match no sheet."""
-    looks = [descriptors.shapes_of(it.pieces) for it in sheets]
-    found = [(it, n) for n, back in enumerate(backs) for it in _pairings(back, n, sheets, looks)]
+    shapes = [descriptors.shapes_of(it.pieces) for it in sheets]
+    found = [(it, n) for n, back in enumerate(backs) for it in _pairings(back, n, sheets, shapes)]
     done, left = list(sheets), dict(enumerate(backs))
     for pairing, number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
         if number in left and done[pairing.front] is sheets[pairing.front]:
-            done[pairing.front] = _turned_over(sheets[pairing.front], left.pop(number), pairing.way)
+            done[pairing.front] = _turned_over(
+                sheets[pairing.front], left.pop(number), pairing.homography
+            )
     return done, list(left.values())
 
 
 def _pairings(
-    back: Sheet, place: int, sheets: list[Sheet], looks: list[descriptors.Looks]
+    back: Sheet, place: int, sheets: list[Sheet], shapes: list[descriptors.Descriptors]
 ) -> Iterator[_Pairing]:
     """The sheets that fit, until one fits well. `place` is the back's, in the order of names."""
     some = back.pieces[:: len(back.pieces) // _SAMPLE or 1][:_SAMPLE]
-    for number, way in _possible_ways(back, place, sheets, looks) if some else ():
-        fit = float(np.median(_laid(sheets[number], back, some, way)[1]))
+    for number, homography in _candidates(back, place, sheets, shapes) if some else ():
+        fit = float(np.median(_placed(sheets[number], back, some, homography)[1]))
         if fit > _LEAST_SHEET_FIT:
-            yield _Pairing(fit, number, way)
+            yield _Pairing(fit, number, homography)
         if fit > _GOOD_FIT:
             return
 
 
-def _possible_ways(
-    back: Sheet, place: int, sheets: list[Sheet], looks: list[descriptors.Looks]
+def _candidates(
+    back: Sheet, place: int, sheets: list[Sheet], shapes: list[descriptors.Descriptors]
 ) -> Iterator[tuple[int, Values]]:
     own = descriptors.shapes_of(back.pieces).mirrored()
-    likest = descriptors.likest_sheets(own, looks)[:_MOST_TRIED]
-    for number, apart in likest[:2]:
-        ones, others = descriptors.in_their_places(own, looks[number], apart)
+    nearest = descriptors.nearest_sheets(own, shapes)[:_MOST_TRIED]
+    for number, apart in nearest[:2]:
+        ones, others = descriptors.ransac_matches(own, shapes[number], apart)
         if len(ones):
-            here, there = own.centres[ones], looks[number].centres[others]
+            here, there = own.centres[ones], shapes[number].centres[others]
             homography = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
             yield number, homography if len(ones) > 15 else curves.affine(here, there)
     # With few pieces, or fronts that hardly show, both pictures must have the same view.
-    numbers = [number for number, _ in likest]
+    numbers = [number for number, _ in nearest]
     by_name = sorted(range(len(sheets)), key=lambda n: abs(n - place))[:_MOST_TRIED]
     for number in dict.fromkeys([*numbers[:1], *by_name, *numbers]):
         own_size, its_size = complex(*back.size), complex(*sheets[number].size)
@@ -80,45 +82,61 @@ def _possible_ways(
                 yield number, curves.affine(ends, factor * ends + shift)
 
 
-def _laid(sheet: Sheet, back: Sheet, finds: list[Find], way: Values) -> tuple[Points, Values]:
+def _placed(
+    sheet: Sheet, back: Sheet, detections: list[Detection], homography: Values
+) -> tuple[Points, Values]:
     """The outlines of some backs as they lie on the sheet of fronts, and how well each fits."""
-    centres = np.array([find.centre for find in finds])
-    near = curves.projected(centres, way)
-    zoom = float(np.median(abs(curves.projected(centres + 1, way) - near)))
+    centres = np.array([it.centre for it in detections])
+    near = curves.projected(centres, homography)
+    zoom = float(np.median(abs(curves.projected(centres + 1, homography) - near)))
     if min(len(sheet.pieces), len(back.pieces)) > _SAMPLE:  # the pieces show that better
-        areas = [np.median([find.area for find in it.pieces]) for it in (sheet, back)]
+        areas = [np.median([detection.area for detection in it.pieces]) for it in (sheet, back)]
         zoom = (areas[0] / areas[1]) ** 0.5
-    shapes = -zoom * (np.array([find.outline for find in finds]) - centres[:, None]).conj()[:, ::-1]
-    cover, stretch = sheet.cover()
-    seen = stretch(np.array([find.centre for find in sheet.finds], complex))
-    covered = cover / np.float32(255)
-    placed, fits = fronts.on_fronts(shapes * stretch.across, stretch(near), covered, seen)
+    shapes = (
+        -zoom * (np.array([it.outline for it in detections]) - centres[:, None]).conj()[:, ::-1]
+    )
+    levels, stretch = sheet.mask()
+    seen = stretch(np.array([it.centre for it in sheet.detections], complex))
+    mask = levels / np.float32(255)
+    placed, fits = fronts.on_fronts(shapes * stretch.across, stretch(near), mask, seen)
     return stretch.back(placed), fits
 
 
-def _turned_over(sheet: Sheet, back: Sheet, way: Values) -> Sheet:
+def _turned_over(sheet: Sheet, back: Sheet, homography: Values) -> Sheet:
     """The sheet with each back's outline on it. A piece without a back keeps its own."""
-    outlines, fits = _laid(sheet, back, back.pieces, way)
-    width, finds = float(np.median([*map(curves.area, outlines)])) ** 0.5, list[Find]()
+    outlines, fits = _placed(sheet, back, back.pieces, homography)
+    width, detections = float(np.median([*map(curves.area, outlines)])) ** 0.5, list[Detection]()
 
-    def is_new(find: Find) -> bool:
-        return all(abs(find.centre - it.centre) > 0.7 * width for it in finds)
+    def is_new(detection: Detection) -> bool:
+        return all(abs(detection.centre - it.centre) > 0.7 * width for it in detections)
 
     for number in np.argsort(-fits):
         mirrored = -back.pieces[number].outline[::-1].conj()
         fault = NO_FRONT if fits[number] < _LEAST_FIT else None
-        find = Find(outlines[number], corners.corners_of(mirrored), fits[number], fault, mirrored)
-        finds += [find] * is_new(find)
-    zoom = (usual_width(back.finds) or width) / width
-    for find in sheet.finds:
-        if find.fault == FRAME or (is_new(find) and not _is_covered(find, finds)):
-            centre = curves.projected(np.array([[find.centre]]), np.linalg.inv(way))[0, 0]
-            finds.append(replace(find, back=zoom * (find.outline - find.centre) - centre.conj()))
-    return sheet._replace(finds=in_reading_order(finds), back_page=back.page, back_size=back.size)
+        detection = Detection(
+            outlines[number], corners.corners_of(mirrored), fits[number], fault, mirrored
+        )
+        detections += [detection] * is_new(detection)
+    zoom = (usual_width(back.detections) or width) / width
+    for detection in sheet.detections:
+        if detection.fault == FRAME or (
+            is_new(detection) and not _is_covered(detection, detections)
+        ):
+            centre = curves.projected(np.array([[detection.centre]]), np.linalg.inv(homography))[
+                0, 0
+            ]
+            detections.append(
+                replace(
+                    detection, back=zoom * (detection.outline - detection.centre) - centre.conj()
+                )
+            )
+    return sheet._replace(
+        detections=in_reading_order(detections), back_page=back.page, back_size=back.size
+    )
 
 
-def _is_covered(find: Find, others: list[Find]) -> bool:
-    """Whether the find is part of another, or is several others that touch."""
-    near = sorted(others, key=lambda it: abs(it.centre - find.centre))[:4]
-    pairs = [(find, it) for it in near] + [(it, find) for it in near]
+def _is_covered(detection: Detection, others: list[Detection]) -> bool:
+    """Whether the detection is part of another, or is several others that touch."""
+    near = sorted(others, key=lambda it: abs(it.centre - detection.centre))[:4]
+    pairs = [(detection, it) for it in near] + [(it, detection) for it in near]
     return any(curves.is_inside(one.centre, other.outline) for one, other in pairs)

@@ -1,4 +1,4 @@
-"""From the network's odds to the outline of each thing that may be a piece."""
+"""From the network's logits to the outline of each thing that may be a piece."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Points, Values
 POINTS = 384  # on an outline
 
 _DUST = 0.12  # of a piece's area
-_PAIR = 1.45  # times that area: a larger blot may be pieces that touch
+_PAIR = 1.45  # times that area: a larger blob may be pieces that touch
 _LEAST_CORE = 0.25  # of that area, for a core to be a piece of its own
 _GAP = 0.06  # of a piece's width: a seam, or a line of the ground's colour, is narrower
 _STRAIGHT = 4.5  # pieces: only a frame that is laid has a straight edge so long
@@ -19,35 +19,37 @@ _GRAZE = 0.35  # of a piece's width: a piece with less on the picture's edge lac
 _LUMP = 6  # pieces
 
 
-class Blot(NamedTuple):
+class Blob(NamedTuple):
     outline: Points
     is_cut: bool  # by the edge of the picture
     clarity: float  # near 1 if the network is sure of every pixel along the outline
     is_frame: bool = False  # it is the puzzle's frame, or a length of it, already joined
 
 
-def cover_of(odds: Values) -> Values:
+def mask_of(logits: Values) -> Values:
     """The share of each pixel that a piece covers."""
-    return 1 / (1 + cv2.exp(-odds[0].clip(-20, 20)))
+    return 1 / (1 + cv2.exp(-logits[0].clip(-20, 20)))
 
 
-def blots_in(odds: Values, width: float) -> list[Blot]:
-    """The blots of a picture whose pieces are about so wide."""
-    cover, mask = cover_of(odds), (odds[0] > 0).astype(np.uint8)
-    blots = [Blot(_evenly(frame, width), False, 1, True) for frame in _frames(mask, width)]
-    large, labels, boxes = _components(mask, _DUST * width**2)
+def blobs_in(logits: Values, width: float) -> list[Blob]:
+    """The blobs of a picture whose pieces are about so wide."""
+    mask, binary = mask_of(logits), (logits[0] > 0).astype(np.uint8)
+    blobs = [Blob(_rough_outline(frame, width), False, 1, True) for frame in _frames(binary, width)]
+    large, labels, boxes = _components(binary, _DUST * width**2)
     for label in large:
         left, top, wide, high, size = boxes[label].tolist()
         box = np.s_[max(0, top - 5) : top + high + 5, max(0, left - 5) : left + wide + 5]
         own, corner = labels[box] == label, complex(box[1].start, box[0].start)
-        shares = _shares(own, odds[1][box] > 0, width) if size > _PAIR * width**2 else []
-        for share in shares or [np.ones_like(own)]:
-            contour = _largest_contour(_tidied(own & share, width))
+        regions = _watershed(own, logits[1][box] > 0, width) if size > _PAIR * width**2 else []
+        for region in regions or [np.ones_like(own)]:
+            contour = _largest_contour(_without_notches(own & region, width))
             x, y = (contour[:, 0] + [box[1].start, box[0].start]).T
-            at_edge = np.isin(x, (0, mask.shape[1] - 1)) | np.isin(y, (0, len(mask) - 1))
-            outline, clarity = _traced(_evenly(contour, width), cover[box] * share, width)
-            blots.append(Blot(outline + corner, at_edge.sum() > _GRAZE * width, clarity))
-    return blots
+            at_edge = np.isin(x, (0, binary.shape[1] - 1)) | np.isin(y, (0, len(binary) - 1))
+            outline, clarity = _subpixel_outline(
+                _rough_outline(contour, width), mask[box] * region, width
+            )
+            blobs.append(Blob(outline + corner, at_edge.sum() > _GRAZE * width, clarity))
+    return blobs
 
 
 def _components(mask: Values, least: float, connectivity: int = 4) -> tuple[Values, Values, Values]:
@@ -73,12 +75,12 @@ def _frames(mask: Values, width: float) -> list[Values]:
     return found
 
 
-def _shares(own: Values, is_core: Values, width: float) -> list[Values]:
-    """For each piece of a blot that has several, the pixels that are nearest to its core."""
+def _watershed(own: Values, is_core: Values, width: float) -> list[Values]:
+    """For each piece of a blob that has several, the pixels that are nearest to its core."""
     cores, labels, _ = _components((own & is_core).view(np.uint8), _LEAST_CORE * width**2)
     if len(cores) < 2:
         return []
-    # The cores flood the blot, so a tab stays with its own piece, however near another is.
+    # The cores flood the blob, so a tab stays with its own piece, however near another is.
     owners = np.where(np.isin(labels, cores), labels, 0).astype(np.uint16)
     for step in range(round(width / 2)):
         is_free = (owners == 0) & (own | (step >= round(width / 2) - 3))
@@ -86,7 +88,7 @@ def _shares(own: Values, is_core: Values, width: float) -> list[Values]:
     return [owners == core for core in cores]
 
 
-def _tidied(mask: Values, width: float) -> Values:
+def _without_notches(mask: Values, width: float) -> Values:
     """The mask without thin notches, which would lengthen a side."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(width / 45) + 1,) * 2)
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, disc)
@@ -97,16 +99,16 @@ def _largest_contour(mask: Values) -> Values:
     return max(found, key=len)
 
 
-def _evenly(contour: Values, width: float) -> Points:
+def _rough_outline(contour: Values, width: float) -> Points:
     points = curves.smoothed(contour[::-1, 0] @ [1, 1j], max(1, width / 80))
     return curves.resampled_outline(points, POINTS)
 
 
-def _traced(rough: Points, cover: Values, width: float) -> tuple[Points, float]:
-    """The outline moved to where the cover ends, to a fraction of a pixel; and its clarity."""
+def _subpixel_outline(rough: Points, mask: Values, width: float) -> tuple[Points, float]:
+    """The outline moved to where the mask ends, to a fraction of a pixel; and its clarity."""
     normals = -1j * curves.unit(np.roll(rough, -2) - np.roll(rough, 2))
     offsets = np.linspace(-1.75, 2.75, 10)
-    across = curves.sampled(cover, rough[:, None] + normals[:, None] * offsets)
+    across = curves.sampled(mask, rough[:, None] + normals[:, None] * offsets)
     inside = (offsets < -1) * across[:, :4].max(1)[:, None]
     across = np.minimum.accumulate(np.maximum(across, inside), 1)
     moves = across.sum(1) / 2 - 2

@@ -36,10 +36,10 @@ def gathered(fronts: list[Sheet], backs: list[Sheet], read: ReadSheet = read_she
 
 
 def _share(sheet: Sheet) -> float:
-    return usual_width(sheet.finds) / sqrt(prod(sheet.size))
+    return usual_width(sheet.detections) / sqrt(prod(sheet.size))
 
 
 def _rescaled(front: Sheet, share: float, read: ReadSheet) -> Sheet:
     """Fronts that are partly as dark as the ground show only scraps, but their backs the scale."""
-    is_scraps = sum(find.is_clear for find in front.finds) < 5 and _share(front) < 0.6 * share
+    is_scraps = sum(it.is_clear for it in front.detections) < 5 and _share(front) < 0.6 * share
     return read(front.page, share) if is_scraps else front

@@ -49,7 +49,7 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
     askew += np.minimum(np.angle(arriving / chords) ** 2, 1)
     blunt = np.maximum(1.3 - bends[peaks], 0) ** 2
 
-    starts = _fours(len(peaks))
+    starts = _quadruples(len(peaks))
     ends = np.roll(starts, -1, axis=1)
     sides = chords[starts, ends]
     turns = np.angle(np.roll(sides, -1, axis=1) / sides)
@@ -65,5 +65,5 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
 
 
 @cache
-def _fours(count: int) -> Values:
+def _quadruples(count: int) -> Values:
     return np.array(list(combinations(range(count), 4)))

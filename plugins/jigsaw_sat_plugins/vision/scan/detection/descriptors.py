@@ -1,4 +1,4 @@
-"""Which finds are the same piece: in a second picture of a sheet, from behind, or reflected."""
+"""Recognising a piece in a second picture of its sheet, from behind, or in a reflection."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -9,21 +9,21 @@ import numpy as np
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Points, Values
-from jigsaw_sat_plugins.vision.scan.detection.sheets import MARKS, Find, Sheet, usual_width
+from jigsaw_sat_plugins.vision.scan.detection.sheets import MARKS, Detection, Sheet, usual_width
 
 _SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, squared
 _STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
 _FEWEST = 5  # pieces in their places: so many are no chance
-_CLEAR_LEAD = 0.4  # of the distance to the next likest piece
+_RATIO = 0.4  # of the distance to the next nearest piece
 _SURELY_SAME = 0.45  # a distance that pieces which only look alike did not reach, in 5,000
 _SAME = 0.7  # of a sheet's pieces: with fewer, two pictures only overlap
 
 
-class Looks(NamedTuple):
-    """What some finds look like."""
+class Descriptors(NamedTuple):
+    """What some detections look like."""
 
-    shapes: Points  # [find, mark], from a corner; each has the length 1
-    colours: Values  # [find, mark, channel], or None
+    shapes: Points  # [detection, mark], from a corner; each has the length 1
+    colours: Values  # [detection, mark, channel], or None
     centres: Points
     width: float
 
@@ -31,30 +31,32 @@ class Looks(NamedTuple):
     def size(self) -> int:
         return len(self.shapes)
 
-    def mirrored(self) -> "Looks":
+    def mirrored(self) -> "Descriptors":
         """The shapes as they look from behind. Their colours then say nothing."""
         return self._replace(shapes=self.shapes[:, ::-1].conj(), colours=None)
 
 
-def shapes_of(finds: list[Find]) -> Looks:
-    """The looks of the outlines alone."""
-    points = np.array([it.marks for it in finds], complex).reshape(-1, 4 * MARKS)
+def shapes_of(detections: list[Detection]) -> Descriptors:
+    """The descriptors of the outlines alone."""
+    points = np.array([it.marks for it in detections], complex).reshape(-1, 4 * MARKS)
     shapes = points - points.mean(1, keepdims=True)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-    return Looks(shapes, None, np.array([it.centre for it in finds]), usual_width(finds) or 1)
+    return Descriptors(
+        shapes, None, np.array([it.centre for it in detections]), usual_width(detections) or 1
+    )
 
 
-def looks_of(sheet: Sheet, finds: list[Find]) -> Looks:
-    if not finds:
-        return shapes_of(finds)
-    points, (pixels, stretch) = np.array([it.marks for it in finds]), sheet.pixels()
+def describe(sheet: Sheet, detections: list[Detection]) -> Descriptors:
+    if not detections:
+        return shapes_of(detections)
+    points, (pixels, stretch) = np.array([it.marks for it in detections]), sheet.pixels()
     inside = stretch(0.6 * points + 0.4 * points.mean(1, keepdims=True))
     colours = curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
-    return shapes_of(finds)._replace(colours=colours)
+    return shapes_of(detections)._replace(colours=colours)
 
 
-def distances(ones: Looks, others: Looks) -> Values:
-    """[one, other]: how unlike two finds are, in whichever turn suits. About 1 is the same."""
+def distances(ones: Descriptors, others: Descriptors) -> Values:
+    """[one, other]: how unlike two detections are, at their best turn. About 1 is the same."""
     turns = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)
     apart = (1 - abs(ones.shapes[:, turns] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
     if ones.colours is not None and others.colours is not None:
@@ -65,33 +67,33 @@ def distances(ones: Looks, others: Looks) -> Values:
     return apart.min(1)
 
 
-def in_their_places(ones: Looks, others: Looks, apart: Values) -> tuple[Values, Values]:
-    """The finds that are likest to each other and lie alike too, as indices; or none."""
-    likest = apart.argmin(1)
-    own = np.flatnonzero(apart.argmin(0)[likest] == np.arange(len(apart)))
+def ransac_matches(ones: Descriptors, others: Descriptors, apart: Values) -> tuple[Values, Values]:
+    """The detections that are nearest to each other and lie alike too, as indices; or none."""
+    nearest = apart.argmin(1)
+    own = np.flatnonzero(apart.argmin(0)[nearest] == np.arange(len(apart)))
     if len(own) >= _FEWEST:
-        here, there = map(curves.as_pairs, (ones.centres[own], others.centres[likest[own]]))
+        here, there = map(curves.as_pairs, (ones.centres[own], others.centres[nearest[own]]))
         stray = _STRAY * others.width
-        matrix, fits = cv2.estimateAffine2D(here, there, ransacReprojThreshold=stray)
-        if matrix is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
-            zooms = np.linalg.svd(matrix[:, :2], compute_uv=False) * ones.width / others.width
+        transform, fits = cv2.estimateAffine2D(here, there, ransacReprojThreshold=stray)
+        if transform is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
+            zooms = np.linalg.svd(transform[:, :2], compute_uv=False) * ones.width / others.width
             if 0.7 < zooms.min() <= zooms.max() < 1.4:
-                return own[fits[:, 0] > 0], likest[own[fits[:, 0] > 0]]
+                return own[fits[:, 0] > 0], nearest[own[fits[:, 0] > 0]]
     return own[:0], own[:0]
 
 
-def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Find, Find]]:
+def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Detection, Detection]]:
     """The pieces that two pictures of a sheet both show, even if some were moved."""
-    ones, others = looks_of(one, one.pieces), looks_of(other, other.pieces)
+    ones, others = describe(one, one.pieces), describe(other, other.pieces)
     if not (one.pieces and other.pieces):
         return []
     apart = distances(ones, others)
-    found = {*in_their_places(ones, others, apart)[0], *_leading(apart, [apart])}
+    found = {*ransac_matches(ones, others, apart)[0], *_ratio_test(apart, [apart])}
     return [(one.pieces[n], other.pieces[apart[n].argmin()]) for n in found]
 
 
-def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
-    """Each sheet's number and distances. First come those that hold the most likest finds."""
+def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[int, Values]]:
+    """Each sheet's number and distances. First come those that hold the most nearest detections."""
     apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.size and ones.size]
     least = np.array([it.min(1) for _, it in apart])
     votes = Counter(least.argmin(0).tolist() if apart else ())
@@ -101,28 +103,30 @@ def likest_sheets(ones: Looks, sheets: list[Looks]) -> list[tuple[int, Values]]:
 
 def without_reflections(sheet: Sheet) -> Sheet:
     """A glossy table beside the pieces shows them again, mirrored and dimmer."""
-    finds = [find for find in sheet.finds if find.is_clear]
-    if len(finds) < 3 * _FEWEST:
+    detections = [it for it in sheet.detections if it.is_clear]
+    if len(detections) < 3 * _FEWEST:
         return sheet
-    looks = looks_of(sheet, finds)
-    apart = distances(looks, looks.mirrored())
-    contrast = looks.colours.std(1).sum(1) + looks.colours.mean((1, 2))
+    descriptors = describe(sheet, detections)
+    apart = distances(descriptors, descriptors.mirrored())
+    contrast = descriptors.colours.std(1).sum(1) + descriptors.colours.mean((1, 2))
     apart[contrast[:, None] <= 1.15 * contrast] = np.inf
     dim = np.flatnonzero(apart.min(0) < np.inf)
-    real, ghosts = looks.centres[apart.argmin(0)[dim]], looks.centres[dim]
-    ways, middles = curves.unit(ghosts - real), (real + ghosts) / 2
+    real, ghosts = descriptors.centres[apart.argmin(0)[dim]], descriptors.centres[dim]
+    normals, middles = curves.unit(ghosts - real), (real + ghosts) / 2
     # [pair, pair]: whether the mirror that lies midway between the one pair suits the other too.
-    offsets = ((middles - middles[:, None]) / ways[:, None]).real
-    agree = (abs(ways - ways[:, None]) < 0.12) & (abs(offsets) < 0.35 * looks.width)
+    offsets = ((middles - middles[:, None]) / normals[:, None]).real
+    agree = (abs(normals - normals[:, None]) < 0.12) & (abs(offsets) < 0.35 * descriptors.width)
     if not len(dim) or (held := agree[agree.sum(1).argmax()]).sum() < _FEWEST - 1:
         return sheet
-    real, ghosts, way = real[held], ghosts[held], curves.unit(ways[held].mean())
-    mirror = np.median(((real + ghosts) / 2 / way).real)
-    is_beyond = (looks.centres / way).real > mirror
+    real, ghosts, normal = real[held], ghosts[held], curves.unit(normals[held].mean())
+    mirror = np.median(((real + ghosts) / 2 / normal).real)
+    is_beyond = (descriptors.centres / normal).real > mirror
     are_all_dim = contrast[is_beyond].max() <= np.median(contrast[~is_beyond])
     if not are_all_dim or held.sum() < is_beyond.sum() / 3:
         return sheet
-    return sheet._replace(finds=[it for it in sheet.finds if (it.centre / way).real < mirror])
+    return sheet._replace(
+        detections=[it for it in sheet.detections if (it.centre / normal).real < mirror]
+    )
 
 
 def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]:
@@ -131,41 +135,43 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
     Where two pictures only overlap, the pieces that both show are taken off the worse.
     """
     kept: list[Sheet] = []
-    looks: list[Looks] = []
+    descriptors: list[Descriptors] = []
     repeated = {}
     for sheet in sorted(sheets, key=_merit, reverse=True):
-        own = looks_of(sheet, pieces := sheet.pieces)
-        twins: set[int] = set()
-        for number, apart in (likest := likest_sheets(own, looks))[:4]:
-            found = in_their_places(own, looks[number], apart)[0]
-            found = max(found, _plain_twins(apart, [it for _, it in likest[:50]]), key=len)
+        own = describe(sheet, pieces := sheet.pieces)
+        duplicates: set[int] = set()
+        for number, apart in (nearest := nearest_sheets(own, descriptors))[:4]:
+            found = ransac_matches(own, descriptors[number], apart)[0]
+            found = max(found, _clear_duplicates(apart, [it for _, it in nearest[:50]]), key=len)
             if len(found) >= _SAME * len(pieces):
                 repeated[sheet.page] = kept[number].page
                 break
-            found = np.intersect1d(found, _leading(apart, [apart]))
-            twins.update(found if len(found) >= _FEWEST else ())
+            found = np.intersect1d(found, _ratio_test(apart, [apart]))
+            duplicates.update(found if len(found) >= _FEWEST else ())
         else:
-            gone = {pieces[n] for n in twins}
-            kept.append(sheet._replace(finds=[it for it in sheet.finds if it not in gone]))
-            looks.append(own)
+            gone = {pieces[n] for n in duplicates}
+            kept.append(
+                sheet._replace(detections=[it for it in sheet.detections if it not in gone])
+            )
+            descriptors.append(own)
     by_page = {sheet.page: sheet for sheet in kept}
     return [by_page[it.page] for it in sheets if it.page in by_page], repeated
 
 
-def _plain_twins(apart: Values, everywhere: list[Values]) -> Values:
-    """The finds with an unmistakable twin, wherever it lies. A die that repeats makes a few."""
-    found = _leading(apart, everywhere)
+def _clear_duplicates(apart: Values, everywhere: list[Values]) -> Values:
+    """The detections with an unmistakable duplicate. A die that repeats makes a few."""
+    found = _ratio_test(apart, everywhere)
     if len(found) < _FEWEST:
         found = found[apart[found].min(1) < _SURELY_SAME]
     return found if len(found) > 0.8 * min(apart.shape) else found[:0]
 
 
-def _leading(apart: Values, everywhere: list[Values]) -> Values:
-    """The finds whose likest is the same piece to the eye, and far liker than any other."""
+def _ratio_test(apart: Values, everywhere: list[Values]) -> Values:
+    """The detections whose nearest is the same piece to the eye, and far liker than any other."""
     second = np.sort(np.hstack([*everywhere, np.full((len(apart), 1), np.inf)]), 1)[:, 1]
-    return np.flatnonzero(apart.min(1) < np.minimum(_CLEAR_LEAD * second, 1))
+    return np.flatnonzero(apart.min(1) < np.minimum(_RATIO * second, 1))
 
 
 def _merit(sheet: Sheet) -> tuple[int, float]:
-    clarity = np.mean([it.clarity for it in sheet.finds] or 0)
-    return len(sheet.pieces), round(min(usual_width(sheet.finds), 150) * clarity / 2)
+    clarity = np.mean([it.clarity for it in sheet.detections] or 0)
+    return len(sheet.pieces), round(min(usual_width(sheet.detections), 150) * clarity / 2)

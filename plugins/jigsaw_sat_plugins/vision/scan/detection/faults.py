@@ -1,4 +1,4 @@
-"""Which finds are whole pieces, what is wrong with the others, and which are no pieces at all."""
+"""Which detections are whole pieces, what is wrong with the others, and which are clutter."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Values
-from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, FRAME, Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, FRAME, Detection, Sheet
 
 LEAST_WIDTH = 24  # pixels of a piece: below this its tabs are a blur
 
@@ -45,17 +45,17 @@ _NEIGHBOURS = 15  # pieces that show the usual area, since a tilt makes the far 
 
 
 def judged(sheets: list[Sheet]) -> list[Sheet]:
-    """The sheets, with a fault on each find that is not one whole piece, and without other things.
+    """The sheets, with a fault on each detection that is not one whole piece, less clutter.
 
     Each sheet may be taken from another distance. So it is its own yardstick if it has many
     pieces, or if its few are not of the size that the other sheets show.
     """
-    everywhere = _yardsticks([find for sheet in sheets for find in sheet.finds])
+    everywhere = _references([it for sheet in sheets for it in sheet.detections])
     return [_judged(sheet, everywhere) for sheet in sheets]
 
 
-def _judged(sheet: Sheet, everywhere: list[Find]) -> Sheet:
-    peers = _yardsticks(sheet.finds)
+def _judged(sheet: Sheet, everywhere: list[Detection]) -> Sheet:
+    peers = _references(sheet.detections)
     if not (has_many := len(peers) >= _FEWEST_TO_COMPARE):
         usual, (least, most) = np.median([it.area for it in everywhere] or [1]), _AREAS_IF_CLEAR
         peers = [it for it in peers if it.is_clear and _is_squarish(it)]
@@ -66,13 +66,17 @@ def _judged(sheet: Sheet, everywhere: list[Find]) -> Sheet:
         np.array([it.centre for it in peers]),
     )
     clarity = float(np.median([it.clarity for it in peers] or [1]))
-    finds = []
-    for find in sheet.finds:
-        near = np.argsort(abs(centres - find.centre))[:_NEIGHBOURS] if has_many else slice(None)
+    detections = []
+    for detection in sheet.detections:
+        near = (
+            np.argsort(abs(centres - detection.centre))[:_NEIGHBOURS] if has_many else slice(None)
+        )
         usual = float(np.median(areas[near]))
-        if find.fault == FRAME or _is_cardboard(find, usual, clarity):
-            finds.append(replace(find, fault=find.fault or _fault(find, usual, peers)))
-    return sheet._replace(finds=finds)
+        if detection.fault == FRAME or _is_cardboard(detection, usual, clarity):
+            detections.append(
+                replace(detection, fault=detection.fault or _fault(detection, usual, peers))
+            )
+    return sheet._replace(detections=detections)
 
 
 def lack_tabs(sheets: list[Sheet]) -> bool:
@@ -86,27 +90,27 @@ def lack_tabs(sheets: list[Sheet]) -> bool:
         mask = cv2.threshold(gaps, 0, 255, cv2.THRESH_OTSU)[1]
         contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         convex += sum(cv2.contourArea(it) > LEAST_WIDTH**2 and _is_convex(it) for it in contours)
-    return convex > 1 + 2 * sum(len(sheet.finds) for sheet in sheets[:_FEWEST_TO_COMPARE])
+    return convex > 1 + 2 * sum(len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE])
 
 
 def why_no_piece(sheets: list[Sheet]) -> str:
     """Return the message for judged sheets that have no piece, with the likeliest cause."""
     if lack_tabs(sheets):
         return f"no piece was found; {NO_TABS}"
-    faults = Counter(find.fault for sheet in sheets for find in sheet.finds)
+    faults = Counter(it.fault for sheet in sheets for it in sheet.detections)
     for fault, count in faults.most_common(1):
         remedy = f"; {REMEDIES[fault]}" if fault in REMEDIES else ""
         return f"no piece was found ({count:,} skipped: {fault}){remedy}"
     return "no piece was found; lay the pieces apart on a plain ground, and take them from above"
 
 
-def _yardsticks(finds: list[Find]) -> list[Find]:
-    whole = [find for find in finds if not find.fault]
-    return [find for find in whole if find.is_clear] or whole
+def _references(detections: list[Detection]) -> list[Detection]:
+    whole = [it for it in detections if not it.fault]
+    return [it for it in whole if it.is_clear] or whole
 
 
-def _is_squarish(find: Find) -> bool:
-    corners = find.outline[find.corners[0].places]
+def _is_squarish(detection: Detection) -> bool:
+    corners = detection.outline[detection.corners[0].places]
     one, other = abs(corners - np.roll(corners, 1)).reshape(2, 2).sum(0)
     return bool(1 / _OBLONG < one / other < _OBLONG)
 
@@ -115,40 +119,40 @@ def _is_convex(polygon: Values) -> bool:
     return cv2.contourArea(polygon) > 0.95 * cv2.contourArea(cv2.convexHull(polygon))
 
 
-def _is_cardboard(find: Find, usual_area: float, usual_clarity: float) -> bool:
+def _is_cardboard(detection: Detection, usual_area: float, usual_clarity: float) -> bool:
     """Return whether it is worth listing. A pen, a coin or a label has no tab and no blank."""
-    is_crumb = curves.area(find.outline) < _CRUMB * usual_area and find.fault != CUT
-    is_faint = find.clarity < _FAINT[find.is_clear] * usual_clarity
-    return not (is_crumb or is_faint or _is_convex(curves.as_polygon(16 * find.outline)))
+    is_crumb = curves.area(detection.outline) < _CRUMB * usual_area and detection.fault != CUT
+    is_faint = detection.clarity < _FAINT[detection.is_clear] * usual_clarity
+    return not (is_crumb or is_faint or _is_convex(curves.as_polygon(16 * detection.outline)))
 
 
-def _is_object(find: Find, peers: list[Find]) -> bool:
+def _is_object(detection: Detection, peers: list[Detection]) -> bool:
     """Return whether it has neither the corners of the other pieces, nor two tabs or blanks."""
 
-    def second_bulge(one: Find) -> float:
+    def second_bulge(one: Detection) -> float:
         sides = curves.sides_of(one.outline, one.corners[0].places, 48)[0]
         return float(np.sort(abs(curves.bulges(sides)))[-2])
 
     least, times = _ODD_FLAW
-    if find.corners[0].flaw < least:
+    if detection.corners[0].flaw < least:
         return False
     others = [it for it in peers if it.is_clear][:: len(peers) // _NEIGHBOURS or 1]
     return (
         len(others) >= _FEWEST_TO_COMPARE
-        and find.corners[0].flaw > times * np.median([it.corners[0].flaw for it in others])
-        and second_bulge(find) < _SHALLOW * np.median([*map(second_bulge, others)])
+        and detection.corners[0].flaw > times * np.median([it.corners[0].flaw for it in others])
+        and second_bulge(detection) < _SHALLOW * np.median([*map(second_bulge, others)])
     )
 
 
-def _fault(find: Find, usual_area: float, peers: list[Find]) -> str | None:
-    least, most = _AREAS_IF_CLEAR if find.is_clear else _AREAS_IF_NOT
-    without_tabs = curves.area(find.outline) / (_TABS if find.is_clear else 1)
-    if max(find.area, without_tabs) > most * usual_area:
+def _fault(detection: Detection, usual_area: float, peers: list[Detection]) -> str | None:
+    least, most = _AREAS_IF_CLEAR if detection.is_clear else _AREAS_IF_NOT
+    without_tabs = curves.area(detection.outline) / (_TABS if detection.is_clear else 1)
+    if max(detection.area, without_tabs) > most * usual_area:
         return TOUCHING
-    if find.area < least * usual_area:
+    if detection.area < least * usual_area:
         return SMALL
     if usual_area < LEAST_WIDTH**2:
         return FAR
-    if not find.corners or find.corners[0].flaw > _WORST_FLAW:
+    if not detection.corners or detection.corners[0].flaw > _WORST_FLAW:
         return SHAPELESS
-    return OBJECT if _is_object(find, peers) else None
+    return OBJECT if _is_object(detection, peers) else None

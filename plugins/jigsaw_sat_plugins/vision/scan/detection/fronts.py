@@ -16,15 +16,13 @@ _ANGLES = 48
 _STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
 _TRIES = 4  # angles to ease into place, since a piece may look much the same after a half turn
 _BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a sharper picture
-_INERTIA = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and outwards
+_DAMPING = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and outwards
 
 
-def on_fronts(
-    shapes: Points, centres: Points, covered: Values, seen: Points
-) -> tuple[Points, Values]:
+def on_fronts(shapes: Points, centres: Points, mask: Values, seen: Points) -> tuple[Points, Values]:
     """Each mirrored shape as it lies on the fronts, near its centre; and its fit, up to 1.
 
-    `covered` is 1 on pieces and 0 on the ground. `seen` has the centres of what was found there.
+    `mask` is 1 on pieces and 0 on the ground. `seen` has the centres of what was found there.
     """
     width = float(np.median([*map(curves.area, shapes)])) ** 0.5
     if len(seen):
@@ -32,15 +30,15 @@ def on_fronts(
         is_near = abs(nearest - centres) < 1.5 * _STRAY * width
         centres = np.where(is_near, (centres + 2 * nearest) / 3, centres)
     scale = _COARSE_WIDTH / width
-    coarse = cv2.resize(covered, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    coarse = cv2.resize(mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     stretch = Stretch(scale, scale)
     near = zip(shapes * scale, stretch(centres), strict=True)
     tries = np.concatenate([_likely_poses(shape, coarse, centre) for shape, centre in near])
     turns, places = tries[:, :1], stretch.back(tries[:, 1:])
     outlines = np.repeat(shapes, _TRIES, axis=0) * turns + places
     for blur in _BLURS:
-        outlines = _eased(outlines, covered, blur * width)
-    fits = _fits(outlines, covered, width).reshape(-1, _TRIES)
+        outlines = _gauss_newton(outlines, mask, blur * width)
+    fits = _fits(outlines, mask, width).reshape(-1, _TRIES)
     chosen = _TRIES * np.arange(len(shapes)) + fits.argmax(1)
     return outlines[chosen], fits.max(1)
 
@@ -70,33 +68,33 @@ def _likely_poses(shape: Points, coarse: Values, near: complex) -> list[tuple[co
     return poses
 
 
-def _eased(outlines: Points, covered: Values, reach: float) -> Points:
+def _gauss_newton(outlines: Points, mask: Values, reach: float) -> Points:
     """The outlines, each moved as a whole towards the edges that are within reach of it."""
     offsets = np.linspace(-reach, reach, 7)
     for _ in range(2):
         some = outlines[:, ::4]
         normals, middle = curves.outward(some), some.mean(1, keepdims=True)
         points = some[..., None] + normals[..., None] * offsets
-        across = curves.sampled(covered, points.reshape(len(some), -1)).reshape(points.shape)
+        across = curves.sampled(mask, points.reshape(len(some), -1)).reshape(points.shape)
         falls = np.maximum(-np.diff(across), 0)
         weight = falls.sum(2)
         # How each point moves outwards as its piece goes across or down, turns, or grows.
         arms = (some - middle).conj() * normals
-        effects = np.stack([normals.real, normals.imag, arms.imag, arms.real], 2)
-        pulls = (falls @ (offsets[1:] + offsets[:-1]) / 2)[:, None] @ effects
-        stiffness = effects.swapaxes(1, 2) @ (effects * weight[..., None]) + _INERTIA
-        x, y, angle, growth = np.linalg.solve(stiffness, pulls.swapaxes(1, 2)).swapaxes(0, 1)
+        jacobian = np.stack([normals.real, normals.imag, arms.imag, arms.real], 2)
+        pulls = (falls @ (offsets[1:] + offsets[:-1]) / 2)[:, None] @ jacobian
+        hessian = jacobian.swapaxes(1, 2) @ (jacobian * weight[..., None]) + _DAMPING
+        x, y, angle, growth = np.linalg.solve(hessian, pulls.swapaxes(1, 2)).swapaxes(0, 1)
         outlines = (outlines - middle) * np.exp(growth + 1j * angle) + middle + x + 1j * y
     return outlines
 
 
-def _fits(outlines: Points, covered: Values, width: float) -> Values:
+def _fits(outlines: Points, mask: Values, width: float) -> Values:
     """How much is covered just inside each outline, less a fine for what is covered outside.
 
     A dark front may not show in places, but it can't reach past its back.
     """
     step = curves.outward(outlines) * width
     inside, near, beyond = (
-        curves.sampled(covered, outlines + it * step).mean(1) for it in (-0.025, 0.025, 0.05)
+        curves.sampled(mask, outlines + it * step).mean(1) for it in (-0.025, 0.025, 0.05)
     )
     return inside - near - 2 * beyond

@@ -34,8 +34,8 @@ def inputs_of(pixels: Values, ground: Values) -> Values:
     return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + 24)])
 
 
-def odds_of(pixels: Values) -> Values:
-    """[2, row, column]: the log odds of a piece's top face, and of its core.
+def logits_of(pixels: Values) -> Values:
+    """[2, row, column]: the logits of a piece's top face, and of its core.
 
     The core ends a little inside the outline, so the cores of two pieces that touch lie apart.
     """
@@ -44,14 +44,14 @@ def odds_of(pixels: Values) -> Values:
         _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
     high, wide = pixels.shape[:2]
     pixels = cv2.copyMakeBorder(pixels, 0, -high % _STEP, 0, -wide % _STEP, cv2.BORDER_REFLECT)
-    ground, odds = ground_of(pixels), np.empty((2, *pixels.shape[:2]), np.float32)
+    ground, logits = ground_of(pixels), np.empty((2, *pixels.shape[:2]), np.float32)
     for (top, bottom), (left, right) in product(*map(_tiles, pixels.shape[:2])):
         y, x = max(0, top - _OVERLAP), max(0, left - _OVERLAP)
         seen = np.s_[y : bottom + _OVERLAP, x : right + _OVERLAP]
         _per_thread.network.setInput(inputs_of(pixels[seen], ground[seen])[None])
         found = _per_thread.network.forward()[0]
-        odds[:, top:bottom, left:right] = found[:, top - y : bottom - y, left - x : right - x]
-    return odds[:, :high, :wide]
+        logits[:, top:bottom, left:right] = found[:, top - y : bottom - y, left - x : right - x]
+    return logits[:, :high, :wide]
 
 
 def _tiles(length: int) -> list[tuple[int, int]]:

@@ -10,7 +10,7 @@ from jigsaw_sat_plugins.vision.scan.pixels import resized
 
 # Sizes of the whole picture, as the root of its area. The cheap and likely ones come first.
 _SIZES = (350, 140, 750, 1500)
-_LOOKED_AT = 12  # blots at each size
+_LOOKED_AT = 12  # blobs at each size
 _LEAST_WIDTH = 16  # pixels
 
 
@@ -20,7 +20,7 @@ def piece_width(pixels: Values) -> float:
     merit, best = 0.0, 0.0
     for size in _SIZES:
         small, stretch = resized(pixels, min(size / whole, 2.5))
-        count, share, width = _pieces_in(network.odds_of(small))
+        count, share, width = _pieces_in(network.logits_of(small))
         merit, best = max((merit, best), (share * count**0.5, width / stretch.down))
         if (share > 0.6 and count >= 5) or size > 2.5 * whole:
             break
@@ -29,17 +29,17 @@ def piece_width(pixels: Values) -> float:
     return best
 
 
-def _pieces_in(odds: Values) -> tuple[float, float, float]:
-    """About how many blots are shaped like pieces, their share of all blots, and their width."""
+def _pieces_in(logits: Values) -> tuple[float, float, float]:
+    """About how many blobs are shaped like pieces, their share of all blobs, and their width."""
     found, _ = cv2.findContours(
-        (odds[0] > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        (logits[0] > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
     areas = np.sort([it for it in map(cv2.contourArea, found) if it > _LEAST_WIDTH**2])
     if not len(areas):
         return 0, 0, 0
     # Dust is common but small, and a heap of pieces is large but rare.
     width = float(areas[np.searchsorted(np.cumsum(areas**0.5), (areas**0.5).sum() / 2)]) ** 0.5
-    every = blobs.blots_in(odds, width)
+    every = blobs.blobs_in(logits, width)
     every = [it for it in every if not it.is_cut] or every
     some = every[:: len(every) // _LOOKED_AT + 1]
     clear = [it for it in some if corners.is_clear(corners.corners_of(it.outline))]

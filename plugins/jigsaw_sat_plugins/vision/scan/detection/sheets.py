@@ -28,7 +28,7 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x11111
 
 
 @dataclass(frozen=True, eq=False)
-class Find:
+class Detection:
     """What looks like a piece."""
 
     outline: Points  # in the pixels of its picture
@@ -61,24 +61,24 @@ class Find:
 class Sheet(NamedTuple):
     page: Page
     size: tuple[int, int]  # the picture's width and height
-    finds: list[Find]  # in reading order
-    jpeg: bytes  # a box has many sheets, so `pixels` and `cover` are kept encoded
-    cover_png: bytes
+    detections: list[Detection]  # in reading order
+    jpeg: bytes  # a box has many sheets, so `pixels` and `mask` are kept encoded
+    mask_png: bytes
     # The picture of backs and its size, if it gave the outlines.
     back_page: Page | None = None
     back_size: tuple[int, int] | None = None
 
     @property
-    def pieces(self) -> list[Find]:
-        return [find for find in self.finds if not find.fault]
+    def pieces(self) -> list[Detection]:
+        return [it for it in self.detections if not it.fault]
 
     def pixels(self) -> tuple[Values, Stretch]:
         """The picture in RGB as the network saw it, and the way to there from its own pixels."""
         return self._decoded(self.jpeg, cv2.IMREAD_COLOR_RGB)
 
-    def cover(self) -> tuple[Values, Stretch]:
+    def mask(self) -> tuple[Values, Stretch]:
         """The share of each such pixel that a piece covers, up to 255, and the way to there."""
-        return self._decoded(self.cover_png, cv2.IMREAD_GRAYSCALE)
+        return self._decoded(self.mask_png, cv2.IMREAD_GRAYSCALE)
 
     def _decoded(self, content: bytes, flags: int) -> tuple[Values, Stretch]:
         pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
@@ -92,17 +92,17 @@ def read_sheet(page: Page, share: float | None = None) -> Sheet:
     most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
     scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
     small = resized(pixels, scale)[0]
-    finds, cover = _finds(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
-    if not share and (seen := usual_width(finds)):
+    detections, mask = _detect(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
+    if not share and (seen := usual_width(detections)):
         better = min(most, scale * network.WIDTH / seen)
         if not 1 / _SLACK <= better / scale <= _SLACK:
             small = resized(pixels, better)[0]
-            finds, cover = _finds(small, seen * better / scale)
+            detections, mask = _detect(small, seen * better / scale)
     to_file = Stretch.to(small, size).back
-    finds = in_reading_order([replace(it, outline=to_file(it.outline)) for it in finds])
+    detections = in_reading_order([replace(it, outline=to_file(it.outline)) for it in detections])
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(small, cv2.COLOR_RGB2BGR), _JPEG)[1]
-    png = cv2.imencode(".png", cv2.convertScaleAbs(cover, alpha=255))[1]
-    return Sheet(page, size, finds, jpeg.tobytes(), png.tobytes())
+    png = cv2.imencode(".png", cv2.convertScaleAbs(mask, alpha=255))[1]
+    return Sheet(page, size, detections, jpeg.tobytes(), png.tobytes())
 
 
 def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
@@ -119,24 +119,24 @@ def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
     return pixels, size, width
 
 
-def _finds(pixels: Values, width: float) -> tuple[list[Find], Values]:
-    odds, finds = network.odds_of(pixels), []
-    for it in blobs.blots_in(odds, width):
+def _detect(pixels: Values, width: float) -> tuple[list[Detection], Values]:
+    logits, detections = network.logits_of(pixels), []
+    for it in blobs.blobs_in(logits, width):
         fault = FRAME if it.is_frame else CUT if it.is_cut else None
-        finds.append(Find(it.outline, corners.corners_of(it.outline), it.clarity, fault))
-    return finds, blobs.cover_of(odds)
+        detections.append(Detection(it.outline, corners.corners_of(it.outline), it.clarity, fault))
+    return detections, blobs.mask_of(logits)
 
 
-def usual_width(finds: list[Find]) -> float:
-    """The median width of the finds that are clearly pieces, or 0 if there is none."""
-    areas = [curves.area(find.outline) for find in finds if find.is_clear and not find.fault]
+def usual_width(detections: list[Detection]) -> float:
+    """The median width of the detections that are clearly pieces, or 0 if there is none."""
+    areas = [curves.area(it.outline) for it in detections if it.is_clear and not it.fault]
     return float(np.median(areas or [0]) ** 0.5)
 
 
-def in_reading_order(finds: list[Find]) -> list[Find]:
-    width, rows = usual_width(finds), list[list[Find]]()
-    for find in sorted(finds, key=lambda find: find.centre.imag):
-        if not rows or find.centre.imag - rows[-1][0].centre.imag > 0.8 * width:
+def in_reading_order(detections: list[Detection]) -> list[Detection]:
+    width, rows = usual_width(detections), list[list[Detection]]()
+    for detection in sorted(detections, key=lambda it: it.centre.imag):
+        if not rows or detection.centre.imag - rows[-1][0].centre.imag > 0.8 * width:
             rows.append([])
-        rows[-1].append(find)
-    return [find for row in rows for find in sorted(row, key=lambda find: find.centre.real)]
+        rows[-1].append(detection)
+    return [it for row in rows for it in sorted(row, key=lambda it: it.centre.real)]

@@ -1,11 +1,12 @@
-"""Where the pieces lie on the box's lid.
+"""Locating the pieces on the box's lid.
 
-    patches.py        the pieces and the lid, as colours that can be compared
-    matching.py       the likeliest places of each piece, on a lid that is seen straight
-    straightening.py  the lid's scale, slant and colours, from the pieces themselves
-    placing.py        what the places say of the seams, and the seams of the places
-    lattice.py        the rows and columns of the places
-    helping.py        the pieces, through all of those and the assembler
+    patches.py          the pieces and the lid, as colours that can be compared
+    template_match.py   the likeliest places of each piece, on a rectified lid
+    homography.py       the lid's homography and colours, from the pieces themselves
+    evidence.py         what the places say of the seams, and the seams of the places
+    lattice.py          the rows and columns of the places
+    guided_assembly.py  the pieces, through all of those and the assembler
 
-A place on the straightened lid is a complex number, in widths of a piece.
+The rectified lid is the lid as seen from straight above. A place on it is a complex number, in
+widths of a piece. A piece's lead is how much less its best place costs than its second best.
 """

@@ -12,7 +12,7 @@ from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
 
 # A place that costs so much more is e times less likely: before the lid is tinted, and after.
-_LUCKS = (0.12, 0.075)
+_TEMPERATURES = (0.12, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
 _SURE = 0.97
 _GROUP_MERIT = 4.0  # the log odds by which a group's place must lead
@@ -22,7 +22,7 @@ _GAIN, _LOSS = 3.0, 4.0  # the most that the lid changes a seam's log odds, up a
 
 
 class Spot(NamedTuple):
-    """Where one piece lies on the straightened lid."""
+    """Where one piece lies on the rectified lid."""
 
     where: complex
     turns: int  # quarter turns clockwise, from having its first side on top
@@ -43,10 +43,12 @@ class Member(NamedTuple):
 
 def chances_of(places: Places, is_tinted: bool) -> Values:
     """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
-    best, luck = places.costs[:, 0], _LUCKS[is_tinted]
+    best, temperature = places.costs[:, 0], _TEMPERATURES[is_tinted]
     usual = np.percentile(best[places.leads >= min(CLEAR_LEAD, places.leads.max())], 70)
-    odds = np.exp((best[:, None] - places.costs) / luck)
-    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp((best - usual - _HIDDEN) / luck)
+    odds = np.exp((best[:, None] - places.costs) / temperature)
+    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp(
+        (best - usual - _HIDDEN) / temperature
+    )
     chances = odds / (odds.sum(1) + unlisted)[:, None]
     claims = chances[:, 0] ** 4
     for piece, own in enumerate(places.where):
@@ -57,7 +59,7 @@ def chances_of(places: Places, is_tinted: bool) -> Values:
     return odds / (odds.sum(1) + unlisted)[:, None]
 
 
-def helped(costs: Values, middles: Points, places: Places, chances: Values) -> Values:
+def costs_with_lid(costs: Values, middles: Points, places: Places, chances: Values) -> Values:
     """The seams' costs: lower for sides that meet on the lid, and higher for those far apart.
 
     `middles` is [piece, side]: the middle between each side's corners, about the piece's own.
@@ -89,11 +91,11 @@ def spots_of(places: Places, chances: Values, groups: list[list[Member]]) -> lis
         for where, turns, own, n in zip(*places[:2], chances, chances.argmax(1), strict=True)
     ]
     for group in groups:
-        if not (found := _carried([it for it in group if it.is_sure], places, chances)):
+        if not (found := _group_transform([it for it in group if it.is_sure], places, chances)):
             continue
-        matrix, turns = found
+        transform, turns = found
         for it in group:
-            own, where = spots[it.piece], complex(curves.projected(np.array(it.where), matrix))
+            own, where = spots[it.piece], complex(curves.projected(np.array(it.where), transform))
             spot = Spot(where, (it.turns + turns) % 4, it.is_sure)
             agrees = own and own.turns == spot.turns and abs(own.where - where) < 1.3 * _NEAR
             if own and agrees:
@@ -105,28 +107,30 @@ def spots_of(places: Places, chances: Values, groups: list[list[Member]]) -> lis
     return spots
 
 
-def _carried(group: list[Member], places: Places, chances: Values) -> tuple[Values, int] | None:
-    """The way from a group's places to the lid's, and its turn, if the group lies there surely."""
+def _group_transform(
+    group: list[Member], places: Places, chances: Values
+) -> tuple[Values, int] | None:
+    """The transform from a group to the lid, and its turn, if the group lies there surely."""
     if not group:
         return None
     pieces, own, own_turns, _ = (np.array(it) for it in zip(*group, strict=True))
     where, odds = places.where[pieces], np.log1p(chances[pieces] / (1.02 - chances[pieces]))
     turns = (places.turns[pieces] - own_turns[:, None]) % 4
-    ways = []  # for each way to lie: what each piece's places say for it, and the turn
+    poses = []  # for each pose of the group: what each piece's places say for it, and the turn
     for piece, choice in (divmod(it, odds.shape[1]) for it in np.argsort(-odds, None)[:40]):
         arms = (own - own[piece])[:, None] * 1j ** turns[piece, choice]
         is_near = abs(where - where[piece, choice] - arms) < _NEAR + _DRIFT * abs(arms)
-        ways.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
-    support, turn = max(ways, key=lambda way: way[0].max(1).sum())
-    rival = max((other * (support == 0)).max(1).sum() for other, _ in ways)
+        poses.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
+    support, turn = max(poses, key=lambda pose: pose[0].max(1).sum())
+    rival = max((other * (support == 0)).max(1).sum() for other, _ in poses)
     if support.max(1).sum() - rival < _GROUP_MERIT:
         return None
     is_held = support.max(1) > min(0.4, support.max() / 2)
     points, held = own[is_held], where[range(len(where)), support.argmax(1)][is_held]
     if len(points) >= 20 and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:
-        matrix = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
-        if matrix is not None:
-            return matrix, turn
+        transform = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
+        if transform is not None:
+            return transform, turn
     steady = 2 * 1j ** np.arange(4)  # these keep a few points from stretching the group
     held = np.r_[held, held.mean() + steady * 1j**turn]
     return curves.affine(np.r_[points, points.mean() + steady], held), turn

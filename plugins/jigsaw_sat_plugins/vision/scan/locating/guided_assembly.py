@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.vision.scan.comparison.alignment import closed
+from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
 from jigsaw_sat_plugins.vision.scan.curves import Values
 from jigsaw_sat_plugins.vision.scan.locating import evidence, lattice
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Member, Spot
-from jigsaw_sat_plugins.vision.scan.locating.homography import straightened
+from jigsaw_sat_plugins.vision.scan.locating.homography import fitted_lid
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid, patches_of
 from jigsaw_sat_plugins.vision.scan.locating.template_match import places_of
 
@@ -37,12 +37,12 @@ def assembled(
     patches = patches_of(box.pieces)
     if np.percentile(patches.contrasts, 90) < _PLAIN_CONTRAST and patches.means.std(0).max() < 8:
         return PLAIN
-    if not (lid := straightened(pixels, patches)):
+    if not (lid := fitted_lid(pixels, patches)):
         return WRONG
     places = places_of(patches, lid, _TRIES)
     chances = evidence.chances_of(places, lid.tint is not None)
     middles = np.array([piece.upright[:, [0, -1]].mean(1) for piece in box.pieces])
-    costs = evidence.helped(box.costs, middles, places, chances)
+    costs = evidence.costs_with_lid(box.costs, middles, places, chances)
     assembly = js.assemble(box.puzzle(size, costs), **options)
     spots = evidence.spots_of(places, chances, _members(box, assembly))
 
@@ -58,7 +58,7 @@ def assembled(
 
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
-    middles = closed(box.pieces, assembly)[:, :, 0].mean(1)
+    middles = aligned(box.pieces, assembly)[:, :, 0].mean(1)
     return [
         [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
         for group in assembly.groups

@@ -22,14 +22,14 @@ _ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # tried if the lid is not found square
 # The first change tried of each number of a view: see `_lid`.
 _NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
 _STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05
-_LEAST_PROOF = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
+_LEAST_EVIDENCE = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
 # So many leading pieces show the scale, if each costs less than this. Luck gives a few a poor lead.
 _SHOWING = ((1, -1.3), (2, -1.0), (5, 0))
 _TINTING = 8  # pieces: fewer would show the light only where they lie
-_LUCKY_LEAD = 0.12
+_CHANCE_LEAD = 0.12
 
 
-def straightened(pixels: Values, patches: Patches) -> Lid | None:
+def fitted_lid(pixels: Values, patches: Patches) -> Lid | None:
     """The lid as these pieces lie on it, or None if they don't."""
     count, ranked = len(patches.masks), np.argsort(-patches.contrasts)
     few, more = (
@@ -40,18 +40,18 @@ def straightened(pixels: Values, patches: Patches) -> Lid | None:
             np.array([scale, angle, 0, 0, 0, 0])
             for scale, angle in product(_scales(pixels, count)[:: min(len(angles), 2)], angles)
         ]
-        views.sort(key=lambda view: -_proof(places_of(few, _lid(pixels, view), _TRIES)))
+        views.sort(key=lambda view: -_evidence(places_of(few, _lid(pixels, view), _TRIES)))
         starts: list[Values] = []
         for view in views:
             starts += [view] * (len(starts) < _STARTS and _is_unlike(view, starts))
         improved = [_improved(pixels, view, few, 1) for view in starts]
-        view, places = _improved(pixels, max(improved, key=lambda it: _proof(it[1]))[0], more, 2)
-        rivals = (_proof(found) for other, found in improved if _is_unlike(other, [view]))
-        if _proof(places) < max(rivals, default=0) + _LEAST_PROOF:
+        view, places = _improved(pixels, max(improved, key=lambda it: _evidence(it[1]))[0], more, 2)
+        rivals = (_evidence(found) for other, found in improved if _is_unlike(other, [view]))
+        if _evidence(places) < max(rivals, default=0) + _LEAST_EVIDENCE:
             continue
         costs = np.sort(places.costs[places.leads > CLEAR_LEAD, 0])
         is_shown = any(len(costs) >= n and costs[n - 1] < most for n, most in _SHOWING)
-        if is_shown and _proof(places) > _LEAST_PROOF + 0.02 * len(places.costs):
+        if is_shown and _evidence(places) > _LEAST_EVIDENCE + 0.02 * len(places.costs):
             return _tinted(_lid(pixels, view), more, places)
     return None
 
@@ -79,8 +79,8 @@ def _lid(pixels: Values, view: Values) -> Lid:
     return Lid(pixels, np.array([[1, 0, wide / 2], [0, 1, high / 2], [0, 0, 1]]) @ flat)
 
 
-def _proof(places: Places) -> float:
-    return float(np.maximum(places.leads - _LUCKY_LEAD, 0).sum())
+def _evidence(places: Places) -> float:
+    return float(np.maximum(places.leads - _CHANCE_LEAD, 0).sum())
 
 
 def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tuple[Values, Places]:
@@ -88,17 +88,19 @@ def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tup
     places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     for _ in range(rounds):
         leading = np.argsort(-places.leads)[: max(1, min(20, (places.leads > 0.15).sum()))]
-        view = _fitted(pixels, view, probes.some(leading), Places(*(it[leading] for it in places)))
+        view = _coordinate_descent(
+            pixels, view, probes.some(leading), Places(*(it[leading] for it in places))
+        )
         places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     return view, places
 
 
-def _fitted(pixels: Values, view: Values, probes: Patches, places: Places) -> Values:
+def _coordinate_descent(pixels: Values, view: Values, probes: Patches, places: Places) -> Values:
     """The view in which the probes look most like their places. One number changes at a time."""
     first = _lid(pixels, view)
     small, stretch = resized(pixels, min(1, FINE / first.width))
     colours, to_small = comparable(small), stretch.matrix
-    centres = curves.projected(places.where[:, 0], first.matrix)
+    centres = curves.projected(places.where[:, 0], first.homography)
     parts = [
         (own[mask > 0.5], GRID[mask > 0.5] * 1j**turn)
         for own, mask, turn in zip(*probes, places.turns[:, 0], strict=True)
@@ -107,11 +109,15 @@ def _fitted(pixels: Values, view: Values, probes: Patches, places: Places) -> Va
     def cost(view: Values, steps: Values = _STEPS[:1]) -> float:
         """The probes' total cost in this view. With several `steps`, each moves by its best."""
         lid, total = _lid(pixels, view), 0.0
-        starts = curves.projected(centres, np.linalg.inv(lid.matrix))
+        starts = curves.projected(centres, np.linalg.inv(lid.homography))
         for number, (own, arms) in enumerate(parts):
-            points = curves.projected(starts[number] + steps[:, None] + arms, to_small @ lid.matrix)
+            points = curves.projected(
+                starts[number] + steps[:, None] + arms, to_small @ lid.homography
+            )
             costs = costs_of(own, curves.sampled(colours, points), lid)
-            centres[number] = curves.projected(starts[number] + steps, lid.matrix)[costs.argmin()]
+            centres[number] = curves.projected(starts[number] + steps, lid.homography)[
+                costs.argmin()
+            ]
             total += costs.min()
         return total + 2 * float(np.square(view[2:]).sum())  # a few probes can't show a slant
 

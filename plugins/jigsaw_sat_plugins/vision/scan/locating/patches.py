@@ -45,7 +45,7 @@ class Lid(NamedTuple):
     """The picture of the lid, and how it is seen."""
 
     pixels: Values
-    matrix: Values  # 3x3, from places to its pixels
+    homography: Values  # 3x3, from places to its pixels
     # [12, 3]: from a colour of the lid, with where it is, to that of a piece. See `colour_terms`.
     tint: Values | None = None
 
@@ -53,27 +53,28 @@ class Lid(NamedTuple):
         """The least and the greatest place that it shows, but for a far horizon."""
         high, wide = self.pixels.shape[:2]
         seen = np.array([0, wide, 1j * high, wide + 1j * high])
-        places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.matrix)))
+        places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.homography)))
         most = 0.75 * max(high, wide) / self.width
         return complex(*places.min(0).clip(-most)), complex(*places.max(0).clip(None, most))
 
     @property
     def width(self) -> float:
         """A piece's width in its pixels, at its middle."""
-        return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.matrix))[0]))
+        return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.homography))[0]))
 
-    def straight(self, width: float) -> Values:
+    def rectified(self, width: float) -> Values:
         """The picture between its `corners`, with so many pixels to a piece's width."""
         least, most = self.corners()
         small, stretch = resized(self.pixels, min(1, 1.2 * width / self.width))
         spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
         size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
-        way, flags = stretch.matrix @ self.matrix @ spread, cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        return cv2.warpPerspective(small, way, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        warp = stretch.matrix @ self.homography @ spread
+        flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
+        return cv2.warpPerspective(small, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def colours(self, width: float) -> Values:
-        """The straight picture, in the colours that the pieces would have."""
-        colours = comparable(self.straight(width))
+        """The rectified picture, in the colours that the pieces would have."""
+        colours = comparable(self.rectified(width))
         if self.tint is None:
             return colours
         rows, columns = np.indices(colours.shape[:2], np.float32) / width
@@ -99,8 +100,8 @@ def patches_of(pieces: list[Cardboard]) -> Patches:
         own = list(some)
         pixels, stretch = own[0].sheet.pixels()
         for piece in own:
-            matrix = curves.affine(outline := piece.upright.ravel(), stretch(piece.seen.ravel()))
-            seen = curves.sampled(pixels, curves.projected(axis + 1j * axis[:, None], matrix))
+            to_sheet = curves.affine(outline := piece.upright.ravel(), stretch(piece.seen.ravel()))
+            seen = curves.sampled(pixels, curves.projected(axis + 1j * axis[:, None], to_sheet))
             mask = np.zeros(seen.shape[:2], np.uint8)
             polygon = curves.as_polygon((outline - axis[0] * (1 + 1j)) * FINE * _OVER)
             cv2.fillPoly(mask, [polygon], 1)

@@ -38,7 +38,9 @@ class Places(NamedTuple):
 
 def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
     """About so many places are tried in all, so a few pieces each get more."""
-    where, turns = _roughly(patches, lid, int(np.clip(tries // len(patches.masks), *_CHOICES)))
+    where, turns = _coarse_places(
+        patches, lid, int(np.clip(tries // len(patches.masks), *_CHOICES))
+    )
     colours, least = lid.colours(FINE), lid.corners()[0]
     costs = np.zeros(where.shape)
     for piece, (own, mask) in enumerate(zip(*patches, strict=True)):
@@ -65,9 +67,9 @@ def costs_of(own: Values, seen: Values, lid: Lid) -> Values:
     own_square = pattern @ pattern / len(own)
     squares = np.einsum("...i,...i", flat, flat) / len(own) - np.square(means).sum(-1)
     own_scale, scales = own_square + _PLAIN**2, squares + _PLAIN**2
-    shared = flat @ pattern / len(own) / np.sqrt(own_scale * scales)
+    correlation = flat @ pattern / len(own) / np.sqrt(own_scale * scales)
     apart = np.square((means - own_mean) / _MEAN_SPREADS[lid.tint is not None]).sum(-1)
-    return np.log(own_square / own_scale + squares / scales - 2 * shared + apart + _NOISE)
+    return np.log(own_square / own_scale + squares / scales - 2 * correlation + apart + _NOISE)
 
 
 def _ranked(places: Places) -> Places:
@@ -75,7 +77,7 @@ def _ranked(places: Places) -> Places:
     return Places(*(np.take_along_axis(it, order, 1) for it in places))
 
 
-def _roughly(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
+def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
     """The best places and turns of the small squares. No two lie in one block of the lid."""
     spread, colours = _MEAN_SPREADS[lid.tint is not None], lid.colours(_COARSE)
     # A piece at the picture's edge has its whole square, and the last block is full.

@@ -1,8 +1,8 @@
-"""From the joined pieces to what a person is given.
+"""Turning the joined pieces into words, JSON, pictures and the guide.
 
-verdict.py  a sentence that says what was found, and what to do next
-report.py   the JSON
-picture.py  the finished picture
-guide.py    the page with which to lay the pieces; its scripts are views.js, drawing.js and guide.js
-saving.py   an exact puzzle, for a second opinion from SAT
+verdict.py    a sentence that says what was found, and what to do next
+report.py     the JSON
+picture.py    the finished picture
+guide.py      the page for laying the pieces; its scripts are views.js, drawing.js and guide.js
+shortlist.py  an exact puzzle, for a second opinion from SAT
 """

@@ -1,6 +1,6 @@
 // Laying the pieces. Only the buttons Laid, Undo and Turn change the ticks and the way up.
 let guide = JSON.parse(byId("data").textContent);  // null on a served page, until it is fetched
-let chosen = null, shownSheet = 0;  // `chosen` is a piece, a skipped find or a hole
+let chosen = null, shownSheet = 0;  // `chosen` is a piece, a skipped detection or a hole
 const undoable = [];
 
 // The browser's storage, which it may refuse. `keep` gives whether it worked.

@@ -19,7 +19,7 @@ from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Values
 from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.layout import Laid, largest_first
 from jigsaw_sat_plugins.vision.scan.names import file_names, position_of, sheet_name
 from jigsaw_sat_plugins.vision.scan.output import picture
@@ -102,7 +102,7 @@ def _own_naming(result: Result) -> Naming:
     order = largest_first(result.assembly)
     return Naming(
         short if len({*short.values()}) == len(files) else files,
-        [position_of(it.piece.sheet, it.piece.find) for it in result.pieces],
+        [position_of(it.piece.sheet, it.piece.detection) for it in result.pieces],
         [order.index(index) + 1 for index in range(len(order))],
     )
 
@@ -110,20 +110,22 @@ def _own_naming(result: Result) -> Naming:
 def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
     """Return a sheet's picture, and what was skipped on it. `may_be_piece` asks for a retake."""
     skipped = [
-        find_data(it)
+        detection_data(it)
         | {"sheet": number, "reason": _reason(it.fault), "may_be_piece": it.fault in REMEDIES}
-        for it in sheet.finds
+        for it in sheet.detections
         if it.fault
     ]
     return {"size": sheet.size, "picture": publish(_jpeg(sheet.pixels()[0])), "skipped": skipped}
 
 
-def find_data(find: Find) -> dict[str, Any]:
-    points = cv2.approxPolyDP(curves.as_polygon(find.outline), abs(find.area) ** 0.5 / 100, True)
+def detection_data(detection: Detection) -> dict[str, Any]:
+    points = cv2.approxPolyDP(
+        curves.as_polygon(detection.outline), abs(detection.area) ** 0.5 / 100, True
+    )
     return {
         "outline": " ".join(f"{x},{y}" for x, y in points[:, 0]),
-        "centre": _pair(find.centre),
-        "reach": round(abs(find.outline - find.centre).max()),
+        "centre": _pair(detection.centre),
+        "reach": round(abs(detection.outline - detection.centre).max()),
     }
 
 
@@ -151,9 +153,9 @@ def _pair(point: complex) -> list[int]:
 def _piece(laid: Laid) -> dict[str, Any]:
     is_sure = laid.is_sure or laid.is_on_lid
     joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
-    return find_data(laid.piece.find) | {
+    return detection_data(laid.piece.detection) | {
         "number": laid.piece.number,
-        "matrix": [round(value, 5) for value in laid.matrix[:2].T.ravel()],
+        "matrix": [round(value, 5) for value in laid.transform[:2].T.ravel()],
         "at": _pair(laid.middle),
         "place": joined and [laid.group, joined.row + 1, joined.column + 1],
         "is_on_lid": laid.is_on_lid,

@@ -24,13 +24,13 @@ def finished(result: Result, zoom: float) -> Values:
     wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
     if result.lid:  # it is dimmed, so that the pieces stand out
-        lid = result.lid.straight(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
+        lid = result.lid.rectified(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
         canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(lid, alpha=0.5, beta=25)
     for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
         own = list(some)
         pixels, stretch = _pixels(own[0].piece.sheet, zoom)
         for laid in own:
-            to_sheet = np.linalg.inv(laid.matrix) @ np.diag([1 / zoom, 1 / zoom, 1])
+            to_sheet = np.linalg.inv(laid.transform) @ np.diag([1 / zoom, 1 / zoom, 1])
             _paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
     return canvas
 
@@ -39,7 +39,7 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
     """The sheet's own pixels, or the file again where that is too coarse."""
     if zoom <= 1:
         return sheet.pixels()
-    scale = min(1, 100 * zoom / (usual_width(sheet.finds) or 100), 30_000 / max(sheet.size))
+    scale = min(1, 100 * zoom / (usual_width(sheet.detections) or 100), 30_000 / max(sheet.size))
     pixels = images.read_reduced(*sheet.page)[0]
     copy = resized(pixels, min(1, scale * sheet.size[0] / pixels.shape[1]))[0]
     return copy, Stretch.to(copy, sheet.size)
@@ -61,7 +61,7 @@ def _paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -
 
 def marked(result: Result, longest: int) -> Image.Image:
     """The finished picture, with doubtful pieces in amber, and below it what was skipped in red."""
-    sharpest = max(usual_width(sheet.finds) for sheet in result.sheets) / 100
+    sharpest = max(usual_width(sheet.detections) for sheet in result.sheets) / 100
     zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
     canvas = finished(result, zoom)
     for laid in result.pieces:
@@ -87,13 +87,17 @@ def _stacked(pictures: list[Values]) -> Values:
 
 
 def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
-    finds, squares = [find for find in sheet.finds if find.fault], []
-    if not finds:
+    detections, squares = [it for it in sheet.detections if it.fault], []
+    if not detections:
         return []
     (pixels, stretch), axis = sheet.pixels(), np.arange(side) - side / 2
-    for find in finds:
-        step = 2.2 * abs(find.outline - find.centre).max() / side
-        square = curves.sampled(pixels, stretch(find.centre + step * (axis + 1j * axis[:, None])))
-        outline = curves.as_polygon((find.outline - find.centre) / step + side * (0.5 + 0.5j))
+    for detection in detections:
+        step = 2.2 * abs(detection.outline - detection.centre).max() / side
+        square = curves.sampled(
+            pixels, stretch(detection.centre + step * (axis + 1j * axis[:, None]))
+        )
+        outline = curves.as_polygon(
+            (detection.outline - detection.centre) / step + side * (0.5 + 0.5j)
+        )
         squares.append(cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA))
     return squares

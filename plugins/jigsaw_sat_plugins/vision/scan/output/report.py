@@ -3,7 +3,7 @@
 from typing import Any
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.layout import Laid
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
@@ -20,10 +20,10 @@ def data(result: Result) -> dict[str, Any]:
         "holes": None if holes is None else [{"row": r + 1, "column": c + 1} for r, c in holes],
         "pieces": [_piece(laid) | {"lid": _on_lid(result, laid)} for laid in result.pieces],
         "skipped": [
-            {**_on_sheet(sheet, find), "reason": find.fault}
+            {**_on_sheet(sheet, detection), "reason": detection.fault}
             for sheet in result.sheets
-            for find in sheet.finds
-            if find.fault
+            for detection in sheet.detections
+            if detection.fault
         ],
         "repeated": [
             {"image": page.path, "same_as": used.path}
@@ -33,13 +33,13 @@ def data(result: Result) -> dict[str, Any]:
     }
 
 
-def _on_sheet(sheet: Sheet, find: Find) -> dict[str, Any]:
-    return {"image": sheet.page.path, "page": sheet.page.number, **_point(find.centre)}
+def _on_sheet(sheet: Sheet, detection: Detection) -> dict[str, Any]:
+    return {"image": sheet.page.path, "page": sheet.page.number, **_point(detection.centre)}
 
 
 def _piece(laid: Laid) -> dict[str, Any]:
     return {
-        **_on_sheet(laid.piece.sheet, laid.piece.find),
+        **_on_sheet(laid.piece.sheet, laid.piece.detection),
         "group": laid.group,
         "row": laid.joined and laid.joined.row + 1,
         "column": laid.joined and laid.joined.column + 1,
@@ -52,7 +52,7 @@ def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
     if not (result.lid and laid.spot):
         return None
     places = laid.spot.sides_of(laid.piece).ravel()
-    outline = result.lid_zoom * curves.projected(places, result.lid.matrix)
+    outline = result.lid_zoom * curves.projected(places, result.lid.homography)
     turn = {"degrees": laid.piece.degrees_to(outline), "sure": bool(laid.spot.is_sure)}
     return _point(curves.centre(outline)) | turn
 

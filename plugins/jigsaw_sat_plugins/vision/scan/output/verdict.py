@@ -10,7 +10,7 @@ from jigsaw_sat_plugins.vision.scan.names import file_names
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
 _LISTED = 4  # holes or sheets
-_IRREGULAR = 0.3  # of the finds: if so many lack four clear corners, the cut is not one of rows
+_IRREGULAR = 0.3  # of the detections: if so many lack four clear corners, the cut has no rows
 _FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
 _HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where they go
 _COARSE_WIDTH = 60  # pixels of a piece: on the public boxes, fewer begin to cost sure seams
@@ -57,7 +57,7 @@ def _on_a_board(result: Result, retake: str) -> str:
     if _has_extra_corners(result) or left > len(holes):
         found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
         return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
-    skipped = any(find.fault in REMEDIES for sheet in result.sheets for find in sheet.finds)
+    skipped = any(it.fault in REMEDIES for sheet in result.sheets for it in sheet.detections)
     if (missing := len(holes) - left) and skipped:
         found = f"the puzzle has {_size(result)} and {_some(len(holes), 'hole')}"
         found += ", whose pieces may be among those that were skipped"
@@ -82,8 +82,10 @@ def _in_groups(result: Result, retake: str) -> str:
     found += f"; the puzzle has {_size(result)}" * bool(result.assembly.rows)
     if not sure and lack_tabs(result.sheets):
         return f"{found}; {NO_TABS}"
-    finds = [it for sheet in result.sheets for it in sheet.finds if it.fault in (None, SHAPELESS)]
-    if sum(not it.is_clear for it in finds) > _IRREGULAR * len(finds) + 1:
+    detections = [
+        it for sheet in result.sheets for it in sheet.detections if it.fault in (None, SHAPELESS)
+    ]
+    if sum(not it.is_clear for it in detections) > _IRREGULAR * len(detections) + 1:
         return f"{found}. Many have no four corners, and only pieces in rows and columns are solved"
     if _has_extra_corners(result):
         return f"{found}. They have the corners of more than one puzzle: sort them, and scan each"
@@ -91,7 +93,7 @@ def _in_groups(result: Result, retake: str) -> str:
         return f"{found}. They are part of a larger puzzle. " + (
             retake or "Add pictures of the rest"
         )
-    width = usual_width([laid.piece.find for laid in result.pieces])
+    width = usual_width([laid.piece.detection for laid in result.pieces])
     if not retake and width < _COARSE_WIDTH:
         return f"{found}. They are only {width:.0f} pixels wide: take the pictures from nearer"
     more = "any others" if result.lid else "any others, and of the lid"
@@ -120,7 +122,7 @@ def _may_be_whole(result: Result) -> bool:
 
 def _retake(result: Result, names: dict[Page, str]) -> str:
     """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
-    skipped = [(it, find.fault) for it in result.sheets for find in it.finds]
+    skipped = [(it, detection.fault) for it in result.sheets for detection in it.detections]
     if skipped := [(sheet, fault) for sheet, fault in skipped if fault in REMEDIES]:
         [(commonest, _)] = Counter(fault for _, fault in skipped).most_common(1)
         again = _listed(

@@ -17,7 +17,7 @@ import numpy as np
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet, read_sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet, read_sheet
 from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
 
 _SHOWN = "read/shown.zip"
@@ -37,13 +37,13 @@ class Cache:
         if entry := self._load(name):
             return _sheet(page, *entry)
         sheet = read_sheet(page, share)
-        finds = [
+        detections = [
             (it.clarity, it.fault, [(places.tolist(), flaw) for places, flaw in it.corners])
-            for it in sheet.finds
+            for it in sheet.detections
         ]
-        outlines = np.array([it.outline for it in sheet.finds], complex).tobytes()
-        parts = {"jpeg": sheet.jpeg, "cover": sheet.cover_png, "outlines": outlines}
-        self._save(name, {"size": sheet.size, "finds": finds}, parts)
+        outlines = np.array([it.outline for it in sheet.detections], complex).tobytes()
+        parts = {"jpeg": sheet.jpeg, "cover": sheet.mask_png, "outlines": outlines}
+        self._save(name, {"size": sheet.size, "finds": detections}, parts)
         return sheet
 
     def earlier_sheet(self, page: Page, digest: str) -> Sheet | None:
@@ -91,8 +91,10 @@ def _entry_name(page: Page, digest: str, share: float | None) -> str:
 
 def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:
     outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["finds"]) or 1)
-    finds = [
-        Find(outline, tuple(Corners(np.array(at), flaw) for at, flaw in corners), clarity, fault)
+    detections = [
+        Detection(
+            outline, tuple(Corners(np.array(at), flaw) for at, flaw in corners), clarity, fault
+        )
         for outline, (clarity, fault, corners) in zip(outlines, data["finds"], strict=False)
     ]
-    return Sheet(page, tuple(data["size"]), finds, parts["jpeg"], parts["cover"])
+    return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["cover"])

@@ -9,7 +9,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan.detection import descriptors
 from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES, judged
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.output import guide
 from jigsaw_sat_plugins.vision.scan.serving.folder import BACK, FRONT, LID, Folder, Picture
 
@@ -88,37 +88,39 @@ def as_title(name: str) -> str:
 def _contents(picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> Card:
     """Return what a card shows of a picture's sheets."""
     [first, *_] = sheets = judged(sheets)
-    pieces = [find for sheet in sheets for find in sheet.pieces]
+    pieces = [it for sheet in sheets for it in sheet.pieces]
     crisp = sum(map(_is_crisp, pieces))
     card = guide.sheet_data(first, publish)
     if picture.role == LID:
-        is_sheet = 2 * crisp > sum(len(sheet.finds) for sheet in sheets)
+        is_sheet = 2 * crisp > sum(len(sheet.detections) for sheet in sheets)
         advice = "This looks like a sheet of pieces, and not the lid." if is_sheet else None
         return card | {"skipped": [], "advice": advice, "seems": FRONT if is_sheet else None}
-    remedies = {REMEDIES[it.fault]: None for it in first.finds if it.fault in REMEDIES}
+    remedies = {REMEDIES[it.fault]: None for it in first.detections if it.fault in REMEDIES}
     advice = f"Some are red: {'; '.join(remedies)}, and take it again." if remedies else None
     if not crisp:
         advice = (
             "No piece with tabs is clear. Take it again, sharp and from above. Or is it the lid?"
         )
-    card |= {"pieces": [guide.find_data(find) for find in first.pieces], "count": len(pieces)}
+    card |= {"pieces": [guide.detection_data(it) for it in first.pieces], "count": len(pieces)}
     return card | {"advice": advice, "seems": None if crisp else LID}
 
 
-def _is_crisp(find: Find) -> bool:
-    return find.is_clear and find.clarity > _CRISP
+def _is_crisp(detection: Detection) -> bool:
+    return detection.is_clear and detection.clarity > _CRISP
 
 
 def is_no_sheet(sheet: Sheet) -> bool:
     """Return whether what was found on a judged picture is mere pattern, as on a lid."""
-    return not any(map(_is_crisp, sheet.pieces)) and 0 < 2 * len(sheet.pieces) <= len(sheet.finds)
+    return not any(map(_is_crisp, sheet.pieces)) and 0 < 2 * len(sheet.pieces) <= len(
+        sheet.detections
+    )
 
 
 def is_plain(sheet: Sheet) -> bool:
     """Return whether all the pieces of a judged sheet have one colour, as backs have."""
     if not sheet.pieces:
         return False
-    colours = descriptors.looks_of(sheet, sheet.pieces).colours
+    colours = descriptors.describe(sheet, sheet.pieces).colours
     return bool(np.median(colours, 1).std(0).max() < _PLAIN)
 
 
@@ -128,8 +130,8 @@ def backs_among(sheets: list[Sheet]) -> dict[int, int]:
     found: dict[int, int] = {}
     for index in reversed(range(len(sheets))):  # of a white puzzle, the later is the backs
         own = shapes[index].mirrored()
-        for other, apart in descriptors.likest_sheets(own, shapes)[:2]:
-            in_place = len(descriptors.in_their_places(own, shapes[other], apart)[0])
+        for other, apart in descriptors.nearest_sheets(own, shapes)[:2]:
+            in_place = len(descriptors.ransac_matches(own, shapes[other], apart)[0])
             is_mirrored = other != index and in_place > _MOST_IN_PLACE * own.size
             if is_mirrored and other not in found and is_plain(sheets[index]):
                 found[index] = other

@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from jigsaw_sat_plugins.vision.scan.detection import descriptors
 from jigsaw_sat_plugins.vision.scan.detection.faults import judged
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Find, Sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.names import file_of, piece_at, position_of
 from jigsaw_sat_plugins.vision.scan.serving.progress import State
 
@@ -40,16 +40,18 @@ class Tracker:
     def follow(self, old: Sheet, new: Sheet) -> None:
         """Move the pieces that both pictures show to the new one. Both must be `judged`."""
         pairs = dict(descriptors.same_pieces(old, new))
-        for name, find in self._on(old):
-            if find in pairs:
-                self._positions[name] = position_of(new, pairs[find])
+        for name, detection in self._on(old):
+            if detection in pairs:
+                self._positions[name] = position_of(new, pairs[detection])
 
     def follow_change(self, old: Sheet, new: Sheet) -> None:
         """Follow pieces into a file's new content. Those that it lacks keep no position in it."""
         pairs = dict(descriptors.same_pieces(old, new))
-        for name, find in self._on(old):
+        for name, detection in self._on(old):
             lost = f"lost {self._positions[name]}"
-            self._positions[name] = position_of(new, pairs[find]) if find in pairs else lost
+            self._positions[name] = (
+                position_of(new, pairs[detection]) if detection in pairs else lost
+            )
 
     def follow_dropped(self, read: Iterable[Sheet], used: list[Sheet]) -> None:
         """Follow the pieces that were dropped from their sheet, since another shows them too."""
@@ -60,8 +62,8 @@ class Tracker:
         for sheet in judged([*read]):
             kept = dict(self._on(by_page[sheet.page])) if sheet.page in by_page else {}
             if any(name not in kept for name, _ in self._on(sheet)):
-                likest = descriptors.likest_sheets(descriptors.shapes_of(sheet.pieces), shapes)
-                others = [used[number] for number, _ in likest if used[number].page != sheet.page]
+                nearest = descriptors.nearest_sheets(descriptors.shapes_of(sheet.pieces), shapes)
+                others = [used[number] for number, _ in nearest if used[number].page != sheet.page]
                 before = {name: self._positions[name] for name in kept}
                 for other in others[:1]:
                     self.follow(sheet, other)
@@ -69,26 +71,28 @@ class Tracker:
 
     def laid_only(self, sheet: Sheet) -> Sheet:
         """Return a replaced picture with just the pieces that were laid, even if since unticked."""
-        laid = {find for name, find in self._on(sheet) if name in self._off_sheet}
-        return sheet._replace(finds=[find for find in sheet.finds if find in laid])
+        laid = {detection for name, detection in self._on(sheet) if name in self._off_sheet}
+        return sheet._replace(detections=[it for it in sheet.detections if it in laid])
 
-    def names(self, sheets: Sequence[Sheet]) -> dict[Find, str]:
+    def names(self, sheets: Sequence[Sheet]) -> dict[Detection, str]:
         """Return the name of each piece, and note in `aliases` any further names that it has."""
-        found: dict[Find, list[str]] = defaultdict(list)
+        found: dict[Detection, list[str]] = defaultdict(list)
         for sheet in sheets:
-            for name, find in self._on(sheet):
-                found[find].append(name)
-            for find in sheet.pieces:
-                if find not in found:
-                    name = position = position_of(sheet, find)
+            for name, detection in self._on(sheet):
+                found[detection].append(name)
+            for detection in sheet.pieces:
+                if detection not in found:
+                    name = position = position_of(sheet, detection)
                     while name in self._positions:  # an earlier content of the file had it
                         name = f"new {name}"
-                    found[find], self._positions[name] = [name], position
+                    found[detection], self._positions[name] = [name], position
         self.aliases = {other: first for first, *others in found.values() for other in others}
-        return {find: names[0] for find, names in found.items()}
+        return {detection: names[0] for detection, names in found.items()}
 
-    def _on(self, sheet: Sheet) -> list[tuple[str, Find]]:
+    def _on(self, sheet: Sheet) -> list[tuple[str, Detection]]:
         """Return the stored pieces that are found on this sheet."""
         file = PurePath(sheet.page.path).name
         here = (it for it in self._positions.items() if file_of(it[1]) == file)
-        return [(name, find) for name, position in here if (find := piece_at(sheet, position))]
+        return [
+            (name, detection) for name, position in here if (detection := piece_at(sheet, position))
+        ]

@@ -90,8 +90,8 @@ def announce(host: str, port: int, secret: str, addresses: list[Address]) -> Non
     kit.note("open this link on a phone that is on the same Wi-Fi; Ctrl-C stops, and loses nothing")
     kit.note(f"if it does not open, let Python or port {port} through this computer's firewall")
     for other in (it for it in addresses if it.ip != host):
-        way = f"http://{other.ip}:{port}/{secret}/" if is_wildcard else f"--host {other.ip}"
-        kit.note(f"or try {way} ({other.adapter})")
+        advice = f"http://{other.ip}:{port}/{secret}/" if is_wildcard else f"--host {other.ip}"
+        kit.note(f"or try {advice} ({other.adapter})")
     if "microsoft" in platform.release().lower():
         kit.note("a phone reaches WSL only if .wslconfig has networkingMode=mirrored")
 

@@ -78,8 +78,8 @@ class Update:
         result = solved(self._found, size, lid, _log.info)
         if self._lid and result.lid_fault:
             self.remarks[str(self._lid.path)] = Remark(note=guide.sentence(result.lid_fault))
-        by_find = self.tracker.names(result.sheets)
-        names = [by_find[it.piece.find] for it in result.pieces]
+        by_detection = self.tracker.names(result.sheets)
+        names = [by_detection[it.piece.detection] for it in result.pieces]
         lid_digest = digest_of(str(self._lid.path)) if self._lid and result.lid else None
         steady = steadied(result, names, self._state, lid_digest)
 
@@ -127,7 +127,7 @@ class Update:
             for new in (it for it in fronts if _own_name(it.page) == _own_name(old.page)):
                 self.tracker.follow(old, *judged([new]))
             remnants.append(self.tracker.laid_only(old))
-        return [sheet for sheet in remnants if sheet.finds]
+        return [sheet for sheet in remnants if sheet.detections]
 
     def _name_repeats(self, fronts: list[Page]) -> None:
         """Give all pictures of one sheet the name of the first, whichever of them is used."""

@@ -70,13 +70,13 @@ def solved(
     box, fault = Box(gathered.sheets), None
     if lid is not None:
         show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
-        if not isinstance(
-            found := guided_assembly.assembled(box, lid.pixels, size, **options), str
-        ):
-            assembly, (seen, spots) = found
-            pieces = laid_out(box.pieces, assembly, seen, spots)
-            return Result(gathered, box, assembly, pieces, seen, lid.zoom)
-        fault = found
+        try:
+            assembly, fitted, spots = guided_assembly.assembled(box, lid.pixels, size, **options)
+        except guided_assembly.UnusableLid as error:
+            fault = str(error)
+        else:
+            pieces = laid_out(box.pieces, assembly, fitted, spots)
+            return Result(gathered, box, assembly, pieces, fitted, lid.zoom)
     show_stage(f"joining {len(box.pieces):,} pieces")
     assembly = js.assemble(box.puzzle(size), **options)
     return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)

@@ -1,7 +1,7 @@
 """Assembling the pieces with the lid's help."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from jigsaw_sat_plugins.vision.scan.locating.homography import fitted_lid
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid, patches_of
 from jigsaw_sat_plugins.vision.scan.locating.template_match import places_of
 
-PLAIN = "The lid needs fronts: these pieces show too little of a picture"
-WRONG = (
+_PLAIN = "The lid needs fronts: these pieces show too little of a picture"
+_WRONG = (
     "These pieces were not found on the lid, so it may be the wrong one. If it is theirs, take it "
     "again from above, or show more pieces"
 )
@@ -25,20 +25,23 @@ _TRIES = 8_000  # places that are compared closely
 _PLAIN_CONTRAST = 4.5  # nine backs in ten have less
 
 
-class Located(NamedTuple):
-    lid: Lid
-    spots: list[Spot | None]  # in the order of the box's pieces
+class UnusableLid(Exception):
+    """The lid can't help with these pieces. The message tells the user why."""
 
 
 def assembled(
     box: Box, pixels: Values, size: lattice.Size | None, **options: Any
-) -> tuple[js.Assembly, Located] | str:
-    """The groups, with the lid's way up, and each piece's place. Or else why the lid is no use."""
+) -> tuple[js.Assembly, Lid, list[Spot | None]]:
+    """Assemble a box with the help of its lid's pixels, or raise UnusableLid.
+
+    Return the assembly, with its groups turned to the lid's way up; the fitted lid; and each
+    piece's spot on it, in the order of the box's pieces. `options` go to `jigsaw_sat.assemble`.
+    """
     patches = patches_of(box.pieces)
     if np.percentile(patches.contrasts, 90) < _PLAIN_CONTRAST and patches.means.std(0).max() < 8:
-        return PLAIN
+        raise UnusableLid(_PLAIN)
     if not (lid := fitted_lid(pixels, patches)):
-        return WRONG
+        raise UnusableLid(_WRONG)
     places = places_of(patches, lid, _TRIES)
     chances = evidence.chances_of(places, lid.tint is not None)
     middles = np.array([piece.upright[:, [0, -1]].mean(1) for piece in box.pieces])
@@ -54,7 +57,7 @@ def assembled(
     if board and board[0][0] * board[0][1] >= len(box.pieces):
         assembly = js.assemble(box.puzzle(board[0], costs, board[1]), **options)
         spots = evidence.spots_of(places, chances, _members(box, assembly))
-    return _upright(assembly, spots), Located(lid, spots)
+    return _upright(assembly, spots), lid, spots
 
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:

@@ -1,1 +1,4 @@
-"""From a Puzzle to the Instance that backends search. `compiled.py` runs the steps in order."""
+"""The compiler, which turns a Puzzle into the Instance that backends search.
+
+`compiled.py` runs the steps in order.
+"""

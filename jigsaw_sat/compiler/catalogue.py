@@ -1,8 +1,8 @@
-"""The kinds and tiles of a puzzle: the way from pieces to an Instance, and back from a board.
+"""The numbering of a puzzle's kinds and tiles, which maps pieces to an Instance and back.
 
 A search that told identical pieces apart would find the same board over and over. So identical
 pieces, called twins, are gathered into one kind with a stock of copies. Likewise a piece may look
-the same after a turn, so a kind has only one tile for each way that it can look.
+the same after a turn, so a kind has only one tile for each distinct signature.
 
 Once a backend has chosen a tile for each cell, the catalogue deals the user's own pieces onto them.
 """
@@ -16,7 +16,7 @@ from operator import add, eq, not_
 
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.palette import Palette
-from jigsaw_sat.compiler.signatures import Looks
+from jigsaw_sat.compiler.signatures import Signatures
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
@@ -31,11 +31,13 @@ _FLIPS = [move >= FLIPPED for move in MOVES["flip"]]
 
 
 class Catalogue:
-    """Kinds are numbered by first piece, and tiles by kind and then by that piece's move.
+    """A puzzle's pieces, grouped into numbered kinds and tiles.
 
-    Checkpoints store these numbers, so the numbering is part of their format.
-    A pinned piece is a kind of its own, and so is an upright one that has no twin.
-    Holes, if there are any, are the last kind, which has one tile and no piece.
+    Kinds are numbered in the order of their first pieces, and tiles by kind and then by that
+    piece's move. Checkpoints store these numbers, so the numbering is part of their format.
+
+    A pinned piece is a kind of its own, and so is an upright one that has no twin. Holes, if there
+    are any, are the last kind, which has one tile and no piece.
     """
 
     def __init__(self, puzzle: Puzzle, palette: Palette) -> None:
@@ -47,9 +49,9 @@ class Catalogue:
         self.cell_pins = {(pin.row - 1) * puzzle.columns + pin.column - 1: pin for pin in by_detail}
         self._reused = puzzle.supply == REUSE
         # A piece that can be reused is still free to lie elsewhere too.
-        self._pins = set() if self._reused else {pin.piece - 1 for pin in by_detail}
-        self._looks = Looks(puzzle)
-        twins = self._looks.twins(but=self._pins)
+        self._pinned_pieces = set() if self._reused else {pin.piece - 1 for pin in by_detail}
+        self._signatures = Signatures(puzzle)
+        twins = self._signatures.twins(excluded=self._pinned_pieces)
         is_first = bytearray([True]) * len(puzzle.pieces)
         for index in twins:
             is_first[index] = False
@@ -63,15 +65,15 @@ class Catalogue:
         for kind, others in self._twins.items():
             self.copies[kind] += len(others)
 
-        # For each kind and move of its first piece, the tile's offset from first_tile.
+        # offsets[kind][move]: the tile that this move of the first piece gives, less first_tile.
         self.offsets = [tuple(self._moves)] * len(self.first_piece)
-        shown = self.offsets.copy()  # the first move that gives each of its tiles
-        self._symmetric = {self.kind_of_piece[index] for index in self._looks.symmetric()}
+        shown = self.offsets.copy()  # for each kind, the first move that gives each of its tiles
+        self._symmetric = {self.kind_of_piece[index] for index in self._signatures.symmetric()}
         for kind in timed(self._symmetric):
-            looks = self._looks.of(self.first_piece[kind])
-            distinct = list(dict.fromkeys(looks))
-            self.offsets[kind] = tuple(map(distinct.index, looks))
-            shown[kind] = tuple(map(looks.index, distinct))
+            signatures = self._signatures.of(self.first_piece[kind])
+            distinct = list(dict.fromkeys(signatures))
+            self.offsets[kind] = tuple(map(distinct.index, signatures))
+            shown[kind] = tuple(map(signatures.index, distinct))
         if puzzle.holes:
             self.offsets.append((0,) * len(self._moves))
             shown.append((0,))
@@ -80,7 +82,7 @@ class Catalogue:
         self.move_of = array("B", bytes(chain.from_iterable(shown)))
         # A new kind begins at each tile whose move is 0.
         self.kind_of = array("I", accumulate(map(not_, self.move_of[1:]), initial=0))
-        self.hole = len(self.kind_of) - 1 if puzzle.holes else None  # its tile
+        self.hole = len(self.kind_of) - 1 if puzzle.holes else None  # the tile of a hole
         self.stock = self.copies
         if self._reused:
             self.stock = array("I", [puzzle.rows * puzzle.columns]) * len(self.copies)
@@ -89,46 +91,60 @@ class Catalogue:
         return range(self.first_tile[kind], self.first_tile[kind + 1])
 
     def pieces_of(self, kind: int) -> list[int]:
+        """Return the indices, from 0, of the pieces of a kind."""
         return [self.first_piece[kind], *self._twins.get(kind, ())]
 
     def tile_of(self, index: int, move: int) -> int:
-        """The tile that a piece shows after a move."""
+        """Return the tile that the piece with this index, from 0, shows after `move`."""
         kind = self.kind_of_piece[index]
         if index != self.first_piece[kind]:
-            move = self._looks.of(self.first_piece[kind]).index(self._looks.of(index)[move])
+            signature = self._signatures.of(index)[move]
+            move = self._signatures.of(self.first_piece[kind]).index(signature)
         return self.first_tile[kind] + self.offsets[kind][move]
 
     def pinned_tiles(self, pin: Pin) -> list[int]:
-        """The tile for each move that a pin, and the rules, leave to its piece."""
-        index = pin.piece - 1
-        return [self.tile_of(index, move) for move in self._free_moves(index, pin)]
+        """Return the tile that the pinned piece shows after each move of `pinned_moves`."""
+        return [self.tile_of(pin.piece - 1, move) for move in pinned_moves(self.puzzle, pin)]
 
     def instance(self, *, relaxed: bool = False) -> Instance:
-        """The puzzle's Instance. If `relaxed`, seams need not fit, so any edge may lie inside."""
+        """Build the puzzle's Instance, with the candidate tiles of each cell.
+
+        If `relaxed`, seams need not fit, so an edge without a mate may lie inside the board.
+        """
         puzzle, palette, colours = self.puzzle, self._palette, self._colours
         frame = None if relaxed and puzzle.frame is None else palette.frame
-        marks, tiles = self._marks(), list(range(len(self.kind_of)))
+        masks, tiles = self._side_masks(), list(range(len(self.kind_of)))
         # Whether the outline takes every frame edge, so that none can lie inside.
         is_tight = (
             frame is not None and palette.frame_edges <= palette.outline and not puzzle.supply
         )
-        held = {t for index in self._pins for t in self.tiles_of(self.kind_of_piece[index])}
-        barred = held | self._lone_upright_tiles()
+        # A pinned piece lies only in its own cell, and an upright piece without twins only upright.
+        barred = {t for i in self._pinned_pieces for t in self.tiles_of(self.kind_of_piece[i])}
+        if puzzle.upright and self.copies[0] == 1:
+            barred.update(self.tiles_of(0)[1:])
 
-        def is_allowed(lonely: int, framed: int, outline: int) -> bool:
-            """Three sets of sides, as bits: with no mate, with the frame, and on the outline."""
-            must_face_out = (framed if is_tight else 0) if relaxed else lonely
+        def is_allowed(unmated: int, framed: int, outline: int) -> bool:
+            """Return whether a tile may lie in a cell, given three bit masks of sides.
+
+            `unmated` has the tile's sides that have no mate, `framed` those that show the frame,
+            and `outline` the cell's sides that are on the board's outline.
+            """
+            must_face_out = (framed if is_tight else 0) if relaxed else unmated
             return not must_face_out & ~outline and (frame is None or not outline & ~framed)
 
         @cache
         def allowing(outline: int) -> bytes:
-            """For each mark, whether a tile with it may lie in a cell with these sides outside."""
+            """Return a table that says, for each side mask, whether such a tile suits a cell.
+
+            `outline` has a bit for each of the cell's sides that is on the board's outline.
+            """
             every = product(range(16), repeat=2)
-            return bytes(is_allowed(lonely, framed, outline) for lonely, framed in every)
+            return bytes(is_allowed(unmated, framed, outline) for unmated, framed in every)
 
         def domain_at(outline: int) -> tuple[int, ...]:
+            """Return the candidates of an unpinned cell that has these sides on the outline."""
             check_time()
-            allowed = bytearray(marks.translate(allowing(outline)))
+            allowed = bytearray(masks.translate(allowing(outline)))
             for tile in barred:
                 allowed[tile] = False
             return tuple(compress(tiles, allowed))
@@ -147,7 +163,7 @@ class Catalogue:
         pinned: dict[int, set[int]] = {}
         for pin in puzzle.pins:
             cell = (pin.row - 1) * puzzle.columns + pin.column - 1
-            fitting = {t for t in self.pinned_tiles(pin) if allowing(outlines[cell])[marks[t]]}
+            fitting = {t for t in self.pinned_tiles(pin) if allowing(outlines[cell])[masks[t]]}
             pinned[cell] = fitting & pinned.get(cell, fitting)
         for cell, fitting in pinned.items():
             domain_of[cell] = len(domains)
@@ -167,7 +183,10 @@ class Catalogue:
 
     @property
     def upright_among_twins(self) -> bool:
-        """Whether the upright piece has twins that may lie otherwise. Its tile is then 0."""
+        """Whether piece 1 must lie upright and has twins that may show other tiles.
+
+        The upright piece's tile is then 0.
+        """
         return self.puzzle.upright and self.copies[0] > 1 and len(self.tiles_of(0)) > 1
 
     def solution(
@@ -176,11 +195,14 @@ class Catalogue:
         backend: str | None,
         settled: Mapping[int, Placement | None] | None = None,
     ) -> Solution:
-        """Deal the pieces onto a board that the instance accepts, around any `settled` cells."""
+        """Return the Solution that assigns the user's pieces to the tiles of `board`.
+
+        The instance must accept the board. `settled` maps cells to placements that are to be kept.
+        The result is not verified.
+        """
         placed = dict(settled or {})
         for cell, pin in self.cell_pins.items():
-            moves = self._free_moves(pin.piece - 1, pin)
-            move = moves[self.pinned_tiles(pin).index(board[cell])]
+            move = pinned_moves(self.puzzle, pin)[self.pinned_tiles(pin).index(board[cell])]
             [placed[cell]] = self._placements([pin.piece - 1], [move])
         dealt = {placement.number - 1 for placement in placed.values() if placement}
         if self.upright_among_twins and 0 not in dealt and 0 in board and not self._reused:
@@ -203,9 +225,10 @@ class Catalogue:
             indices, moves = list(picked(first_piece, kinds)), list(picked(self.move_of, tiles))
             for at in places(map(waiting.__contains__, kinds)):
                 if start + at not in placed:
-                    look, twins = self._looks.of(indices[at])[moves[at]], waiting[kinds[at]]
+                    signature = self._signatures.of(indices[at])[moves[at]]
+                    twins = waiting[kinds[at]]
                     indices[at] = twins[-1] if self._reused else twins.pop()
-                    moves[at] = self._looks.of(indices[at]).index(look)
+                    moves[at] = self._signatures.of(indices[at]).index(signature)
             cells += self._placements(indices, moves)
         holes = dict.fromkeys(places(map(eq, board, repeat(self.hole))))
         for cell, placement in (holes | placed).items():
@@ -214,21 +237,25 @@ class Catalogue:
         return Solution(self.puzzle, grid, backend)
 
     def board(self, solution: Solution) -> Board:
-        """The tiles that a solution of this puzzle shows."""
+        """Return the tile that a solution of this puzzle shows in each cell, row by row."""
         cells = chain(*solution.grid)
         return tuple(self.tile_of(p.number - 1, p.move) if p else self.hole or 0 for p in cells)
 
     def _placements(self, indices: Sequence[int], moves: Sequence[int]) -> Iterator[Placement]:
+        """Return a Placement for each piece index, from 0, with the corresponding move."""
         pieces, numbers = picked(self.puzzle.pieces, indices), map(add, indices, repeat(1))
         return records(Placement, pieces, numbers, picked(_TURNS, moves), picked(_FLIPS, moves))
 
     def _by_tile(self, of_colour: Sequence[int], typecode: str) -> "list[array[int]]":
-        """For each side, `of_colour` of what each tile shows there."""
+        """Return arrays with `of_colour[colour]` at [side][tile], for the colour shown there.
+
+        `typecode` is the type of the arrays' items.
+        """
         puzzle, colour_of, moves = self.puzzle, self._palette.colour_of, len(self._moves)
-        sides = self._looks.sides
+        sides = self._signatures.sides
         if self._twins:
             sides = [picked(labels, self.first_piece) for labels in sides]
-        # First as if every move gave a tile. Those that repeat another are then taken out.
+        # Begin with an entry for every move, and then drop the moves that repeat a tile.
         found = [array(typecode, [0]) * (moves * len(self.first_piece)) for _ in SIDES]
         for flip in self._moves[::FLIPPED]:
             labels = puzzle._edge_table.labels
@@ -250,27 +277,23 @@ class Catalogue:
 
     @cached_property
     def _colours(self) -> tuple[Sequence[int], ...]:
+        """The colour that each tile shows on each side, indexed by [side][tile]."""
         colours = range(len(self._palette.mates))
         return tuple(self._by_tile(colours, narrowest(len(colours))))
 
-    def _marks(self) -> bytes:
-        """A byte for each tile, with all that decides where it may lie.
+    def _side_masks(self) -> bytes:
+        """Return a byte for each tile, with the two bit masks that decide where it may lie.
 
         The low four bits are its sides that show the frame, and the high four those with no mate.
         """
         framing = (self._palette.frame, self._palette.wild)
-        mark = [(c in framing) | (not mates) << 4 for c, mates in enumerate(self._palette.mates)]
+        mask = [(c in framing) | (not mates) << 4 for c, mates in enumerate(self._palette.mates)]
         # One long integer holds a byte for each tile, so that one operation serves them all.
-        sides = enumerate(self._by_tile(mark, "B"))
-        return sum(int.from_bytes(marks) << side for side, marks in sides).to_bytes(
-            len(self.kind_of)
-        )
+        packed = sum(int.from_bytes(it) << side for side, it in enumerate(self._by_tile(mask, "B")))
+        return packed.to_bytes(len(self.kind_of))
 
-    def _lone_upright_tiles(self) -> set[int]:
-        """The tiles that an upright piece without twins can't show."""
-        alone = self.puzzle.upright and self.copies[0] == 1
-        return set(self.tiles_of(0)[1:] if alone else ())
 
-    def _free_moves(self, index: int, pin: Pin) -> list[int]:
-        upright = self.puzzle.upright and index == 0
-        return [m for m in self._moves if pin.move in (None, m) and not (upright and m)]
+def pinned_moves(puzzle: Puzzle, pin: Pin) -> list[int]:
+    """Return the moves that both the pin and the puzzle's rules allow the pinned piece."""
+    moves = MOVES["fixed" if puzzle.upright and pin.piece == 1 else puzzle.moves]
+    return [move for move in moves if pin.move in (None, move)]

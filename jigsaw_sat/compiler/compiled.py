@@ -1,4 +1,4 @@
-"""From a Puzzle to the Instance that is searched, and from its boards back to Solutions.
+"""The compiler's pipeline, from a Puzzle to an Instance, and from its boards to Solutions.
 
 The steps are: ask a `match` function what fits (discovery), number the labels (palette), number
 the pieces (catalogue), look for a quick proof that there is no board (diagnosis), break the
@@ -26,10 +26,16 @@ from jigsaw_sat.support.log import stage
 
 
 class CompiledPuzzle:
-    """A compiled puzzle. `whole` has every board; `reduced` is what a backend should get."""
+    """A puzzle with its Instance, and the means to reduce that and to decode its boards.
+
+    `whole` is the instance that has every board. A backend should get the result of `reduced`.
+    """
 
     def __init__(self, puzzle: Puzzle, *, one_board: bool = False) -> None:
-        """With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does."""
+        """Compile the puzzle, whose seams must fit exactly and not by cost.
+
+        With `one_board`, `whole` may lack boards, as long as it has one if the puzzle does.
+        """
         require_puzzle(puzzle)
         refuse_costs(puzzle.fit)
         self.puzzle = puzzle
@@ -40,7 +46,7 @@ class CompiledPuzzle:
             self.whole = self.catalogue.instance()
 
     def with_all_boards(self) -> "CompiledPuzzle":
-        """A compiled puzzle that has all its boards, even if this one was made with `one_board`."""
+        """Return a compiled puzzle that has every board, even if this one used `one_board`."""
         return CompiledPuzzle(self.puzzle) if isinstance(self.puzzle.fit, MatchFit) else self
 
     @cached_property
@@ -49,12 +55,12 @@ class CompiledPuzzle:
 
     @cached_property
     def relaxed(self) -> Instance:
-        """The instance with every board that keeps the frame and the pins, whatever its seams."""
+        """The instance whose boards keep the frame and the pins, but whose seams need not fit."""
         return self.catalogue.instance(relaxed=True)
 
     @cached_property
     def cheap_reason(self) -> str | None:
-        """Why no board exists, if counting alone shows it."""
+        """A message that says why no board exists, if checks without search show it, or None."""
         if reason := diagnose(self.puzzle, self._palette):
             return reason
         kind_of, placeable = self.whole.kind_of, bytearray(len(self.whole.stock))
@@ -67,11 +73,14 @@ class CompiledPuzzle:
         return None
 
     def broken(self, symmetry: Symmetry | None) -> Instance:
-        """The instance with this symmetry broken, before any presolve."""
+        """Return the instance after symmetry breaking and before presolve, or `whole` for None."""
         return symmetry.broken(self.whole) if symmetry else self.whole
 
     def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:
-        """The `broken` instance, presolved if asked. It raises Impossible if that is plain."""
+        """Return the instance to search: after symmetry breaking and, if asked, presolve.
+
+        Raise Impossible if the cheap checks or presolve prove that there is no board.
+        """
         if self.cheap_reason:
             raise Impossible(self.cheap_reason)
         instance = self.broken(symmetry)
@@ -87,7 +96,11 @@ class CompiledPuzzle:
         backend: str | None,
         settled: Mapping[int, Placement | None] | None = None,
     ) -> Solution:
-        """The verified Solution for a board."""
+        """Return the Solution for a board, after verifying it against the puzzle.
+
+        Raise BackendError, naming `backend`, if it is wrong. `settled` maps cells to placements
+        that are to be kept.
+        """
         solution = self.catalogue.solution(board, backend, settled)
         try:
             with stage("verify"):
@@ -97,6 +110,7 @@ class CompiledPuzzle:
         return solution.proved_best(is_perfect=True)
 
     def _explain(self, found: Contradiction) -> str:
+        """Return a message for the user that describes a contradiction found by presolve."""
         if found.cell is not None:
             row, column = divmod(found.cell, self.puzzle.columns)
             return (

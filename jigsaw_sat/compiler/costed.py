@@ -1,4 +1,4 @@
-"""From a Puzzle whose seams have costs to an Instance, and from its boards back to Solutions.
+"""The compiler for puzzles whose seams have costs.
 
 Such pieces are all different, and any edge may meet any other at a price. So none of the exact
 compiler's work applies: each piece is a kind, each of its moves a tile, and each edge a colour.
@@ -17,16 +17,21 @@ from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, SOURCE_SIDES, in_
 
 
 class CostedPuzzle:
-    """Tile `moves * piece + move` is that piece after that move. A hole is the last tile."""
+    """The Instance of a puzzle with seam costs, and the mapping between boards and Solutions.
+
+    Tile `moves * piece + move` is that piece after that move. A hole is the last tile.
+    """
 
     def __init__(self, puzzle: Puzzle, fit: CostFit) -> None:
         self.puzzle, self._fit = puzzle, fit
         self._moves = len(MOVES[puzzle.moves])
-        lies = list(product(range(len(puzzle.pieces)), range(self._moves)))
-        self._hole = len(lies) if puzzle.holes else None
-        colours = [[4 * piece + SOURCE_SIDES[move][side] for piece, move in lies] for side in SIDES]
+        poses = list(product(range(len(puzzle.pieces)), range(self._moves)))
+        self._hole = len(poses) if puzzle.holes else None
+        colours = [
+            [4 * piece + SOURCE_SIDES[move][side] for piece, move in poses] for side in SIDES
+        ]
         domains, domain_of = self._domains(colours)
-        kind_of, stock, costs = [piece for piece, _ in lies], [1] * len(puzzle.pieces), fit.table()
+        kind_of, stock, costs = [piece for piece, _ in poses], [1] * len(puzzle.pieces), fit.table()
         if puzzle.holes:
             colours = [[*shown, fit.size] for shown in colours]
             kind_of.append(len(stock))
@@ -47,6 +52,8 @@ class CostedPuzzle:
         )
 
     def solution(self, board: Board, backend: str | None) -> Solution:
+        """Return the Solution, unverified, that places the pieces as the board's tiles say."""
+
         def placed(tile: int) -> Placement | None:
             if tile == self._hole:
                 return None
@@ -57,13 +64,17 @@ class CostedPuzzle:
         return Solution(self.puzzle, tuple(map(tuple, rows)), backend)
 
     def board(self, solution: Solution) -> Board:
+        """Return the tile that a solution shows in each cell, row by row."""
         cells = chain(*solution.grid)
         return tuple(self._moves * (p.number - 1) + p.move if p else self._hole or 0 for p in cells)
 
     def _domains(
         self, colours: Sequence[Sequence[int]]
     ) -> tuple[tuple[tuple[int, ...], ...], list[int]]:
-        """The candidates that keep the frame and the pins, and which list each cell has."""
+        """Return the lists of candidate tiles, and for each cell the index of its list.
+
+        The candidates are the tiles that respect the frame and the pins.
+        """
         puzzle, flats = self.puzzle, self._fit.flats
         pinned = {pin.piece - 1 for pin in puzzle.pins}
         # For each tile and each cell, the sides that are flat or on the outline, as bits.
@@ -92,7 +103,10 @@ class CostedPuzzle:
 
 
 def _with_free_colour(costs: Sequence[float], size: int) -> Sequence[float]:
-    """The table with one more row and column, of zeros: a hole fits anything."""
+    """Return the flat `size` by `size` cost table with a row and a column of zeros added.
+
+    The new colour is that of a hole, which fits anything.
+    """
     flat = memoryview(costs)  # type: ignore[arg-type]
     wider = array(flat.format)
     for row in range(size):

@@ -5,20 +5,24 @@ from collections.abc import Collection, Iterator
 from itertools import product
 from typing import NamedTuple
 
+from jigsaw_sat.compiler.catalogue import pinned_moves
 from jigsaw_sat.compiler.palette import Palette
 from jigsaw_sat.model.pieces import Edge, Label, Pin, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rim import RimPieces, broken_ring, framed_on_opposite_sides, too_few_corners
 from jigsaw_sat.model.rules import MISSING, REUSE
 from jigsaw_sat.support.deadline import check_time, timed
-from jigsaw_sat.support.geometry import EAST, MOVES, SIDE_NAMES, SIDES, SOUTH, facing, outline_sides
+from jigsaw_sat.support.geometry import EAST, SIDE_NAMES, SIDES, SOUTH, facing, outline_sides
 from jigsaw_sat.support.text import listed, plural
 
 TYPO = ". One mistyped label would explain this"
 
 
 def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
-    """The reason, if a count shows that no board exists. None proves nothing."""
+    """Return a message that says why the puzzle has no board, if a quick check shows it.
+
+    The checks are of the pins, the frame and the counts of labels. None proves nothing.
+    """
     check_time()
     reason = _clashing_pins(puzzle, palette)
     if reason or puzzle.supply in (MISSING, REUSE):  # counting proves nothing with holes or copies
@@ -31,6 +35,7 @@ def diagnose(puzzle: Puzzle, palette: Palette) -> str | None:
 
 
 def _clashing_pins(puzzle: Puzzle, palette: Palette) -> str | None:
+    """Return a message about a pin that can't hold, or two that conflict, or else None."""
     by_cell: dict[tuple[int, int], Pin] = {}
     by_piece: dict[int, Pin] = {}
     once = puzzle.supply != REUSE
@@ -45,31 +50,35 @@ def _clashing_pins(puzzle: Puzzle, palette: Palette) -> str | None:
         if (pin.row, pin.column) not in by_cell or pin.move is not None:
             by_cell[pin.row, pin.column] = by_piece[pin.piece] = pin
 
-    lies = {pin: _pinned_edges(puzzle, pin) for pin in by_cell.values()}
-    for pin, ways in lies.items():
-        if not ways:
+    poses = {pin: _pinned_poses(puzzle, pin) for pin in by_cell.values()}
+    for pin in poses:
+        if not poses[pin]:
             return f"the pin {pin} can't hold: {puzzle.describe(pin.piece - 1)} can't lie so there"
     for (row, column), pin in by_cell.items():
         for side, cell in ((EAST, (row, column + 1)), (SOUTH, (row + 1, column))):
             other = by_cell.get(cell)
             if other and not any(
                 theirs[facing(side)] in palette.label_mates[mine[side]]
-                for mine, theirs in product(lies[pin], lies[other])
+                for mine, theirs in product(poses[pin], poses[other])
             ):
                 return f"the pins {pin} and {other} clash: the pieces touch and do not fit"
     return None
 
 
-def _pinned_edges(puzzle: Puzzle, pin: Pin) -> list[tuple[Label, ...]]:
+def _pinned_poses(puzzle: Puzzle, pin: Pin) -> list[tuple[Label, ...]]:
+    """Return the four labels that a pinned piece shows in each pose that it may take.
+
+    A pose must be allowed by the pin and the rules, and show the frame on the outline.
+    """
     outline = outline_sides(puzzle.rows, puzzle.columns, pin.row - 1, pin.column - 1)
     framed = [side for side in SIDES if outline >> side & 1 and puzzle.frame is not None]
-    moves = MOVES["fixed" if puzzle.upright and pin.piece == 1 else puzzle.moves]
     piece = puzzle.pieces[pin.piece - 1]
-    ways = (puzzle.fit.shown(piece, move) for move in moves if pin.move in (None, move))
-    return [edges for edges in ways if all(puzzle.is_frame(edges[side]) for side in framed)]
+    poses = (puzzle.fit.shown(piece, move) for move in pinned_moves(puzzle, pin))
+    return [edges for edges in poses if all(puzzle.is_frame(edges[side]) for side in framed)]
 
 
 def _rim_pieces(puzzle: Puzzle, palette: Palette) -> RimPieces:
+    """Return the labels of each piece that has a frame edge, by index, with None for the frame."""
     frame = {label for label in palette.counts if puzzle.is_frame(label)}
     return {
         index: [None if label in frame else label for label in piece.edges]
@@ -79,6 +88,7 @@ def _rim_pieces(puzzle: Puzzle, palette: Palette) -> RimPieces:
 
 
 def _short_frame(puzzle: Puzzle, palette: Palette, framed: RimPieces) -> str | None:
+    """Return a message if there are too few corners, rim pieces or frame edges, or else None."""
     rows, columns = puzzle.rows, puzzle.columns
     if puzzle.frame is None:
         return None
@@ -93,7 +103,7 @@ def _short_frame(puzzle: Puzzle, palette: Palette, framed: RimPieces) -> str | N
 
 
 class _Surplus(NamedTuple):
-    """Edges that can't all be paired: `size` of those with these labels are left over."""
+    """An excess of edges: `size` of those with these `labels` get no partner among `mates`."""
 
     size: int
     labels: Collection[Label]
@@ -101,6 +111,7 @@ class _Surplus(NamedTuple):
 
 
 def _unpaired_labels(puzzle: Puzzle, palette: Palette) -> str | None:
+    """Return a message if counting shows that the inner edges can't all be paired, else None."""
     inner = palette.counts.copy()
     if puzzle.frame is not None:
         for label in filter(puzzle.is_frame, palette.counts):
@@ -120,10 +131,11 @@ def _unpaired_labels(puzzle: Puzzle, palette: Palette) -> str | None:
 
 
 def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Iterator[_Surplus]:
-    """The edges that are left over in each group of labels that fit one another.
+    """Yield the surplus of edges in each connected component of the graph of fitting labels.
 
-    If a group falls into two halves that fit only each other, as `3` and `-3` do, the halves must
-    be on as many edges. Any other group must be on an even number.
+    `inner` counts the edges that have each label. If a component is bipartite, as `3` and `-3` are,
+    its two halves must be on equally many edges. Any other must be on an even number. A surplus may
+    have size 0.
     """
     flips = puzzle.moves == "flip"
     half_of: dict[Label, int] = {}
@@ -135,7 +147,7 @@ def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Itera
             yield _Surplus(inner[start] % 2, [start], [start])
             continue
         half_of[start] = 0
-        group, two_sided = [start], True
+        group, is_bipartite = [start], True
         for label in group:
             links = [(mate, 1 - half_of[label]) for mate in palette.label_mates[label]]
             if flips:
@@ -144,16 +156,18 @@ def _surpluses(puzzle: Puzzle, palette: Palette, inner: Counter[Label]) -> Itera
                 if other not in half_of:
                     half_of[other] = half
                     group.append(other)
-                two_sided &= half_of[other] == half
+                is_bipartite &= half_of[other] == half
         halves = [[label for label in group if half_of[label] == half] for half in (0, 1)]
         first, second = (sum(inner[label] for label in half) for half in halves)
-        if two_sided:
+        if is_bipartite:
             yield _Surplus(abs(first - second), *(halves if first > second else halves[::-1]))
         else:
             yield _Surplus((first + second) % 2, group, group)
 
 
 def _describe_surplus(puzzle: Puzzle, inner: Counter[Label], found: _Surplus) -> str:
+    """Return a phrase for the user that names the labels in surplus, and pieces that have them."""
+
     def where(labels: Collection[Label]) -> str:
         wanted = set(labels)
         holders = [i for i, piece in enumerate(puzzle.pieces) if not wanted.isdisjoint(piece.edges)]
@@ -187,6 +201,7 @@ def _describe_surplus(puzzle: Puzzle, inner: Counter[Label], found: _Surplus) ->
 
 
 def _broken_rim(puzzle: Puzzle, palette: Palette, framed: RimPieces) -> str | None:
+    """Return a message if the pieces with frame edges can't form a closed ring, or else None."""
     exact = puzzle.frame is not None and palette.frame_edges == palette.outline
     if not exact or min(puzzle.rows, puzzle.columns) < 2:
         return None

@@ -1,4 +1,4 @@
-"""Asking a caller's `match` for no more of the fit relation than the question needs."""
+"""Discovery of which edges fit, with as few calls of the user's `match` function as will do."""
 
 import random
 from collections import defaultdict
@@ -14,7 +14,11 @@ Edges = tuple[Edge, ...]
 
 
 def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
-    """Fill the memory of a `match` puzzle: with one board's seams if that will do, else whole."""
+    """Call the puzzle's `match` function to learn which edges fit, and cache the answers.
+
+    The answers are kept in `puzzle.fit`. With `one_board`, it stops as soon as a greedy search has
+    found a board. A puzzle without a `match` function is left alone.
+    """
     fit = puzzle.fit
     if not isinstance(fit, MatchFit):
         return
@@ -36,10 +40,11 @@ def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
 
 
 class _GreedyBoard:
-    """Fills the board row by row with the first piece that fits, and never takes one back.
+    """A greedy search, which fills the board row by row with the first piece that fits.
 
-    Only pieces whose shapes and keys suit both neighbours are asked about. With random shapes
-    that is one turn of each unused piece, and the mate comes half way: N^2/4 calls in all.
+    It never backtracks. Only pieces whose shapes and keys suit both neighbours are asked about.
+    With random shapes that is one turn of each unused piece, and the mate comes half way: N^2/4
+    calls in all.
     """
 
     def __init__(self, puzzle: Puzzle, fit: MatchFit) -> None:
@@ -52,10 +57,13 @@ class _GreedyBoard:
         for index in indices:
             check_time()
             for start, edges in self._turns(index):
-                self._unused[self._group(edges)][index, start] = edges
+                self._unused[self._index_key(edges)][index, start] = edges
 
     def grow(self) -> bool:
-        """Whether a whole board was found. It may lie on its side."""
+        """Fill the board greedily, and return whether it was completed.
+
+        The board may lie on its side, with its rows and columns exchanged.
+        """
         rows, columns = self._puzzle.rows, self._puzzle.columns
         above: list[Edges] = []
         while not above or above[-1][EAST].shape is not Shape.FLAT:
@@ -81,6 +89,11 @@ class _GreedyBoard:
     def _place(
         self, top: Edge | None, left: Edge | None, ends_row: list[bool], last_row: bool
     ) -> Edges | None:
+        """Use up the first unused piece that fits `top` and `left`, and return its turned edges.
+
+        Return None if no piece fits. A neighbouring edge of None means the outline. `ends_row`
+        lists the cases to try, of whether the piece is the last of its row.
+        """
         fit = self._fit
         needs = [(Shape.FLAT, None) if e is None else fit.mate_bucket(e) for e in (top, left)]
         for last_column in ends_row:
@@ -90,15 +103,20 @@ class _GreedyBoard:
                     top is None or fit.fits(top, edges[NORTH])
                 ):
                     for start, turned in self._turns(index):
-                        del self._unused[self._group(turned)][index, start]
+                        del self._unused[self._index_key(turned)][index, start]
                     return edges
         return None
 
     def _turns(self, index: int) -> Iterator[tuple[int, Edges]]:
+        """Yield (side brought to the top, edges clockwise from it) for a piece's four turns."""
         edges = self._puzzle.pieces[index].edges
         return ((start, edges[start:] + edges[:start]) for start in range(4))
 
-    def _group(self, edges: Edges) -> Hashable:
+    def _index_key(self, edges: Edges) -> Hashable:
+        """Return the key under which a turned piece is looked up among the unused ones.
+
+        It holds the buckets of the top and left edges, and whether the other two are flat.
+        """
         return (
             self._fit.bucket(edges[NORTH]),
             self._fit.bucket(edges[WEST]),

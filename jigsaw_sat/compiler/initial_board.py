@@ -1,7 +1,7 @@
-"""Any full board at all, whatever its seams: the start of a search for the best one.
+"""A first full board, whose seams need not fit, from which to search for the best one.
 
-Cells with the same candidates are alike, and so are kinds that the same cells take. What is left
-is a small transport problem between those classes, which augmenting paths solve.
+Cells with the same candidates are interchangeable, and so are kinds that the same cells take. What
+is left is a small maximum-flow problem between those classes, which augmenting paths solve.
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +12,10 @@ from jigsaw_sat.support.deadline import check_time, timed
 
 
 def any_filling(instance: Instance) -> Board | None:
-    """A board that `instance.admits`, or None if there is none."""
+    """Return a board that keeps every rule except that seams fit, or None if there is none.
+
+    This is a board for which `instance.admits` is true.
+    """
     # One piece must lie as a required tile. It is taken out of its kind and made an extra kind,
     # which has only those tiles.
     stock, extra = list(instance.stock), len(instance.stock)
@@ -30,20 +33,25 @@ def any_filling(instance: Instance) -> Board | None:
     classes: dict[tuple[int, ...], list[int]] = defaultdict(list)
     for kind, domains in timed(tile_of.items()):
         classes[tuple(domains)] += [kind] * min(stock[kind], instance.cells)
-    shares = _transport(Counter(instance.domain_of), {c: len(k) for c, k in classes.items()})
-    if shares is None:
+    flow = _max_flow(Counter(instance.domain_of), {c: len(k) for c, k in classes.items()})
+    if flow is None:
         return None
     dealt: dict[int, list[int]] = defaultdict(list)
-    for (domain, group), copies in shares.items():
+    for (domain, group), copies in flow.items():
         dealt[domain] += (tile_of[classes[group].pop()][domain] for _ in range(copies))
     return tuple(dealt[domain].pop() for domain in instance.domain_of)
 
 
-def _transport(
+def _max_flow(
     cells: Counter[int], pieces: dict[tuple[int, ...], int]
 ) -> Counter[tuple[int, tuple[int, ...]]] | None:
-    """How many cells of each domain take pieces of each class. A class lists its domains."""
-    shares: Counter[tuple[int, tuple[int, ...]]] = Counter()
+    """Assign pieces to all cells by augmenting paths, and return the count by (domain, class).
+
+    `cells` counts the cells of each domain. `pieces` counts the pieces of each class, and is used
+    up. A class is the tuple of the domains in which its pieces may lie. Return None if some cell
+    can't be filled.
+    """
+    flow: Counter[tuple[int, tuple[int, ...]]] = Counter()
     classes_of = defaultdict(list)
     for group in pieces:
         for domain in group:
@@ -51,8 +59,8 @@ def _transport(
     for start, wanted in cells.items():
         while wanted:
             check_time()
-            # Search for a class with a free piece. Along the path to it, each domain passes a piece
-            # that it already has to the domain before it.
+            # Search breadth first for an augmenting path, which ends at a class with a free piece.
+            # Along it, each domain passes a piece that it already has to the domain before it.
             paths: dict[int, list[tuple[int, tuple[int, ...]]]] = {start: []}
             reached = [start]
             for domain, group in ((d, group) for d in reached for group in classes_of[d]):
@@ -60,15 +68,15 @@ def _transport(
                 if pieces[group]:
                     break
                 for other in group:
-                    if other not in paths and shares[other, group]:
+                    if other not in paths and flow[other, group]:
                         paths[other] = path
                         reached.append(other)
             else:
                 return None
             given_up = [(after[0], before[1]) for before, after in pairwise(path)]
-            moved = min(wanted, pieces[group], *(shares[step] for step in given_up))
-            shares.update(dict.fromkeys(path, moved))
-            shares.subtract(dict.fromkeys(given_up, moved))
+            moved = min(wanted, pieces[group], *(flow[step] for step in given_up))
+            flow.update(dict.fromkeys(path, moved))
+            flow.subtract(dict.fromkeys(given_up, moved))
             pieces[group] -= moved
             wanted -= moved
-    return shares
+    return flow

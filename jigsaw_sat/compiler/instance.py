@@ -21,7 +21,10 @@ SEAM_COSTS = "seam costs"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Instance:
-    """Put a candidate tile in every cell, so that all seams fit and no kind is overdrawn.
+    """A puzzle as a constraint problem over small integers.
+
+    The problem is to put a candidate tile in every cell, so that all seams fit and no kind is used
+    more often than it has copies.
 
     Identical pieces are one *kind*, and each distinct orientation of a kind is a *tile*.
     Sides are 0 to 3, clockwise from the top. Cells are numbered row by row from 0.
@@ -52,17 +55,26 @@ class Instance:
 
     @property
     def features(self) -> frozenset[str]:
-        """What it uses beyond the plain model. A backend gets it only if it claims them all."""
+        """The names of the optional features that the instance uses, such as seam costs.
+
+        A backend gets the instance only if it supports them all.
+        """
         used = {STOCK_BOUNDS: self.spare > 0, SEAM_COSTS: self.costs is not None}
         return frozenset(feature for feature in used if used[feature])
 
     @cached_property
     def spare(self) -> int:
-        """How many pieces are left over. If any are, each kind's stock is only an upper bound."""
+        """The number of pieces left over once the board is full.
+
+        If any are, each kind's stock is only an upper bound.
+        """
         return max(0, sum(self.stock) - self.cells)
 
     def least(self, kind: int) -> int:
-        """The fewest cells that hold this kind. It is its stock, unless pieces are spare."""
+        """Return the least number of cells that must hold this kind on any board.
+
+        It is the kind's stock, unless pieces are spare.
+        """
         return max(0, self.stock[kind] - self.spare)
 
     @property
@@ -74,7 +86,7 @@ class Instance:
         return len(self.kind_of)
 
     def candidates(self, cell: int) -> tuple[int, ...]:
-        """The tiles that may lie in the cell, ascending."""
+        """Return the tiles that may lie in the cell, in ascending order."""
         return self.domains[self.domain_of[cell]]
 
     @cached_property
@@ -83,7 +95,7 @@ class Instance:
         return sum(len(self.domains[d]) * cells for d, cells in Counter(self.domain_of).items())
 
     def neighbours(self, cell: int) -> list[tuple[int, int]]:
-        """(side, the cell on that side) for each side that is not on the outline."""
+        """Return (side, neighbouring cell) for each side of the cell that is not on the outline."""
         columns = self.columns
         row, column = divmod(cell, columns)
         found = []
@@ -98,7 +110,7 @@ class Instance:
         return found
 
     def seams(self) -> Iterator[tuple[int, int, int]]:
-        """(cell, side, neighbour) for each inner seam, from its left or upper cell."""
+        """Yield (cell, side, neighbour) once for each inner seam, from its left or upper cell."""
         for cell in range(self.cells):
             if (cell + 1) % self.columns:
                 yield cell, EAST, cell + 1
@@ -106,11 +118,14 @@ class Instance:
                 yield cell, SOUTH, cell + self.columns
 
     def fits(self, tile: int, side: int, other: int) -> bool:
-        """Whether `other` may lie on that side of `tile`."""
+        """Return whether the tile `other` fits next to `tile`, on that `side` of `tile`."""
         return self.colours[facing(side)][other] in self.mates[self.colours[side][tile]]
 
     def accepts(self, board: Sequence[int], poll: Callable[[], None] = no_limit) -> bool:
-        """Whether this is one of the instance's boards."""
+        """Return whether the board solves the instance: it keeps every rule, and all seams fit.
+
+        With costs, every seam must cost nothing. `poll` is called now and then, and may raise.
+        """
         if self.costs is not None:
             return self.admits(board) and not any(self.seam_costs(board, poll))
         return self.admits(board) and all(
@@ -119,21 +134,21 @@ class Instance:
         )
 
     def cost(self, board: Sequence[int]) -> float:
-        """The total cost of a board's seams."""
+        """Return the total cost of a board's seams: without `costs`, the number of mismatches."""
         costs = self.seam_costs(board)
         return sum(costs if self.costs is None else sorted(costs))  # floats add up by their order
 
     def seam_costs(
         self, board: Sequence[int], poll: Callable[[], None] = no_limit
     ) -> Iterator[float]:
-        """The cost of each seam, in no particular order."""
+        """Yield the cost of each of the board's inner seams, in no particular order."""
         for ones, others in self._facing_colours(board, poll):
             yield from map(self.pair_cost, ones, others)
 
     def _facing_colours(
         self, board: Sequence[int], poll: Callable[[], None]
     ) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
-        """The colours on the one side of some seams, and those on the other."""
+        """Yield the board's seams in batches, each as two parallel lists of the facing colours."""
         columns = self.columns
         block = columns * (1 + 8192 // columns)
         for start in range(0, self.cells, block):
@@ -149,13 +164,19 @@ class Instance:
             yield east, west
 
     def pair_cost(self, colour: int, other: int) -> float:
-        """What it costs for two colours to face each other. Without `costs`, it is 0 or 1."""
+        """Return the cost of a seam at which these two colours face each other.
+
+        Without `costs`, it is 0 if they fit, and else 1.
+        """
         if self.costs is not None:
             return float(self.costs[len(self.mates) * colour + other])
         return 0 if other in self.mates[colour] else 1
 
     def admits(self, board: Sequence[int]) -> bool:
-        """Whether the board keeps every rule but that its seams fit."""
+        """Return whether the board keeps every rule, except that its seams need not fit.
+
+        The rules are the cells' candidates, the stock and the required tiles.
+        """
         if len(board) != self.cells or min(board) < 0 or max(board) >= self.tiles:
             return False
         if not all(map(call, map(self._domain_tests.__getitem__, self.domain_of), board)):
@@ -170,7 +191,7 @@ class Instance:
         return True
 
     def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":
-        """The instance with each of these cells held to those of its candidates that are given."""
+        """Return a copy in which each cell in `choices` keeps only the candidates listed for it."""
         domains = list(self.domains)
         domain_of = array("I", self.domain_of)
         for cell, tiles in choices.items():
@@ -180,7 +201,10 @@ class Instance:
 
     @cached_property
     def _domain_tests(self) -> list[Callable[[int], object]]:
-        """For each domain, whether it has a tile. A wide one is cheaper as flags than as a set."""
+        """For each domain, a function that tests whether a tile is in it.
+
+        A wide domain is cheaper as an array of flags than as a set.
+        """
 
         def test(domain: tuple[int, ...]) -> Callable[[int], object]:
             if 32 * len(domain) < self.tiles:
@@ -194,5 +218,5 @@ class Instance:
 
 
 def differences(one: Board, other: Board) -> list[int]:
-    """The cells in which two boards have different tiles."""
+    """Return the cells in which two boards have different tiles."""
     return [cell for cell, tile in enumerate(one) if tile != other[cell]]

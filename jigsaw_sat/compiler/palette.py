@@ -1,4 +1,4 @@
-"""From a puzzle's labels to an Instance's colours.
+"""The mapping from a puzzle's labels to an Instance's colours.
 
 A label may be a word, a row of characters or the caller's own object. A backend needs only to know
 what fits what, so each label becomes a small number, its colour, with a list of the colours that
@@ -18,7 +18,10 @@ _SEVERAL_PIECES = -1
 
 
 class Palette:
-    """Labels with the same mates are one colour, so most relations leave each colour one mate."""
+    """The colour of each of a puzzle's labels, and the mates of each colour.
+
+    Labels with the same mates are one colour, so most relations leave each colour one mate.
+    """
 
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle = puzzle
@@ -31,8 +34,8 @@ class Palette:
         numbers: dict[Hashable, int] = {(False, frozenset()): NO_MATE}
         self.colour_of: dict[Label, int] = {}
         for label, mates in timed(self.label_mates.items()):
-            likeness = (puzzle.is_frame(label), frozenset(mates))
-            self.colour_of[label] = numbers.setdefault(likeness, len(numbers))
+            key = (puzzle.is_frame(label), frozenset(mates))
+            self.colour_of[label] = numbers.setdefault(key, len(numbers))
         self.mates: list[tuple[int, ...]] = [()] * len(numbers)
         label_of = {colour: label for label, colour in self.colour_of.items()}
         for colour, label in timed(label_of.items()):
@@ -44,6 +47,7 @@ class Palette:
             self.mates = [(*mates, self.wild) for mates in self.mates] + [(*range(self.wild + 1),)]
 
     def _find_mates(self) -> dict[Label, list[Label]]:
+        """Return, for each label, the labels on other pieces that it may touch."""
         puzzle = self._puzzle
         # A label can't meet a mate that is only on its own piece. If every label is on five edges
         # or more, each is on several pieces, and there is no need to find out which.
@@ -74,6 +78,10 @@ class Palette:
         return found
 
     def _frame_colour(self) -> int | None:
+        """Return the colour that the outline must show, or None if any colour may lie there.
+
+        If the puzzle has a frame that no piece shows, a colour without mates is added for it.
+        """
         if self._puzzle.frame is not None:
             framing = (c for label, c in self.colour_of.items() if self._puzzle.is_frame(label))
             if (colour := next(framing, None)) is None:
@@ -81,5 +89,5 @@ class Palette:
                 self.mates.append(())
             return colour
         # Edges without a mate can only lie on the outline. If they fill it, they are a frame.
-        lonely = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
-        return NO_MATE if lonely == self.outline and not self._puzzle.supply else None
+        unmated = sum(n for label, n in self.counts.items() if self.colour_of[label] == NO_MATE)
+        return NO_MATE if unmated == self.outline and not self._puzzle.supply else None

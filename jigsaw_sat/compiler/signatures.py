@@ -1,7 +1,8 @@
-"""What the pieces look like after each move: which are twins, and which are symmetric.
+"""Signatures of pieces, by which identical and symmetric pieces are found.
 
-Comparing looks is slow, and in a large puzzle hardly any two are equal. So a quick pass over the
-edge table finds the few suspects, and only their looks are compared.
+A signature is a value that stands for what a piece shows after a move: equal signatures can't be
+told apart on the board. Comparing them is slow, and in a large puzzle hardly any two are equal. So
+hashes of the edges first pick out a few suspects, and only their signatures are compared.
 """
 
 from collections import Counter
@@ -15,22 +16,25 @@ from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import MOVES, SIDES, SOURCE_SIDES, moved_grid
 
 
-class Looks:
-    """Pieces are counted from 0."""
+class Signatures:
+    """The signatures of a puzzle's pieces: comparable values for what each shows after a move.
+
+    Pieces are counted from 0.
+    """
 
     def __init__(self, puzzle: Puzzle) -> None:
         self._puzzle, self._moves = puzzle, MOVES[puzzle.moves]
         table = puzzle._edge_table
         # sides[side][piece]: the number of the label there.
         self.sides: list[Sequence[int]] = [table.numbers[side::4] for side in SIDES]
-        # A weight for each label, which no move changes, and whose sums seldom coincide.
+        # A hash of each label, which no move changes. Sums of these seldom collide.
         numbers = {label: number for number, label in enumerate(table.labels)}
         mirror = puzzle.fit.mirrored if puzzle.moves == "flip" else lambda label: label
         alike = (min(n, numbers.get(mirror(label), n)) for label, n in numbers.items())
-        self._weights = [hash((number,)) ** 2 % 2**56 for number in alike]
+        self._hashes = [hash((number,)) ** 2 % 2**56 for number in alike]
 
     def of(self, piece: int) -> list[Any]:
-        """The piece's look after each move, as values that can be ordered."""
+        """Return the piece's signature after each allowed move, as values that can be ordered."""
         if self._puzzle.distinct:
             return [(piece, move) for move in self._moves]
         if (face := self._puzzle.pieces[piece].face) is not None:
@@ -38,23 +42,29 @@ class Looks:
         labels = [numbers[piece] for numbers in self.sides]
         return [picked(labels, SOURCE_SIDES[move]) for move in self._moves]
 
-    def twins(self, but: Collection[int]) -> dict[int, int]:
-        """For each piece that has an earlier twin, the first one. Those in `but` have none."""
-        top, right, bottom, left = (picked(self._weights, numbers) for numbers in self.sides)
+    def twins(self, excluded: Collection[int]) -> dict[int, int]:
+        """Return a map from each piece that is identical to an earlier one, to the first such.
+
+        Pieces are compared up to the allowed moves. Those in `excluded` are nobody's twins.
+        """
+        top, right, bottom, left = (picked(self._hashes, numbers) for numbers in self.sides)
         sums = list(timed(map(add, map(add, top, right), map(add, bottom, left))))
         shared = {total for total, pieces in Counter(sums).items() if pieces > 1}
         firsts: dict[Hashable, int] = {}
         return {
             piece: first
             for piece in timed(places(map(shared.__contains__, sums)))
-            if piece not in but
+            if piece not in excluded
             and (first := firsts.setdefault(min(self.of(piece)), piece)) != piece
         }
 
     def symmetric(self) -> Iterator[int]:
-        """The pieces that some move leaves as they are. Such a move exchanges two like edges."""
+        """Yield the pieces that some allowed turn or flip leaves unchanged.
+
+        Such a move exchanges two equal edges, so only pieces that have such a pair are tested.
+        """
         pairs = {"fixed": [], "turn": [(0, 2)], "flip": [(0, 1), (0, 2), (0, 3), (1, 3)]}
         suspects: set[int] = set()
         for pair in pairs[self._puzzle.moves]:
-            suspects.update(places(map(eq, *(picked(self._weights, self.sides[s]) for s in pair))))
+            suspects.update(places(map(eq, *(picked(self._hashes, self.sides[s]) for s in pair))))
         return (piece for piece in timed(suspects) if len(set(self.of(piece))) < len(self._moves))

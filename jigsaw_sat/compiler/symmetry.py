@@ -24,10 +24,16 @@ from jigsaw_sat.support.tuning import ANCHOR_BLOCK
 
 
 class Symmetry:
-    """The moves of a whole board, as numbers only, so that they can be sent to a worker."""
+    """The group of turns and flips of a whole board, and the constraint that breaks it.
+
+    It holds only numbers, so that it can be sent to a worker.
+    """
 
     def __init__(self, catalogue: Catalogue, instance: Instance, keep: Sequence[int] = ()) -> None:
-        """If `keep` is given, its tiles are not forbidden, and their kind is the anchor."""
+        """Find the board's moves, and choose the anchor kind and which of its tiles to keep.
+
+        If `keep` is given, its tiles are not forbidden, and their kind is the anchor.
+        """
         puzzle = catalogue.puzzle
         oriented = puzzle.upright or puzzle.pins
         square = puzzle.rows == puzzle.columns
@@ -56,7 +62,10 @@ class Symmetry:
         self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
 
     def breaks_fully(self, kind: int) -> bool:
-        """Whether, as the anchor, this kind leaves each solution exactly one board."""
+        """Return whether this kind, as the anchor, would leave each solution exactly one board.
+
+        It must be a single piece that is on every board, and that every move of the board changes.
+        """
         tiles = range(self._first_tile[kind], self._first_tile[kind + 1])
         return (
             self._has_anchor
@@ -67,7 +76,11 @@ class Symmetry:
         )
 
     def _best_anchor(self, instance: Instance) -> int:
-        """A kind that breaks the symmetry fully, and at a corner, where searches begin."""
+        """Return the kind whose orientation is best fixed to break the board's symmetry.
+
+        It prefers a kind that breaks the symmetry fully, and lies at a corner, where searches
+        begin.
+        """
         if len(self.moves) == 1 or not self._has_anchor:
             return 0
         at_corner = dict.fromkeys(self._kind_of[tile] for tile in instance.candidates(0))
@@ -78,7 +91,7 @@ class Symmetry:
         ):
             fully = [kind for kind in at_corner if self.breaks_fully(kind)]
             if len(fully) > 1:
-                return min(fully, key=_corner_blocks(instance).__getitem__)
+                return min(fully, key=_corner_fillings(instance).__getitem__)
         kinds = range(len(self._stock))
         for kind in chain(at_corner, kinds):
             if self.breaks_fully(kind):
@@ -88,6 +101,7 @@ class Symmetry:
         )
 
     def broken(self, instance: Instance) -> Instance:
+        """Return the instance with the symmetry-breaking constraint on the anchor added."""
         if not self._dropped:
             return instance
         if self._stock[self.anchor] > 1:
@@ -95,50 +109,58 @@ class Symmetry:
         return replace(instance, domains=tuple(map(self._without_dropped, instance.domains)))
 
     def _without_dropped(self, tiles: tuple[int, ...]) -> tuple[int, ...]:
-        """A domain that loses nothing is not copied, since it may have millions of tiles."""
+        """Return the domain less the anchor's tiles that symmetry breaking forbids.
+
+        A domain that loses nothing is not copied, since it may have millions of tiles.
+        """
         if self._dropped.isdisjoint(tiles):
             return tiles
         return tuple(filterfalse(self._dropped.__contains__, tiles))
 
     def images(self, board: Board) -> Iterator[Board]:
-        """The board after each of the board's moves, itself first."""
+        """Yield the board after each turn or flip of the whole board, the unmoved one first."""
         yield board
         for move, cells in self._cell_sources:
             yield tuple([self.moved_tile(board[cell], move) for cell in cells])
 
     def boards_of_solution(self, board: Board) -> int:
-        """How many different boards this one's solution has."""
+        """Return how many distinct boards the turns and flips of this one give (its orbit)."""
         return len(self.moves) if self.is_free else len(set(self.images(board)))
 
     def is_searched(self, board: Board) -> bool:
-        """Whether the broken instance still has this board."""
+        """Return whether the board satisfies the symmetry-breaking constraint."""
         return not self._dropped or not self.kept.isdisjoint(board)
 
     def representative(self, board: Board) -> Board:
-        """The board that stands for this one's solution."""
+        """Return the canonical board among the turns and flips of a board that a search found.
+
+        It is the least of those that satisfy the symmetry-breaking constraint.
+        """
         if self.is_free:
             return board
         return min(image for image in self.images(board) if self.is_searched(image))
 
     def aligned(self, board: Board, to: Board) -> Board:
-        """The image of `board` that agrees with `to` in the most cells."""
+        """Return the turn or flip of `board` that agrees with the board `to` in the most cells."""
         return max(self.images(board), key=lambda image: sum(map(int.__eq__, image, to)))
 
     def moved_tile(self, tile: int, move: int) -> int:
+        """Return the tile that `tile` becomes when it is turned or flipped by `move`."""
         kind = self._kind_of[tile]
         return self._first_tile[kind] + self._offsets[kind][compose(self._move_of[tile], move)]
 
     @cached_property
     def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
+        """For each move but the identity: the move, and the cell that it brings to each cell."""
         grid = in_rows(range(self._rows * self._columns), self._columns)
         return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]
 
 
 class SeenSolutions:
-    """Picks one board of each solution from a stream of boards.
+    """A filter that passes one board of each solution, dropping its turns and flips.
 
-    While it has room it remembers each solution, and takes the first of its boards to come. After
-    that it waits for the board that stands for the solution, which a search may reach very late.
+    It remembers up to `room` solutions, and takes the first board of each to come. After that it
+    waits for the solution's canonical board, which a search may reach very late.
     """
 
     def __init__(self, symmetry: Symmetry, room: float) -> None:
@@ -146,6 +168,7 @@ class SeenSolutions:
         self._seen: set[Board] = set()
 
     def is_news(self, board: Board) -> bool:
+        """Record the board, and return whether to report it as a new solution."""
         chosen = self._symmetry.representative(board)
         if chosen in self._seen:
             return False
@@ -155,14 +178,16 @@ class SeenSolutions:
         return chosen == board
 
 
-def _corner_blocks(instance: Instance) -> Counter[int]:
-    """For each corner piece, the ways to fill a small square from it, ignoring the stock.
+def _corner_fillings(instance: Instance) -> Counter[int]:
+    """Count, for each kind in the top left cell, the ways to fill a small square at that corner.
 
-    Starting from the piece with the fewest makes the search about a quarter smaller.
+    The count is by dynamic programming over a broken profile. It ignores the stock, and stops early
+    if there are too many states. Starting from the piece with the fewest fillings makes the search
+    about a quarter smaller.
     """
     north, east, south, west = instance.colours
     mates, kind_of = instance.mates, instance.kind_of
-    # (first kind, the colours shown downwards, the colour shown to the right): ways
+    # The count of fillings, by (corner's kind, colours shown downwards, colour shown to the right).
     states: Counter[tuple[int, tuple[int, ...], int]]
     states = Counter((kind_of[t], (south[t],), east[t]) for t in instance.candidates(0))
     for row, column in list(product(range(ANCHOR_BLOCK), repeat=2))[1:]:

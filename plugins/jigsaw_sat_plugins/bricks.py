@@ -1,4 +1,7 @@
-"""The brick drop (programming.in.th task 1001): a direct computation, added as a command."""
+"""The `bricks` command, which drops bricks down a board (programming.in.th task 1001).
+
+It is a direct computation, with no search.
+"""
 
 import json
 import re
@@ -17,7 +20,11 @@ EMPTY, OBSTACLE, BRICK = ".", "O", "#"
 
 
 def drop_bricks(board: Sequence[str], counts: Sequence[int]) -> list[str]:
-    """The board after `counts[c]` bricks fall down each column c. What does not fit is left out."""
+    """Return the board's rows after `counts[c]` bricks have fallen down each column c.
+
+    Bricks pile up on a column's highest obstacle, or else on the floor. Those that don't fit are
+    left out.
+    """
     if not board or not board[0]:
         raise InvalidPuzzle("the board is empty")
     for number, row in enumerate(board, 1):
@@ -32,6 +39,7 @@ def drop_bricks(board: Sequence[str], counts: Sequence[int]) -> list[str]:
 
 
 def _validate_row(row: str, number: int, columns: int, line: int | None = None) -> None:
+    """Raise InvalidPuzzle unless the row has `columns` cells, each empty or an obstacle."""
     if len(row) != columns:
         raise InvalidPuzzle(f"row {number} has {len(row)} cells, not {columns}", line)
     if stray := re.search(f"[^{EMPTY}{OBSTACLE}]", row):
@@ -39,6 +47,7 @@ def _validate_row(row: str, number: int, columns: int, line: int | None = None) 
 
 
 def _validate_counts(counts: Sequence[int], columns: int, line: int | None = None) -> None:
+    """Raise InvalidPuzzle unless there is one count for each column, and none is negative."""
     if len(counts) != columns:
         raise InvalidPuzzle(f"{columns} columns need as many counts, not {len(counts)}", line)
     if min(counts) < 0:
@@ -46,11 +55,13 @@ def _validate_counts(counts: Sequence[int], columns: int, line: int | None = Non
 
 
 def _numbers(text: str) -> list[int] | None:
+    """Return the integers in a line of text, or None if any of its words is not an integer."""
     words = re.findall(r'[^\s,;"]+', text.replace("\u2212", "-"))
     return [*map(int, words)] if all(re.fullmatch("-?[0-9]{1,18}", w) for w in words) else None
 
 
 def _parse(lines: Sequence[str]) -> tuple[list[str], list[int]]:
+    """Parse a file's lines into the board's rows and the brick counts, or raise InvalidPuzzle."""
     filled = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
     while len(filled) > 1 and re.search(r"[^\W\d_oO]{2}", filled[0][1]):  # a title
         del filled[0]

@@ -1,4 +1,4 @@
-"""The hook that offers the encodings of this package."""
+"""The plugin hook that registers the built-in CNF encodings."""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""Clauses that count true literals.
+"""Cardinality constraints as clauses: pairwise, product and totalizer encodings.
 
 These are here, and not taken from pysat.card, because they stream: a kind may have
 a hundred thousand cells, and its clauses should never be in memory twice.
@@ -15,19 +15,27 @@ Clause = list[int]
 
 
 class Variables:
-    """Hands out fresh variables. It also holds the limit of pairwise "at most one"."""
+    """An allocator of SAT variables, numbered from 1.
+
+    It also holds the most literals for which "at most one" is encoded pairwise.
+    """
 
     def __init__(self, pairwise_up_to: int = PAIRWISE_UP_TO) -> None:
         self.count = 0
         self.pairwise_up_to = pairwise_up_to
 
     def fresh(self, how_many: int) -> range:
+        """Allocate so many new variables, and return their numbers."""
         self.count += how_many
         return range(self.count - how_many + 1, self.count + 1)
 
 
 def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
-    """Pairwise, or Chen's product: the literals on a grid, with one row and column true."""
+    """Yield clauses that allow at most one of the literals to be true.
+
+    A few literals get the pairwise encoding. More get Chen's product encoding: they are put on a
+    grid, of which at most one row and one column may be true.
+    """
     if len(literals) <= variables.pairwise_up_to:
         yield from ([-one, -other] for one, other in combinations(literals, 2))
         return
@@ -42,6 +50,7 @@ def at_most_one(literals: Sequence[int], variables: Variables) -> Iterator[Claus
 
 
 def exactly(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    """Yield clauses that make exactly `number` of the literals true."""
     if number > len(literals):
         yield []
     elif number == len(literals):
@@ -58,6 +67,7 @@ def exactly(number: int, literals: Sequence[int], variables: Variables) -> Itera
 
 
 def at_most(number: int, literals: Sequence[int], variables: Variables) -> Iterator[Clause]:
+    """Yield clauses that allow at most `number` of the literals to be true."""
     if number == 1:
         yield from at_most_one(literals, variables)
     elif number < len(literals):
@@ -67,7 +77,11 @@ def at_most(number: int, literals: Sequence[int], variables: Variables) -> Itera
 def _totalizer(
     number: int, literals: Sequence[int], variables: Variables, exact: bool
 ) -> Iterator[Clause]:
-    """A tree of unary sums, each cut off one past `number`: sum[i] says "more than i are true"."""
+    """Yield a totalizer encoding that at most `number` literals are true, or just that if `exact`.
+
+    It is a tree of unary sums, each cut off one past `number`. In a sum, the variable at index i
+    says that more than i of its literals are true.
+    """
     sums: list[Sequence[int]] = [[literal] for literal in literals]
     while len(sums) > 1:
         merged = []
@@ -88,7 +102,7 @@ def _totalizer(
 
 
 def stock_size(instance: Instance) -> int:
-    """About how many clauses it takes to count the kinds that have twins."""
+    """Estimate how many clauses are in the cardinality constraints of kinds with several copies."""
     twins = sum(
         max(0, min(copies, instance.cells - copies)) for copies in instance.stock if copies > 1
     )

@@ -1,4 +1,4 @@
-"""The way back from an outside solver's answer to a Solution, by the comments of an export."""
+"""Decoding an outside solver's answer into a Solution, using the comments in an exported CNF."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,16 +19,17 @@ from jigsaw_sat.support.text import quoted
 from jigsaw_sat.support.text_input import Readable, blaming, name_of, read_lines, stream_lines
 
 _NUMBER = "([0-9]{1,10})"
-_SIGNATURE = re.compile(f"c jigsaw-sat (?:cnf|export) {_NUMBER}")
+_VERSION_LINE = re.compile(f"c jigsaw-sat (?:cnf|export) {_NUMBER}")
 _PLACE = re.compile(f"c place ((?:-?[0-9]{{1,10}} )*){_NUMBER}@{_NUMBER},{_NUMBER}:([0-3])(f?)")
 _PROBLEM = re.compile(f"p cnf {_NUMBER} {_NUMBER}")
 
 
 def decode(cnf: Readable, answer: Readable) -> Solution:
-    """The solution in a solver's `answer` to an exported `cnf`: paths, "-" or open files.
+    """Return the Solution that a solver's `answer` gives for an exported `cnf` file.
 
-    A model that does not satisfy the formula is InvalidPuzzle. The solver's other verdicts
-    are raised as Impossible and Undecided.
+    Each argument is a path, "-" or an open file. Raise InvalidPuzzle if the model does not satisfy
+    the formula, Impossible if the solver says that it is unsatisfiable, and Undecided if it gave
+    up.
     """
     with blaming(name_of(answer)):
         output = read_lines(answer)
@@ -67,8 +68,12 @@ def decode(cnf: Readable, answer: Readable) -> Solution:
 def _read_preamble(
     lines: Iterator[tuple[int, str]], true: set[int], is_maxsat: bool
 ) -> tuple[Puzzle, list[Pin], int, int]:
-    """The puzzle, the placements that are true, and the numbers on the `p` line."""
-    signed, data = False, None
+    """Read an export's header, and return (puzzle, true placements, variables, clauses).
+
+    `true` holds the model's literals. The two counts are from the `p` line, and 0 if a MaxSAT file
+    has none.
+    """
+    is_export, data = False, None
     pieces, chosen = [], []
     for number, line in lines:
         line = line.strip()
@@ -77,12 +82,12 @@ def _read_preamble(
                 if all((abs(n) in true) == (n > 0) for n in map(int, found[1].split())):
                     piece, row, column, turns = map(int, found.groups()[1:5])
                     chosen.append(Pin(piece, row, column, turns, bool(found[6])))
-            elif found := _SIGNATURE.fullmatch(line):
+            elif found := _VERSION_LINE.fullmatch(line):
                 require_version(int(found[1]), VERSION, "CNF")
-                signed = True
-            elif signed and line.startswith("c puzzle "):
+                is_export = True
+            elif is_export and line.startswith("c puzzle "):
                 data = parse_object(line.removeprefix("c puzzle "), "the puzzle")
-            elif signed and line.startswith("c piece "):
+            elif is_export and line.startswith("c piece "):
                 pieces.append(parse_object(line.removeprefix("c piece "), "a piece"))
             elif line and not line.startswith("c"):
                 if data is None:
@@ -101,6 +106,10 @@ def _read_preamble(
 def _first_unsatisfied(
     lines: Iterator[tuple[int, str]], true: set[int], clauses: int
 ) -> int | None:
+    """Return the line number of the first clause with no literal in `true`, or None.
+
+    Raise InvalidPuzzle if the lines hold fewer than `clauses` clauses.
+    """
     words = set(map(str, true))
     satisfied = False
     seen = 0
@@ -118,6 +127,10 @@ def _first_unsatisfied(
 
 
 def _solution(puzzle: Puzzle, chosen: Sequence[Pin], is_maxsat: bool) -> Solution:
+    """Return the Solution with the `chosen` placements, or raise InvalidPuzzle if they are wrong.
+
+    If `is_maxsat`, its seams need not fit.
+    """
     compiled = CompiledPuzzle(puzzle)
     in_order = sorted(chosen, key=lambda placed: (placed.row, placed.column))
     board = tuple(_tile(compiled, placed) for placed in in_order)
@@ -127,7 +140,10 @@ def _solution(puzzle: Puzzle, chosen: Sequence[Pin], is_maxsat: bool) -> Solutio
 
 
 def _tile(compiled: CompiledPuzzle, placed: Pin) -> int:
-    """Piece 0 is a hole. What is no piece of the puzzle gives -1, which is no tile."""
+    """Return the tile that a placement shows, or -1 if the puzzle has no such piece or move.
+
+    Piece 0 stands for a hole.
+    """
     catalogue, puzzle = compiled.catalogue, compiled.puzzle
     if placed.piece == 0:
         return -1 if catalogue.hole is None else catalogue.hole

@@ -4,8 +4,8 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 from typing import IO, Any, cast
 
@@ -39,9 +39,10 @@ def export(
     cnf_encoding: str | type[CnfEncoding] | None = None,
     wcnf: bool = False,
 ) -> None:
-    """Write the CNF. With `keep_symmetry`, its models on `c p show` are the boards, one to one.
+    """Write the puzzle as a DIMACS CNF file, or with `wcnf` as MaxSAT for the best board.
 
-    A name that ends in .gz or .xz is compressed. With `wcnf`, it is MaxSAT for the best board.
+    `file` is a path or an open file. A name that ends in .gz or .xz is compressed. With
+    `keep_symmetry`, the models, projected on the `c p show` variables, are the boards, one to one.
     """
     encoding = find_encoding(cnf_encoding)
     if wcnf and cnf_encoding:
@@ -51,18 +52,22 @@ def export(
     with Deadline(timeout):
         compiled = CompiledPuzzle(puzzle)
         if wcnf:
-            with stage("encode"), writing(file) as opened:
+            with stage("encode"), _opened(file) as opened:
                 _write_wcnf(compiled, keep_symmetry, opened)
             return
         instance, recipe = formula_for(compiled, presolve, keep_symmetry)
-        with stage("encode"), writing(file) as opened:
+        with stage("encode"), _opened(file) as opened:
             write_dimacs(compiled, encoded(instance, encoding), recipe, opened)
 
 
 def formula_for(
     compiled: CompiledPuzzle, presolve: bool, keep_symmetry: bool = False
 ) -> tuple[Instance, dict[str, Any]]:
-    """The instance to encode, and the recipe that says what was done to it."""
+    """Return the instance to encode, and a record of the reductions that were applied to it.
+
+    The record is the recipe in an export's comments. If the reductions prove the puzzle impossible,
+    the instance before presolve is returned.
+    """
     symmetry = None if keep_symmetry else compiled.symmetry
     try:
         instance = compiled.reduced(symmetry, presolve)
@@ -76,19 +81,16 @@ def formula_for(
 
 
 def encoded(instance: Instance, encoding: type[CnfEncoding] | None) -> CnfEncoding:
+    """Return the instance in this encoding, or raise TooLarge with advice on other backends."""
     try:
         return encode(instance, encoding)
     except TooLarge as error:
         raise advise_on(error) from None
 
 
-@contextmanager
-def writing(file: Writable) -> Iterator[IO[str]]:
-    if not isinstance(file, str | os.PathLike):
-        yield file
-        return
-    with large_file(file) as opened:
-        yield opened
+def _opened(file: Writable) -> AbstractContextManager[IO[str]]:
+    """Return a context manager that opens a path for writing, or passes on an open file."""
+    return large_file(file) if isinstance(file, str | os.PathLike) else nullcontext(file)
 
 
 def write_dimacs(
@@ -98,31 +100,38 @@ def write_dimacs(
     file: IO[str],
     for_counters: bool = True,
 ) -> None:
-    """The `p` line needs the number of clauses, so they wait in a file and not in memory."""
+    """Write the encoding's clauses as DIMACS CNF, after the comments that `decode` needs.
+
+    With `for_counters`, it adds the lines for projected model counting. The `p` line needs the
+    number of clauses, so they wait in a temporary file and not in memory.
+    """
     with tempfile.SpooledTemporaryFile(2**20, "w+", encoding="ascii", newline="") as waiting:
-        clauses = write_clauses(encoding.clauses(), waiting)
+        clauses = _write_clauses(encoding.clauses(), waiting)
         if for_counters:
             file.write("c t pmc\n")
-        write_comments(compiled, encoding, recipe, file)
+        _write_comments(compiled, encoding, recipe, file)
         file.write(f"p cnf {max(encoding.variables, 1)} {clauses}\n")
-        if for_counters:  # they take just one such line
+        if for_counters:  # model counters take just one such line
             file.write(" ".join(map(str, ["c p show", *encoding.shown(), "0\n"])))
         waiting.seek(0)
         shutil.copyfileobj(waiting, file)
 
 
 def _write_wcnf(compiled: CompiledPuzzle, keep_symmetry: bool, file: IO[str]) -> None:
-    """Write MaxSAT in the form that its Evaluation has used since 2022, with no `p` line."""
+    """Write the problem of the best board as weighted MaxSAT (WCNF).
+
+    The format is the one that the MaxSAT Evaluation has used since 2022, with no `p` line.
+    """
     instance = compiled.relaxed if keep_symmetry else compiled.symmetry.broken(compiled.relaxed)
     encoding = cast(Relaxed, encoded(instance, Relaxed))
     recipe = {"presolve": False, "symmetry_breaking": instance is not compiled.relaxed}
-    write_comments(compiled, encoding, recipe, file)
-    write_clauses(encoding.clauses(), file, "h ")
+    _write_comments(compiled, encoding, recipe, file)
+    _write_clauses(encoding.clauses(), file, "h ")
     file.writelines(f"{weight} {literal} 0\n" for weight, literal in encoding.soft)
 
 
-def write_clauses(clauses: Iterable[Sequence[int]], file: IO[str], start: str = "") -> int:
-    """A line for each clause, which begins with `start`. Gives how many were written."""
+def _write_clauses(clauses: Iterable[Sequence[int]], file: IO[str], start: str = "") -> int:
+    """Write a DIMACS line for each clause, prefixed by `start`, and return the number of lines."""
     written, source = 0, iter(clauses)
     while some := list(islice(source, 256)):
         check_time()
@@ -135,9 +144,10 @@ def write_clauses(clauses: Iterable[Sequence[int]], file: IO[str], start: str = 
     return written
 
 
-def write_comments(
+def _write_comments(
     compiled: CompiledPuzzle, encoding: CnfEncoding, recipe: dict[str, Any], file: IO[str]
 ) -> None:
+    """Write the comment lines that hold the recipe, the puzzle and each placement's literals."""
     catalogue, instance = compiled.catalogue, encoding.instance
     data = puzzle_json.to_data(compiled.puzzle)
     pieces = data.pop("pieces")
@@ -145,17 +155,21 @@ def write_comments(
     file.write(_comment("recipe", {"encoding": encoding.name, **recipe}) + _comment("puzzle", data))
     file.writelines(_comment("piece", piece) for piece in timed(pieces))
     numbers = [*(piece + 1 for piece in catalogue.first_piece), 0]  # a hole is piece 0
-    lies = [f"{move % FLIPPED}{'f' if move >= FLIPPED else ''}" for move in range(2 * FLIPPED)]
+    poses = [f"{move % FLIPPED}{'f' if move >= FLIPPED else ''}" for move in range(2 * FLIPPED)]
     for cell in timed(range(instance.cells), 16):
         place = "{},{}".format(*(n + 1 for n in divmod(cell, instance.columns)))
         lines = [
             f"c place {' '.join(map(str, encoding.fix(cell, tile)))} "
-            f"{numbers[instance.kind_of[tile]]}@{place}:{lies[catalogue.move_of[tile]]}\n"
+            f"{numbers[instance.kind_of[tile]]}@{place}:{poses[catalogue.move_of[tile]]}\n"
             for tile in instance.candidates(cell)
         ]
         file.write("".join(lines))
 
 
 def _comment(name: str, data: object) -> str:
-    """drat-trim takes the first `cnf` that a number follows for the header, even in a comment."""
+    """Return a DIMACS comment line that holds `name` and then `data` as JSON.
+
+    The letters `cnf` are escaped, since drat-trim takes the first `cnf` that a number follows for
+    the header, even in a comment.
+    """
     return f"c {name} {json.dumps(data)}\n".replace("cnf", "c\\u006ef")

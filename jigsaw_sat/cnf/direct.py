@@ -1,4 +1,4 @@
-"""The textbook encoding: a variable for each tile in each cell, with support clauses."""
+"""The `direct` encoding: a variable for each tile in each cell, with support clauses."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +12,8 @@ from jigsaw_sat.support.geometry import facing
 
 
 class Direct(PlaceEncoding):
+    """The textbook support encoding, in which a tile implies a fitting tile in each neighbour."""
+
     name = "direct"
 
     def clauses(self) -> Iterator[Clause]:
@@ -20,12 +22,15 @@ class Direct(PlaceEncoding):
 
     @classmethod
     def size(cls, instance: Instance) -> int:
-        """A support clause is long where colours are few, so it counts as several."""
+        """Estimate the number of clauses in the instance's formula.
+
+        A support clause is long where colours are few, so it counts as several.
+        """
         sharing = sum(n * n for n in Counter(instance.colours[0]).values()) // instance.tiles
         return (9 + sharing // 8) * instance.placements + 4 * stock_size(instance)
 
     def _tiles(self, stencils: Stencils) -> Iterator[Clause]:
-        """A cell holds exactly one tile, and each kind is used as often as it has copies."""
+        """Yield clauses that each cell holds exactly one tile, and that the stock is respected."""
         instance = self.instance
         holders: list[list[int]] = [[] for _ in instance.stock]
         for cell, places in enumerate(self._places):
@@ -36,6 +41,7 @@ class Direct(PlaceEncoding):
         yield from self._required()
 
     def _supports(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
+        """Yield a group of support clauses for each cell and each of its neighbours."""
         domain_of, places = self.instance.domain_of, self._places
         for cell in range(self.instance.cells):
             for side, other in self.instance.neighbours(cell):
@@ -51,9 +57,12 @@ class Direct(PlaceEncoding):
         theirs: Sequence[int],
         _: Variables,
     ) -> Iterator[Clause]:
-        """A tile implies that its neighbour holds one of the tiles that fit it."""
+        """Yield clauses that each tile of a cell implies a fitting tile in its neighbour on `side`.
+
+        `near` and `far` are the two cells' domains, and `mine` and `theirs` their place variables.
+        """
         colours, mates = self.instance.colours, self.instance.mates
-        meeting = self._by(colours[facing(side)], far, theirs)
-        for colour, places in self._by(colours[side], near, mine).items():
+        meeting = self._grouped(colours[facing(side)], far, theirs)
+        for colour, places in self._grouped(colours[side], near, mine).items():
             fitting = [place for mate in mates[colour] for place in meeting.get(mate, ())]
             yield from ([-place, *fitting] for place in places)

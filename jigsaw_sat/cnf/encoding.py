@@ -1,4 +1,4 @@
-"""What an encoding is: the interface through which any SAT backend uses any encoding."""
+"""The base class of CNF encodings, through which any SAT backend uses any encoding."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +11,10 @@ from jigsaw_sat.compiler.instance import Board, Instance
 
 
 class CnfEncoding(ABC):
-    """One instance as clauses. Its models, seen on the variables of `shown`, are its boards.
+    """The base class for an encoding of one instance as clauses.
 
-    A subclass takes the variables that `fix` needs from `fresh` when it is made.
+    The formula's models, projected on the variables of `shown`, are the instance's boards. A
+    subclass's constructor allocates, with `fresh`, the variables that `fix` needs.
     """
 
     name: ClassVar[str]
@@ -26,34 +27,35 @@ class CnfEncoding(ABC):
 
     @abstractmethod
     def clauses(self) -> Iterator[Clause]:
-        """Every clause, made as it is asked for. An empty one means that no board exists."""
+        """Yield every clause of the formula, lazily. An empty one means that no board exists."""
 
     @abstractmethod
     def fix(self, cell: int, tile: int) -> list[int]:
-        """The literals that are all true just when the cell holds this candidate."""
+        """Return the literals that are all true exactly when the cell holds this candidate tile."""
 
     @property
     def variables(self) -> int:
-        """How many there are. It is final once `clauses` has been read to its end."""
+        """The number of variables so far. It is final once `clauses` has been read to its end."""
         return self._variables.count
 
     def fresh(self, how_many: int) -> range:
-        """New variables."""
+        """Allocate so many new variables, and return their numbers."""
         return self._variables.fresh(how_many)
 
     def exactly(self, number: int, literals: Sequence[int]) -> Iterator[Clause]:
-        """The clauses which say that just so many of the literals are true."""
+        """Yield clauses that make exactly `number` of the literals true."""
         return cardinality.exactly(number, literals, self._variables)
 
     def at_most(self, number: int, literals: Sequence[int]) -> Iterator[Clause]:
+        """Yield clauses that allow at most `number` of the literals to be true."""
         return cardinality.at_most(number, literals, self._variables)
 
     def literals(self, board: Board) -> list[int]:
-        """The literals that fix a board."""
+        """Return the literals that are all true exactly when the cells hold this board's tiles."""
         return list(dict.fromkeys(chain.from_iterable(map(self.fix, range(len(board)), board))))
 
     def board(self, model: Iterable[int]) -> Board:
-        """The board of a model, given as literals in any order."""
+        """Return the board that a model describes. The model's literals may be in any order."""
         true = {literal for literal in model if literal > 0}
         return tuple(
             tile
@@ -62,16 +64,20 @@ class CnfEncoding(ABC):
         )
 
     def shown(self) -> Sequence[int]:
-        """The variables that tell boards apart. A board must decide each of them."""
+        """Return the projection variables, whose values tell one board from another.
+
+        A board must decide the value of each.
+        """
         return sorted(
             {abs(literal) for placed in self._placements() for literal in self.fix(*placed)}
         )
 
     @classmethod
     def size(cls, instance: Instance) -> int:
-        """About how many clauses it would make, so that too large a formula is never built."""
+        """Estimate the number of clauses, so that too large a formula is never built."""
         return 9 * instance.placements + cardinality.stock_size(instance)
 
     def _placements(self) -> Iterator[tuple[int, int]]:
+        """Yield (cell, tile) for each candidate tile of each cell."""
         instance = self.instance
         return ((c, tile) for c in range(instance.cells) for tile in instance.candidates(c))

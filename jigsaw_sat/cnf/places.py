@@ -1,4 +1,4 @@
-"""The part that encodings share if they have a variable for each tile in each cell."""
+"""The code shared by encodings that have a place variable for each tile in each cell."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -12,6 +12,7 @@ from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 
 
 def grouped(keys: Iterable[int], values: Iterable[int]) -> dict[int, list[int]]:
+    """Return lists of the values, grouped by the key at the same position in `keys`."""
     groups = defaultdict(list)
     for key, value in zip(keys, values, strict=True):
         groups[key].append(value)
@@ -21,9 +22,10 @@ def grouped(keys: Iterable[int], values: Iterable[int]) -> dict[int, list[int]]:
 def stock_clauses(
     instance: Instance, holders: Sequence[Sequence[int]], stencils: Stencils
 ) -> Iterator[Clause]:
-    """Each kind is in exactly as many cells as it has copies; with spare pieces, at most.
+    """Yield clauses that each kind fills as many cells as it has copies.
 
-    `holders[kind]` are literals, of which one is true for each cell that holds the kind.
+    With spare pieces, it fills at most so many. `holders[kind]` are literals, of which one is true
+    for each cell that holds the kind.
     """
     count = at_most if instance.spare else exactly
     return chain.from_iterable(
@@ -33,7 +35,10 @@ def stock_clauses(
 
 
 class PlaceEncoding(CnfEncoding):
-    """The place variables come first, from 1, and they alone tell boards apart."""
+    """The base class of encodings with a place variable for each candidate tile of each cell.
+
+    The place variables are numbered first, from 1, and they alone tell boards apart.
+    """
 
     features = frozenset([STOCK_BOUNDS])
 
@@ -43,7 +48,7 @@ class PlaceEncoding(CnfEncoding):
         self.placements = self.variables
 
     def place(self, cell: int) -> dict[int, int]:
-        """The variable for each of the cell's candidate tiles."""
+        """Return the place variable of each of the cell's candidates, by tile."""
         return dict(zip(self.instance.candidates(cell), self._places[cell], strict=True))
 
     def fix(self, cell: int, tile: int) -> list[int]:
@@ -61,18 +66,21 @@ class PlaceEncoding(CnfEncoding):
         return range(1, self.placements + 1)
 
     def _start(self) -> Stencils:
-        """Forget the variables of any earlier call of `clauses`."""
+        """Free the auxiliary variables of an earlier call of `clauses`, and return new Stencils."""
         self._variables.count = self.placements
         return Stencils(self._variables)
 
-    def _by(
+    def _grouped(
         self, value_of: Sequence[int], domain: int, places: Iterable[int]
     ) -> dict[int, list[int]]:
-        """The place variables of a cell with this domain, by their tile's kind or colour."""
+        """Group the place variables of a cell with this domain by `value_of[tile]`.
+
+        That value is the tile's kind, or its colour on one side.
+        """
         return grouped(map(value_of.__getitem__, self.instance.domains[domain]), places)
 
     def _required(self) -> Iterator[Clause]:
-        """Some cell holds a required tile, unless a copy of its kind is left over."""
+        """Yield clauses that some cell holds a required tile, unless a copy of it is left over."""
         instance = self.instance
         if not instance.required:
             return

@@ -1,4 +1,4 @@
-"""The best board as MaxSAT. Hard clauses place the pieces, and soft ones fit the seams.
+"""The best board as MaxSAT, with hard clauses that place the pieces and soft ones for seams.
 
 place[cell][tile]         the cell holds that tile
 show[seam][side][colour]  that side of the seam shows that colour
@@ -21,7 +21,11 @@ _Shown = dict[int, tuple[int, list[int]]]
 
 
 class Relaxed(Direct):
-    """Once `clauses` has been read, `soft` has (weight, literal that should be true) for each."""
+    """The MaxSAT encoding, in which a seam may mismatch at a cost.
+
+    `clauses` gives the hard clauses. Once they have been read, `soft` has a (weight, literal that
+    should be true) for each soft one.
+    """
 
     name = "relaxed"
     features = Direct.features | {SEAM_COSTS}
@@ -29,7 +33,7 @@ class Relaxed(Direct):
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self.soft: list[tuple[int, int]] = []
-        self.seam_digits: list[list[int]] = []  # the least digit first
+        self.seam_digits: list[list[int]] = []  # for each seam, least significant digit first
 
     def clauses(self) -> Iterator[Clause]:
         stencils, self.soft, self.seam_digits = self._start(), [], []
@@ -42,7 +46,11 @@ class Relaxed(Direct):
         return 8 * instance.placements + 4 * stock_size(instance) + pairs
 
     def _seam(self, cell: int, side: int, neighbour: int) -> Iterator[Clause]:
-        """Each side's colour implies a mate on the other side, unless the seam is paid for."""
+        """Yield a seam's hard clauses, and add its soft ones to `soft`.
+
+        Each side's colour implies a mate on the other side, unless the seam is paid for. With
+        costs, the two colours set the binary digits of the seam's cost instead.
+        """
         near, far = self._shown(cell, side), self._shown(neighbour, facing(side))
         for variable, places in chain(near.values(), far.values()):
             yield [-variable, *places]
@@ -58,7 +66,10 @@ class Relaxed(Direct):
                 yield [-variable, paid, *(other[mate][0] for mate in mates if mate in other)]
 
     def _digits(self, near: _Shown, far: _Shown) -> Iterator[Clause]:
-        """A pair of colours sets the binary digits of the seam's cost."""
+        """Yield clauses by which each pair of colours sets the binary digits of the seam's cost.
+
+        Each digit gets a soft clause. A pair of infinite cost is forbidden.
+        """
         costs = {pair: self.instance.pair_cost(*pair) for pair in product(near, far)}
         greatest = max(filter(math.isfinite, costs.values()), default=0)
         digits = [*self.fresh(self.weight(greatest).bit_length())]
@@ -75,17 +86,25 @@ class Relaxed(Direct):
             yield from ([-both, d if weight >> n & 1 else -d] for n, d in enumerate(digits))
 
     def weight(self, cost: float) -> int:
-        """A cost in millionths of the least cost above zero, unless all costs are whole."""
+        """Return a seam cost as an integer MaxSAT weight.
+
+        Its unit is a millionth of the least cost above zero, or 1 if all costs are whole.
+        """
         return round(cost / self._unit)
 
     @cached_property
     def _unit(self) -> float:
+        """The cost that a MaxSAT weight of 1 stands for."""
         costs = () if self.instance.costs is None else self.instance.costs
         positive = {float(cost) for cost in costs if 0 < cost < math.inf}
         are_whole = all(cost.is_integer() for cost in positive)
         return 1 if are_whole else max(min(positive) / 1e6, max(positive) / 1e30)
 
     def _shown(self, cell: int, side: int) -> _Shown:
+        """Allocate a variable for each colour that the cell may show on this side.
+
+        Return, by colour, that variable and the place variables of the tiles that show it.
+        """
         instance = self.instance
-        groups = self._by(instance.colours[side], instance.domain_of[cell], self._places[cell])
+        groups = self._grouped(instance.colours[side], instance.domain_of[cell], self._places[cell])
         return {colour: (self.fresh(1)[0], places) for colour, places in groups.items()}

@@ -1,7 +1,7 @@
-"""The default encoding. It has a variable for the colour of each seam, which both its cells imply.
+"""The default encoding, `seams`, with variables for each seam's colour, which its cells imply.
 
 place[cell][tile]   the cell holds that tile: that kind, in that orientation
-hold[cell][kind]    the cell holds that kind, whichever way it lies
+hold[cell][kind]    the cell holds that kind, in any orientation
 seam[colour]        for each seam, the colour that its left or upper cell shows
 
 A hold or a seam colour that only one tile can make true needs no variable of its own: it is that
@@ -21,6 +21,8 @@ from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
 
 
 class Seams(PlaceEncoding):
+    """The default encoding, with variables for placed tiles, held kinds and seam colours."""
+
     name = "seams"
 
     def __init__(self, instance: Instance) -> None:
@@ -37,24 +39,33 @@ class Seams(PlaceEncoding):
         return chain.from_iterable(self._families())
 
     def hold(self, cell: int) -> dict[int, int]:
-        """The variable for each kind that the cell may hold. Ask once `clauses` has been read."""
-        kinds = self._by(self.instance.kind_of, self.instance.domain_of[cell], self._places[cell])
+        """Return the hold variable of each kind that may lie in the cell, by kind.
+
+        Call it only once `clauses` has been read.
+        """
+        kinds = dict.fromkeys(self.instance.kind_of[t] for t in self.instance.candidates(cell))
         return dict(zip(kinds, self._holds[cell], strict=True))
 
     def seam(self, near: int, side: int, far: int) -> dict[int, int]:
-        """For one of `instance.seams()`, the variable for each colour that `near` may show there.
+        """Return a seam's variables, by the colour that the cell `near` may show there.
 
-        Ask once `clauses` has been read.
+        The arguments are one of `instance.seams()`. Call it only once `clauses` has been read.
         """
         domain_of, variables = self.instance.domain_of, Variables()
         variables.count = self._before[near, side]
-        showing = self._by(self.instance.colours[side], domain_of[near], self._places[near])
-        meeting = self._by(self.instance.colours[facing(side)], domain_of[far], self._places[far])
-        return self._colours(showing, meeting, variables)
+        colours, places = self.instance.colours, self._places
+        showing = self._grouped(colours[side], domain_of[near], places[near])
+        meeting = self._grouped(colours[facing(side)], domain_of[far], places[far])
+        return self._seam_variables(showing, meeting, variables)
 
-    def _colours(
+    def _seam_variables(
         self, showing: dict[int, list[int]], meeting: dict[int, list[int]], variables: Variables
     ) -> dict[int, int]:
+        """Return a seam variable for each colour in `showing` that has a mate in `meeting`.
+
+        Both map colours to place variables. A colour that only one tile shows reuses that tile's
+        variable.
+        """
         return {
             colour: places[0] if len(places) == 1 else variables.fresh(1)[0]
             for colour, places in showing.items()
@@ -71,15 +82,14 @@ class Seams(PlaceEncoding):
         return clauses
 
     def _families(self) -> Iterator[Iterable[Clause]]:
+        """Yield the formula's clauses in groups: for each cell, the stock and each seam."""
         instance, stencils = self.instance, self._start()
         domain_of, places = instance.domain_of, self._places
         holds = self._holds = []
         holders = [list[int]() for _ in instance.stock]
         for cell, domain in enumerate(domain_of):
-            kinds = self._by(instance.kind_of, domain, places[cell])
-            holds.append(
-                [ways[0] if len(ways) == 1 else self.fresh(1)[0] for ways in kinds.values()]
-            )
+            kinds = self._grouped(instance.kind_of, domain, places[cell])
+            holds.append([it[0] if len(it) == 1 else self.fresh(1)[0] for it in kinds.values()])
             for kind, hold in zip(kinds, holds[cell], strict=True):
                 holders[kind].append(hold)
             yield stencils.stamp(self._cell, (domain,), places[cell], holds[cell])
@@ -95,18 +105,18 @@ class Seams(PlaceEncoding):
     def _cell(
         self, domain: int, places: Sequence[int], holds: Sequence[int], variables: Variables
     ) -> Iterator[Clause]:
-        """Placement: a cell holds exactly one kind. Orientation: in exactly one of its tiles."""
-        kinds = self._by(self.instance.kind_of, domain, places)
+        """Yield clauses that a cell holds exactly one kind, in exactly one of that kind's tiles."""
+        kinds = self._grouped(self.instance.kind_of, domain, places)
         is_many = self._is_lean and len(kinds) > tuning.LEAN_PAIRWISE_UP_TO
         turns = variables.fresh(max(map(len, kinds.values())) if is_many else 0)
-        for hold, ways in zip(holds, kinds.values(), strict=True):
-            if len(ways) > 1:
-                yield [-hold, *ways]
-                yield from ([-place, hold] for place in ways)
+        for hold, poses in zip(holds, kinds.values(), strict=True):
+            if len(poses) > 1:
+                yield [-hold, *poses]
+                yield from ([-place, hold] for place in poses)
                 if turns:  # one variable for each turn serves all the kinds, in fewer clauses
-                    yield from ([-place, turn] for place, turn in zip(ways, turns, strict=False))
+                    yield from ([-place, turn] for place, turn in zip(poses, turns, strict=False))
                 else:
-                    yield from ([-one, -other] for one, other in combinations(ways, 2))
+                    yield from ([-one, -other] for one, other in combinations(poses, 2))
         yield from at_most_one(turns, variables)
         yield from exactly(1, holds, variables)
 
@@ -121,14 +131,16 @@ class Seams(PlaceEncoding):
         far_holds: Sequence[int],
         variables: Variables,
     ) -> Iterator[Clause]:
-        """Edge match: a seam has one colour, which both tiles imply and which implies both.
+        """Yield clauses that make the tiles on the two sides of a seam fit.
 
-        One way is enough, and a lean formula has only that: near tile to colour to far tile.
+        `near` and `far` are the two cells' domains. The seam has one colour, which both tiles
+        imply, and which implies a fitting tile in both cells. One direction is enough, and a lean
+        formula has only that: near tile to colour to far tile.
         """
         colours, mates = self.instance.colours, self.instance.mates
-        showing = self._by(colours[side], near, near_places)
-        meeting = self._by(colours[facing(side)], far, far_places)
-        seam = self._colours(showing, meeting, variables)
+        showing = self._grouped(colours[side], near, near_places)
+        meeting = self._grouped(colours[facing(side)], far, far_places)
+        seam = self._seam_variables(showing, meeting, variables)
         shown = {colour: [seam[colour]] if colour in seam else [] for colour in showing}
         met = {colour: [seam[mate] for mate in mates[colour] if mate in seam] for colour in meeting}
         for colour, places in showing.items():
@@ -141,7 +153,7 @@ class Seams(PlaceEncoding):
                 yield [-variable, *showing[colour]]
             yield [-variable, *chain.from_iterable(meeting.get(m, ()) for m in mates[colour])]
         yield list(seam.values())
-        # The rest follows from the above. It speeds up hard boards, which have few colours.
+        # The remaining clauses are redundant. They speed up hard boards, which have few colours.
         if 1 < len(seam) <= PAIRWISE_UP_TO and not self._is_lean:
             yield from at_most_one(list(seam.values()), variables)
             yield from self._colours_of_kinds(near, side, near_holds, shown)
@@ -150,9 +162,12 @@ class Seams(PlaceEncoding):
     def _colours_of_kinds(
         self, domain: int, side: int, holds: Sequence[int], implied: dict[int, list[int]]
     ) -> Iterator[Clause]:
-        """A kind implies one of its tiles' colours."""
+        """Yield redundant clauses that a held kind implies a seam colour of one of its tiles.
+
+        `implied` maps each colour on that `side` of the cell to the seam variables that suit it.
+        """
         tiles, colours = self.instance.domains[domain], self.instance.colours[side]
         kinds = grouped(map(self.instance.kind_of.__getitem__, tiles), tiles)
-        for hold, ways in zip(holds, kinds.values(), strict=True):
-            if len(ways) > 1:
-                yield [-hold, *dict.fromkeys(chain(*(implied[colours[tile]] for tile in ways)))]
+        for hold, poses in zip(holds, kinds.values(), strict=True):
+            if len(poses) > 1:
+                yield [-hold, *dict.fromkeys(chain(*(implied[colours[tile]] for tile in poses)))]

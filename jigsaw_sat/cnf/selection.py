@@ -14,18 +14,16 @@ from jigsaw_sat.support.text import listed, quoted
 _BYTES_PER_CLAUSE = 200
 
 
-def encodings() -> list[type[CnfEncoding]]:
-    """The registered encodings, the default first."""
-    found = [
-        kind for kind in provided("jigsaw_sat_encodings", type) if issubclass(kind, CnfEncoding)
-    ]
-    return sorted(found, key=lambda kind: (kind is not Seams, kind.name))
-
-
 def find_encoding(choice: str | type[CnfEncoding] | None) -> type[CnfEncoding]:
+    """Return the encoding class that is given or named, or the default for None.
+
+    Raise InvalidPuzzle for a name that no plugin has registered.
+    """
     if not isinstance(choice, str):
         return choice or Seams
-    known = {kind.name.lower(): kind for kind in encodings()}
+    found = [it for it in provided("jigsaw_sat_encodings", type) if issubclass(it, CnfEncoding)]
+    found.sort(key=lambda it: (it is not Seams, it.name))
+    known: dict[str, type[CnfEncoding]] = {it.name.lower(): it for it in found}
     if choice.strip().lower() not in known:
         raise InvalidPuzzle(f"there is no CNF encoding {quoted(choice)}; there are {listed(known)}")
     return known[choice.strip().lower()]
@@ -36,13 +34,20 @@ def encode(instance: Instance) -> Seams: ...
 @overload
 def encode(instance: Instance, encoding: type[CnfEncoding] | None) -> CnfEncoding: ...
 def encode(instance: Instance, encoding: type[CnfEncoding] | None = None) -> CnfEncoding:
-    """The instance in an encoding, `seams` by default; or TooLarge."""
+    """Return the instance in the given CNF encoding, which is `seams` by default.
+
+    Raise TooLarge if the formula would pass the limits on clauses or memory.
+    """
     encoding_memory(instance, encoding)
     return (encoding or Seams)(instance)
 
 
 def encoding_memory(instance: Instance, encoding: type[CnfEncoding] | None = None) -> int:
-    """About how many bytes a solver needs for the CNF; TooLarge if that is past the limits."""
+    """Estimate the bytes of memory that a solver needs for the instance's CNF.
+
+    Raise TooLarge if that is past the limits, and InvalidPuzzle if the encoding lacks a feature
+    that the instance uses.
+    """
     encoding = encoding or Seams
     if unknown := instance.features - encoding.features:
         raise InvalidPuzzle(f"the encoding {encoding.name} can't take {listed(unknown)}")

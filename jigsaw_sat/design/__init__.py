@@ -1,1 +1,1 @@
-"""Making puzzles."""
+"""Making puzzles: generating random ones, cutting up text art, and printing them."""

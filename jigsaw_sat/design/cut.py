@@ -37,7 +37,7 @@ def cut(
     unique: bool | None = None,
     **options: Unpack[UnseededOptions],
 ) -> str:
-    """The text of a shuffled picture puzzle that has just one solution, the art.
+    """Cut text art into a shuffled picture puzzle with just one solution, and return its text.
 
     Pieces have `size` characters a side, or if it is None the size nearest to 4 that is unique.
     Impossible says that the size can't be unique, and names one that can. With `unique=True` even
@@ -78,7 +78,11 @@ def cut(
 def _first_unique(
     cuttings: Iterable["Cutting"], options: UnseededOptions, may_put_off: bool
 ) -> "Cutting | None":
-    """A size that is slow to decide is put off, since a larger one is usually unique at once."""
+    """Return the first of the cuttings that can be proved to have one solution, or None.
+
+    If `may_put_off`, one that is slow to decide is tried again last, since a larger size is usually
+    unique at once.
+    """
     put_off = []
     for place, cutting in enumerate(cuttings):
         seconds = tuning.CUT_OTHER_SECONDS if place else tuning.CUT_SECONDS
@@ -93,6 +97,10 @@ def _first_unique(
 
 
 def _grid(art: str, size: int) -> Face:
+    """Parse text art into a rectangular grid of characters, without ANSI colour codes.
+
+    Raise InvalidPuzzle if the art can't be cut, or the piece `size` is out of range.
+    """
     if size < 2:
         raise InvalidPuzzle(f"a piece needs 2 or more characters a side, not {size}")
     require_at_most(size, MAX_PIECE_SIZE, "the piece size")
@@ -120,15 +128,18 @@ def _grid(art: str, size: int) -> Face:
 
 
 def _is_framed(grid: Face) -> bool:
+    """Return whether the grid's outermost rows and columns are all `#`."""
     outline = chain(grid[0], grid[-1], *((row[0], row[-1]) for row in grid))
     return min(len(grid), len(grid[0])) >= 2 and set(outline) == {picture.FRAME}
 
 
 def _fits_as_it_is(grid: Face, size: int) -> bool:
+    """Return whether the grid has a frame and divides exactly into pieces of this size."""
     return _is_framed(grid) and not any((n - 1) % (size - 1) for n in (len(grid), len(grid[0])))
 
 
 def _framed(grid: Face, size: int) -> Face:
+    """Return the grid padded with spaces and framed with `#`, to divide into pieces of `size`."""
     if _fits_as_it_is(grid, size):
         return grid
     high, wide = len(grid), len(grid[0])
@@ -143,7 +154,10 @@ def _framed(grid: Face, size: int) -> Face:
 
 
 def _sizes_near(grid: Face, size: int) -> list[int]:
-    """The sizes to try: the given one, and then the others that still give several pieces."""
+    """Return the piece sizes to try: `size`, then larger and then smaller ones, nearest first.
+
+    The other sizes are those that still give several pieces.
+    """
     longer = max(len(grid), len(grid[0])) + (0 if _is_framed(grid) else 2)
     others = range(2, min(longer, MAX_PIECE_SIZE + 1))
     # Larger pieces have longer edges, so they are the likelier to be unique.
@@ -151,7 +165,7 @@ def _sizes_near(grid: Face, size: int) -> list[int]:
 
 
 class Cutting:
-    """A picture's pieces, shuffled and turned. The first lies upright."""
+    """A picture cut into pieces of one size, shuffled and turned. The first piece lies upright."""
 
     def __init__(self, grid: Face, size: int, seed: int, turn: bool) -> None:
         grid, step = _framed(grid, size), size - 1
@@ -163,16 +177,17 @@ class Cutting:
         rng.shuffle(self._cells)
         self._turns = {cell: rng.randrange(4) * turn for cell in self._cells}
         # The cells whose piece, as the first, may still make the puzzle unique.
-        self._hopeful = self._cells
+        self._candidates = self._cells
         self._rule_out(grid)
-        self._first = (self._hopeful or self._cells)[0]
+        self._first = (self._candidates or self._cells)[0]
 
     def text(self) -> str:
-        return picture.write([face for _, _, face in self._dealt()], self._rows, self._columns)
+        """Return the shuffled pieces as the text of a picture puzzle."""
+        return picture.write([face for _, _, face in self._shuffled()], self._rows, self._columns)
 
     def solution(self) -> Solution:
-        """The picture that was cut."""
-        dealt = self._dealt()
+        """Return the Solution that puts the pieces back into the original picture."""
+        dealt = self._shuffled()
         pieces = [piece_with_face(face) for _, _, face in dealt]
         puzzle = picture.picture_puzzle(pieces, self._rows, self._columns, Rules(), Source())
         placed = {
@@ -182,26 +197,26 @@ class Cutting:
         return Solution(puzzle, tuple(map(tuple, rows)))
 
     def choose_unique_first_piece(self, options: UnseededOptions) -> bool:
-        """Try first pieces until the puzzle is proved unique. False says that none will do."""
-        while self._hopeful:
-            self._first = self._hopeful[0]
+        """Seek an upright first piece that makes the puzzle unique, and return whether one does."""
+        while self._candidates:
+            self._first = self._candidates[0]
             if (other := other_solution(self.solution(), **options)) is None:
                 return True
             self._rule_out(joined_faces(other))
         return False
 
     def _rule_out(self, picture: Face) -> None:
-        """The pieces also make this picture, and its turns.
+        """Drop the candidates for first piece that would allow `picture` as a second solution.
 
-        A piece that lies upright in one of those, other than the art itself, is no good as the
-        first: the puzzle would have that solution too.
+        The pieces also make this picture, and its turns. A piece that lies upright in one of those,
+        other than the art itself, is no good as the first.
         """
         turns = range(4) if self._rows == self._columns else (0, 2)
         images = (image for t in turns if (image := moved_grid(picture, t)) != self._grid)
         upright = {face for image in images for face in squares(image, self.size)}
-        self._hopeful = [cell for cell in self._hopeful if self._faces[cell] not in upright]
+        self._candidates = [cell for cell in self._candidates if self._faces[cell] not in upright]
 
-    def _dealt(self) -> list[tuple[int, int, Face]]:
-        """(cell, turns, face) for each piece."""
+    def _shuffled(self) -> list[tuple[int, int, Face]]:
+        """Return (original cell, turns, turned face) for each piece, in the puzzle's order."""
         others = ((cell, self._turns[cell]) for cell in self._cells if cell != self._first)
         return [(c, t, moved_grid(self._faces[c], t)) for c, t in [(self._first, 0), *others]]

@@ -1,4 +1,4 @@
-"""How hard a puzzle is, by a measure that is the same on every machine.
+"""A measure of a puzzle's difficulty that is the same on every machine, and grading by it.
 
 The effort of a puzzle is the number of placements that a plain row scan makes to search all of it:
 how often a person who worked row by row, and never looked ahead, would lay a piece that fits.
@@ -19,6 +19,8 @@ EASY, MEDIUM, HARD = LEVELS = ("easy", "medium", "hard")
 
 
 class _Draw(NamedTuple):
+    """A random puzzle's text, with the measures by which it is graded."""
+
     effort: int
     colours: int
     needs_solving: bool
@@ -26,7 +28,10 @@ class _Draw(NamedTuple):
 
 
 def effort(puzzle: Puzzle, most: float = float("inf")) -> tuple[int, int]:
-    """(placements, solutions). The search stops at a second solution, or past `most` placements."""
+    """Search the puzzle by plain row-by-row backtracking, and return (placements, solutions).
+
+    The search stops at a second solution, or past `most` placements.
+    """
     compiled = CompiledPuzzle(puzzle)
     instance, symmetry = compiled.broken(compiled.symmetry), compiled.symmetry
     north, east, south, west = instance.colours
@@ -34,6 +39,7 @@ def effort(puzzle: Puzzle, most: float = float("inf")) -> tuple[int, int]:
     fitting: dict[tuple[int, bool, bool], dict[tuple[int, int], list[int]]] = {}
 
     def choices(cell: int) -> Iterator[int]:
+        """Return the cell's tiles that are in stock and fit the tiles above and to the left."""
         above, left = cell >= columns, cell % columns > 0
         if (key := (instance.domain_of[cell], above, left)) not in fitting:
             table = fitting[key] = defaultdict(list)
@@ -64,8 +70,12 @@ def effort(puzzle: Puzzle, most: float = float("inf")) -> tuple[int, int]:
     return placements, len(solutions)
 
 
-def graded(level: str, draw: Callable[[int], str], most_colours: int, fewest_colours: int) -> str:
-    """A unique puzzle of this level. `draw` makes a random puzzle with so many colours.
+def graded_puzzle(
+    level: str, draw: Callable[[int], str], most_colours: int, fewest_colours: int
+) -> str:
+    """Return the text of a random puzzle with one solution and this level of difficulty.
+
+    `draw` returns the text of a random puzzle with so many colours.
 
     Fewer colours make a puzzle harder, until it has several solutions. So puzzles are drawn with
     ever fewer, and those that are unique are ranked. The hard one is the hardest of them. The easy
@@ -94,6 +104,7 @@ def graded(level: str, draw: Callable[[int], str], most_colours: int, fewest_col
     aim = least * (greatest / least) ** {EASY: 0.1, MEDIUM: 0.5, HARD: 1}[level]
 
     def misfit(draw: _Draw) -> tuple[bool, float, int]:
+        """Return a sort key that is least for the puzzle that best suits the level."""
         ratio = max(draw.effort / aim, aim / draw.effort)
         if level == EASY:  # to the eye, more colours are easier
             return draw.colours < tuning.FEWEST_EASY_COLOURS, ratio, -draw.colours

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Unpack, get_args
 
 from jigsaw_sat.design.cut import cut
-from jigsaw_sat.design.difficulty import LEVELS, MEDIUM, graded
-from jigsaw_sat.design.impossible import spoilt
+from jigsaw_sat.design.difficulty import LEVELS, MEDIUM, graded_puzzle
+from jigsaw_sat.design.impossible import impossible_puzzle
 from jigsaw_sat.design.pair_puzzle import from_pairs
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
 from jigsaw_sat.formats import tiles
@@ -25,7 +25,8 @@ Family = Literal["framed", "cards", "tetravex", "tiles", "picture"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
 
 _ATTEMPTS = 300
-_TILE_SIZE, _PICTURE_PIECE_SIZE = 10, 4
+# The families whose pieces are squares of characters, and how many characters a side they have.
+_FACE_SIZES = {"tiles": 10, "picture": 4}
 _ALPHABET = ".o" + string.ascii_uppercase + string.digits
 
 
@@ -51,11 +52,12 @@ def generate(
     impossible: bool = False,
     **options: Unpack[UnseededOptions],
 ) -> str:
-    """The text of a shuffled puzzle. With `unique` it is proved so, or Undecided is raised.
+    """Return the text of a random, shuffled puzzle.
 
-    With a `difficulty` it is always unique. Without `colours`, the difficulty is medium. With
-    `pairs` of texts, each is on one seam, it is unique, and the size may be left out. With
-    `impossible`, it is proved to have no board.
+    With `unique` it is proved to have one solution, or Undecided is raised. With a `difficulty` it
+    is always unique. Without `colours`, the difficulty is medium. With `pairs` of texts, each is on
+    one seam, it is unique, and the size may be left out. With `impossible`, it is proved to have no
+    board.
     """
     refuse_checkpoint(options)
     if impossible and (unique or difficulty or not colours or family in ("tiles", "picture")):
@@ -87,9 +89,9 @@ def generate(
 
     with Deadline(options.get("timeout"), stop=options.get("stop")):
         if impossible:
-            return spoilt(lambda: draw(recipe.colours), rng, **options)
+            return impossible_puzzle(lambda: draw(recipe.colours), rng, **options)
         if difficulty or colours is None:
-            return graded(difficulty or MEDIUM, draw, recipe.colours, colours or 1)
+            return graded_puzzle(difficulty or MEDIUM, draw, recipe.colours, colours or 1)
         for _ in range(_ATTEMPTS):
             text = draw(colours)
             if not unique or check(loads(text), **options).status == "unique":
@@ -98,6 +100,7 @@ def generate(
 
 
 def _validate(recipe: _Recipe) -> None:
+    """Raise an error if the recipe's family, size or numbers of colours are not allowed."""
     rows, columns, colours, rim_colours, family = recipe
     if family not in FAMILIES:
         raise InvalidPuzzle(f"the family must be {listed(FAMILIES, last='or')}, not {family!r}")
@@ -106,15 +109,14 @@ def _validate(recipe: _Recipe) -> None:
     if rim_colours and family != "framed":
         raise InvalidPuzzle("only the family framed has rim colours")
     require_at_most(rows * columns, MAX_PIECES, "the number of pieces")
-    if family in ("tiles", "picture"):
+    if size := _FACE_SIZES.get(family):
         require_at_most(colours, len(_ALPHABET), "the number of different characters")
-        size = _TILE_SIZE if family == "tiles" else _PICTURE_PIECE_SIZE
-        require_at_most(
-            rows * columns * size**2, MAX_PICTURE_CHARACTERS, "the number of characters"
-        )
+        characters = rows * columns * size**2
+        require_at_most(characters, MAX_PICTURE_CHARACTERS, "the number of characters")
 
 
 def _with_labels(recipe: _Recipe, rng: random.Random) -> str:
+    """Return a random solvable puzzle as the text of a piece list, with numbers as labels."""
     rows, columns, colours, rim_colours, family = recipe
     # Seams and cells lie on one grid of twice the size: cells have two odd coordinates.
     seams = [(y, x) for y in range(2 * rows + 1) for x in range(1 - y % 2, 2 * columns + 1, 2)]
@@ -144,15 +146,19 @@ def _with_labels(recipe: _Recipe, rng: random.Random) -> str:
 
 
 def _deck(size: int, first: int, colours: int, rng: random.Random) -> Sequence[int]:
-    """Each colour about equally often, which gives the fewest extra solutions."""
+    """Return `size` shuffled colours, numbered from `first`, with each about equally frequent.
+
+    An even spread gives the fewest extra solutions.
+    """
     deck = [first + place % colours for place in range(size)]
     rng.shuffle(deck)
     return deck
 
 
 def _with_faces(recipe: _Recipe, rng: random.Random) -> str:
+    """Return the text of a random solvable puzzle whose pieces are squares of characters."""
     rows, columns, colours, _, family = recipe
-    size = _TILE_SIZE if family == "tiles" else _PICTURE_PIECE_SIZE
+    size = _FACE_SIZES[family]
     step = size - 1
     grid = [rng.choices(_ALPHABET[:colours], k=columns * step + 1) for _ in range(rows * step + 1)]
     if family == "picture":

@@ -1,4 +1,4 @@
-"""Impossible puzzles, which only a search can tell from the others."""
+"""Generating impossible puzzles that only a search can tell from solvable ones."""
 
 import random
 from collections.abc import Callable
@@ -15,16 +15,22 @@ _ATTEMPTS = 300
 _SECONDS = 60  # for the proofs, unless the caller has a limit
 
 
-def spoilt(draw: Callable[[], str], rng: random.Random, **options: Unpack[UnseededOptions]) -> str:
-    """A piece list from `draw`, with two labels exchanged. Each stays as frequent as it was."""
+def impossible_puzzle(
+    draw: Callable[[], str], rng: random.Random, **options: Unpack[UnseededOptions]
+) -> str:
+    """Return the text of a puzzle that is proved to have no board, though presolve can't show it.
+
+    It is a piece list from `draw` with two labels swapped, so each label stays as frequent as it
+    was. Raise Undecided if no attempt gives such a puzzle.
+    """
     with Deadline(_SECONDS if options.get("timeout") is None else None):
         for _ in range(_ATTEMPTS):
-            puzzle = loads(text := _exchanged(draw(), rng))
+            puzzle = loads(text := _with_labels_swapped(draw(), rng))
             try:
                 compiled = CompiledPuzzle(puzzle)
                 compiled.reduced(compiled.symmetry, True)
             except Impossible:
-                continue  # it is too plain: presolve, or counting the labels, shows it
+                continue  # too easy: presolve, or counting the labels, shows it to be impossible
             try:
                 solve(puzzle, **options)
             except Impossible:
@@ -35,8 +41,11 @@ def spoilt(draw: Callable[[], str], rng: random.Random, **options: Unpack[Unseed
     )
 
 
-def _exchanged(text: str, rng: random.Random) -> str:
-    """The two labels are on the same side of their pieces, as pieces that can't turn need."""
+def _with_labels_swapped(text: str, rng: random.Random) -> str:
+    """Return the piece list with one label swapped between two random pieces.
+
+    The two labels are on the same side of their pieces, as pieces that can't turn need.
+    """
     rows = [line.split() for line in text.splitlines()]
     side = rng.randrange(4)
     pieces = [row for row in rows if len(row) == 4 and row[side] != "0"]

@@ -1,4 +1,4 @@
-"""A puzzle from a list of pairs, such as words and their translations: one pair on each seam.
+"""Making a puzzle from a list of pairs, such as words and translations, with one on each seam.
 
 A label is just its text. So if two questions share an answer, either copy of it fits both, as it
 does on paper. The pairs are dealt onto the seams again and again, until `check` proves it unique.
@@ -18,7 +18,7 @@ from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.check import Verdict, check
 from jigsaw_sat.running.settings import UnseededOptions
-from jigsaw_sat.support.geometry import EAST, SOUTH, seam_count
+from jigsaw_sat.support.geometry import EAST, SOUTH, facing, seam_count
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, plural, quoted, undirected
 
@@ -31,9 +31,14 @@ Pair = tuple[str, str]
 
 
 def least_size(pairs: int, rows: int | None, columns: int | None) -> tuple[int, int]:
-    """The board of the fewest pieces that holds the pairs, and of those the squarest."""
+    """Return (rows, columns) of the smallest board that has a seam for each of `pairs` pairs.
+
+    A side that is given is kept, and of equal boards the squarest wins. Raise InvalidPuzzle if the
+    given size is too small.
+    """
 
     def other_side(side: int) -> int:
+        """Return the least other side with which a board of this side has enough seams."""
         return -(-(pairs + side) // (2 * side - 1))
 
     if min(1 if rows is None else rows, 1 if columns is None else columns) < 1:
@@ -59,7 +64,10 @@ def from_pairs(
     seed: int,
     **options: Unpack[UnseededOptions],
 ) -> str:
-    """The puzzle's JSON."""
+    """Return the JSON of a puzzle with one solution that has each given pair on one seam.
+
+    Raise Undecided if no random attempt is proved unique.
+    """
     pairs = [_pair(pair, number) for number, pair in enumerate(given, 1)]
     if not pairs:
         raise InvalidPuzzle("there are no pairs")
@@ -69,7 +77,7 @@ def from_pairs(
     rng = random.Random(repr((seed, pairs)))  # so two lists of one length have different keys
     size, blamed = least_size(len(pairs), rows, columns), Counter[str]()
     for _ in range(_ATTEMPTS):
-        verdict = check(puzzle := _dealt(pairs, *size, rng), **options)
+        verdict = check(puzzle := _random_puzzle(pairs, *size, rng), **options)
         if verdict.status == "unique":
             return dumps(puzzle)
         if verdict.status != "ambiguous":
@@ -79,6 +87,7 @@ def from_pairs(
 
 
 def _pair(pair: Sequence[object], number: int) -> Pair:
+    """Return the pair as two tidied texts, or raise an error that names it by its `number`."""
     texts = [] if isinstance(pair, str) else [*map(tidied, pair)]
     if len(texts) != 2 or not all(texts):
         raise InvalidPuzzle(f"pair {number} is {quoted(str(pair))}, and not two texts")
@@ -87,10 +96,15 @@ def _pair(pair: Sequence[object], number: int) -> Pair:
 
 
 def _visible(text: str) -> str:
+    """Return the text without its bidi marks, and with each run of white space as one space."""
     return " ".join(undirected(text).split())
 
 
-def _dealt(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Puzzle:
+def _random_puzzle(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Puzzle:
+    """Return a framed puzzle with the pairs on random seams, and its pieces turned and shuffled.
+
+    The seams that are left over are blank.
+    """
     texts = set(chain(*pairs))
     frame = next(mark for length in count(1) if (mark := "#" * length) not in texts)
     edges = {cell: [frame] * 4 for cell in product(range(rows), range(columns))}
@@ -98,7 +112,7 @@ def _dealt(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Pu
     seams += [((r, c), SOUTH, (r + 1, c)) for r, c in edges if r + 1 < rows]
     deck = [*pairs, *[(BLANK, BLANK)] * (len(seams) - len(pairs))]
     for (cell, side, other), pair in zip(seams, rng.sample(deck, len(deck)), strict=True):
-        edges[cell][side], edges[other][side ^ 2] = rng.sample(pair, 2)
+        edges[cell][side], edges[other][facing(side)] = rng.sample(pair, 2)
     turns = (rng.randrange(4) for _ in edges)
     pieces = [Piece(it[n:] + it[:n]) for it, n in zip(edges.values(), turns, strict=True)]
     rng.shuffle(pieces)
@@ -112,11 +126,15 @@ def _dealt(pairs: list[Pair], rows: int, columns: int, rng: random.Random) -> Pu
 
 
 def _moved_labels(verdict: Verdict) -> set[str]:
+    """Return the labels in the cells where an ambiguous puzzle's two solutions differ."""
     return {str(label) for cell in verdict.differing for label in verdict.solutions[0].edges(*cell)}
 
 
 def _culprits(pairs: list[Pair], size: tuple[int, int], blamed: Counter[str]) -> str:
-    """What keeps the puzzle ambiguous: texts that are in several pairs, and blank seams."""
+    """Return a message on what keeps the puzzle ambiguous: shared texts, and blank seams.
+
+    `blamed` counts how often each text was in a cell where two solutions differed.
+    """
     uses = Counter(chain(*pairs))
     shared = [text for text, _ in blamed.most_common() if uses[text] > 1]
     causes = [

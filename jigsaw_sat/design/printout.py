@@ -1,4 +1,4 @@
-"""A puzzle to print: its pieces shuffled and turned, with nothing that gives the answer away."""
+"""Printing a puzzle: its pieces shuffled and turned, with nothing that gives the answer away."""
 
 import warnings
 from dataclasses import replace
@@ -11,8 +11,8 @@ from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.check import check
 from jigsaw_sat.questions.solve import solve
-from jigsaw_sat.render.elements import written
-from jigsaw_sat.render.pages import Sheets
+from jigsaw_sat.render.elements import to_xml
+from jigsaw_sat.render.pages import Pages
 from jigsaw_sat.render.paper import Paper
 from jigsaw_sat.support.wording import question
 
@@ -30,11 +30,14 @@ def to_sheets(
     plain: bool | None = None,
     title: str | None = None,
 ) -> list[str]:
-    """An SVG for each page, with pieces of `size` millimetres. With no `paper`, one holds all."""
+    """Return the puzzle's shuffled pieces as printable pages, one SVG text for each.
+
+    Pieces are `size` millimetres wide. If `paper` is None, one long page holds them all.
+    """
     require_puzzle(puzzle)
-    sheet = Paper.named(paper or "a4", title)
-    sheets = _sheets(puzzle, answer, plain) if paper else Sheets(puzzle, answer, plain, True)
-    return [*map(written, sheets.pages(sheet, size, is_endless=paper is None))]
+    blank = Paper.named(paper or "a4", title)
+    pages = _pages(puzzle, answer, plain) if paper else Pages(puzzle, answer, plain, True)
+    return [*map(to_xml, pages.of_pieces(blank, size, is_one_page=paper is None))]
 
 
 def to_html(
@@ -46,21 +49,24 @@ def to_html(
     plain: bool | None = None,
     title: str | None = None,
 ) -> str:
-    """One file with the pages of `to_sheets`, and then the answer, to print from a browser."""
+    """Return a printable HTML document with the pages of `to_sheets`, and then any `answer`."""
     require_puzzle(puzzle)
-    sheet, sheets = Paper.named(paper, title), _sheets(puzzle, answer, plain)
-    pages = sheets.pages(sheet, size)
-    key = sheets.key(answer, sheet, size, _key_heading(puzzle, answer)) if answer else []
-    return sheet.html([*pages, *key])
+    blank, pages = Paper.named(paper, title), _pages(puzzle, answer, plain)
+    pieces = pages.of_pieces(blank, size)
+    key = pages.of_answer(answer, blank, size, _key_heading(puzzle, answer)) if answer else []
+    return blank.html([*pieces, *key])
 
 
 def needs_answer(puzzle: Puzzle) -> bool:
-    """Whether the sheets need the solved picture, to show which way up its characters stand."""
+    """Return whether printing needs the solution, to know which way up a picture's pieces go."""
     return bool(puzzle.borders) and puzzle.moves != "fixed"
 
 
 def _key_heading(puzzle: Puzzle, answer: Solution) -> str:
-    """Return what to call the answer: it is "the" answer only if it is proved unique."""
+    """Return the heading of the answer page, and warn if the puzzle has several solutions.
+
+    It says "The answer" only if a short search proves the answer unique.
+    """
     if puzzle.fit.name == "costs" or answer.mismatches:
         return "The best board that was found"
     try:
@@ -73,7 +79,12 @@ def _key_heading(puzzle: Puzzle, answer: Solution) -> str:
     return "One of several answers"
 
 
-def _sheets(puzzle: Puzzle, answer: Solution | None, plain: bool | None) -> Sheets:
+def _pages(puzzle: Puzzle, answer: Solution | None, plain: bool | None) -> Pages:
+    """Return the puzzle's Pages, solving it first if they need an answer and none is given.
+
+    It warns if that fails. If the pieces are listed in solved order, it warns and hides their
+    names.
+    """
     if answer is None and needs_answer(puzzle):
         try:
             answer = solve(puzzle, timeout=KEY_SECONDS)
@@ -81,11 +92,14 @@ def _sheets(puzzle: Puzzle, answer: Solution | None, plain: bool | None) -> Shee
             _warn("no picture was found, so the characters may lie sideways once it is laid")
     if is_in_order := _is_listed_in_order(puzzle):
         _warn("the pieces are listed as they lie, so only clues have their numbers and names")
-    return Sheets(puzzle, answer, plain, not is_in_order)
+    return Pages(puzzle, answer, plain, not is_in_order)
 
 
 def _is_listed_in_order(puzzle: Puzzle) -> bool:
-    """Whether the pieces make a board row by row, or column by column, in any turns."""
+    """Return whether the pieces, as listed, solve the puzzle row by row or column by column.
+
+    Each piece may be in any pose.
+    """
     rows, columns = range(1, puzzle.rows + 1), range(1, puzzle.columns + 1)
     if puzzle.supply or len(puzzle.pieces) <= 2 or puzzle.fit.name == "costs":
         return False

@@ -1,1 +1,1 @@
-"""Boards for people to look at: as text and as SVG."""
+"""Drawing boards as text or SVG, and loose pieces as pages to print."""

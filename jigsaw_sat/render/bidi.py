@@ -21,16 +21,17 @@ _SUM = re.compile(
 
 
 def is_right_to_left(words: str) -> bool:
-    """Return whether the text runs leftwards: its first letter outside any isolate decides."""
+    """Return whether the text runs right to left, by its first letter outside any isolate."""
     outside = "" if words.isascii() else "".join(it for it, depth in _parts(words) if not depth)
     classes = (unicodedata.bidirectional(character) for character in outside)
     return next((it for it in classes if it in ("L", "R", "AL")), "L") != "L"
 
 
 def drawable(line: str) -> str:
-    """Return the line with its controls spelled out, but for the isolates, which are kept.
+    """Return the line ready to draw, with control characters escaped and bidi isolates kept.
 
-    Each sum in leftward writing gets an isolate too, or 20 ÷ 4 would print as 4 ÷ 20.
+    Each arithmetic expression in right-to-left text gets an isolate too, or 20 ÷ 4 would print as 4
+    ÷ 20.
     """
     if line.isascii():
         return printable(line)
@@ -46,7 +47,10 @@ def drawable(line: str) -> str:
 
 
 def _with_sums_isolated(between: re.Match[str]) -> str:
-    """Return what stands between two leftward words, with an isolate round each sum in it."""
+    """Return the matched text, with a left-to-right isolate round each arithmetic expression.
+
+    The match is a run of characters between right-to-left words.
+    """
     run = between[0]
     sums = [it for it in _SUM.finditer(between.string, *between.span()) if not it[0].isalnum()]
     for found in reversed(sums):
@@ -57,7 +61,7 @@ def _with_sums_isolated(between: re.Match[str]) -> str:
 
 
 def with_isolates_reopened(lines: list[str]) -> list[str]:
-    """Return the lines of a wrapped text, each beginning with the isolates that are still open."""
+    """Return wrapped lines, each prefixed with the bidi isolates that earlier lines left open."""
     still_open: list[str] = []
     reopened = []
     for line in lines:
@@ -68,7 +72,7 @@ def with_isolates_reopened(lines: list[str]) -> list[str]:
 
 
 def _parts(words: str) -> list[tuple[str, int]]:
-    """Split the text at its isolates, and return each part with the number that are open there."""
+    """Split the text at its bidi isolate marks, and return each part with its nesting depth."""
     parts, depth = [], 0
     for part in filter(None, re.split(f"([{ISOLATES}])", words)):
         if part in ISOLATES:

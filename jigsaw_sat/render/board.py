@@ -1,4 +1,4 @@
-"""A solution as plain text."""
+"""Drawing a solution as plain text."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress, repeat
@@ -15,17 +15,20 @@ from jigsaw_sat.support.text import listed, shortened, width
 
 Cells = Collection[tuple[int, int]]
 
-LEGEND = "#N is the Nth piece of the file; turn N is N quarter turns clockwise"
+_LEGEND = "#N is the Nth piece of the file; turn N is N quarter turns clockwise"
 _SMALL_LEGEND = (
     "N^ is the Nth piece of the file, with its top pointing that way; X marks a wrong seam"
 )
 _MOST_FULL_COLUMNS = 8
-_LIE = itemgetter(2, 3)  # of a Placement: its turns, and whether it is flipped
+_POSE = itemgetter(2, 3)  # of a Placement: its turns, and whether it is flipped
 _FLIP_LEGEND = ", after any flip from left to right"
 
 
 def to_text(solution: Solution, marked: Cells = ()) -> str:
-    """The picture, or a board to follow with real pieces. `marked` holds (row, column) from 0."""
+    """Return a solution as text: its picture, or else a grid of pieces with labels and turns.
+
+    `marked` holds cells to highlight, as (row, column) from 0.
+    """
     picture = solution.picture
     if picture is None:
         return "\n".join(_board(solution, set(marked)))
@@ -34,7 +37,10 @@ def to_text(solution: Solution, marked: Cells = ()) -> str:
 
 
 def wrong_seams(solution: Solution) -> set[tuple[tuple[int, int], tuple[int, int]]]:
-    """The two cells of each mismatch. A board that breaks other rules is drawn without them."""
+    """Return the pair of cells at each seam that does not fit.
+
+    The set is empty for a board that breaks other rules, so that it can still be drawn.
+    """
     try:
         return {(mismatch.cell, mismatch.neighbour) for mismatch in solution.mismatches}
     except WrongSolution:
@@ -42,9 +48,10 @@ def wrong_seams(solution: Solution) -> set[tuple[tuple[int, int], tuple[int, int
 
 
 def with_legend(solution: Solution) -> Iterator[str]:
-    """The board and how to read it, some lines at a time, since it may take many megabytes.
+    """Yield a solution as text, and then a legend that says how to read it.
 
-    A wide board with mismatches is drawn small, to fit a terminal.
+    It comes some lines at a time, since it may take many megabytes. A wide board with mismatches is
+    drawn small, to fit a terminal.
     """
     if solution.puzzle.borders:
         yield to_text(solution)
@@ -59,11 +66,12 @@ def with_legend(solution: Solution) -> Iterator[str]:
 
 
 def legend(puzzle: Puzzle) -> str:
-    return LEGEND + _FLIP_LEGEND if puzzle.moves == "flip" else LEGEND
+    """Return the sentence that explains the piece numbers and turns in a text board."""
+    return _LEGEND + _FLIP_LEGEND if puzzle.moves == "flip" else _LEGEND
 
 
 def leftovers(solution: Solution) -> list[str]:
-    """A line for the pieces that are left over, and one for each hole."""
+    """Return lines of text: one that lists any spare pieces, and one for the edges of each hole."""
     spare = [solution.puzzle.describe(number - 1) for number in solution.spare]
     lines = [f"left over: {listed(spare, len(spare))}"] if spare else []
     for row, column in solution.holes:
@@ -75,7 +83,7 @@ def leftovers(solution: Solution) -> list[str]:
 
 
 def cell_map(puzzle: Puzzle, marked: Cells) -> str:
-    """A character for each cell: `?` if it is marked, else `.`."""
+    """Return a text map of the board, with `?` for each marked cell and `.` for the others."""
     cells = set(marked)
     return "\n".join(
         " ".join("?" if (row, column) in cells else "." for column in range(puzzle.columns))
@@ -84,7 +92,10 @@ def cell_map(puzzle: Puzzle, marked: Cells) -> str:
 
 
 def face_span(puzzle: Puzzle, position: int) -> range:
-    """The picture's lines (or columns) that the cells of one row (or column) show."""
+    """Return the range of the picture's lines that the board's row number `position` covers.
+
+    Pieces are square, so it serves for columns too. Both count from 0.
+    """
     size = len(puzzle.pieces[0].edges[0])
     if puzzle.borders == "shared":
         return range(position * (size - 1), position * (size - 1) + size)
@@ -92,6 +103,7 @@ def face_span(puzzle: Puzzle, position: int) -> range:
 
 
 def _picture_beside_marks(solution: Solution, marked: Cells) -> str:
+    """Return the picture, and beside it a copy with dots for all but the marked cells."""
     puzzle = solution.puzzle
     shown = {(y, x) for r, c in marked for y in face_span(puzzle, r) for x in face_span(puzzle, c)}
     faces = joined_faces(solution)
@@ -106,7 +118,10 @@ def _picture_beside_marks(solution: Solution, marked: Cells) -> str:
 
 
 def _board(solution: Solution, marked: Cells) -> Iterator[str]:
-    """Labels and turns recur, so each is padded once, which matters on a large board."""
+    """Yield the lines of a ruled grid that shows each piece's number, pose and edge labels.
+
+    Labels and poses recur, so each is padded once, which matters on a large board.
+    """
     grid = solution.grid
     has_names = any(piece.name is not None for piece in solution.puzzle.pieces)
     titles = [
@@ -117,13 +132,13 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
             titles[row][column] = f"*{titles[row][column]}*"
     edges = _edges_by_rows(solution)
     texts = {it: label_text(it) for it in set(chain.from_iterable(chain(*edges)))}
-    lies = {lie: _lie(*lie) for lie in set(map(_LIE, filter(None, chain(*grid))))}
+    poses = {pose: _pose_text(*pose) for pose in set(map(_POSE, filter(None, chain(*grid))))}
     label, title = max(map(width, texts.values())), max(map(width, chain(*titles)))
-    inner = max(2 * label + title + 4, 2 + max(map(len, lies.values()), default=0))
+    inner = max(2 * label + title + 4, 2 + max(map(len, poses.values()), default=0))
     centred = {it: _centred(text, inner) for it, text in texts.items()}
     starts = {it: text + " " * (label - width(text)) for it, text in texts.items()}
     ends = {it: " " * (label - width(text)) + text for it, text in texts.items()}
-    lies = {lie: _centred(text, inner) for lie, text in lies.items()}
+    poses = {pose: _centred(text, inner) for pose, text in poses.items()}
 
     def lines_of(row: int) -> list[Iterable[str]]:
         tops, rights, bottoms, lefts = edges[row]
@@ -131,14 +146,17 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
         middles = map(
             "".join, zip(picked(starts, lefts), padded, picked(ends, rights), strict=True)
         )
-        turns = [lies[_LIE(placed)] if placed else " " * inner for placed in grid[row]]
+        turns = [poses[_POSE(placed)] if placed else " " * inner for placed in grid[row]]
         return [picked(centred, tops), middles, turns, picked(centred, bottoms)]
 
     return _ruled(map(lines_of, range(solution.rows)), inner, solution, "|", "-", "+")
 
 
 def _edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
-    """A row with a hole, or with a piece that is not the puzzle's, is read a cell at a time."""
+    """Return the labels that the board shows, indexed by [row][side][column].
+
+    Rows are read in bulk, except those with a hole or with a piece that is not the puzzle's.
+    """
     numbers = range(1, len(solution.puzzle.pieces) + 1)
     ordinary = [all(placed and placed.number in numbers for placed in row) for row in solution.grid]
     in_bulk = shown_by_rows(solution.puzzle, compress(solution.grid, ordinary))
@@ -151,6 +169,7 @@ def _edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
 
 
 def _title(puzzle: Puzzle, placed: Placement | None, has_names: bool) -> str:
+    """Return the text in the middle of a cell: the piece's number and any name, or "hole"."""
     if not placed:
         return "hole"
     number = puzzle.number_of(placed.number - 1)
@@ -160,7 +179,7 @@ def _title(puzzle: Puzzle, placed: Placement | None, has_names: bool) -> str:
 
 
 def _small_board(solution: Solution) -> str:
-    """The board as each piece's number and turn, with nothing between but the wrong seams."""
+    """Return a compact text board, with only each piece's number and pose, and X at wrong seams."""
 
     def text(placed: Placement | None) -> str:
         if placed is None:
@@ -182,7 +201,11 @@ def _ruled(
     dash: str,
     cross: str,
 ) -> Iterator[str]:
-    """Each row's lines of cells, between rules. A seam that does not fit is drawn with X."""
+    """Yield the lines of a text table of the board's cells, with X on seams that don't fit.
+
+    Each of `rows` is some lines, and each line has a text `inner` wide for each cell. `bar`, `dash`
+    and `cross` are the characters of the rules.
+    """
     rules = [[dash * inner + cross] * solution.columns for _ in range(solution.rows + 1)]
     bars = [[bar] * solution.columns for _ in range(solution.rows)]
     for (row, column), (next_row, _) in wrong_seams(solution):
@@ -196,9 +219,10 @@ def _ruled(
     yield cross + "".join(rules[-1])
 
 
-def _lie(turns: int, flipped: bool) -> str:
+def _pose_text(turns: int, flipped: bool) -> str:
     return f"{'flip, ' if flipped else ''}turn {turns}"
 
 
 def _centred(text: str, room: int) -> str:
+    """Return the text centred in `room` terminal columns, allowing for wide characters."""
     return f"{text:^{room if text.isascii() else room + len(text) - width(text)}}"

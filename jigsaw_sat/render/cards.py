@@ -1,4 +1,4 @@
-"""One piece as a card, drawn in a square of 100 units. Sheets and answer keys both use it."""
+"""Drawing one piece as an SVG card, 100 units square, for pages of pieces and answer keys."""
 
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
@@ -7,7 +7,7 @@ from jigsaw_sat.model.pieces import Edge, Label, Piece, Shape, full_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.elements import Value, element, glyph, text
-from jigsaw_sat.render.lettering import LEADING, length, lettered, underline
+from jigsaw_sat.render.lettering import LEADING, fitted_lines, length, underline
 from jigsaw_sat.render.styles import INK, PAPER
 from jigsaw_sat.support.geometry import moved_grid
 from jigsaw_sat.support.text import clipped, shortened
@@ -33,19 +33,26 @@ _PATTERNS: tuple[tuple[str, dict[str, Value]], ...] = (
 
 
 def is_plain_by_default(puzzle: Puzzle) -> bool:
-    """In a puzzle of pairs, a colour for each pair would give the answers away."""
+    """Return whether the puzzle's cards are drawn without colours, unless the user chooses.
+
+    That is so for a puzzle of pairs, where a colour for each pair would give the answers away.
+    """
     return puzzle.fit.name == "pairs"
 
 
 def piece_name(piece: Piece, number: int) -> str:
-    """What a drawing calls a piece, the same on its sheet as on the board."""
+    """Return the short name that all drawings show for a piece: its own name, or else `number`."""
     return shortened(str(number if piece.name is None else piece.name))
 
 
 class Cards:
-    """The drawer of one puzzle's cards. If `plain`, a label has no colour, pattern or shape."""
+    """A renderer of one puzzle's pieces as square SVG cards."""
 
     def __init__(self, puzzle: Puzzle, plain: bool | None = None) -> None:
+        """Number the puzzle's labels for drawing.
+
+        If `plain`, a label gets no colour, pattern or shape. None takes the puzzle's default.
+        """
         self._puzzle = puzzle
         self.is_plain = is_plain_by_default(puzzle) if plain is None else plain
         self._numbers = {} if puzzle.borders else styles.colour_numbers(puzzle)
@@ -53,7 +60,7 @@ class Cards:
         self.smallest: tuple[float, str] = 100, ""
 
     def definitions(self) -> Element:
-        """The patterns, which a drawing with these cards must have."""
+        """Return the SVG `defs` element with the patterns that these cards refer to."""
         used = {number % len(_PATTERNS) for number in self._numbers.values()} - {0}
         if self.is_plain or not used:
             return element("defs")
@@ -61,6 +68,7 @@ class Cards:
         return element("defs", clip, *map(_pattern, sorted(used)))
 
     def card(self, piece: Piece, move: int, name: str) -> Element:
+        """Return an SVG group, 100 units square, of the piece after `move`, with its name."""
         if self._puzzle.borders and piece.face:
             parts = [_face(moved_grid(piece.face, move)), _face_name(name)]
             self.smallest = min(
@@ -77,7 +85,10 @@ class Cards:
         return element("g", *parts, outline, class_="piece")
 
     def _edge(self, label: Label) -> Iterator[Element]:
-        """Each edge is drawn at the top and then turned, so that none looks like the top."""
+        """Yield the SVG elements of one edge: its triangle, with any pattern, shape and text.
+
+        Each edge is drawn at the top, and the caller turns it, so that none looks like the top.
+        """
         number = self._numbers.get(label)
         fill = PAPER if self.is_plain or number is None else styles.tint(number)
         yield element("path", d=_TRIANGLE, fill=fill, stroke=_FAINT, stroke_width=0.3)
@@ -93,7 +104,7 @@ class Cards:
             half = INK if shape is Shape.OUTWARD else PAPER
             yield element("path", class_="half", d="M41 0a9 9 0 0 0 18 0z", fill=half, stroke=INK)
         words = str(number + 1) if isinstance(label, Edge) else clipped(full_text(label))
-        lines = lettered(words, 11 if is_half else 4, 9 if is_half else 11) if words else []
+        lines = fitted_lines(words, 11 if is_half else 4, 9 if is_half else 11) if words else []
         self.smallest = min([self.smallest, *((it.high / LEADING, words) for it in lines)])
         for _, y, wide, high in () if self.is_plain else lines:
             yield element(
@@ -103,10 +114,12 @@ class Cards:
 
 
 def _face_name(name: str) -> Element:
+    """Return the text element that names a picture piece, in the card's top margin."""
     return text(50, 4.5, name, 6, text_decoration=underline(name))
 
 
 def _name_tag(name: str) -> list[Element]:
+    """Return the elements of a rounded tag, in the middle of a card, that holds the name."""
     size = min(6.5, 21 / length(name))
     wide = max(10, size * length(name) + 2)
     box = {"x": 50 - wide / 2, "y": 45, "width": wide, "height": 10}
@@ -115,7 +128,10 @@ def _name_tag(name: str) -> list[Element]:
 
 
 def _pattern(number: int) -> Element:
-    """A plain path, since browsers print SVG's own patterns as huge bitmaps."""
+    """Return the SVG group that fills an edge's triangle with the pattern of this number.
+
+    It is a plain path, since browsers print SVG's own patterns as huge bitmaps.
+    """
     motif, style = _PATTERNS[number]
     squares = (f"M{x} {y}{motif}" for y in range(0, 50, 10) for x in range(y, 100 - y, 10))
     path = element("path", d="".join(squares), **style)
@@ -124,7 +140,10 @@ def _pattern(number: int) -> Element:
 
 
 def _face(face: Sequence[Sequence[str]]) -> Element:
-    """The characters keep clear of the margin, where the piece's name is."""
+    """Return an SVG group with a picture piece's grid of characters.
+
+    The characters keep clear of the card's margin, where the piece's name is.
+    """
     step = 82 / len(face)
     size = _CHARACTER * step
     drawn = element("g", font_family=styles.MONOSPACE)

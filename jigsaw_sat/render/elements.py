@@ -1,4 +1,4 @@
-"""SVG and HTML elements. ElementTree writes them out, and so escapes the users' text."""
+"""Builders of SVG and HTML elements. ElementTree writes them, and so escapes the users' text."""
 
 from xml.etree.ElementTree import Element, tostring
 
@@ -9,7 +9,11 @@ Value = str | float | None
 
 
 def element(tag: str, *content: Element | str, **attributes: Value) -> Element:
-    """An element. `font_size` is `font-size`, `class_` is `class`, and None leaves one out."""
+    """Return an XML element with this tag, these children or text, and these attributes.
+
+    The keyword `font_size` gives `font-size`, and `class_` gives `class`. A value of None is
+    omitted.
+    """
     made = Element(tag)
     for name, value in attributes.items():
         if value is not None:
@@ -25,7 +29,10 @@ def svg(*content: Element, **attributes: Value) -> Element:
 
 
 def text(x: float, y: float, words: str, size: float, **attributes: Value) -> Element:
-    """A line of text with its middle at `y`. Not every renderer knows dominant-baseline."""
+    """Return an SVG text element for one line, of font size `size`, centred vertically on `y`.
+
+    The baseline is computed here, since not every renderer knows dominant-baseline.
+    """
     attributes = {"direction": direction(words)} | attributes
     line = element("text", x=x, y=y + 0.35 * size, font_size=size, **attributes)
     line.text = drawable(words) or None
@@ -33,16 +40,17 @@ def text(x: float, y: float, words: str, size: float, **attributes: Value) -> El
 
 
 def glyph(x: float, y: float, character: str, size: float) -> Element:
-    """A character of a picture. A wide one is made smaller, to fit its place."""
+    """Return an SVG text element for one character of a picture, shrunk if it is a wide one."""
     return text(x, y, character, size / max(1, 0.7 * width(printable(character))))
 
 
 def direction(words: str) -> str | None:
+    """Return the text's SVG `direction` attribute: "rtl", or None for left to right."""
     return "rtl" if is_right_to_left(words) else None
 
 
-def written(root: Element) -> str:
-    """The file's text, with a line for each of the root's children."""
+def to_xml(root: Element) -> str:
+    """Return the element as the text of an XML file, with a line for each of its children."""
     for child in root:
         child.tail = "\n"
     return tostring(root, encoding="unicode") + "\n"

@@ -1,4 +1,4 @@
-"""What a printed sheet tells the person who lays it: the aim, the rule and the clues."""
+"""The instructions that are printed with the pieces: the aim, the rules and the clues."""
 
 from jigsaw_sat.model.pieces import label_text
 from jigsaw_sat.model.puzzle import Puzzle
@@ -17,7 +17,7 @@ _SUPPLIES = {
 
 
 def rules(puzzle: Puzzle, is_plain: bool, has_arrows: bool) -> list[str]:
-    """The sentences that say what to make, and how."""
+    """Return the sentences that tell a person what board to make, and by which rules."""
     aim = f"Make a board of {plural(puzzle.rows, 'row')} and {plural(puzzle.columns, 'column')}."
     outline = "A side of # lies" if puzzle.borders else "A double line lies"
     said = [
@@ -32,6 +32,7 @@ def rules(puzzle: Puzzle, is_plain: bool, has_arrows: bool) -> list[str]:
 
 
 def _what_fits(puzzle: Puzzle, is_plain: bool) -> str:
+    """Return the sentence that tells a person which sides of pieces may touch."""
     fit, stated = puzzle.fit, puzzle.source.stated
     if puzzle.borders:
         return "Sides that touch show the same characters."
@@ -51,7 +52,7 @@ def _what_fits(puzzle: Puzzle, is_plain: bool) -> str:
 
 
 def clues(puzzle: Puzzle) -> list[str]:
-    """A phrase for each pin, after a heading."""
+    """Return "Clues:" and a phrase for where each pinned piece lies, or nothing without pins."""
     names = (piece_name(puzzle.pieces[pin.piece - 1], pin.piece) for pin in puzzle.pins)
     said = [
         f"{name} in row {pin.row}, column {pin.column}{'.' if pin is puzzle.pins[-1] else ';'}"

@@ -9,20 +9,21 @@ from jigsaw_sat.render.elements import direction, text
 from jigsaw_sat.support.text import characters, printable, undirected, width
 
 LEADING = 1.2
-_DEEPEST = 38  # the middle is left for the piece's name
-_LEAST_ON_ONE_LINE = 7  # a label is shrunk so far before it is wrapped
+_DEEPEST = 38  # units from the edge that a label may use: the middle is for the piece's name
+_LEAST_ON_ONE_LINE = 7  # font size down to which a label is shrunk before it is wrapped
 _LEAST_SUM_ON_ONE_LINE = 5
-_LEAST_IN_WHOLE_WORDS = 3.5
+_LEAST_IN_WHOLE_WORDS = 3.5  # below this font size, a line may break inside a word
 # Widths in ems, rounded up from DejaVu Sans, which is the widest of the fonts that we name.
 _WIDTHS = {" .,:;'’!|iIjlJ": 0.34, 'ftr()[]/-"': 0.47, "+=<>×÷−^~#&w": 0.86, "mMW@%œŒæÆ—": 1.08}
 
 
 def length(words: str) -> float:
-    """The text's length in ems. No font is at hand, so it errs on the wide side."""
+    """Estimate the text's width in ems. No font is at hand, so it errs on the wide side."""
     return sum(map(_advance, characters(printable(undirected(words)))))
 
 
 def _advance(character: str) -> float:
+    """Estimate one character's advance width, in ems."""
     if known := [ems for some, ems in _WIDTHS.items() if character in some]:
         return known[0]
     if unicodedata.category(character[0]) in ("Zs", "Cf"):
@@ -33,19 +34,27 @@ def _advance(character: str) -> float:
 
 
 def underline(words: str) -> str | None:
-    """The decoration for a text that reads otherwise upside down, as 6 does."""
+    """Return "underline" if the text reads as another upside down, as 6 does, or else None."""
     return "underline" if line_breaks.has_two_ways_up(words) else None
 
 
 class Line(NamedTuple):
+    """One line of a label: its SVG element, the y of its top, and its width and height."""
+
     drawn: Element
     top: float
     wide: float
     high: float
 
 
-def lettered(words: str, inset: float, largest: float, *, is_bottom: bool = False) -> list[Line]:
-    """The lines, from `inset` inwards. With `is_bottom`, they stand along the bottom edge."""
+def fitted_lines(
+    words: str, inset: float, largest: float, *, is_bottom: bool = False
+) -> list[Line]:
+    """Wrap and shrink a label to fit a card's top triangle, and return its lines, top first.
+
+    They begin `inset` units from the edge, and their font size is at most `largest`. With
+    `is_bottom`, they lie along the bottom edge.
+    """
     size = largest
     style = {"text_decoration": underline(words), "direction": direction(words)}
     if style["text_decoration"] and not {*"<>⊂⊃"}.isdisjoint(words):  # a full line would make ≤
@@ -62,7 +71,10 @@ def lettered(words: str, inset: float, largest: float, *, is_bottom: bool = Fals
 
 
 def _wrapped(words: str, inset: float, size: float, is_bottom: bool) -> list[str] | None:
-    """The lines from the edge inwards, or None if this size is too large."""
+    """Break a label into lines that fit an edge's triangle at this font size, outermost first.
+
+    Return None if the label should be made smaller instead.
+    """
 
     def fits(line: str, number: int) -> bool:
         depth = inset + (number + 1) * LEADING * size

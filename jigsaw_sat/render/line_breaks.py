@@ -1,4 +1,4 @@
-"""Where a label may be broken into lines, and whether it has a right way up."""
+"""Rules for where a label may be broken into lines, and whether it can be misread upside down."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ _SIGNS = "-+−–×÷=<>≤≥±*/^"
 
 
 def has_two_ways_up(words: str) -> bool:
-    """Whether the text reads as another when it is turned, as 6, 18 and < do."""
+    """Return whether the text reads as another text upside down, as 6, 18 and < do."""
     words = unicodedata.normalize("NFKC", undirected(words))  # a full-width ６ is a 6
     turned = [_UPSIDE_DOWN.get(it) for it in reversed(words)]
     # Among sixes and nines, 69 is in doubt too.
@@ -23,12 +23,16 @@ def has_two_ways_up(words: str) -> bool:
 
 
 def is_sum(words: str) -> bool:
-    """Whether it is numbers and signs, with no word longer than a unit or a variable."""
+    """Return whether the text is arithmetic: numbers and signs, with no word over three letters."""
     return bool(re.search(rf"\d|[{_SIGNS}] ", words)) and not re.search(r"[^\W\d_]{4}", words)
 
 
 def unbreakable_parts(words: str) -> list[str]:
-    """Unicode's parts, but a number keeps its digits and its unit, and a sign what follows."""
+    """Split the text at the places where a line may break, and return the parts.
+
+    It follows Unicode's line breaking (UAX #14), except that a number keeps its digits and its
+    unit, and a sign keeps what follows it.
+    """
     from uniseg.linebreak import line_break_units
 
     parts: list[str] = []

@@ -1,6 +1,7 @@
-"""The loose pieces on pages, to print and cut out; and the answer key.
+"""The printable pages of a puzzle: its loose pieces, to be cut out, and the answer key.
 
-Each card is drawn once, as the piece of paper that it will be. The sheet and the key only turn it.
+Each card is drawn once, as the piece of paper that it will be. The pages of pieces and of the
+answer only turn it.
 """
 
 import random
@@ -29,19 +30,25 @@ _CLUE_LINES = 3  # with more, the clues get pages of their own
 
 
 class _Printed(NamedTuple):
-    """One piece as it is printed."""
+    """The pose, name and arrow with which one piece is printed."""
 
     move: int  # the piece's move, when its card's writing is upright
-    on_sheet: int  # the move of that card on the sheet
+    on_page: int  # the move of that card on the page
     name: str
     has_arrow: bool
 
 
-class Sheets:
+class Pages:
+    """A renderer of a puzzle's printable SVG pages: the shuffled pieces, and the answer key."""
+
     def __init__(
         self, puzzle: Puzzle, answer: Solution | None, plain: bool | None, is_named: bool
     ) -> None:
-        """A picture's characters stand upright in the `answer`. Clues have names in any case."""
+        """Shuffle the pieces, and choose the pose and the name with which each is printed.
+
+        A picture's characters are printed so that they stand upright in `answer`. If `plain`,
+        labels get no colours. Unless `is_named`, only pinned pieces show their names.
+        """
         self._puzzle, self._cards = puzzle, Cards(puzzle, plain)
         # The shuffle comes from the content, so two puzzles of one size have different keys.
         rng = random.Random(repr([it.face or [*map(label_text, it.edges)] for it in puzzle.pieces]))
@@ -63,22 +70,25 @@ class Sheets:
                 self._printed.append(_Printed(any_move, 0, name, False))
         self._order = rng.sample(range(len(puzzle.pieces)), len(puzzle.pieces))
 
-    def pages(self, paper: Paper, size: float, is_endless: bool = False) -> list[Element]:
-        """The pages of loose pieces. If `is_endless`, there is one, as long as it need be."""
+    def of_pieces(self, paper: Paper, size: float, is_one_page: bool = False) -> list[Element]:
+        """Return SVG pages with the shuffled pieces, `size` millimetres wide, and instructions.
+
+        If `is_one_page`, there is a single page, as long as it need be.
+        """
         has_arrows = any(it.has_arrow for it in self._printed)
         caption = paper.wrapped(instructions.rules(self._puzzle, self._cards.is_plain, has_arrows))
         clues = paper.wrapped(instructions.clues(self._puzzle))
-        if len(clues) <= _CLUE_LINES or is_endless:
+        if len(clues) <= _CLUE_LINES or is_one_page:
             caption, clues = caption + clues, []
         paper = paper._replace(caption_lines=len(caption) + 1)
         faces = 2 if self._puzzle.moves == "flip" else 1
-        if is_endless:
-            paper = paper.holding(ceil(len(self._order) / paper.places(size, faces)[0]), size)
-        across, down = paper.places(size, faces)
+        if is_one_page:
+            paper = paper.lengthened(ceil(len(self._order) / paper.capacity(size, faces)[0]), size)
+        across, down = paper.capacity(size, faces)
         require_at_most(ceil(len(self._order) / (across * down)), MAX_PAGES, "the number of pages")
         loose = in_rows([*map(self._loose, self._order)], across * down)
         lists = in_rows(clues, paper.most_lines - 1)
-        if not is_endless:
+        if not is_one_page:
             self._warn_if_illegible(paper, size, faces)
 
         pages = []
@@ -89,13 +99,15 @@ class Sheets:
             pages[-1].insert(1, self._cards.definitions())
         return pages
 
-    def key(self, answer: Solution, paper: Paper, size: float, heading: str) -> list[Element]:
-        """Return the pages that show the board: one at true size, if that fits and is legible.
+    def of_answer(self, answer: Solution, paper: Paper, size: float, heading: str) -> list[Element]:
+        """Return the SVG pages of the answer key, which shows the solved board.
 
-        For its labels to be legible, the board is enlarged, laid on its side, or divided.
+        It is one page at true size, if that fits and is legible. To keep its labels legible, the
+        board is enlarged, laid on its side, or divided over pages.
         """
 
         def laid(index: int, move: int) -> Element:
+            """Return the printed card, turned or flipped to show the piece after `move`."""
             own = self._printed[index].move
             return self._card(index, next(it for it in range(8) if compose(own, it) == move))
 
@@ -129,15 +141,18 @@ class Sheets:
         return pages
 
     def _card(self, index: int, move: int) -> Element:
-        """The piece of paper after a move. If it is flipped, that shows its back."""
+        """Return the drawing of a piece's printed card after `move`. A flip shows its back."""
         printed, is_back = self._printed[index], move & FLIPPED
         name = f"{'↑' * (printed.has_arrow and not is_back)} {printed.name}".strip()
         card = self._cards.card(self._puzzle.pieces[index], compose(printed.move, is_back), name)
         return element("g", card, transform=f"rotate({90 * (move % 4)} 50 50)")
 
     def _loose(self, index: int) -> Element:
-        """A piece that may be flipped has its back beside it, to be folded behind."""
-        front = self._card(index, move := self._printed[index].on_sheet)
+        """Return the drawing of a piece to be cut out.
+
+        A piece that may be flipped has its back beside it, to be folded behind.
+        """
+        front = self._card(index, move := self._printed[index].on_page)
         if self._puzzle.moves != "flip":
             return front
         back = element("g", self._card(index, compose(move, FLIPPED)), transform="translate(100)")
@@ -150,6 +165,7 @@ class Sheets:
         return ceil(100 * _LEGIBLE_POINTS * _POINT / self._cards.smallest[0])
 
     def _warn_if_illegible(self, paper: Paper, size: float, faces: int) -> None:
+        """Warn if the smallest label is too small to read on pieces of `size` millimetres."""
         units, words = self._cards.smallest
         if (points := units * size / 100 / _POINT) < _LEGIBLE_POINTS:
             enough = self._legible_size()

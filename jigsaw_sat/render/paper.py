@@ -1,4 +1,4 @@
-"""Pages at true size: where things go on the paper, and the pages as SVG or as one HTML file.
+"""Page layout at true size, as SVG pages or as one HTML file.
 
 All measures are in millimetres. What is laid out here is drawn in squares of 100 units.
 """
@@ -21,8 +21,8 @@ GAP = 1.5
 
 # Some browsers keep their own margins, whatever a page asks for. These are at least as wide.
 _SIDE_MARGIN, _END_MARGIN = 12.7, 19.0
-_HEADING, _SMALLEST = 11.0, 5.0
-_LETTERS, _LINE = 3.2, 4.4  # of a caption
+_HEADING, _SMALLEST = 11.0, 5.0  # the title's height, and the least size of a piece
+_LETTERS, _LINE = 3.2, 4.4  # a caption's font size and line height
 _STYLE = f"""
 @page {{ size: SIZE; margin: {_END_MARGIN - 1}mm {_SIDE_MARGIN - 1}mm }}
 body {{ margin: 0 }}
@@ -36,6 +36,8 @@ svg + svg {{ break-before: page }}
 
 
 class Paper(NamedTuple):
+    """A page's size in millimetres, its title, and the number of lines kept for its caption."""
+
     wide: float
     high: float
     title: str
@@ -43,31 +45,39 @@ class Paper(NamedTuple):
 
     @classmethod
     def named(cls, name: str, title: str | None) -> Self:
+        """Return the Paper for a name such as "a4", or raise InvalidPuzzle if it is unknown."""
         if name.lower() not in PAPERS:
             raise InvalidPuzzle(f"the paper must be {listed(PAPERS, last='or')}, not {name!r}")
         return cls(*PAPERS[name.lower()], title or "")
 
     @property
     def top(self) -> float:
+        """The distance in millimetres from the top of the page to the content, below any title."""
         return _END_MARGIN + _HEADING * bool(self.title)
 
     @property
     def room(self) -> tuple[float, float]:
-        """The width and height between the margins, the title and the caption."""
+        """The width and height that are left for pieces, inside the margins, title and caption."""
         caption = _LINE * self.caption_lines + 2
         return self.wide - 2 * _SIDE_MARGIN, self.high - self.top - _END_MARGIN - caption
 
     @property
     def most_lines(self) -> int:
-        """How many lines of caption a page holds, if it has nothing else."""
+        """The number of lines of caption that fit on a page that has no pieces."""
         return int((self.high - self.top - _END_MARGIN) / _LINE)
 
     def largest(self, faces: int) -> float:
-        """The largest size of a piece that has so many squares side by side."""
+        """Return the largest side, in millimetres, at which a piece fits on the page.
+
+        `faces` is how many squares are printed side by side for it: 2 if it has a back.
+        """
         return min(self.room[0] / faces, self.room[1])
 
-    def places(self, size: float, faces: int) -> tuple[int, int]:
-        """How many such pieces go across and down."""
+    def capacity(self, size: float, faces: int) -> tuple[int, int]:
+        """Return how many pieces fit across and down a page, each `faces` squares of `size` mm.
+
+        Raise InvalidPuzzle if that size is too small or too large.
+        """
         if not _SMALLEST <= size <= self.largest(faces):
             cause = f"a piece must be from {_SMALLEST:g} to {int(self.largest(faces))} mm"
             raise InvalidPuzzle(f"{cause}, not {size:g}")
@@ -75,7 +85,7 @@ class Paper(NamedTuple):
         return int(wide / (faces * size + GAP)), int(high / (size + GAP))
 
     def wrapped(self, phrases: Sequence[str]) -> list[str]:
-        """Lines of caption, in which no phrase is broken."""
+        """Join the phrases into caption lines as wide as the page, never breaking a phrase."""
         lines: list[str] = []
         for phrase in phrases:
             if lines and length(longer := f"{lines[-1]} {phrase}") * _LETTERS <= self.room[0]:
@@ -84,8 +94,8 @@ class Paper(NamedTuple):
                 lines.append(phrase)
         return lines
 
-    def holding(self, rows: int, size: float) -> Self:
-        """The same paper, made as long as so many rows need."""
+    def lengthened(self, rows: int, size: float) -> Self:
+        """Return this paper with its height set to hold `rows` rows of pieces of `size` mm."""
         return self._replace(high=self.high - self.room[1] + rows * (size + GAP))
 
     def page(
@@ -96,6 +106,11 @@ class Paper(NamedTuple):
         caption: Sequence[str],
         faces: int = 1,
     ) -> Element:
+        """Return an SVG page with the title, a grid of the drawings in `rows`, and the caption.
+
+        Each drawing is `faces` squares wide. Squares are scaled to `size`, and drawings are `gap`
+        apart.
+        """
         drawing = svg(
             element("rect", width=self.wide, height=self.high, fill=styles.PAPER),
             width=f"{self.wide:g}mm",
@@ -118,13 +133,17 @@ class Paper(NamedTuple):
         return drawing
 
     def _line(self, y: float, words: str, largest: float) -> Element:
+        """Return a centred line of text at `y`, shrunk from font size `largest` to fit the page."""
         return text(self.wide / 2, y, words, min(largest, self.room[0] / (length(words) or 1)))
 
     def html(self, pages: Sequence[Element]) -> str:
-        """Each page is cropped to its margins, which the browser then gives it."""
+        """Return a printable HTML document that holds these SVG pages.
+
+        Each page is cropped, in place, to its margins, which the browser then gives it.
+        """
         wide, high = self.wide - 2 * _SIDE_MARGIN, self.high - 2 * _END_MARGIN
         for page in pages:
-            page.remove(page[0])  # the paper
+            page.remove(page[0])  # the white background
             box = f"{_SIDE_MARGIN:g} {_END_MARGIN:g} {wide:g} {high:g}"
             page.attrib |= {"width": f"{wide:g}mm", "height": f"{high:g}mm", "viewBox": box}
         style = Element("style")
@@ -136,11 +155,15 @@ class Paper(NamedTuple):
 
 
 def footer(number: int, pages: int, size: float) -> str:
+    """Return a page's last line, with its number and the size at which pieces should print."""
     return f"Page {number} of {pages}. Print at 100%: a piece is {size:g} mm wide."
 
 
 def is_page(path: str, number: int) -> bool:
-    """Whether the file is that page of some sheets, and no editor has saved it since."""
+    """Return whether the file is an SVG page of pieces that we wrote, with this page number.
+
+    It is false once an editor has saved the file.
+    """
     content = start_of(path, MAX_FILE_BYTES)
     caption = rf">Page {number} of \d+\. Print at 100%".encode()
     return content.startswith(b"<svg xmlns=") and re.search(caption, content) is not None

@@ -1,4 +1,4 @@
-"""How labels look in a drawing, whether of a board or of loose pieces."""
+"""The colours, fonts and edge shapes with which labels are drawn, on boards and on cards."""
 
 import colorsys
 
@@ -15,7 +15,10 @@ _TINTS = ("#f3c666", "#9ad2f2", "#74cdb2", "#f6ef8e", "#7fa9d9", "#eb9f6e", "#e2
 
 
 def shape_of(puzzle: Puzzle, label: Label) -> Shape:
-    """The shape to draw. Of two halves that fit only each other, one is outward and one inward."""
+    """Return the shape with which to draw an edge that has this label: flat, inward or outward.
+
+    Of two labels that fit only each other, one is outward and one inward.
+    """
     if isinstance(label, Edge):
         return label.shape
     fit = puzzle.fit
@@ -29,7 +32,7 @@ def shape_of(puzzle: Puzzle, label: Label) -> Shape:
 
 
 def colour_numbers(puzzle: Puzzle) -> dict[Label, int]:
-    """A number for each label but the frame's. A label shares its number with its mates."""
+    """Return a colour number for each label but the frame's. Labels that fit share a number."""
     numbers: dict[Label, int] = {}
     fresh = 0
     for label in dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges):
@@ -41,7 +44,7 @@ def colour_numbers(puzzle: Puzzle) -> dict[Label, int]:
 
 
 def tint(number: int | None) -> str:
-    """The colour of the label with this number, or of the frame for None."""
+    """Return the "#rrggbb" fill colour for a label's colour number, or the frame's for None."""
     if number is None:
         return FRAME
     if number < len(_TINTS):

@@ -1,4 +1,4 @@
-"""Solutions as SVG. Colour only repeats what a label, a shape or a hatch already says."""
+"""Drawing solutions as SVG. Colour only repeats what a label, a shape or a hatch already says."""
 
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
@@ -10,8 +10,8 @@ from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
 from jigsaw_sat.render.board import Cells, face_span, wrong_seams
 from jigsaw_sat.render.cards import Cards, is_plain_by_default, piece_name
-from jigsaw_sat.render.elements import element, glyph, svg, text, written
-from jigsaw_sat.render.lettering import length, lettered
+from jigsaw_sat.render.elements import element, glyph, svg, text, to_xml
+from jigsaw_sat.render.lettering import fitted_lines, length
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, Cell, outline_sides
 from jigsaw_sat.support.text import clipped, shortened, width
@@ -25,9 +25,10 @@ Box = tuple[float, float, float, float]
 
 
 def to_svg(solutions: Puzzle | Solution | Sequence[Solution], marked: Cells = ()) -> str:
-    """One solution, or several side by side, or a puzzle's board with its pinned pieces.
+    """Return an SVG drawing of one solution, or of several side by side.
 
-    `marked` cells, (row, column) from 0, are hatched.
+    A Puzzle is drawn as an empty board with its pinned pieces. `marked` cells, (row, column) from
+    0, are hatched, or in a picture tinted.
     """
     if isinstance(solutions, Puzzle):
         solutions = _as_pinned(solutions)
@@ -53,11 +54,14 @@ def to_svg(solutions: Puzzle | Solution | Sequence[Solution], marked: Cells = ()
     for number, solution in enumerate(boards):
         place = f"translate({number * pitch + _MARGIN} {_MARGIN})"
         drawing.append(element("g", *draw(solution, marked), transform=place))
-    return written(drawing)
+    return to_xml(drawing)
 
 
 def _as_pinned(puzzle: Puzzle) -> Solution:
-    """A pin that gives no turn has the first that keeps the frame outside."""
+    """Return a partial Solution that holds only the puzzle's pinned pieces.
+
+    A pin that gives no turn gets the first move that puts the frame on the outline.
+    """
     laid = {}
     for pin in puzzle.pins:
         piece, cell = puzzle.pieces[pin.piece - 1], (pin.row - 1, pin.column - 1)
@@ -71,6 +75,7 @@ def _as_pinned(puzzle: Puzzle) -> Solution:
 
 
 def _hatch() -> Element:
+    """Return the SVG pattern of diagonal stripes that fills marked cells."""
     stripe = element("rect", width=2, height=9, fill=INK, opacity=0.3)
     units = {"patternUnits": "userSpaceOnUse", "patternTransform": "rotate(45)"}
     return element("pattern", stripe, id="hatch", width=9, height=9, **units)
@@ -82,7 +87,10 @@ def _rectangle(box: Box, *content: Element, **style: str | float) -> Element:
 
 
 def _wrong_seam(box: Box, is_below: bool, thick: int, colour: str) -> Element:
-    """A bar along the lower or the right side of a cell. Its white core shows without colour."""
+    """Return the bar that marks a mismatch, on the lower or else the right side of `box`.
+
+    Its white core makes it visible without colour.
+    """
     x, y, wide, high = box
     path = f"M{x:g} {y + high:g}h{wide:g}" if is_below else f"M{x + wide:g} {y:g}v{high:g}"
     return element(
@@ -94,6 +102,7 @@ def _wrong_seam(box: Box, is_below: bool, thick: int, colour: str) -> Element:
 
 
 def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
+    """Yield the SVG elements of a picture puzzle's solution: cells, marks and characters."""
     puzzle = solution.puzzle
     # A shared line belongs to both pieces, so their seam runs through the middle of it.
     inset = 0.5 if puzzle.borders == "shared" else 0
@@ -127,10 +136,12 @@ def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
 
 
 def _box(cell: Cell, inset: int = 0) -> Box:
+    """Return a cell's rectangle in the drawing, shrunk by `inset` on each side."""
     return cell[1] * _CELL + inset, cell[0] * _CELL + inset, _CELL - 2 * inset, _CELL - 2 * inset
 
 
 def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
+    """Yield the SVG elements of a board of labelled pieces, with its mismatches and marks."""
     is_plain = is_plain_by_default(solution.puzzle) and not solution.puzzle.holes
     shapes, words = (_as_cards if is_plain else _in_colour)(solution)
     yield from shapes
@@ -143,7 +154,10 @@ def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
 
 
 def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
-    """The pieces as they are on their printed sheet."""
+    """Return (shapes, texts) that draw the board as its printed cards.
+
+    The cards hold their own text, so the second list is empty.
+    """
     cards, drawn = Cards(solution.puzzle), element("g", font_family=styles.SANS)
     for row, placements in enumerate(solution.grid):
         for column, placed in enumerate(placements):
@@ -157,7 +171,10 @@ def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
 
 
 def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
-    """The shapes, and the words that go on top of all."""
+    """Return (shapes, texts) that draw the board with a coloured triangle for each edge.
+
+    The texts are to be drawn last, on top of everything.
+    """
     puzzle = solution.puzzle
     numbers = styles.colour_numbers(puzzle)
     half = _CELL // 2
@@ -175,9 +192,9 @@ def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
                 )
                 shape = styles.shape_of(puzzle, label) if placed else Shape.FLAT
                 if shape is Shape.OUTWARD:
-                    tabs += _knob(edge_x, edge_y, dx, dy, fill)
+                    tabs += _tab(edge_x, edge_y, dx, dy, fill)
                 elif shape is Shape.INWARD:
-                    blanks += _knob(edge_x, edge_y, -dx, -dy, PAPER)
+                    blanks += _tab(edge_x, edge_y, -dx, -dy, PAPER)
                 if not isinstance(label, Edge):
                     words.append(_label(x, y, dx, dy, label))
             if placed:
@@ -191,8 +208,8 @@ def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
     return [*shapes, grid, *blanks, *tabs], words
 
 
-def _knob(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
-    """A round tab on the edge at (x, y), bulging in the direction (dx, dy)."""
+def _tab(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
+    """Return the paths of a round tab on the edge at (x, y), bulging in the direction (dx, dy)."""
     neck = _TAB - 2
     start, end = f"{x + dy * neck} {y - dx * neck}", f"{x - dy * neck} {y + dx * neck}"
     arc = f"M{start}A{_TAB} {_TAB} 0 1 1 {end}"
@@ -203,17 +220,23 @@ def _knob(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
 
 
 def _label(x: int, y: int, dx: int, dy: int, label: Label) -> Element:
-    """Along its edge, clear of any tab, and never upside down. The cell's centre is at (x, y)."""
+    """Return an edge label as SVG, for the side towards (dx, dy) of the cell centred at (x, y).
+
+    It runs along its edge, clear of any tab, and is never upside down.
+    """
     words = clipped(full_text(label))
     if width(shortened(words)) <= 2:
         return text(x + 41 * dx, y + 41 * dy, words, 15)
-    lines = [line for line, *_ in lettered(words, 14, 11, is_bottom=dy > 0)]
+    lines = [line for line, *_ in fitted_lines(words, 14, 11, is_bottom=dy > 0)]
     there = f"translate({x} {y}) rotate({90 * dx}) scale({_CELL / 100}) translate(-50 -50)"
     return element("g", *lines, transform=there)
 
 
 def _badge(x: int, y: int, placed: Placement) -> list[Element]:
-    """The piece's name or number, with a pointer to where its top edge lies: hollow if flipped."""
+    """Return the elements of a badge at (x, y) with the piece's name or number.
+
+    A pointer shows where the piece's top edge lies, and is hollow if the piece is flipped.
+    """
     name = piece_name(placed.piece, placed.number)
     size = min(14, 36 / (length(name) or 1))
     half = max(16, size * length(name) / 2 + 3)

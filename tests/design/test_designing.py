@@ -114,7 +114,7 @@ def test_art_that_cannot_be_cut_is_refused_by_name(art, cause):
 
 @pytest.mark.parametrize(("name", "warns"), [("twin-stars.txt", True), ("cat.txt", False)])
 def test_solve_warns_of_a_second_solution(name, warns, monkeypatch):
-    monkeypatch.setattr("jigsaw_sat.support.tuning.LEAST_SECOND_LOOK_SECONDS", 1)
+    monkeypatch.setattr("jigsaw_sat.support.tuning.LEAST_OTHER_SOLUTION_SECONDS", 1)
     assert ("jigsaw-sat check" in run("solve", FIXTURES / name).stderr) == warns
 
 

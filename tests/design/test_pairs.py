@@ -149,7 +149,7 @@ def test_a_bad_row_is_named(text, words):
     assert (result.exit_code, words in result.stderr) == (2, True)
 
 
-def test_the_sheet_has_no_colour_that_would_give_a_pair_away():
+def test_the_page_has_no_colour_that_would_give_a_pair_away():
     puzzle = js.loads(js.generate(pairs=WORDS[:12]))
     fills = [set(re.findall('fill="(.*?)"', js.to_sheets(puzzle, plain=it)[0])) for it in (None, 0)]
     assert (fills[0] <= {"#ffffff", "none"}, len(fills[1]) > 8) == (True, True)
@@ -192,10 +192,10 @@ def test_the_pages_print_at_true_size_with_the_answer_last(browser, tmp_path, wr
     page = browser.new_page()
     page.goto((tmp_path / "s.html").as_uri())
     assert (page.title(), page.locator("script, i").count()) == (title, 0)
-    sheets = page.locator("body > svg")
-    assert [it.locator(".piece").count() for it in sheets.all()] == [9, 7, 16]
-    assert all(title in it.text_content() for it in sheets.all())
-    assert "The answer" in sheets.last.text_content()
+    printed = page.locator("body > svg")
+    assert [it.locator(".piece").count() for it in printed.all()] == [9, 7, 16]
+    assert all(title in it.text_content() for it in printed.all())
+    assert "The answer" in printed.last.text_content()
     outline = page.locator(".piece > rect").last.evaluate("it => it.getBBox().width")
     scale = page.locator(".piece").first.evaluate("it => it.getScreenCTM().a")
     assert outline * scale / 96 * 25.4 == pytest.approx(60, abs=0.05)

@@ -1,4 +1,4 @@
-"""Sheets in a real browser: cut out, laid as the key says, and read."""
+"""Pages in a real browser: cut out, laid as the key says, and read."""
 
 import re
 
@@ -128,7 +128,7 @@ def test_many_clues_are_all_printed_legibly(opened):
         ("cat.txt", "show the same characters."),
     ],
 )
-def test_the_sheet_states_its_rule(opened, name, words):
+def test_the_page_states_its_rule(opened, name, words):
     assert words in " ".join(opened(fixture(name)).locator("svg > text").all_text_contents())
 
 

@@ -1,4 +1,4 @@
-"""Everything that the library raises or warns of on purpose."""
+"""The exceptions and warnings that the library raises on purpose."""
 
 
 class JigsawError(Exception):
@@ -6,7 +6,10 @@ class JigsawError(Exception):
 
 
 class InvalidPuzzle(JigsawError, ValueError):
-    """The input or an argument is malformed. `source` and `line` say where, when known."""
+    """Raised when the input or an argument is malformed.
+
+    `cause` says what is wrong. `source` and `line` name the file and the line, when known.
+    """
 
     def __init__(self, cause: str, line: int | None = None, source: str | None = None) -> None:
         super().__init__(cause)
@@ -20,11 +23,11 @@ class InvalidPuzzle(JigsawError, ValueError):
 
 
 class TooLarge(InvalidPuzzle):
-    """The input, or the formula that it needs, is past a stated limit."""
+    """Raised when the input, or the formula that it needs, exceeds a stated limit."""
 
 
 class Impossible(JigsawError):
-    """It is proved that no board exists."""
+    """Raised when it is proved that the puzzle has no solution."""
 
     @property
     def reason(self) -> str:
@@ -32,16 +35,16 @@ class Impossible(JigsawError):
 
 
 class Undecided(JigsawError):
-    """The search was stopped before it knew."""
+    """Raised when a search is stopped, as by the time limit, before it has an answer."""
 
 
 class WrongSolution(JigsawError):
-    """A board breaks a rule of its puzzle."""
+    """Raised when a board breaks a rule of its puzzle."""
 
 
 class BackendError(JigsawError):
-    """A backend crashed or gave a wrong answer, and no other was left to ask."""
+    """Raised when a backend crashed or gave a wrong answer, and no other is left to ask."""
 
 
 class JigsawWarning(UserWarning):
-    """A plugin or backend failed, and the work went on without it."""
+    """A warning that the work went on despite a fault: a failed backend, or a likely typo."""

@@ -1,4 +1,4 @@
-"""Whole columns of values at a time.
+"""Helpers that process whole sequences at a time, with no loop in Python.
 
 A board may have a million pieces, and a Python statement for each of them costs a tenth of a
 second. These helpers leave the loop to the interpreter's own code, which is many times faster.
@@ -14,20 +14,20 @@ Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 def picked(values: Sequence[T] | Mapping[Any, T], keys: Sequence[Any]) -> tuple[T, ...]:
-    """The value of each key."""
+    """Return `values[key]` for each of the keys, as a tuple."""
     return itemgetter(*keys)(values) if len(keys) > 1 else tuple(values[key] for key in keys)
 
 
 def places(flags: Iterable[object]) -> Iterator[int]:
-    """The index of each flag that is true."""
+    """Return an iterator over the indices of the flags that are true."""
     return compress(count(), flags)
 
 
-def records(kind: type[Record], *columns: Iterable[Any]) -> Iterator[Record]:
-    """A named tuple for each row of the columns. It ends with the shortest column."""
-    return map(tuple.__new__, repeat(kind), zip(*columns, strict=False))
+def records(record_type: type[Record], *columns: Iterable[Any]) -> Iterator[Record]:
+    """Zip the columns into named tuples of `record_type`, ending with the shortest column."""
+    return map(tuple.__new__, repeat(record_type), zip(*columns, strict=False))
 
 
 def narrowest(values: int) -> str:
-    """The type code of an array of numbers below this one."""
+    """Return the `array` type code, of 16 bits or else 32, that holds numbers below `values`."""
     return "H" if values <= 2**16 else "I"

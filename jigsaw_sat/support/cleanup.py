@@ -11,8 +11,9 @@ from contextlib import ExitStack, contextmanager, suppress
 def removed_if_killed(path: str) -> Iterator[list[int]]:
     """Have a shell remove a file or folder if this process dies inside the block.
 
-    The shell waits for a pipe to close. This gives the pipe's descriptor, in a list that is empty
-    on Windows. Pass it to a child that uses the path, so that the shell waits for its end too.
+    The shell waits for a pipe to close. The context's value is a list that holds the pipe's
+    descriptor, or is empty on Windows. Pass it to a child process that uses the path, so that the
+    shell waits for the child to end too.
     """
     if sys.platform == "win32":
         yield []

@@ -1,4 +1,4 @@
-"""The one time limit.
+"""The time limit that all work shares, and helpers that check it inside loops.
 
 Work runs inside `with Deadline(seconds):`, and every long loop calls `check_time()`, which raises
 Undecided once the time is up. The deadline in force is kept in a context variable, so that it
@@ -26,17 +26,23 @@ _in_force: "ContextVar[Deadline | None]" = ContextVar("deadline", default=None)
 
 
 class TimeUp(Undecided):
-    """The deadline has passed."""
+    """Raised when the deadline has passed, or a stop event has been set."""
 
 
 class Deadline:
+    """A time limit, which `check_time()` enforces inside a `with` block of this object."""
+
     def __init__(
         self,
         seconds: float | None,
         tick: Callable[[], None] | None = None,
         stop: threading.Event | None = None,
     ) -> None:
-        """The clock starts now, and `stop` ends it early. `tick` is called at each passed check."""
+        """Start the clock for a limit of `seconds`, or for no limit of its own if that is None.
+
+        Setting `stop` ends it early. `tick` is called at each check that passes. The deadline now
+        in force passes on its end, its stop events and, if none is given here, its `tick`.
+        """
         outer = _in_force.get()
         self.began = time.monotonic()
         self.ends: float = min(
@@ -45,7 +51,7 @@ class Deadline:
         self._tick: Callable[[], None] | None = tick or (outer._tick if outer else None)
         self._stops: list[threading.Event] = [*(outer._stops if outer else ())]
         self._stops += [stop] if stop else []
-        # What is at work, for the message.
+        # The names of the backends at work, for the message of TimeUp.
         self.running: tuple[str, ...] = ()
 
     @property
@@ -58,13 +64,15 @@ class Deadline:
 
     @property
     def may_end(self) -> bool:
+        """Whether there is a time limit or a stop event, so that a check could ever raise."""
         return self.ends < math.inf or bool(self._stops)
 
     def end_within(self, seconds: float) -> None:
-        """Bring the end forward to so many seconds from now, if it is later than that."""
+        """Bring the deadline forward to `seconds` from now, unless it is already earlier."""
         self.ends = min(self.ends, time.monotonic() + seconds)
 
     def check(self) -> None:
+        """Raise TimeUp if the time is up or a stop event is set. Otherwise call `tick`."""
         if self._stops and any(stop.is_set() for stop in self._stops):
             self.end_within(0)
             raise TimeUp("the search was stopped")
@@ -82,7 +90,10 @@ class Deadline:
         _in_force.reset(self._token)
 
     def over(self, steps: Generator[T, None, None]) -> Generator[T, None, None]:
-        """The generator, with this deadline in force only while it runs: not for its caller."""
+        """Yield the items of `steps`, with this deadline in force while each is computed.
+
+        The deadline is not in force for the caller's own code between items.
+        """
         with closing(steps):
             while True:
                 with self:
@@ -94,9 +105,10 @@ class Deadline:
 
     @contextmanager
     def backstop(self) -> Iterator[None]:
-        """Check the time from an alarm too, for what has no loop of ours: a stalled pipe, say.
+        """Inside the block, have SIGALRM check the time once, shortly after the deadline.
 
-        It takes over a signal, so it is for the command line and not for the library.
+        This interrupts code that has no loop of ours, such as a read from a stalled pipe. It takes
+        over a signal, so it is for the command line and not for the library.
         """
         on_main_thread = threading.current_thread() is threading.main_thread()
         if sys.platform == "win32" or not on_main_thread or self.seconds_left > 1e8:
@@ -119,7 +131,7 @@ def check_time() -> None:
 
 @contextmanager
 def unlimited() -> Iterator[None]:
-    """Lift the deadline, for a short step that must not be left half done."""
+    """Lift the deadline inside the block, for a short step that must not be left half done."""
     token = _in_force.set(None)
     try:
         yield
@@ -128,13 +140,13 @@ def unlimited() -> Iterator[None]:
 
 
 def polling(poll: Callable[[], None], steps: Generator[T, None, None]) -> Iterator[T]:
-    """The generator, with each of its checks of the time calling a backend's `poll` too."""
+    """Yield the items of `steps`, making each `check_time()` inside it also call `poll`."""
     outside = copy_context()  # `poll` checks the time itself
     return Deadline(None, lambda: outside.run(poll)).over(steps)
 
 
 def batches(items: Iterable[T], size: int = 2048) -> Iterator[list[T]]:
-    """The items in lists of this size, with a check of the time before each."""
+    """Yield the items in lists of up to `size`, checking the deadline before each list."""
     source = iter(items)
     while batch := list(islice(source, size)):
         check_time()
@@ -142,9 +154,9 @@ def batches(items: Iterable[T], size: int = 2048) -> Iterator[list[T]]:
 
 
 def timed(items: Iterable[T], every: int = 2048) -> Iterator[T]:
-    """The items, with a check of the time before each batch of so many."""
+    """Iterate over the items, checking the deadline once for each batch of `every` items."""
     return chain.from_iterable(batches(items, every))
 
 
 def no_limit() -> None:
-    """The `poll` of a backend that nothing stops."""
+    """Do nothing. This is the `poll` callback for a search that is never to be stopped."""

@@ -1,4 +1,4 @@
-"""Writing files so that no work is lost: each appears whole or not at all."""
+"""Atomic writing of files, and checks that an output will not destroy the user's data."""
 
 import errno
 import os
@@ -17,7 +17,7 @@ _MOST_LINKS = 40  # as Linux follows
 
 @contextmanager
 def whole_file(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
-    """A file to write, which takes the place of `path` only once all of it is on the disk."""
+    """Open a file for an atomic write: it replaces `path` only once all of it is on the disk."""
     with (
         _drafted(path) as draft,
         open(draft, "wb") if binary else open(draft, "w", **_TEXT) as file,
@@ -27,7 +27,10 @@ def whole_file(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
 
 @contextmanager
 def large_file(path: Path) -> Iterator[IO[str]]:
-    """A `whole_file` that is compressed if its name says so. Even a kill leaves no draft."""
+    """Open a text file for an atomic write, compressed if its name ends in `.gz` or the like.
+
+    Unlike `whole_file`, it leaves no temporary file behind even if the process is killed.
+    """
     from xopen import xopen
 
     from jigsaw_sat.support.cleanup import removed_if_killed
@@ -43,7 +46,11 @@ def large_file(path: Path) -> Iterator[IO[str]]:
 
 @contextmanager
 def _drafted(path: Path) -> Iterator[Path | int]:
-    """What to open in place of `path`: a draft with the same ending, or else the stream itself."""
+    """Provide a temporary file to write, and rename it to `path` if the block succeeds.
+
+    The temporary name has the same ending as `path`. A stream can't be replaced, so for one the
+    context's value is its own path, or a copy of its descriptor.
+    """
     target = os.path.realpath(path)
     name = f".{os.urandom(4).hex()}.{os.path.basename(path)[-50:]}"
     draft = os.path.join(os.path.dirname(target), name)
@@ -70,12 +77,15 @@ def _drafted(path: Path) -> Iterator[Path | int]:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe, a device, or a name for an open file such as /dev/stdout."""
+    """Return whether the path is a pipe, a device, or an open file's name such as /dev/stdout."""
     return (os.path.exists(path) and not os.path.isfile(path)) or _descriptor(path) is not None
 
 
 def _descriptor(path: Path) -> int | None:
-    """The N of /dev/fd/N, if the path leads there. To open that anew would empty its file."""
+    """Return N if the path is /dev/fd/N or a symbolic link to it, and else None.
+
+    Callers write to that descriptor, since opening the path anew would empty its file.
+    """
     for _ in range(_MOST_LINKS):
         folder, name = os.path.split(os.path.abspath(path))
         if name.isdecimal() and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
@@ -87,17 +97,23 @@ def _descriptor(path: Path) -> int | None:
 
 
 def _is_read_only(path: Path) -> bool:
-    """The system lets a read-only file be replaced, so we have to look for ourselves."""
+    """Return whether the path is an existing file that may not be written.
+
+    The system lets a rename replace a read-only file, so we have to check for ourselves.
+    """
     return os.path.isfile(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def has_content(path: Path) -> bool:
-    """Whether it is a file with something in it, which writing to it would destroy."""
+    """Return whether the path is a regular file that is not empty, so a write would lose data."""
     return not is_stream(path) and os.path.isfile(path) and os.path.getsize(path) > 0
 
 
 def set_aside(path: str) -> str:
-    """Move `b.json` to the first free name of `b.old-1.json`, `b.old-2.json`, and so on."""
+    """Rename a file to a free backup name, and return that name.
+
+    `b.json` becomes the first of `b.old-1.json`, `b.old-2.json` and so on that does not exist.
+    """
     target = os.path.realpath(path) if os.path.islink(path) else path
     stem, ending = os.path.splitext(target)
     names = (f"{stem}.old-{number}{ending}" for number in count(1))
@@ -107,21 +123,28 @@ def set_aside(path: str) -> str:
 
 
 def require_own(path: str, is_own: Callable[[str], bool], writer: str) -> None:
-    """Refuse to replace a file that the user did not name, unless the same writer made it."""
+    """Raise InvalidPuzzle if the path holds data that `is_own` does not recognise as ours.
+
+    This guards output files that the user did not name. `writer` is the command that would replace
+    the file, for the message.
+    """
     if has_content(path) and not is_own(path):
         cause = f"it would be replaced, but {writer} did not write it: move it, or use another name"
         raise InvalidPuzzle(cause, source=path)
 
 
 def start_of(path: str, size: int = 4096) -> bytes:
-    """A file's first bytes, or none if it can't be read."""
+    """Return the first `size` bytes of a file, or no bytes if it can't be read."""
     with suppress(OSError), open(path, "rb") as file:
         return file.read(size)
     return b""
 
 
 def protect(inputs: Iterable[Path], *outputs: str | None) -> None:
-    """Before any work: refuse an output that can't be made, or that is an input or named twice."""
+    """Raise InvalidPuzzle if an output path can't be written, is an input, or is given twice.
+
+    Call it before any work is done. Outputs that are None or "-" are skipped.
+    """
     named = [path for path in outputs if path is not None and path != "-"]
     if not named:
         return
@@ -141,6 +164,7 @@ def protect(inputs: Iterable[Path], *outputs: str | None) -> None:
 
 
 def _identity(path: Path) -> object:
+    """Return a key that is equal for any two paths to the same file. "-" is standard input."""
     try:
         status = os.fstat(0) if path == "-" else os.stat(path)
     except OSError:

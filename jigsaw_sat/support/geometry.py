@@ -1,4 +1,4 @@
-"""Sides, moves and rectangles.
+"""The geometry of square pieces and rectangular boards: sides, moves and sizes.
 
 A move is `turns + 4 * flipped`: mirror left to right if flipped, then turn clockwise.
 """
@@ -23,17 +23,18 @@ SOURCE_SIDES = [
 
 
 def facing(side: int) -> int:
-    """The neighbour's side that touches this one."""
+    """Return the opposite side, which is the side of a neighbour that touches `side`."""
     return side ^ 2
 
 
 def compose(first: int, then: int) -> int:
-    """The one move that does both."""
+    """Return the single move that equals the move `first` followed by the move `then`."""
     turns = then - first if then & FLIPPED else then + first
     return turns % 4 | (first ^ then) & FLIPPED
 
 
 def moved_grid(grid: Sequence[Sequence[T]], move: int) -> tuple[tuple[T, ...], ...]:
+    """Return the grid after a move: mirrored left to right if it flips, then turned clockwise."""
     rows = [row[::-1] for row in grid] if move & FLIPPED else grid
     if move & 2:
         rows = [row[::-1] for row in rows[::-1]]
@@ -41,7 +42,10 @@ def moved_grid(grid: Sequence[Sequence[T]], move: int) -> tuple[tuple[T, ...], .
 
 
 def squares(grid: Sequence[Sequence[T]], size: int) -> list[tuple[tuple[T, ...], ...]]:
-    """The grid cut up, row by row, into squares that share their borders."""
+    """Cut the grid into squares of side `size`, and return them row by row.
+
+    Neighbouring squares overlap by one row or column, so they share their borders.
+    """
     return [
         tuple(tuple(line[left : left + size]) for line in grid[top : top + size])
         for top in range(0, len(grid) - 1, size - 1)
@@ -50,6 +54,7 @@ def squares(grid: Sequence[Sequence[T]], size: int) -> list[tuple[tuple[T, ...],
 
 
 def in_rows(cells: Sequence[T], columns: int) -> list[Sequence[T]]:
+    """Split a flat sequence of cells into rows of `columns` cells each."""
     return [cells[start : start + columns] for start in range(0, len(cells), columns)]
 
 
@@ -62,7 +67,7 @@ def outline_length(rows: int, columns: int) -> int:
 
 
 def outline_sides(rows: int, columns: int, row: int, column: int) -> int:
-    """A bit for each side of the cell that lies on the outline."""
+    """Return a bit mask of the cell's sides that lie on the outline, with bit `side` for each."""
     return (
         (row == 0) << NORTH
         | (column == columns - 1) << EAST
@@ -72,9 +77,10 @@ def outline_sides(rows: int, columns: int, row: int, column: int) -> int:
 
 
 def rectangles(area: int) -> list[tuple[int, int]]:
-    """Every (rows, columns) of this area with rows <= columns, squarest first."""
+    """Return every (rows, columns) of this area with rows <= columns, the squarest first."""
     return [(rows, area // rows) for rows in range(isqrt(area), 0, -1) if area % rows == 0]
 
 
 def rectangle_with_outline(area: int, outline: int) -> tuple[int, int] | None:
+    """Return the (rows, columns) with this area and perimeter and rows <= columns, or None."""
     return next((size for size in rectangles(area) if outline_length(*size) == outline), None)

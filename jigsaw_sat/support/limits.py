@@ -14,5 +14,6 @@ MAX_CLAUSES = 100_000_000
 
 
 def require_at_most(amount: int, limit: int, what: str, line: int | None = None) -> None:
+    """Raise TooLarge if `amount` exceeds `limit`. The message names `what`, and any `line`."""
     if amount > limit:
         raise TooLarge(f"{what} is {amount:,}, and the limit is {limit:,}", line)

@@ -10,7 +10,7 @@ log = logging.getLogger("jigsaw_sat")
 
 @contextmanager
 def stage(name: str) -> Iterator[None]:
-    """Log the time that a stage of the work took, however it ended."""
+    """Log how long the block took, under this name, even if it raises."""
     began = time.monotonic()
     try:
         yield

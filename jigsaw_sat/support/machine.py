@@ -1,4 +1,4 @@
-"""What this process may use of the machine, and what it has used."""
+"""The cores and memory that this process may use, and the memory that it has used."""
 
 import os
 import sys
@@ -9,14 +9,17 @@ from functools import cache
 
 @cache
 def usable_cores() -> int:
-    """The cores that affinity and a container's quota leave to this process."""
+    """Return how many cores this process may use, given its affinity and any container's quota."""
     from loky import cpu_count
 
     return int(cpu_count())
 
 
 def usable_memory() -> int:
-    """Bytes: the least of physical memory, a container's limit and `ulimit -v`."""
+    """Return the bytes of memory that this process may use.
+
+    That is the least of the physical memory, a container's limit, `ulimit -v` and `ulimit -d`.
+    """
     if sys.platform == "win32":
         import psutil
 
@@ -29,7 +32,10 @@ def usable_memory() -> int:
 
 
 def cgroup_memory_limits(root: str = "/") -> Iterator[int]:
-    """The limits on this process's control group and on each group above it, in v1 or v2."""
+    """Yield the memory limits, in bytes, of this process's cgroup and of each group above it.
+
+    Both cgroup v1 and v2 are read. `root` is the folder that holds `proc` and `sys`.
+    """
     from pathlib import Path
 
     with suppress(OSError):
@@ -44,7 +50,7 @@ def cgroup_memory_limits(root: str = "/") -> Iterator[int]:
 
 
 def peak_memory() -> int | None:
-    """The most bytes that this process has had resident."""
+    """Return this process's peak resident memory in bytes, or None if the system doesn't tell."""
     if sys.platform == "linux":
         # getrusage would report the parent's peak, which survives exec.
         with open("/proc/self/status", "rb") as status:

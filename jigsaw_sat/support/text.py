@@ -1,4 +1,4 @@
-"""Users' text: splitting it into characters, and showing it without its acting on anything."""
+"""Helpers for text: splitting it into characters, showing it safely, and wording messages."""
 
 import re
 import unicodedata
@@ -8,12 +8,12 @@ from itertools import takewhile
 
 # Controls, line separators, bidirectional overrides, lone surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-# The controls that set a part of a line apart, in a direction of its own. The last ends it.
+# Unicode's directional isolates: three that start one, and the one that ends it.
 ISOLATES = "\u2066\u2067\u2068\u2069"
 
 
 def characters(line: str) -> tuple[str, ...]:
-    """What a reader sees as the line's characters: an accent stays with its letter."""
+    """Split a line into grapheme clusters, in NFC, so that an accent stays with its letter."""
     if line.isascii():
         return tuple(line)
     from wcwidth import iter_graphemes
@@ -25,7 +25,7 @@ def characters(line: str) -> tuple[str, ...]:
 
 
 def width(text: str) -> int:
-    """The terminal columns that printable text takes."""
+    """Return how many terminal columns the text takes. It must have no control characters."""
     if text.isascii():
         return len(text)
     from wcwidth import wcswidth
@@ -34,22 +34,25 @@ def width(text: str) -> int:
 
 
 def printable(text: str) -> str:
-    """The text with its control characters spelled out."""
+    """Return the text with each control character replaced by its backslash escape."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def without_overrides(text: str) -> str:
-    """Return the text without the embeddings and overrides that a paste puts around it."""
+    """Return the text without Unicode's bidirectional embedding and override controls.
+
+    Pasting often puts them around a text.
+    """
     return text if text.isascii() else re.sub("[\u202a-\u202e]", "", text)
 
 
 def undirected(text: str) -> str:
-    """Return the text without any control of its direction."""
+    """Return the text without Unicode's bidirectional embeddings, overrides and isolates."""
     return text if text.isascii() else re.sub(f"[{ISOLATES}]", "", without_overrides(text))
 
 
 def clipped(text: str, most: int = 200) -> str:
-    """Return the text, less its middle if it is longer than `most` characters."""
+    """Return the text, with its middle replaced by `...` if it is over `most` characters long."""
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 4 :]}"
 
 
@@ -59,21 +62,25 @@ def shortened(text: str, most: int = 200) -> str:
 
 
 def quoted(text: str, most: int = 40) -> str:
-    """A short, safe quotation for a message."""
+    """Return the text in single quotes for a message, printable and cut to `most` characters."""
     return "'" + printable(text if len(text) <= most else text[:most] + "...") + "'"
 
 
 def shared_start(one: str, other: str) -> int:
-    """How many characters the two have in common at their start."""
+    """Return the length of the longest common prefix of the two strings."""
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def plural(number: int, noun: str) -> str:
+    """Return the number and the noun, with an s unless the number is 1: `1,024 pieces`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def digits(number: int) -> str:
-    """A number as text. `str` is quadratic on Python 3.11, and a factorial may be very long."""
+    """Return the decimal digits of an integer, quickly even if it is huge.
+
+    `str` takes quadratic time on Python 3.11, and a factorial may be very long.
+    """
     if number.bit_length() < 10_000:
         return str(number)
     import decimal
@@ -92,7 +99,7 @@ def digits(number: int) -> str:
 
 
 def duration(seconds: float) -> str:
-    """A time in words, in the largest unit of which there are at least two."""
+    """Return a time as text, such as `3.5 hours`, in the largest unit that it has two of."""
     units = (("years", 31_557_600), ("days", 86_400), ("hours", 3_600), ("min", 60))
     name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("s", 1))
     amount = min(seconds, 1e308) / length
@@ -100,7 +107,10 @@ def duration(seconds: float) -> str:
 
 
 def listed(items: Iterable[object], most: int = 12, last: str = "and") -> str:
-    """The items as `a, b and c`, cut short after `most` of them."""
+    """Join the items as `a, b and c`, with `last` as the conjunction.
+
+    Items after the first `most` are only counted, as in `and 3 more`.
+    """
     words = [str(item) for item in items]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]

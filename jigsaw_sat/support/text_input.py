@@ -1,4 +1,4 @@
-"""From a file as people save it to lines of text."""
+"""Reading files as lines of text, whatever their compression, encoding and line ends."""
 
 import io
 import os
@@ -25,17 +25,21 @@ _CHARSETS = (
 # The other code pages of Windows. Those for Latin letters are left out: a short list can't tell
 # them from cp1252.
 _NON_LATIN = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "big5")
-# Part of a word in one of those. chardet would take the lone sign in 3×4 for a letter of one too.
+# Two bytes of a word in such a code page. They are tried only if this is found, as chardet would
+# take even the lone sign in 3×4 for one of their letters.
 _NON_LATIN_WORD = re.compile(rb"[\x81-\xff][\xa1-\xff](?<![\xa0-\xbf]{2})")
 _NOT_TEXT = "this is not text (save a spreadsheet as CSV)"
 
 
 class Text(NamedTuple):
+    """The lines of a decoded file, and a note of its encoding if that had to be guessed."""
+
     lines: list[str]  # the last is empty if the text ends with a newline
     assumptions: tuple[str, ...]
 
 
 def name_of(file: Readable) -> str:
+    """Return the name by which messages refer to a path, "-" or open file."""
     if isinstance(file, str | os.PathLike):
         return "<stdin>" if file == "-" else os.fspath(file)
     return str(getattr(file, "name", "<file>"))
@@ -43,7 +47,7 @@ def name_of(file: Readable) -> str:
 
 @contextmanager
 def blaming(source: str | None) -> Iterator[None]:
-    """Name `source` in any InvalidPuzzle that names none."""
+    """Set `source` as the file's name on any InvalidPuzzle from the block that names no file."""
     try:
         yield
     except InvalidPuzzle as error:
@@ -64,7 +68,10 @@ def read_lines(file: Readable, encoding: str | None = None) -> list[str]:
 
 
 def stream_lines(file: Readable) -> Iterator[str]:
-    """The lines of a file that may be too large to hold. Its start must show its character set."""
+    """Yield the lines of a file one by one, without holding all of it in memory.
+
+    The encoding is detected from the start of the file alone.
+    """
     with _opened(file) as stream:
         if isinstance(stream, io.TextIOBase):
             yield from stream
@@ -78,6 +85,11 @@ def stream_lines(file: Readable) -> Iterator[str]:
 
 
 def read_whole(file: Readable) -> bytes | str:
+    """Return all of a file's contents, or raise TooLarge if they exceed the limit.
+
+    A compressed file that is named by its path is decompressed. The result is a str only if the
+    file was opened in text mode.
+    """
     with _opened(file) as stream:
         is_path = stream is not file and file != "-"
         if is_path and os.path.getsize(name_of(file)) > MAX_FILE_BYTES:
@@ -91,6 +103,10 @@ def read_whole(file: Readable) -> bytes | str:
 
 
 def text_of(data: bytes | str, charset: str | None = None) -> Text:
+    """Decode a file's contents, in `charset` or else a detected encoding, and split the lines.
+
+    Raise InvalidPuzzle if they are not text, or are too large.
+    """
     if len(data) > MAX_FILE_BYTES:
         raise _too_large()
     found = charset
@@ -118,7 +134,7 @@ def text_of(data: bytes | str, charset: str | None = None) -> Text:
 
 
 def _evidence(text: str) -> str:
-    """Quote the first word that is not ASCII, by which a reader can judge the character set."""
+    """Return advice that quotes the first non-ASCII word, so users can judge a guessed encoding."""
     first = re.search(r"[^\x00-\x7f]", text)
     at = first.start() if first else 0
     words = re.findall(r'[^\t-\r ,;"]+', text[max(0, at - 20) : at + 20])
@@ -128,6 +144,7 @@ def _evidence(text: str) -> str:
 
 @contextmanager
 def _opened(file: Readable) -> Iterator[IO[Any]]:
+    """Provide a stream for a path, "-" or open file, and turn read errors into InvalidPuzzle."""
     try:
         if not isinstance(file, str | os.PathLike):
             yield file
@@ -147,6 +164,7 @@ def _opened(file: Readable) -> Iterator[IO[Any]]:
 
 
 def _charset_of(data: bytes) -> str:
+    """Return the encoding that chardet detects, or raise InvalidPuzzle if the data is not text."""
     import chardet
 
     # Coloured text art is full of escape characters, which chardet would take for binary data.

@@ -1,4 +1,4 @@
-"""Advice in the user's own terms: `--rows 3` on the command line, and `rows=3` in Python."""
+"""Spelling options in messages: `--rows 3` on the command line, and `rows=3` in Python."""
 
 import shlex
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ _is_command_line = ContextVar("is_command_line", default=False)
 
 @contextmanager
 def on_command_line() -> Iterator[None]:
+    """Inside the block, make messages spell options as flags, not as keyword arguments."""
     token = _is_command_line.set(True)
     try:
         yield
@@ -18,12 +19,19 @@ def on_command_line() -> Iterator[None]:
 
 
 def flag_of(name: str) -> str:
-    """The flag for a keyword argument. Those that take a list are given once for each item."""
+    """Return the command-line flag for a keyword argument: `--edge-order` for `edge_order`.
+
+    `pairs` and `pins` have singular flags, which are given once for each item.
+    """
     return "--" + {"pairs": "pair", "pins": "pin"}.get(name, name.replace("_", "-"))
 
 
 def option(name: str, value: object = None) -> str:
-    """How to give an option, with a value or with none. True and False are for a switch."""
+    """Return an option as the user would type it: `--rows 3`, or `rows=3` in Python.
+
+    With no value only the name is shown. On the command line, True gives `--name` and False gives
+    `--no-name`.
+    """
     if not _is_command_line.get():
         return f"{name}=" if value is None else f"{name}={value!r}"
     if value is False:
@@ -33,11 +41,11 @@ def option(name: str, value: object = None) -> str:
 
 
 def options(**values: object) -> str:
-    """How to give several options at once."""
+    """Return several options as the user would type them, as flags or as keyword arguments."""
     separator = " " if _is_command_line.get() else ", "
     return separator.join(option(name, value) for name, value in values.items())
 
 
 def question(name: str) -> str:
-    """How to ask a question, such as `best`."""
+    """Return how a message names a question such as `best`: as a command, or as a function."""
     return f"`jigsaw-sat {name}`" if _is_command_line.get() else f"`{name}`"

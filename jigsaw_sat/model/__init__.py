@@ -1,1 +1,1 @@
-"""What the user says and gets back: pieces, rules, the Puzzle, the Solution and its verifier."""
+"""The data model: pieces, rules, the Puzzle, the Solution and its verifier."""

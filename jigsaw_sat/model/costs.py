@@ -17,7 +17,9 @@ Cost = Callable[[Edge, Edge], float] | Iterable[Iterable[float]]
 
 
 class CostFit(Fit):
-    """Edges are numbered in the order of the pieces: 4 * index + side.
+    """A fit in which each pair of edges has a cost, from the caller's function or table.
+
+    Edges are numbered in the order of the pieces: 4 * index + side.
 
     The cost of two edges is `table[size * one + other]`. Infinity says that they must not touch.
     Two edges fit, for a count of matched seams, if they cost nothing.
@@ -26,6 +28,11 @@ class CostFit(Fit):
     name = "costs"
 
     def __init__(self, pieces: Sequence[Piece], cost: Cost, moves: str, stated: Rules) -> None:
+        """Number the pieces' edges, and check `cost` if it is a table.
+
+        A cost function is not called until `table` is. `moves` says whether pieces can turn, and
+        `stated` whether the caller gave the board's size.
+        """
         require_at_most(len(pieces), MAX_COST_PIECES, "the number of pieces with costs")
         self.edges: list[Edge] = [edge for piece in pieces for edge in piece.edges]
         self.size, self.can_turn = len(self.edges), moves != "fixed"
@@ -33,7 +40,7 @@ class CostFit(Fit):
         flats = frozenset(n for n, edge in enumerate(self.edges) if edge.shape is Shape.FLAT)
         # The edges that belong on the outline. If all are flat, these are cards, with no frame.
         self.flats = frozenset() if len(flats) == self.size > 4 else flats
-        # If not, the puzzle's rows and columns are only a first guess.
+        # If the caller gave no size, the puzzle's rows and columns are only a first guess.
         self.is_size_given = bool(stated.rows or stated.columns)
         inner = [edge for number, edge in enumerate(self.edges) if number not in self.flats]
         if len(set(inner)) < len(inner):
@@ -43,10 +50,11 @@ class CostFit(Fit):
         self._table: Sequence[float] = array("d") if callable(cost) else self._checked(cost)
 
     def table(self) -> Sequence[float]:
-        """A function is asked now, once for each pair that could touch. It goes on if stopped.
+        """Return the costs of all pairs of edges, as a flat array indexed by `size * one + other`.
 
-        It is not asked about a flat edge. That may have been misjudged, and so may lie inside, but
-        at the highest cost of any seam.
+        The first call asks a cost function once about each pair that could touch. If the deadline
+        interrupts that, the next call resumes it. The function is not asked about a flat edge. That
+        may have been misjudged, and so may lie inside, but at the highest cost of any seam.
         """
         size, edges, table = self.size, self.edges, self._table
         if self._ask is None or not isinstance(table, array):
@@ -62,10 +70,9 @@ class CostFit(Fit):
             self._asked = one + 1
         if self.flats:
             highest = max(filter(math.isfinite, table), default=0) or 1
+            flat_costs = array("d", [highest]) * size
             for flat in self.flats:
-                table[size * flat : size * (flat + 1)] = table[flat::size] = (
-                    array("d", [highest]) * size
-                )
+                table[size * flat : size * (flat + 1)] = table[flat::size] = flat_costs
         self._ask = None
         return table
 
@@ -76,10 +83,11 @@ class CostFit(Fit):
         return self.cost(one, other) == 0
 
     def mates(self, label: Edge) -> Collection[Label]:
-        """There are no fixed mates, since any edge may meet any other at a price."""
+        """Return no labels: there are no fixed mates, as any edge may meet any other at a cost."""
         return ()
 
     def _can_touch(self, one: int, other: int) -> bool:
+        """Return whether the shapes and the allowed moves let these two numbered edges meet."""
         if one in self.flats or other in self.flats:
             return False
         if not self.can_turn and (one ^ other) % 4 != 2:
@@ -87,6 +95,7 @@ class CostFit(Fit):
         return MATING_SHAPE.get(self.edges[one].shape, Shape.FLAT) is self.edges[other].shape
 
     def _valid(self, cost: Any, one: int, other: int) -> float:
+        """Return the cost of two edges as a float. Raise InvalidPuzzle unless it is at least 0."""
         try:
             if not isinstance(cost, str | bytes) and float(cost) >= 0:
                 return float(cost)
@@ -99,7 +108,11 @@ class CostFit(Fit):
         )
 
     def _checked(self, rows: Any) -> Sequence[float]:
-        """A sound NumPy array is not copied, as it may take a gigabyte."""
+        """Return the caller's table of costs as a flat array, after checking it.
+
+        Raise InvalidPuzzle unless it has the right size, is symmetric, and holds numbers from 0 up.
+        A valid NumPy array is not copied, as it may take a gigabyte.
+        """
         size = self.size
         if len(rows) != size or any(len(row) != size for row in rows):
             cause = f"a table of costs needs {size} rows of {size}: one for each edge of each piece"
@@ -120,5 +133,6 @@ class CostFit(Fit):
 
 
 def refuse_costs(fit: Fit) -> None:
+    """Raise InvalidPuzzle if the fit is by costs, for work that needs edges to fit exactly."""
     if isinstance(fit, CostFit):
         raise InvalidPuzzle("this puzzle's edges fit by degree, so ask for `best` or `assemble`")

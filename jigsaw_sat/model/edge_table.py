@@ -16,6 +16,8 @@ from jigsaw_sat.support.deadline import batches
 
 
 class EdgeTable:
+    """A puzzle's distinct labels, how often each occurs, and which of them is on each edge."""
+
     def __init__(self, pieces: Sequence[Piece]) -> None:
         number_of: dict[Label, int] = defaultdict(count().__next__)
         numbers, counts = array("I"), Counter[int]()

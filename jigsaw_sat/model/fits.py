@@ -16,13 +16,13 @@ from jigsaw_sat.support.wording import option
 
 
 class Fit(ABC):
-    """A symmetric relation on labels."""
+    """The base class of the symmetric relations that say which labels fit each other."""
 
     name: str
 
     @abstractmethod
     def mates(self, label: Any) -> Collection[Label]:
-        """The labels known to fit this one, whether or not a piece has them."""
+        """Return the labels that are known to fit this one, whether or not a piece has them."""
 
     def fits(self, one: Any, other: Any) -> bool:
         return other in self.mates(one)
@@ -31,16 +31,19 @@ class Fit(ABC):
         return 0 if self.fits(one, other) else 1
 
     def counterpart(self, label: Any) -> Label:
-        """The label that a lost piece had against this one, or None if several would do."""
+        """Return the label that a lost piece must have had against this one.
+
+        Return None unless the label has exactly one mate.
+        """
         mates = self.mates(label)
         return next(iter(mates)) if len(mates) == 1 else None
 
     def mirrored(self, label: Any) -> Any:
-        """What the label becomes when its piece is flipped."""
+        """Return what the label becomes when its piece is flipped over."""
         return label
 
     def shown(self, piece: Piece, move: int) -> tuple[Label, ...]:
-        """The piece's labels after a move, clockwise from the top."""
+        """Return the piece's four labels after a move, clockwise from the top."""
         edges = piece.edges
         if move & FLIPPED:
             edges = tuple(self.mirrored(edges[-side]) for side in range(4))
@@ -49,6 +52,8 @@ class Fit(ABC):
 
 
 class EqualFit(Fit):
+    """The fit in which each label fits only an equal label."""
+
     name = "equal"
 
     def mates(self, label: Label) -> Collection[Label]:
@@ -58,7 +63,10 @@ class EqualFit(Fit):
 
 
 class BorderFit(Fit):
-    """Faces fit where they share a border. Both read it clockwise, so one reads it backwards."""
+    """The fit of picture pieces, in which a border of characters fits its own reverse.
+
+    Each piece reads its borders clockwise, so two neighbours read a shared one in opposite ways.
+    """
 
     name = "borders"
 
@@ -70,7 +78,7 @@ class BorderFit(Fit):
 
 
 class PairFit(Fit):
-    """Just the given pairs fit."""
+    """The fit in which only the listed pairs of labels fit, in either order."""
 
     name = "pairs"
 
@@ -86,11 +94,12 @@ class PairFit(Fit):
 
 
 class OppositeFit(PairFit):
-    """`3` fits `-3`, `A+` fits `A-`, and `star/top` fits the other half of `star`."""
+    """The fit of opposite labels: `3` and `-3`, `A+` and `A-`, `star/top` and `star/bottom`."""
 
     name = "opposite"
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
+        """Pair up the pieces' labels. Raise InvalidPuzzle if a name has more than two halves."""
         halves: dict[str, list[str]] = {}
         counts = Counter(label for piece in pieces for label in piece.edges)
         pairs: list[tuple[Label, Label]] = [] if "-0" in counts else [("0", "0")]
@@ -100,9 +109,8 @@ class OppositeFit(PairFit):
             elif label.startswith("-"):
                 pairs.append((label, label[1:]))
             elif label.endswith("-"):
-                pairs.append(
-                    (label, f"{label[:-1]}+" if f"{label[:-1]}+" in counts else label[:-1])
-                )
+                name = label[:-1]
+                pairs.append((label, f"{name}+" if f"{name}+" in counts else name))
         for whole, parts in halves.items():
             if len(parts) > 2:
                 raise InvalidPuzzle(
@@ -115,12 +123,12 @@ class OppositeFit(PairFit):
         super().__init__(pairs)
 
     def counterpart(self, label: str) -> Label:
-        """The other half of a label, even if only a lost piece had it."""
+        """Return the opposite of a label, even if only a lost piece had it; None if unknown."""
         return super().counterpart(label) or (None if "/" in label else f"-{label}")
 
 
 class MatchFit(Fit):
-    """The caller's `match`, with a memory, so that no pair is asked about twice.
+    """The fit that the caller's `match` function defines, cached so no pair is asked twice.
 
     Edges are sorted into buckets by shape and key, and only those of mating buckets are asked
     about. Of each pair, one edge leads: the outward one, or of two plain ones the first seen.
@@ -134,6 +142,10 @@ class MatchFit(Fit):
         key: Callable[[Edge], Hashable] | None,
         flat_is_plain: bool = False,
     ) -> None:
+        """Set up empty caches for `match`, which is asked only about edges with an equal `key`.
+
+        With `flat_is_plain`, the pieces are cards, and their flat edges may fit one another.
+        """
         self._match = match
         self._key = key
         self._flat_is_plain = flat_is_plain
@@ -145,6 +157,7 @@ class MatchFit(Fit):
         self._settled: set[Edge] = set()
 
     def bucket(self, edge: Edge) -> tuple[Shape, Hashable]:
+        """Return the edge's bucket, which is its shape and its key. A new edge is recorded."""
         if edge not in self._buckets:
             shape = Shape.PLAIN if self._flat_is_plain else edge.shape
             key = self._key(edge) if self._key and shape is not Shape.FLAT else None
@@ -152,12 +165,15 @@ class MatchFit(Fit):
         return self._buckets[edge]
 
     def mate_bucket(self, edge: Edge) -> tuple[Shape | None, Hashable]:
-        """The only bucket that can hold a mate of this edge. A flat edge has none."""
+        """Return the only bucket that can hold a mate of this edge.
+
+        A flat edge has no mates, so the shape in its result is None.
+        """
         shape, key = self.bucket(edge)
         return MATING_SHAPE.get(shape), key
 
     def leads(self, edge: Edge, other: Edge) -> bool:
-        """Whether `edge` is the first argument when `match` is asked about these two."""
+        """Return whether `edge` is the first argument when `match` is asked about these two."""
         shape = self._buckets[edge][0]
         return shape is Shape.OUTWARD or (
             shape is Shape.PLAIN and self._ranks[edge] <= self._ranks[other]
@@ -167,7 +183,7 @@ class MatchFit(Fit):
         return self._mates.get(label, ())
 
     def counterpart(self, label: Edge) -> Label:
-        """A lost edge that would fit this one. Only its shape is known."""
+        """Return a new Edge of the mating shape, which is all that is known of a lost mate."""
         return Edge(MATING_SHAPE.get(label.shape, label.shape))
 
     def fits(self, one: Edge, other: Edge) -> bool:
@@ -179,13 +195,17 @@ class MatchFit(Fit):
         return follower in self.mates(leader)
 
     def settle(self, leader: Edge, followers: Iterable[Edge]) -> None:
-        """Ask about every edge that this one leads, and then forget the refusals."""
+        """Ask `match` about `leader` and each follower, and mark the leader's mates as all known.
+
+        `followers` must be every edge that it leads. Its cached refusals are then dropped.
+        """
         if leader not in self._settled:
             self._ask(leader, followers)
             self._settled.add(leader)
             del self._refused[leader]
 
     def _ask(self, leader: Edge, followers: Iterable[Edge]) -> None:
+        """Call `match` on `leader` and each follower not yet asked about, and cache the answers."""
         refused = self._refused.setdefault(leader, set())
         mates = self._mates.setdefault(leader, {})
         for follower in followers:
@@ -200,7 +220,11 @@ class MatchFit(Fit):
 
 
 def _is_yes(answer: object) -> bool:
-    """What a `match` meant. Python takes nearly any object for true, even the text "no"."""
+    """Convert what `match` returned to a bool, or raise InvalidPuzzle if it is no yes or no.
+
+    None, 0, 1 and a regular expression's match are accepted. Python itself would take nearly any
+    object for true, even the text "no".
+    """
     is_number = isinstance(answer, Number) or getattr(answer, "shape", None) == ()  # as NumPy's
     if answer is None or isinstance(answer, re.Match) or (is_number and answer in (0, 1)):
         return bool(answer)

@@ -14,7 +14,7 @@ from jigsaw_sat.support.geometry import FLIPPED, SIDES
 
 
 class Placement(NamedTuple):
-    """A piece as it lies: mirrored left to right if `flipped`, then turned clockwise."""
+    """A piece and its pose: mirrored left to right if `flipped`, and then turned clockwise."""
 
     piece: Piece
     number: int  # the piece's place in the puzzle, from 1
@@ -33,9 +33,9 @@ Grid = tuple[tuple[Placement | None, ...], ...]
 def shown_by_rows(
     puzzle: Puzzle, grid: Iterable[Sequence[Placement | None]]
 ) -> Iterator[Sequence[Sequence[Label]]]:
-    """For each row, the labels that its cells show at the top, right, bottom and left.
+    """Yield, for each row of the board, the labels that its cells show, as `shown[side][column]`.
 
-    A hole shows None.
+    The sides are top, right, bottom and left. A hole shows None.
     """
     table = puzzle._edge_table
     # sources[side][move]: which of a piece's edges the move brings to that side. It is worked out

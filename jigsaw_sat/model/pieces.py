@@ -22,6 +22,8 @@ FOUR_SIDES = "only pieces with four sides are supported"
 
 
 class Shape(enum.Enum):
+    """The outline of one edge of a jigsaw piece: flat, with a blank, with a tab, or plain."""
+
     FLAT = "flat"
     INWARD = "inward"
     OUTWARD = "outward"
@@ -45,7 +47,11 @@ class Edge:
 
 @dataclass(frozen=True, eq=False, slots=True, init=False)
 class Piece:
-    """Four edges, clockwise from the top. `data` is the caller's; `line` is its place in a file."""
+    """A square piece with four edges, listed clockwise from the top.
+
+    `data` is for the caller's own use. `face` is its picture in characters, if it has one, and
+    `line` is its line in a file.
+    """
 
     edges: tuple[Any, ...]
     data: Any
@@ -74,11 +80,15 @@ class Piece:
         assign(self, "line", line)
 
     def with_edges(self, edges: Iterable[Label]) -> "Piece":
+        """Return a copy of the piece with these edges, and without its face."""
         return Piece(edges, self.data, name=self.name, line=self.line)
 
 
 def plain_pieces(edges: Sequence[tuple[Label, ...]], lines: Iterable[int]) -> list[Piece]:
-    """Many pieces that have only four edges and a line. It fills in one field of all at a time."""
+    """Return a Piece for each tuple of four labels, with the matching line number.
+
+    For speed it skips `Piece.__init__` and its check, and sets one field of all pieces at a time.
+    """
     pieces = list(map(object.__new__, repeat(Piece, len(edges))))
     given = {"edges": edges, "line": lines}
     for field in fields(Piece):
@@ -88,18 +98,19 @@ def plain_pieces(edges: Sequence[tuple[Label, ...]], lines: Iterable[int]) -> li
 
 
 def piece_with_face(face: Face, name: str | None = None, line: int | None = None) -> Piece:
-    """A piece whose edges are the borders of its face."""
+    """Return a Piece whose labels are the four borders of `face`, each read clockwise."""
     right = tuple(row[-1] for row in face)
     left = tuple(row[0] for row in reversed(face))
     return Piece((face[0], right, face[-1][::-1], left), name=name, face=face, line=line)
 
 
 def label_text(label: Label) -> str:
-    """The label as a message or a drawing shows it."""
+    """Return the label as text for a message or a drawing: shortened and safe to print."""
     return shortened(full_text(label))
 
 
 def full_text(label: Label) -> str:
+    """Return the label as text, uncut. An Edge gives its shape's name, and None gives `?`."""
     if isinstance(label, Edge | Shape):
         return (label.shape if isinstance(label, Edge) else label).value
     if label is None:  # an edge of a lost piece that nothing shows
@@ -108,7 +119,10 @@ def full_text(label: Label) -> str:
 
 
 class Pin(NamedTuple):
-    """A piece held at a cell, all counted from 1. With `turns` None it may lie any way."""
+    """A constraint that a piece lies in a given cell. Piece, row and column count from 1.
+
+    With `turns` None, the piece may have any pose.
+    """
 
     piece: int
     row: int
@@ -118,9 +132,10 @@ class Pin(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read `PIECE@ROW,COLUMN[:TURNS[f]]`. Digits are a piece's number, and all else its name.
+        """Return the Pin that is written as `PIECE@ROW,COLUMN[:TURNS[f]]`.
 
-        A name that is a number is written `name:1951`. A Puzzle turns names into numbers.
+        A PIECE of digits is a piece's number, and any other is its name. A name that is a number is
+        written `name:1951`. A Puzzle turns names into numbers.
         """
         number = r"\s*([0-9]{1,9})\s*"
         found = re.fullmatch(rf"\s*(\S.*)@{number},{number}(?::\s*([0-3])\s*([fF])?\s*)?", text)
@@ -137,5 +152,5 @@ class Pin(NamedTuple):
         return None if self.turns is None else self.turns + FLIPPED * self.flipped
 
     def __str__(self) -> str:
-        lie = "" if self.turns is None else f":{self.turns}{'f' if self.flipped else ''}"
-        return f"{self.piece}@{self.row},{self.column}{lie}"
+        pose = "" if self.turns is None else f":{self.turns}{'f' if self.flipped else ''}"
+        return f"{self.piece}@{self.row},{self.column}{pose}"

@@ -1,6 +1,6 @@
 """The Puzzle: what the user said, whatever the family or file that it came from."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, Self, Unpack
@@ -23,7 +23,10 @@ from jigsaw_sat.support.wording import option
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Puzzle:
-    """Make one with `load`, `loads`, `from_labels`, `from_match` or `from_costs`."""
+    """An immutable puzzle: its pieces, the board's size, and the rules that a solution must keep.
+
+    Make one with `load`, `loads`, `from_labels`, `from_match` or `from_costs`.
+    """
 
     pieces: tuple[Piece, ...] = field(repr=False)
     rows: int
@@ -58,7 +61,7 @@ class Puzzle:
     def from_labels(
         cls, pieces: Iterable[Iterable[object]], **rules: Unpack[RuleArguments]
     ) -> "Puzzle":
-        """A piece list: four labels for each piece. Rules left out are inferred."""
+        """Return a puzzle made from four labels for each piece. Rules left out are inferred."""
         # Inferring is the work of a reader, so this asks the package, which loads one on demand.
         return jigsaw_sat._from_labels(pieces, parse_rules(**rules))
 
@@ -75,19 +78,18 @@ class Puzzle:
         spare: bool = False,
         missing: bool = False,
     ) -> Self:
-        """A jigsaw or a set of cards, where `match` says whether two edges fit.
+        """Return a jigsaw or card puzzle in which `match` says whether two edges fit.
 
         With `key`, only edges with equal keys are asked about, so mates must have equal keys.
         """
         rules = parse_rules(rows=rows, columns=columns, moves=moves, spare=spare, missing=missing)
-        given = tuple(pieces)
-        _validate_shaped(given)
+        given = _checked_pieces(pieces)
         needs_size = missing and not (rows or columns)
-        if needs_size and (size := size_of_frame(given, MatchFit(match, key, False), moves)):
+        if needs_size and (size := size_of_frame(given, MatchFit(match, key), moves)):
             rules = rules._replace(rows=size[0], columns=size[1])
-        shaped = _shaped(given, rules)
-        is_all_flat = all(e.shape is Shape.FLAT for p in shaped["pieces"] for e in p.edges)
-        return cls(**shaped, fit=MatchFit(match, key, is_all_flat and not shaped["frame"]))
+        fields = _puzzle_fields(given, rules)
+        is_all_flat = all(e.shape is Shape.FLAT for p in fields["pieces"] for e in p.edges)
+        return cls(**fields, fit=MatchFit(match, key, is_all_flat and not fields["frame"]))
 
     @classmethod
     def from_costs(
@@ -100,13 +102,13 @@ class Puzzle:
         moves: Moves = "turn",
         missing: bool = False,
     ) -> Self:
-        """Edges that fit by degree, for `best` and `assemble`. `cost` says how badly, from 0 up.
+        """Return a puzzle whose edges fit by degree, for `best` and `assemble`.
 
-        It is a function of two edges, or a symmetric table with a row for each edge of each piece.
-        With `missing`, these may be only some of the pieces.
+        `cost` says how badly two edges fit, from 0 up. It is a function of two edges, or a
+        symmetric table with a row for each edge of each piece. With `missing`, these may be only
+        some of the pieces.
         """
-        given = tuple(pieces)
-        _validate_shaped(given)
+        given = _checked_pieces(pieces)
         rules = parse_rules(rows=rows, columns=columns, moves=moves, missing=missing)
         fit = CostFit(given, cost, rules.moves or "turn", rules)
         size = board_size(len(given), rules, 0) if fit.is_size_given else None
@@ -125,13 +127,16 @@ class Puzzle:
         return puzzle.resized(*size)
 
     def resized(self, rows: int, columns: int) -> Self:
-        """A puzzle with costs on another board. Its flat edges are the frame if they make one."""
+        """Return a copy of this puzzle, which must have costs, with a board of another size.
+
+        Its flat edges are the frame if they make a whole one at that size. Otherwise it has none.
+        """
         framed = not self.supply and is_whole_frame(self.pieces, rows, columns, self.moves)
         return replace(self, rows=rows, columns=columns, frame=Shape.FLAT if framed else None)
 
     @property
     def holes(self) -> int:
-        """How many cells have no piece."""
+        """The number of cells that stay empty because pieces are missing."""
         return self.rows * self.columns - len(self.pieces) if self.supply == MISSING else 0
 
     @cached_property
@@ -144,22 +149,26 @@ class Puzzle:
         return f"<Puzzle: {self.rows}x{self.columns}, {', '.join(filter(None, rules))}>"
 
     def _repr_svg_(self) -> str | None:
-        """A drawing of the loose pieces, for a notebook."""
+        """Return an SVG of the loose pieces for a notebook, or None if there are too many."""
         return jigsaw_sat.to_sheets(self, paper=None)[0] if self._is_drawable else None
 
     @property
     def _is_drawable(self) -> bool:
-        """Whether a drawing is small enough to put in a notebook unasked."""
+        """Whether the puzzle is small enough for a notebook to draw it automatically."""
         return max(len(self.pieces), self.rows * self.columns) <= 1024
 
     def with_pins(self, pins: Iterable[Pin | str]) -> Self:
-        """The same puzzle with these pins added. In a pin's text, a number is `number_of`."""
+        """Return a copy of the puzzle with these pins added.
+
+        A pin given as text names its piece by name, or by the number that `number_of` returns.
+        """
         given = [pins] if isinstance(pins, str | Pin) else pins
-        new = [self._typed(pin) if isinstance(pin, str) else pin for pin in given]
+        new = [self._parsed_pin(pin) if isinstance(pin, str) else pin for pin in given]
         added = (pin for pin in parse_rules(pins=new).pins if pin not in self.pins)
         return replace(self, pins=(*self.pins, *added))
 
-    def _typed(self, text: str) -> Pin:
+    def _parsed_pin(self, text: str) -> Pin:
+        """Parse a pin's text, turning an official piece number into the piece's place, from 1."""
         pin, numbers = Pin.parse(text), self.source.numbers
         if not numbers or isinstance(pin.piece, str):
             return pin
@@ -168,17 +177,21 @@ class Puzzle:
         return pin._replace(piece=numbers.index(pin.piece) + 1)
 
     def number_of(self, index: int) -> int:
-        """The number by which users know the piece at this index: its official one, if any."""
+        """Return the number by which users know the piece at this index.
+
+        That is its official number if the pieces have such numbers, and else `index + 1`.
+        """
         return self.source.numbers[index] if 0 <= index < len(self.source.numbers) else index + 1
 
     def pin_text(self, pin: Pin) -> str:
+        """Return the pin as a user would type it, with the number by which users know its piece."""
         return str(pin._replace(piece=self.number_of(pin.piece - 1)))
 
     def is_frame(self, label: Label) -> bool:
         return (label.shape if isinstance(label, Edge) else label) == self.frame
 
     def describe(self, index: int) -> str:
-        """A piece, counted from 0, as messages name it: `piece 7 (line 8)`."""
+        """Return how messages name the piece at this index, from 0: `piece 7 (line 8)`."""
         piece, number = self.pieces[index], self.number_of(index)
         details = [
             "" if self.source.numbers else piece.name and quoted(str(piece.name)),
@@ -188,7 +201,7 @@ class Puzzle:
         return f"piece {number} ({known})" if known else f"piece {number}"
 
     def _numbered(self, pin: Pin) -> Pin:
-        """The pin, with its piece's number in place of any name."""
+        """Return the pin with its piece's number in place of a name, which must be unique."""
         name: object = pin.piece
         if not isinstance(name, str):
             return pin
@@ -215,7 +228,7 @@ class Puzzle:
 
 
 class _NoPuzzle(InvalidPuzzle, TypeError):
-    pass
+    """An argument that should be a Puzzle is something else."""
 
 
 def require_puzzle(puzzle: object) -> None:
@@ -226,8 +239,9 @@ def require_puzzle(puzzle: object) -> None:
         )
 
 
-def _validate_shaped(pieces: Sequence[Any]) -> None:
-    if not pieces:
+def _checked_pieces(given: Iterable[Any]) -> tuple[Piece, ...]:
+    """Return the pieces as a tuple, after checking that they are distinct Pieces made of Edges."""
+    if not (pieces := tuple(given)):
         raise InvalidPuzzle("there are no pieces")
     numbers: dict[Piece, int] = {}
     for number, piece in enumerate(pieces, 1):
@@ -237,10 +251,14 @@ def _validate_shaped(pieces: Sequence[Any]) -> None:
             raise InvalidPuzzle(f"pieces {numbers[piece]} and {number} are the same Piece object")
         if not all(isinstance(e, Edge) and isinstance(e.shape, Shape) for e in piece.edges):
             raise InvalidPuzzle(f"piece {number} has an edge that is not an Edge with a Shape")
+    return pieces
 
 
-def _shaped(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
-    """The fields of a Puzzle of the caller's own pieces."""
+def _puzzle_fields(pieces: tuple[Piece, ...], rules: Rules) -> dict[str, Any]:
+    """Return the arguments of a Puzzle, all but `fit`, for pieces whose edges have shapes.
+
+    The flat edges give the frame, and the size unless `rules` do.
+    """
     flats = sum(edge.shape is Shape.FLAT for piece in pieces for edge in piece.edges)
     if flats == 4 * len(pieces) > 4:  # these are cards, whose straight edges are no frame
         flats = 0

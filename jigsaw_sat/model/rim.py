@@ -19,10 +19,13 @@ Describe = Callable[[int], str]
 
 
 def is_whole_frame(pieces: Sequence[Piece], rows: int, columns: int, moves: str) -> bool:
-    """Whether each cell can have a piece whose flat edges are just its sides on the outline."""
+    """Return whether the pieces' flat edges make exactly the frame of a board of this size.
+
+    Each cell needs a piece whose flat edges are just the cell's sides on the outline.
+    """
 
     def pattern(sides: int) -> int:
-        """The same for all the turns of a set of sides, if pieces can turn."""
+        """Return a canonical form of a bit mask of sides: the least of its allowed rotations."""
         return min((17 * sides >> turns) % 16 for turns in range(1 if moves == "fixed" else 4))
 
     flats = (sum((p.edges[side].shape is Shape.FLAT) << side for side in SIDES) for p in pieces)
@@ -31,6 +34,7 @@ def is_whole_frame(pieces: Sequence[Piece], rows: int, columns: int, moves: str)
 
 
 def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:
+    """Return a message if fewer than four of the rim's pieces are corners, and else None."""
     corners = [i for i, e in rim.items() if any(e[s] is e[s - 1] is None for s in SIDES)]
     if len(corners) >= 4:
         return None
@@ -39,7 +43,10 @@ def too_few_corners(rim: RimPieces, describe: Describe = str) -> str | None:
 
 
 def framed_on_opposite_sides(rim: RimPieces, describe: Describe = str) -> str | None:
-    """Like `broken_ring`, this is a fault only if every frame edge must lie on the outline."""
+    """Return a message if a piece has the frame on two opposite sides, and else None.
+
+    Like `broken_ring`, this is a fault only if every frame edge must lie on the outline.
+    """
     for index, (top, right, bottom, left) in rim.items():
         if top is bottom is None or left is right is None:
             return f"{describe(index)} fits nowhere: it has the frame on opposite sides"
@@ -47,7 +54,10 @@ def framed_on_opposite_sides(rim: RimPieces, describe: Describe = str) -> str | 
 
 
 def broken_ring(rim: RimPieces, fit: Fit) -> str | None:
-    """Going round the rim, each edge that points ahead needs a mate that points back."""
+    """Return a message if counting labels shows that the rim can't close into a ring, else None.
+
+    Going clockwise round the rim, each edge that points ahead needs a mate that points back.
+    """
     ahead: Counter[Label] = Counter()
     back: Counter[Label] = Counter()
     for edges in rim.values():
@@ -65,7 +75,11 @@ def broken_ring(rim: RimPieces, fit: Fit) -> str | None:
 
 
 def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, int] | None:
-    """For a box with pieces lost: the size, if the frame is whole along a width and a height."""
+    """Return the board's (rows, columns), found by joining frame pieces from corner to corner.
+
+    This is for a box with pieces lost. Return None unless the frame is whole along a width and a
+    height.
+    """
     flats = [[edge.shape is Shape.FLAT for edge in piece.edges] for piece in pieces]
     # Each piece once for each flat side: its edges before and after that one, clockwise.
     rim = [
@@ -74,7 +88,9 @@ def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, i
         for side in range(4)
         if own[side] and sum(own) <= 2
     ]
-    followed = (_length(after, rim, fit) for before, after in rim if before.shape is Shape.FLAT)
+    followed = (
+        _side_length(after, rim, fit) for before, after in rim if before.shape is Shape.FLAT
+    )
     sides = [length for length in followed if length]
     lengths = sorted({*sides})
     if len(lengths) == 1 and len(sides) > 2:  # of three sides, two meet at a corner
@@ -86,8 +102,11 @@ def size_of_frame(pieces: Sequence[Piece], fit: Fit, moves: str) -> tuple[int, i
     return (long, short) if moves == "fixed" and across < 0 else (short, long)
 
 
-def _length(edge: Edge, rim: Sequence[tuple[Edge, Edge]], fit: Fit) -> int | None:
-    """The pieces from a corner with this edge to the next corner, if each has just one mate."""
+def _side_length(edge: Edge, rim: Sequence[tuple[Edge, Edge]], fit: Fit) -> int | None:
+    """Return the number of pieces along one side of the frame, starting from a corner's `edge`.
+
+    Return None unless each edge on the way to the next corner has exactly one mate in `rim`.
+    """
     for length in range(1, len(rim) + 2):
         if edge.shape is Shape.FLAT:
             return length

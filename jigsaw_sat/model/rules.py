@@ -56,7 +56,7 @@ class RuleArguments(TypedDict, total=False):
 
 
 class Rules(NamedTuple):
-    """What was stated; None or () where nothing was."""
+    """The rules that a user or a file stated. One that was not stated is None, () or False."""
 
     rows: int | None = None
     columns: int | None = None
@@ -76,14 +76,18 @@ class Rules(NamedTuple):
 
     @property
     def supply(self) -> str | None:
-        """Whichever of spare, missing and reuse is set."""
+        """The name of whichever of `spare`, `missing` and `reuse` is set, or None."""
         return next((name for name in SUPPLIES if getattr(self, name)), None)
 
     def stated(self) -> dict[str, Any]:
+        """Return the rules that were stated, as a dict by name."""
         return {name: value for name, value in self._asdict().items() if value}
 
     def over(self, weaker: "Rules") -> "Rules":
-        """These rules, with the gaps filled from `weaker`."""
+        """Return these rules, with those that they leave unstated taken from `weaker`.
+
+        The size, the fit and the supply are each taken whole from one of the two.
+        """
         if self.rows or self.columns:
             weaker = weaker._replace(rows=None, columns=None)
         if self.fit or self.pairs or self.halves:
@@ -96,10 +100,14 @@ class Rules(NamedTuple):
         return weaker._replace(**self.stated())
 
     def with_family(self) -> "Rules":
-        """These rules, with the family's in place of its name."""
+        """Return the rules with `family` expanded into defaults, which stated rules override."""
         return self._replace(family=None).over(Rules(**FAMILIES.get(self.family or "", {})))
 
     def require_only(self, *allowed: str, subject: str) -> None:
+        """Raise InvalidPuzzle if any rule but the `allowed` ones is stated.
+
+        `subject` names the type of puzzle, for the message. `puzzle=1` is always allowed.
+        """
         for name, value in self.stated().items():
             if name not in allowed and (name, value) != ("puzzle", 1):
                 raise InvalidPuzzle(f"{option(name)} does not apply to {subject}: leave it out")
@@ -110,7 +118,11 @@ RULE_NAMES = {flag_of(name)[2:]: name for name in Rules._fields}
 
 
 def clean_label(label: object) -> str:
-    """The label without what can't be seen in it: any dash is a minus, for one."""
+    """Return the label as text, without differences that a reader can't see.
+
+    It is put in NFC, and loses invisible characters and outer spaces. Any dash becomes a minus, and
+    full-width digits become ASCII.
+    """
     text = str(label)
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_PLAIN)
@@ -118,14 +130,14 @@ def clean_label(label: object) -> str:
 
 
 def plain_label(label: str) -> str:
-    """The plainest spelling of a clean label: `+3`, `03` and `3.0` give `3`."""
+    """Return the plainest spelling of a cleaned label: `+3`, `03` and `3.0` all give `3`."""
     if number := _WHOLE_NUMBER.fullmatch(label):
         return number[1].strip("+") + (number[2].lstrip("0") or "0")
     return label[1:] if label.startswith("+") and len(label) > 1 else label
 
 
 def parse_rules(**given: Any) -> Rules:
-    """Check and normalise rules that come as text or as Python values."""
+    """Return checked and normalised Rules, from rules given as text or as Python values."""
     for name in given.keys() - _PARSERS.keys():
         raise TypeError(f"{name!r} is not a rule; the rules are {listed(_PARSERS, 20)}")
     rules = Rules(**{name: _PARSERS[name](v) for name, v in given.items() if v is not None})
@@ -136,6 +148,7 @@ def parse_rules(**given: Any) -> Rules:
 
 
 def _length(value: object, what: str = "rows and columns") -> int:
+    """Parse a positive whole number, such as a board's side. `what` names it in the error."""
     text = plain_label(clean_label(value))
     if not re.fullmatch("[1-9][0-9]{0,17}", text):
         raise InvalidPuzzle(f"{what} are whole numbers from 1, not {quoted(text)}")
@@ -144,6 +157,7 @@ def _length(value: object, what: str = "rows and columns") -> int:
 
 
 def _edge_order(value: object) -> str:
+    """Parse an edge order, written with n, e, s and w or with t, r, b and l, into the former."""
     letters = re.sub(r"[\s,;]", "", str(value).lower())
     if sorted(letters) == sorted("trbl"):
         return letters.translate(str.maketrans("trbl", CLOCKWISE))
@@ -162,6 +176,7 @@ def _frame(value: object) -> str:
 
 
 def _choice(value: object, rule: str, choices: Iterable[str]) -> str:
+    """Return the value in lower case, or raise InvalidPuzzle if it is not one of `choices`."""
     word = str(value).strip().lower()
     if word not in choices:
         raise InvalidPuzzle(f"{rule} must be {listed(choices, last='or')}, not {quoted(word)}")
@@ -176,6 +191,7 @@ def _pair(value: str | Sequence[object]) -> tuple[str, str]:
 
 
 def _halves(value: Any) -> str:
+    """Parse the `halves` rule into `case`, or two different marks joined by a comma."""
     parts = value.split(",") if isinstance(value, str) else value
     endings = [str(part).strip() for part in parts]
     if [ending.lower() for ending in endings] == [BY_CASE]:
@@ -188,6 +204,7 @@ def _halves(value: Any) -> str:
 
 
 def _switch(value: object, rule: str) -> bool:
+    """Parse yes, no, true, false, 1 or 0 into a bool. `rule` names it in the error."""
     choices = ("yes", "no", "true", "false", "1", "0")
     return _choice(value, rule, choices) in choices[::2]
 
@@ -197,6 +214,7 @@ def _pin(value: str | Sequence[Any]) -> Pin:
 
 
 def _several(values: Any) -> Any:
+    """Return a single string or Pin in a list, and any other value as it is."""
     return [values] if isinstance(values, str | Pin) else values
 
 

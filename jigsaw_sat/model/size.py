@@ -11,7 +11,10 @@ from jigsaw_sat.support.wording import option
 
 
 def board_size(pieces: int, rules: Rules, outline: int) -> tuple[int, int]:
-    """Rows and columns: as stated, else by the number of outline edges, else a square."""
+    """Return the board's (rows, columns) for this number of pieces, or raise InvalidPuzzle.
+
+    The size is the one in `rules`, else the rectangle with `outline` edges round it, else a square.
+    """
     if not pieces:
         raise InvalidPuzzle("there are no pieces: write a line of four labels for each")
     box = f"{option(MISSING, True)} or {option(SPARE, True)}"
@@ -44,22 +47,28 @@ def board_size(pieces: int, rules: Rules, outline: int) -> tuple[int, int]:
 
 
 def require_right_number(pieces: int, rows: int, columns: int, supply: str | None) -> None:
+    """Raise InvalidPuzzle unless this number of pieces suits the board under this `supply`."""
     cells = rows * columns
     require_at_most(cells, MAX_PIECES, "the number of cells")
     too_many = pieces > cells and supply in (None, MISSING)
     if too_many or (pieces < cells and supply in (None, SPARE)) or not pieces:
         raise InvalidPuzzle(
-            f"{plural(rows, 'row')} and {plural(columns, 'column')} take {plural(cells, 'piece')}, "
+            f"{size_text(rows, columns)} take {plural(cells, 'piece')}, "
             f"but there are {pieces:,}: correct the size, or give {supply_option(pieces, cells)}"
         )
 
 
+def size_text(rows: int, columns: int) -> str:
+    return f"{plural(rows, 'row')} and {plural(columns, 'column')}"
+
+
 def size_options(between: str = "and") -> str:
+    """Return the names of the options for rows and columns, joined by `between`, for a message."""
     return f"{option('rows')} {between} {option('columns')}"
 
 
 def supply_option(pieces: int, cells: int) -> str:
-    """The option that allows this number of pieces."""
+    """Return, for a message, the options that allow more pieces than cells, or fewer."""
     if pieces > cells:
         return option(SPARE, True)
     return f"{option(MISSING, True)}, or {option('reuse', True)} for any number of each piece"

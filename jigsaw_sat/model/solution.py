@@ -16,7 +16,7 @@ from jigsaw_sat.support.geometry import SIDES, facing, moved_grid, seam_count
 
 @dataclass(frozen=True, repr=False)
 class Solution:
-    """A board of a puzzle."""
+    """A puzzle's pieces laid out on its board. Not every seam need fit: see `status`."""
 
     puzzle: Puzzle
     grid: Grid
@@ -33,7 +33,7 @@ class Solution:
         return jigsaw_sat.to_svg(self) if self.puzzle._is_drawable else None
 
     def to_json(self) -> str:
-        """The line that `--json` prints for it, which `load_solution` reads."""
+        """Return the board as the line of JSON that `--json` prints and `load_solution` reads."""
         return json.dumps(whole_data(self))
 
     @property
@@ -45,15 +45,16 @@ class Solution:
         return len(self.grid[0])
 
     def edges(self, row: int, column: int) -> tuple[Label, ...]:
-        """The edges that a cell shows, clockwise from the top. Cells count from 0.
+        """Return the four labels that a cell shows, clockwise from the top. Cells count from 0.
 
         For a hole they are those that the lost piece must have had, or None where nothing tells.
         """
         if placed := self.grid[row][column]:
             return self.puzzle.fit.shown(placed.piece, placed.move)
-        return tuple(self._wanted(row, column, side) for side in SIDES)
+        return tuple(self._hole_label(row, column, side) for side in SIDES)
 
-    def _wanted(self, row: int, column: int, side: int) -> Label:
+    def _hole_label(self, row: int, column: int, side: int) -> Label:
+        """Return the label that the piece lost from this cell had on this side; None if unknown."""
         puzzle = self.puzzle
         row, column = row + (-1, 0, 1, 0)[side], column + (0, 1, 0, -1)[side]
         if not (0 <= row < self.rows and 0 <= column < self.columns):
@@ -65,21 +66,22 @@ class Solution:
 
     @property
     def seams(self) -> int:
-        """How many inner seams the board has."""
+        """The number of seams between the board's cells."""
         return seam_count(self.rows, self.columns)
 
     @cached_property
     def mismatches(self) -> tuple[Mismatch, ...]:
-        """The seams that do not fit, by the verifier. It raises if another rule is broken."""
+        """The seams that do not fit. Reading it raises WrongSolution if another rule is broken."""
         return tuple(mismatches(self.puzzle, self.grid))
 
     @property
     def matched(self) -> int:
+        """The number of seams that fit."""
         return self.seams - len(self.mismatches)
 
     @property
     def cost(self) -> float:
-        """The sum over the seams. Unless the puzzle has costs, each mismatch costs 1."""
+        """The total cost of the seams. Unless the puzzle has costs, each mismatch costs 1."""
         return sum(sorted(self.puzzle.fit.cost(*mismatch.labels) for mismatch in self.mismatches))
 
     @property
@@ -88,7 +90,10 @@ class Solution:
         return "best" if self.mismatches else "solved"
 
     def proved_best(self, is_perfect: bool = False) -> "Solution":
-        """The same board with `optimal` set. Its score need not be worked out again."""
+        """Return a copy of the board with `optimal` set, keeping any mismatches already found.
+
+        `is_perfect` says that there are none, so that they need not be worked out.
+        """
         proved = replace(self, optimal=True)
         if is_perfect or "mismatches" in vars(self):
             vars(proved)["mismatches"] = () if is_perfect else self.mismatches
@@ -96,13 +101,13 @@ class Solution:
 
     @property
     def holes(self) -> list[tuple[int, int]]:
-        """(row, column), from 0, of each cell that has no piece."""
+        """The (row, column), from 0, of each cell that has no piece."""
         rows = enumerate(self.grid if self.puzzle.holes else ())
         return [(r, c) for r, cells in rows for c, placed in enumerate(cells) if placed is None]
 
     @property
     def spare(self) -> list[int]:
-        """The numbers of the pieces that are left over."""
+        """The numbers, from 1, of the pieces that the board leaves unused."""
         if self.puzzle.supply != SPARE:
             return []
         used = {placed.number for row in self.grid for placed in row if placed}
@@ -110,7 +115,10 @@ class Solution:
 
     @property
     def picture(self) -> str | None:
-        """The joined faces, without a final newline; None if the pieces have no faces."""
+        """The text picture that the pieces' faces make, or None if they have no faces.
+
+        It has no final newline.
+        """
         if self.puzzle.borders is None:
             return None
         return "\n".join("".join(line) for line in joined_faces(self))
@@ -122,7 +130,11 @@ def verify(puzzle: Puzzle, solution: Solution) -> None:
 
 
 def joined_faces(solution: Solution) -> Face:
-    """The picture, character by character."""
+    """Return the picture that the board's faces make, as rows of characters.
+
+    A border between two faces appears once if the puzzle's borders are shared. Otherwise all
+    borders are dropped.
+    """
     shared = solution.puzzle.borders == "shared"
 
     def shown_part(position: int) -> slice:
@@ -137,6 +149,7 @@ def joined_faces(solution: Solution) -> Face:
 
 
 def _face(solution: Solution, row: int, column: int) -> Face:
+    """Return the face in this cell, turned and flipped as it lies, or a stand-in for a hole."""
     if placed := solution.grid[row][column]:
         return moved_grid(placed.piece.face or (), placed.move)
     # A lost piece is drawn as question marks, within the borders that its neighbours show.

@@ -13,7 +13,7 @@ VERSION = 2
 
 
 def whole_data(solution: "Solution") -> dict[str, Any]:
-    """All that `--json` prints of a board."""
+    """Return the dict that `--json` prints for a board: its layout, status, pins and score."""
     source = solution.puzzle.source
     return {
         "version": 1,
@@ -26,6 +26,7 @@ def whole_data(solution: "Solution") -> dict[str, Any]:
 
 
 def board_data(solution: "Solution") -> dict[str, Any]:
+    """Return the part of a board's JSON that gives its layout: size, cells, picture and holes."""
     picture = solution.picture
     data: dict[str, Any] = {
         "rows": solution.rows,

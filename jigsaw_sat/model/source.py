@@ -7,14 +7,17 @@ from jigsaw_sat.model.rules import CLOCKWISE, Rules
 
 
 class Guess(NamedTuple):
-    """Something that a reader assumed, as a sentence, and the rules that would say otherwise."""
+    """Something that a reader assumed, as a sentence, and the rules to try if that was wrong."""
 
     assumed: str
     otherwise: Rules
 
 
 class Typo(NamedTuple):
-    """A label that looks mistyped. Pieces count from 0."""
+    """An edge whose label looks mistyped, and the label that was probably meant.
+
+    `piece` counts from 0.
+    """
 
     piece: int
     side: int
@@ -22,16 +25,21 @@ class Typo(NamedTuple):
 
 
 class Link(NamedTuple):
-    """What a viewer's link said, which a link made from it says again. Pieces count from 0."""
+    """The details of a viewer's link that are kept, to be written into links made from it.
+
+    Pieces count from 0.
+    """
 
     fields: tuple[tuple[str, str], ...]
     numbers: tuple[int, ...]  # `board_pieces`, for each piece
-    turns: tuple[tuple[int, int], ...] = ()  # (piece, what its hint adds to our turns)
-    # (its label, ours), if the pieces are not its own.
+    turns: tuple[tuple[int, int], ...] = ()  # (piece, turns in its hint less our turns)
+    # (the link's label, the puzzle's label), if the link was read as a board of another puzzle.
     labels: tuple[tuple[str, Hashable], ...] = ()
 
 
 class Source(NamedTuple):
+    """Where a puzzle was read from, with the reader's assumptions, warnings and guesses."""
+
     name: str | None = None
     assumptions: tuple[str, ...] = ()
     # Signs that the file does not say what its writer meant.
@@ -44,5 +52,5 @@ class Source(NamedTuple):
     # If the file is itself a board: the cell of each piece, counted row by row from 0.
     cells: tuple[int, ...] = ()
     link: Link | None = None
-    # If the pieces have official numbers: those. Users see and type them, and not the places.
+    # The pieces' official numbers, if any. Users see and type these, not places in the list.
     numbers: tuple[int, ...] = ()

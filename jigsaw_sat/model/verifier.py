@@ -35,7 +35,7 @@ def verify_grid(puzzle: Puzzle, grid: Grid) -> None:
 
 
 def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
-    """The seams that do not fit. If the board breaks any other rule, it raises WrongSolution."""
+    """Yield each seam that does not fit. Raise WrongSolution if any other rule is broken."""
     if len(grid) != puzzle.rows or any(len(row) != puzzle.columns for row in grid):
         raise WrongSolution(f"the board is not {puzzle.rows} rows of {puzzle.columns} pieces")
     _verify_pieces(puzzle, grid)
@@ -50,6 +50,7 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
     fits = fits_or_is_hole if puzzle.holes else puzzle.fit.fits
 
     def misfits(ones: Sequence[Label], others: Sequence[Label]) -> list[int]:
+        """Return the indices at which the two labels neither fit nor are both the frame."""
         return [
             place
             for place in places(map(not_, map(fits, ones, others)))
@@ -64,18 +65,19 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
         ]
         for c in misfits(rights, lefts[1:]):
             wrong.append(Mismatch((row, c), (row, c + 1), (rights[c], lefts[c + 1])))
-        # Faults are told in reading order: a cell's seams with earlier cells, and then its outline.
-        untold = deque(sorted(wrong, key=attrgetter("neighbour")))
+        # Report in reading order: a cell's seams with earlier cells, and then its outline.
+        pending = deque(sorted(wrong, key=attrgetter("neighbour")))
         last = puzzle.columns - 1
         for column in range(last + 1) if row in (0, puzzle.rows - 1) else (0, last):
-            while untold and untold[0].neighbour <= (row, column):
-                yield untold.popleft()
+            while pending and pending[0].neighbour <= (row, column):
+                yield pending.popleft()
             if grid[row][column]:
                 _verify_outline(puzzle, grid, row, column, [side[column] for side in shown])
         above = bottoms
 
 
 def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
+    """Raise WrongSolution for an unknown or repeated piece, a forbidden move, or wrong holes."""
     holes = 0
     used = bytearray(len(puzzle.pieces) + 1)
     for row, placements in timed(enumerate(grid), 16):
@@ -108,6 +110,7 @@ def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
 def _verify_outline(
     puzzle: Puzzle, grid: Grid, row: int, column: int, edges: Sequence[Label]
 ) -> None:
+    """Raise WrongSolution if the cell shows a label other than the frame on the outline."""
     outside = (row == 0, column == puzzle.columns - 1, row == puzzle.rows - 1, column == 0)
     for side, is_outside, label in zip(SIDE_NAMES, outside, edges, strict=True):
         if is_outside and puzzle.frame is not None and not puzzle.is_frame(label):
@@ -118,11 +121,13 @@ def _verify_outline(
 
 
 def _named(puzzle: Puzzle, grid: Grid, row: int, column: int) -> str:
+    """Return how messages name the piece in a cell: `piece 7 at row 1, column 2`."""
     placed = grid[row][column]
     return f"piece {placed and puzzle.number_of(placed.number - 1)} at {_cell(row, column)}"
 
 
 def _first_cell(grid: Grid, number: int) -> str:
+    """Return the first cell that holds the piece with this number, as text for a message."""
     cells = ((r, c, p) for r, row in enumerate(grid) for c, p in enumerate(row))
     return next(_cell(r, c) for r, c, placed in cells if placed and placed.number == number)
 

@@ -147,12 +147,12 @@ def test_malformed_input():
             js.Puzzle.from_match(given, same_data)
 
 
-@pytest.mark.parametrize("kind", [int, float, Decimal, Fraction])
-def test_a_distance_is_no_match(kind):
+@pytest.mark.parametrize("number", [int, float, Decimal, Fraction])
+def test_a_distance_is_no_match(number):
     pieces = [js.Piece([js.Edge(data=n + side) for side in range(4)]) for n in range(4)]
     with pytest.raises(js.InvalidPuzzle, match="from_costs"):
-        js.solve(js.Puzzle.from_match(pieces, lambda a, b: kind(abs(a.data - b.data))))
-    found = js.count(js.Puzzle.from_match(pieces, lambda a, b: kind(a.data == b.data)))
+        js.solve(js.Puzzle.from_match(pieces, lambda a, b: number(abs(a.data - b.data))))
+    found = js.count(js.Puzzle.from_match(pieces, lambda a, b: number(a.data == b.data)))
     assert found == js.count(js.Puzzle.from_match(pieces, lambda a, b: a.data == b.data))
 
 

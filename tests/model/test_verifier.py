@@ -12,17 +12,17 @@ from tests.helpers import FIXTURES, fixture, run, run_json, seeds, solved_case
 def test_it_accepts_just_the_arrangements_that_brute_force_finds(seed):
     case, rng = solved_case(seed)[0], random.Random(seed)
     puzzle = js.loads(case.text)
-    valid = {tuple((piece, lie) for piece, lie, _ in found) for found in case.arrangements()}
+    valid = {tuple((piece, pose) for piece, pose, _ in found) for found in case.arrangements()}
     for cells in sorted(valid)[:5]:
         trials = [cells]
         for _ in range(20):
             changed, a, b = list(cells), rng.randrange(len(cells)), rng.randrange(len(cells))
             changed[a], changed[b] = changed[b], changed[a]
-            lie = (rng.randrange(4), rng.random() < 0.2)
-            changed[a] = (rng.choice([changed[a][0]] * 5 + [0]), lie)
+            pose = (rng.randrange(4), rng.random() < 0.2)
+            changed[a] = (rng.choice([changed[a][0]] * 5 + [0]), pose)
             trials.append(tuple(changed))
         for trial in trials:
-            placed = [js.Placement(puzzle.pieces[i], i + 1, *lie) for i, lie in trial]
+            placed = [js.Placement(puzzle.pieces[i], i + 1, *pose) for i, pose in trial]
             grid = [
                 placed[start : start + case.columns]
                 for start in range(0, len(placed), case.columns)

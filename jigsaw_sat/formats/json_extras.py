@@ -1,4 +1,4 @@
-"""What a JSON file says besides its pieces and our rules: hints, and keys that we don't know."""
+"""Reading the other keys of a JSON puzzle: hints, and keys that we don't know."""
 
 import re
 from collections.abc import Collection
@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.inference.rules import ignored
+from jigsaw_sat.formats.inference.rules import unknown_name_notes
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 
@@ -19,7 +19,10 @@ _HARMLESS = re.compile(
 
 
 def with_extras(puzzle: Puzzle, data: dict[str, Any], known: Collection[str]) -> Puzzle:
-    """The puzzle with the hints as pins, and with an assumption that names the unknown keys."""
+    """Return the puzzle with the `hints` in `data` added as pins, and unknown keys noted.
+
+    Each key that is not in `known`, and might be a rule, is named in an assumption.
+    """
     hints = data.get("hints")
     if isinstance(hints, list) and all(map(_is_hint, hints)):
         pins = [_pin(puzzle, hint, number) for number, hint in enumerate(hints, 1)]
@@ -29,7 +32,7 @@ def with_extras(puzzle: Puzzle, data: dict[str, Any], known: Collection[str]) ->
         for key, value in data.items()
         if key.lower() not in known and value not in (None, [], {})
     )
-    notes = ignored("key", [key for key in others if not _HARMLESS.fullmatch(key)])
+    notes = unknown_name_notes("key", [key for key in others if not _HARMLESS.fullmatch(key)])
     source = puzzle.source._replace(assumptions=(*puzzle.source.assumptions, *notes))
     return replace(puzzle, source=source) if notes else puzzle
 
@@ -39,7 +42,11 @@ def _is_hint(hint: object) -> bool:
 
 
 def _pin(puzzle: Puzzle, hint: dict[str, Any], number: int) -> Pin:
-    """A hint of eternity2.dev, whose cell and piece count from 0, and whose turns are clockwise."""
+    """Convert a hint in the format of eternity2.dev to a Pin.
+
+    The hint's cell and piece count from 0, and its turns are clockwise. `number` names it in
+    errors.
+    """
 
     def whole(key: str, bound: int) -> int:
         found = re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(hint[key]))

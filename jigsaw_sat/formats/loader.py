@@ -23,6 +23,7 @@ from jigsaw_sat.support.text_input import Readable, blaming, name_of, read_whole
 
 @hookimpl
 def jigsaw_sat_formats() -> list[Format]:
+    """Return the built-in formats. Those with a higher priority are tried first."""
     return [
         Format("url", viewer.recognises, viewer.read, priority=-1),
         Format("minizinc", minizinc.recognises, minizinc.read, priority=-1),
@@ -43,7 +44,10 @@ def load(
     encoding: str | None = None,
     **rules: Unpack[RuleArguments],
 ) -> Puzzle:
-    """Read a path, "-", open file or viewer URL. `rules` override the file's own."""
+    """Read a puzzle from a path, "-" for standard input, an open file or a viewer URL.
+
+    The format and the encoding are detected unless given. `rules` override the file's own.
+    """
     is_url = isinstance(file, str) and viewer.is_url(file)
     name = "<url>" if is_url else name_of(file)
     with blaming(name), stage("read"):
@@ -70,8 +74,9 @@ def loads(
             raise InvalidPuzzle(f"there is no format {quoted(format)}; there are {names}")
 
     def read(content: Any, *, binary: bool) -> Puzzle | None:
+        """Read the content in the first format that recognises it. Return None if none does."""
         for plugin, found in known:
-            with _naming(plugin, found):
+            with _blaming_plugin(plugin, found):
                 if found.binary == binary and (format or found.recognises(content)):
                     return found.read(content, stated)
         return None
@@ -101,7 +106,7 @@ def loads(
 
 
 def _from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
-    """The work of `Puzzle.from_labels`."""
+    """Return a puzzle from four labels for each piece. This implements `Puzzle.from_labels`."""
     written = []
     for number, labels in enumerate(pieces, 1):
         if len(edges := [clean_label(label) for label in labels]) != 4:
@@ -112,13 +117,15 @@ def _from_labels(pieces: Iterable[Iterable[object]], rules: Rules) -> Puzzle:
 
 
 def _warned(puzzle: Puzzle) -> Puzzle:
+    """Issue each of the reader's warnings as a JigsawWarning, and return the puzzle."""
     for message in puzzle.source.warnings:
         warnings.warn(message, JigsawWarning, stacklevel=4)
     return puzzle
 
 
 @contextmanager
-def _naming(plugin: str, format: Format) -> Iterator[None]:
+def _blaming_plugin(plugin: str, format: Format) -> Iterator[None]:
+    """Turn an unexpected exception in the block into a JigsawError that names the plugin."""
     try:
         yield
     except (JigsawError, MemoryError):
@@ -129,7 +136,10 @@ def _naming(plugin: str, format: Format) -> Iterator[None]:
 
 
 def _blank_out_fence(lines: list[str]) -> None:
-    """A puzzle pasted from a chat or a README may still be inside its code fence."""
+    """If a Markdown code fence surrounds the text, blank its two lines in place.
+
+    A puzzle pasted from a chat or a README may still be inside one.
+    """
     first, last = (
         next((index for index in indices if lines[index].strip()), 0)
         for indices in (range(len(lines)), reversed(range(len(lines))))

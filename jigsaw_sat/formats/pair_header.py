@@ -25,10 +25,11 @@ _FILLERS = {"a", "b", "the", "in", "of", "its", "your", "correct", "s"}
 
 
 def has_header(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Return whether the first row names the columns. Raise InvalidPuzzle if it only may."""
+    """Return whether the first row names the columns. Raise InvalidPuzzle if that is unclear."""
     first, *rest = pairs
 
     def stands_out(marked: Sequence[bool]) -> bool:
+        """Return whether the first row is marked, and few of the others are."""
         return marked[0] and 4 * sum(marked[1:]) < len(pairs)
 
     names = [[*map(is_column_name, pair)] for pair in pairs]
@@ -57,7 +58,7 @@ def is_column_name(text: str) -> bool:
 
 
 def _has_column_name(text: str) -> bool:
-    """Return whether the text is short, is no question, and has a word that names columns."""
+    """Return whether the text is short, has no `?`, and has a word that often names a column."""
     words = _words(text)
     return len(words) <= _MOST_WORDS and "?" not in text and not _NAMES.isdisjoint(words)
 
@@ -67,7 +68,7 @@ def _words(text: str) -> list[str]:
 
 
 def _is_first_unlike(pairs: Sequence[tuple[str, str]]) -> bool:
-    """Return whether the first row is words, above a column of sums or of another script."""
+    """Return whether the first row is words, above a column of arithmetic or another script."""
     if len(pairs) < 3 or "sum" in map(_script, pairs[0]):
         return False
     for first, *rest in zip(*pairs, strict=True):
@@ -78,7 +79,7 @@ def _is_first_unlike(pairs: Sequence[tuple[str, str]]) -> bool:
 
 
 def _script(text: str) -> str:
-    """Return the script of the first letter, or "sum" if the text has digits or signs."""
+    """Return the Unicode script of the first letter, or "sum" for text with digits or operators."""
     if any(it.isnumeric() and not it.isalpha() for it in text) or re.search("[+=×÷*^√]", text):
         return "sum"
     script = unicodedata.name(next(filter(str.isalpha, text), "?"), "?").split()[0]

@@ -1,4 +1,4 @@
-"""A teacher's list of pairs: two columns, as a spreadsheet saves them. Each cell is plain text."""
+"""Reading a teacher's list of pairs: two columns of plain text, as a spreadsheet saves them."""
 
 import csv
 import re
@@ -21,7 +21,10 @@ _Row = tuple[int, list[str]]
 
 
 def read_pairs(lines: Sequence[str]) -> tuple[list[tuple[str, str]], bool]:
-    """Return every row, also the first if it is a header; and whether remarks were left out."""
+    """Return the two texts of each row, and whether further columns of remarks were dropped.
+
+    A header row is returned like any other. Raise InvalidPuzzle for a row that is not a pair.
+    """
     said = re.fullmatch(r"sep=(.)\s*", lines[0]) if lines else None  # Excel's way to name it
     rows = _rows(["", *lines[1:]], said[1]) if said else _rows_by_likeliest_delimiter(lines)
     if not rows:
@@ -43,7 +46,10 @@ def read_pairs(lines: Sequence[str]) -> tuple[list[tuple[str, str]], bool]:
 
 
 def _rows_by_likeliest_delimiter(lines: Sequence[str]) -> list[_Row]:
-    """Return the rows, split by the mark that splits most. Raise if two marks do equally well."""
+    """Return the rows, split by whichever of tab, semicolon and comma splits the most lines.
+
+    Raise InvalidPuzzle if semicolon and comma do equally well.
+    """
     tables = {mark: _rows(lines, mark) for mark in "\t;,"}
     widths = {mark: [sum(map(bool, cells)) for _, cells in rows] for mark, rows in tables.items()}
     split = {mark: sum(width >= 2 for width in widths[mark]) for mark in tables}
@@ -89,6 +95,7 @@ def _is_numbered(rows: list[list[str]]) -> bool:
 
 
 def _rows(lines: Sequence[str], delimiter: str) -> list[_Row]:
+    """Parse the lines as CSV, and return the line number and tidied cells of each non-empty row."""
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [(reader.line_num, [*map(tidied, cells)]) for cells in reader]
@@ -98,7 +105,10 @@ def _rows(lines: Sequence[str], delimiter: str) -> list[_Row]:
 
 
 def tidied(text: object) -> str:
-    """Return the text without what makes no difference on paper. A no-break space stays one."""
+    """Return the text in NFC, with white space collapsed and trimmed, and no direction overrides.
+
+    None of those makes a difference on paper. A no-break space inside the text stays one.
+    """
     plain = unicodedata.normalize("NFC", without_overrides(str(text)))
     plain = re.sub(r"[^\S\xa0\u202f]+", " ", plain)
     return re.sub(

@@ -31,6 +31,7 @@ _MOST_TITLE_LINES = 20
 
 
 def recognises(lines: Sequence[str]) -> bool:
+    """Return whether the lines start like a picture puzzle, with lines of two numbers each."""
     header = _header_lines(lines)
     if all(_TWO_PACKED_PIECES.fullmatch(lines[index]) for index in header):
         return False
@@ -38,6 +39,7 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse the lines of a picture puzzle into a Puzzle."""
     rules.require_only("moves", "pins", *SUPPLIES, subject="a picture puzzle")
     if len(lines) > 6 and not any(lines[1::2]):  # double-spaced, as some Windows programs write
         lines = lines[::2]
@@ -65,6 +67,10 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 def picture_puzzle(
     pieces: Sequence[Piece], rows: int, columns: int, rules: Rules, source: Source
 ) -> Puzzle:
+    """Return a Puzzle of pieces with faces, under CodinGame's rules.
+
+    Neighbours share a border, the frame is a border of `#`, and the first piece lies upright.
+    """
     return Puzzle(
         pieces=tuple(pieces),
         rows=rows,
@@ -81,6 +87,7 @@ def picture_puzzle(
 
 
 def write(faces: Sequence[Face], rows: int, columns: int) -> str:
+    """Return the text of a picture puzzle file with these faces, for a board of this size."""
     step = len(faces[0]) - 1
     header = [(step + 1, len(faces)), (columns, rows), (1 + step * columns, 1 + step * rows)]
     lines = [f"{first} {second}" for first, second in header]
@@ -89,7 +96,7 @@ def write(faces: Sequence[Face], rows: int, columns: int) -> str:
 
 
 def _header_lines(lines: Sequence[str]) -> list[int]:
-    """The indices of the three lines that should hold the header, below any title."""
+    """Return the indices of the three lines that should hold the header, below any title."""
     filled = list(islice((i for i, line in enumerate(lines) if line.strip()), _MOST_TITLE_LINES))
     first = next((n for n, i in enumerate(filled) if _TWO_NUMBERS.fullmatch(lines[i])), 0)
     if first and not all(_TWO_NUMBERS.fullmatch(lines[i]) for i in filled[first : first + 3]):
@@ -100,6 +107,7 @@ def _header_lines(lines: Sequence[str]) -> list[int]:
 def _read_header(
     lines: Sequence[str], header: list[int], rules: Rules
 ) -> tuple[int, int, int, int]:
+    """Parse and check the header lines, and return (piece size, piece count, rows, columns)."""
     numbers: list[int] = []
     for place, meaning in enumerate(_HEADER):
         if place >= len(header):
@@ -134,7 +142,10 @@ def _read_header(
 
 
 def _pieces_present(lines: Sequence[str], first: int, size: int, count: int) -> int:
-    """The header's count if the file's length agrees with it, and else the length's."""
+    """Return how many pieces the file holds, from the line at index `first` on.
+
+    That is the header's `count` if the file's length agrees, and else what the length implies.
+    """
     filled = next(end for end in range(len(lines), 0, -1) if lines[end - 1].strip()) - first
     step = size + (lines[first + size : first + size + 1] == [""])  # a gap between pieces
     agrees = count * size < len(lines) - first + 1 and filled <= count * step + 1
@@ -142,7 +153,11 @@ def _pieces_present(lines: Sequence[str], first: int, size: int, count: int) -> 
 
 
 def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> range:
-    """Where the pieces start. A blank line is a row, unless the file is too long for that."""
+    """Return the index of the first line of each piece.
+
+    A blank line is taken as a row of a piece, unless the file is too long for that, when it is a
+    gap between pieces. Raise InvalidPuzzle if the file is far too short, or too long.
+    """
     end = len(lines)
     while end > first and not lines[end - 1].strip():
         end -= 1
@@ -160,6 +175,7 @@ def _piece_starts(lines: Sequence[str], first: int, size: int, count: int) -> ra
 
 
 def _read_piece(lines: Sequence[str], start: int, size: int) -> Piece:
+    """Return the piece whose face is the `size` lines from `start`, padding short lines."""
     face = []
     for index in range(start, start + size):
         line = lines[index] if index < len(lines) else ""
@@ -177,6 +193,7 @@ def _read_piece(lines: Sequence[str], start: int, size: int) -> Piece:
 
 
 def _edges_add_up(pieces: Sequence[Piece], outline: int) -> bool:
+    """Return whether every border can be paired with a mate, and at least `outline` are frame."""
     edges = Counter(edge for piece in pieces for edge in piece.edges)
     return edges[(FRAME,) * len(pieces[0].edges[0])] >= outline and all(
         count % 2 == 0 if edge == edge[::-1] else count == edges[edge[::-1]]
@@ -185,6 +202,7 @@ def _edges_add_up(pieces: Sequence[Piece], outline: int) -> bool:
 
 
 def _cut_short(lines: Sequence[str], first: int, size: int, count: int) -> InvalidPuzzle:
+    """Return the error for a file that ends before all the pieces that its header promises."""
     last = len(lines) - (lines[-1] == "")
     piece = min((last - first) // size + 1, count)
     return InvalidPuzzle(

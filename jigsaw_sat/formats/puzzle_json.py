@@ -1,4 +1,4 @@
-"""The JSON form of any Puzzle."""
+"""Reading and writing the project's own JSON format for puzzles."""
 
 import json
 import re
@@ -51,7 +51,10 @@ _MOST_WARNINGS = 3
 
 
 def dumps(puzzle: Puzzle) -> str:
-    """The puzzle as JSON, a piece to a line. A `match` is asked for its whole relation."""
+    """Return the puzzle as JSON text, with one piece on each line.
+
+    A `match` function is asked about every pair that could fit, so that the pairs can be stored.
+    """
     data = to_data(puzzle)
     pieces = ",\n".join(f"    {json.dumps(piece)}" for piece in data.pop("pieces"))
     rules = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
@@ -59,6 +62,7 @@ def dumps(puzzle: Puzzle) -> str:
 
 
 def to_data(puzzle: Puzzle) -> dict[str, Any]:
+    """Return the puzzle as the dict that its JSON holds. A puzzle with costs is refused."""
     refuse_costs(fit := puzzle.fit)
     names: dict[Label, str] = {}
     pairs = fit.pairs if type(fit) is PairFit else ()
@@ -98,7 +102,10 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """JSON with keys of ours. Any other is left to `json_table`."""
+    """Return whether the lines are JSON with this format's keys.
+
+    Any other JSON is left to `json_table`.
+    """
     if not json_table.recognises(lines):
         return False
     text = "\n".join(lines)
@@ -108,6 +115,7 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse the lines of a JSON puzzle into a Puzzle. `rules` override the file's own."""
     text = "\n".join(lines)
     if (listed_pieces := text.count('"edges"') + text.count('"face"')) > MAX_PIECES:
         listed_pieces = sum(1 for _ in re.finditer(r'"(?:edges|face)"\s*:', text))
@@ -116,6 +124,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
+    """Return the Puzzle that parsed JSON describes. `rules` override those in the data."""
     if "board" in data and "pieces" not in data:
         raise InvalidPuzzle("this is a solution, not a puzzle: give the file that was solved")
     require_version(data.get("version"), VERSION, "puzzle")
@@ -189,7 +198,10 @@ def _two_spellings(pieces: Sequence[Piece], data: dict[str, Any]) -> tuple[str, 
 
 
 def _is_misspelt(key: str) -> bool:
-    """To go on without such a key would surely give a wrong answer."""
+    """Return whether an unknown key is so close to a known one that it is probably a typo.
+
+    To go on without such a key would surely give a wrong answer.
+    """
     if key in _KEYS or key == "hints":
         return False
     from difflib import get_close_matches
@@ -198,6 +210,7 @@ def _is_misspelt(key: str) -> bool:
 
 
 def _require_few_characters(items: list[Any]) -> None:
+    """Raise TooLarge if a face in these JSON pieces, or all of them together, is too large."""
     faces = [item.get("face") for item in items if isinstance(item, dict)]
     sizes = [len(face) for face in faces if isinstance(face, list)]
     require_at_most(max(sizes, default=0), MAX_PIECE_SIZE, "the piece size")
@@ -213,11 +226,12 @@ def _require_known(data: Iterable[str], keys: Sequence[str], where: str) -> None
 
 
 def _row_text(row: tuple[str, ...]) -> str | list[str]:
-    """A string, unless its characters would run together."""
+    """Return a row of characters for JSON: one string, or a list if joining would merge any."""
     return "".join(row) if characters("".join(row)) == row else list(row)
 
 
 def _row(value: object, where: str) -> tuple[str, ...]:
+    """Parse a row of a face, given in JSON as a string or a list, into its characters."""
     if isinstance(value, list):
         return tuple(expect(character, str, f"each character of {where}") for character in value)
     return characters(expect(value, str, where))
@@ -228,6 +242,7 @@ def _label(value: object, where: str) -> str:
 
 
 def _piece(item: object, where: str, has_face: bool) -> Piece:
+    """Parse one item of `pieces` into a Piece. `where` names it in errors."""
     data = expect(item, dict, where)
     _require_known(data, _PIECE_KEYS, where)
     name = None if data.get("name") is None else _label(data["name"], f"the name of {where}")
@@ -246,15 +261,17 @@ def _piece(item: object, where: str, has_face: bool) -> Piece:
 
 
 def _require_one_size(pieces: Sequence[Piece], frame: Any, least: int) -> None:
-    sizes = {len(piece.edges[0]) for piece in pieces} | (
-        {len(frame)} if frame is not None else set()
-    )
+    """Raise InvalidPuzzle unless all faces and the frame have one size, of `least` or more."""
+    sizes = {len(piece.edges[0]) for piece in pieces}
+    if frame is not None:
+        sizes.add(len(frame))
     if len(sizes) > 1 or min(sizes, default=least) < least:
         cause = f"the faces and the frame must have one size, from {least} up"
         raise InvalidPuzzle(f"{cause}, but have {listed(sorted(sizes))}")
 
 
 def _fit(data: dict[str, Any], rules: Rules, pieces: Sequence[Piece], has_faces: bool) -> Fit:
+    """Return the Fit that `rules` state, or else the one that the JSON's `fit` and `pairs` give."""
     if rules.pairs or rules.halves:
         return stated_fit(pieces, rules)
     pairs = [] if rules.fit else optional(data, "pairs", list) or []

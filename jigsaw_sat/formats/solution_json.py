@@ -34,13 +34,14 @@ def loads_solution(puzzle: Puzzle, text: str | bytes) -> Solution:
 
 
 def _read(puzzle: Puzzle, lines: list[str]) -> Solution:
+    """Return the board of this puzzle that the lines hold, as a viewer's link or as JSON."""
     if viewer.recognises(lines):
         return linked_board(puzzle, viewer.read(lines, Rules()))
     return _pinned_solution(puzzle, _parsed(lines))
 
 
 def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:
-    """The board in the file, or None unless it was saved for this very puzzle.
+    """Return the board in the file if it was saved for this very puzzle, and else None.
 
     A board has only the pieces' numbers, so it may suit another puzzle of its size. But it then
     has another score than the one that was saved with it.
@@ -54,17 +55,16 @@ def own_board(puzzle: Puzzle, file: Readable) -> Solution | None:
 
 
 def _parsed(lines: list[str]) -> dict[str, Any]:
+    """Parse the lines of a JSON solution into a dict, and check its format version."""
     data = parse_object("\n".join(lines), "the solution")
     require_version(data.get("version", VERSION), VERSION, "solution")
     return data
 
 
 def _pinned_solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
+    """Return the Solution that parsed JSON describes, with its saved pins added to the puzzle."""
     saved = [expect(pin, str, "each pin") for pin in optional(data, "pins", list) or ()]
-    return _solution(puzzle.with_pins(saved) if saved else puzzle, data)
-
-
-def _solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
+    puzzle = puzzle.with_pins(saved) if saved else puzzle
     grid = tuple(
         tuple(
             _placement(puzzle, cell, f"row {row}, column {column}")
@@ -76,6 +76,7 @@ def _solution(puzzle: Puzzle, data: dict[str, Any]) -> Solution:
 
 
 def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement | None:
+    """Parse one cell of a JSON board into a Placement, or None for a hole."""
     if cell is None and puzzle.holes:
         return None
     data = expect(cell, dict, where)
@@ -88,7 +89,10 @@ def _placement(puzzle: Puzzle, cell: object, where: str) -> Placement | None:
 
 
 def as_listed(puzzle: Puzzle) -> Solution:
-    """The board of the pieces as they are listed, row by row and unturned. It is not verified."""
+    """Return the board that has the pieces in the order listed, row by row and unturned.
+
+    Pieces from a viewer's link keep their cells. The board is not verified.
+    """
     cells: list[Placement | None] = [None] * (puzzle.rows * puzzle.columns)
     for index, cell in enumerate(puzzle.source.cells or range(min(len(cells), len(puzzle.pieces)))):
         if cell < len(cells):

@@ -12,7 +12,7 @@ from jigsaw_sat.model.fits import BorderFit
 from jigsaw_sat.model.pieces import Face, Piece, piece_with_face
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import SUPPLIES, Rules
-from jigsaw_sat.model.size import board_size
+from jigsaw_sat.model.size import board_size, size_text
 from jigsaw_sat.model.source import Source
 from jigsaw_sat.support.limits import (
     MAX_PICTURE_CHARACTERS,
@@ -26,10 +26,12 @@ _HEADING = re.compile(r"tile\s+([^\s:]+)\s*:|tile\s*([0-9]+)", re.IGNORECASE)
 
 
 def recognises(lines: Sequence[str]) -> bool:
+    """Return whether a heading such as `Tile 1234:` is among the first non-blank lines."""
     return any(map(_name, islice(filter(str.strip, lines), 20)))
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse blocks of tiles into a Puzzle. Lines above the first block may state rules."""
     first = next((index for index, line in enumerate(lines) if _name(line)), None)
     if first is None:
         raise InvalidPuzzle("expected a line such as 'Tile 1234:'", 1)
@@ -62,7 +64,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     rows, columns = board_size(len(pieces), rules, _lone_borders(pieces))
     assumptions = [f"a title before line {first_line}"] if title else []
     if rows != columns and not (rules.rows or rules.columns):
-        assumptions.append(f"{plural(rows, 'row')} and {plural(columns, 'column')}")
+        assumptions.append(size_text(rows, columns))
     return Puzzle(
         pieces=tuple(pieces),
         rows=rows,
@@ -77,7 +79,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def _refuse_too_many(lines: Sequence[str], first: int) -> None:
-    """Count the tiles of a huge file, before any memory is taken for them."""
+    """Raise TooLarge if a huge file has too many tiles or characters, before it is parsed."""
     if len(lines) > MAX_PICTURE_CHARACTERS // MAX_PIECE_SIZE:
         tiles = len(re.findall(r"(?im)^[ \t]*(t)ile", "\n".join(lines)))
         size = len(characters(next(filter(None, map(str.strip, lines[first + 1 : first + 9])), "")))
@@ -86,6 +88,7 @@ def _refuse_too_many(lines: Sequence[str], first: int) -> None:
 
 
 def write(faces: Sequence[Face], names: Sequence[object]) -> str:
+    """Return the text of a file with a `Tile NAME:` block for each face."""
     return "\n".join(
         f"Tile {name}:\n" + "".join("".join(row) + "\n" for row in face)
         for name, face in zip(names, faces, strict=True)
@@ -93,11 +96,13 @@ def write(faces: Sequence[Face], names: Sequence[object]) -> str:
 
 
 def _name(line: str) -> str | None:
+    """Return the tile's name if the line is a heading such as `Tile 1234:`, and else None."""
     found = _HEADING.fullmatch(line.strip())
     return found and (found[1] or found[2])
 
 
 def _face(name: str, heading: int, rows: list[tuple[int, str]], size: int) -> Face:
+    """Return a tile's lines as a face. Raise InvalidPuzzle unless it is `size` by `size`."""
     face = tuple(characters(row) for _, row in rows)
     for (number, _), row in zip(rows, face, strict=True):
         if len(row) != size:
@@ -110,6 +115,9 @@ def _face(name: str, heading: int, rows: list[tuple[int, str]], size: int) -> Fa
 
 
 def _lone_borders(pieces: Sequence[Piece]) -> int:
-    """The borders that no other tile has. In the usual input they are the outline."""
+    """Return how many borders occur only once, read in either direction.
+
+    In the usual input they are the outline.
+    """
     borders = Counter(min(edge, edge[::-1]) for piece in pieces for edge in piece.edges)
     return sum(count == 1 for count in borders.values())

@@ -11,7 +11,7 @@ from dataclasses import replace
 from string import ascii_lowercase
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.formats.inference.rules import guessed_puzzle, ignored
+from jigsaw_sat.formats.inference.rules import guessed_puzzle, unknown_name_notes
 from jigsaw_sat.model.pieces import Label, Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, parse_rules
@@ -20,7 +20,7 @@ from jigsaw_sat.model.source import Link
 from jigsaw_sat.support.text import quoted
 
 _VIEWER = "https://e2.bucas.name/"
-_START = r"\s*(?:URL=)?<?"  # a desktop's shortcut file has the first, and mail the second
+_START = r"\s*(?:URL=)?<?"  # a desktop's shortcut file puts URL= before a link, and mail puts <
 _MOTIFS = 22  # the viewers draw any later letter blank
 _KEPT = ("puzzle", "motifs_order")
 _KNOWN = (*_KEPT, "puzzle_size", "board_w", "board_h", "board_edges", "board_pieces", "hints")
@@ -28,7 +28,7 @@ _HARMLESS = r"board_types|utm_\w+|fbclid"
 
 
 def is_url(text: str) -> bool:
-    """A link, or the part of one that holds the board."""
+    """Return whether the text is a web link, or the part of a viewer's link with the board."""
     return _holds_board(text) or re.fullmatch(rf"{_START}https?://\S+\s*", text) is not None
 
 
@@ -37,7 +37,10 @@ def _holds_board(text: str) -> bool:
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """A link with no board counts only if nothing follows it. It may be a list's heading."""
+    """Return whether the lines hold a viewer's link.
+
+    A link with no board counts only if nothing follows it, as it may be the heading of a list.
+    """
     written = [line for line in lines[:6] if line.strip() and line != "[InternetShortcut]"]
     is_bare = len(written) == 1 and len(lines) < 6
     is_wrapped = _holds_board("".join(map(str.strip, written)))
@@ -47,7 +50,7 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def _fields(lines: Sequence[str]) -> tuple[dict[str, str], int]:
-    """The link's parameters, and its line."""
+    """Return the parameters of the link in these lines, and the number of its first line."""
     from urllib.parse import parse_qsl
 
     first = next((n for n, line in enumerate(lines) if _holds_board(line)), None)
@@ -63,7 +66,10 @@ def _fields(lines: Sequence[str]) -> tuple[dict[str, str], int]:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
-    """The pieces in the order and the turns in which they lie. Empty cells are missing pieces."""
+    """Parse a viewer's link into a Puzzle, whose pieces are listed and turned as they lie in it.
+
+    Empty cells are missing pieces, and hints are pins.
+    """
     fields, line = _fields(lines)
     letters, side = fields["board_edges"], fields.get("puzzle_size", 16)
     size = parse_rules(rows=fields.get("board_h", side), columns=fields.get("board_w", side))
@@ -90,7 +96,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
     is_short = len(pieces) < len(cells)
     stated = size._replace(frame=frame, edge_order=CLOCKWISE, fit="equal", missing=is_short)
     unknown = [key for key in fields if key not in _KNOWN and not re.fullmatch(_HARMLESS, key)]
-    notes = ignored("parameter", unknown)
+    notes = unknown_name_notes("parameter", unknown)
     puzzle = guessed_puzzle(pieces, rules._replace(pins=()).over(stated), notes)
 
     kept = tuple((key, fields[key]) for key in _KEPT if key in fields)
@@ -105,6 +111,7 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def _numbers(digits: str | None, cells: int, filled: Sequence[int], line: int) -> tuple[int, ...]:
+    """Parse `board_pieces` into the piece number of each filled cell; () if the link has none."""
     if digits is None:
         return ()
     if not re.fullmatch(f"[0-9]{{{3 * cells}}}", digits):
@@ -114,7 +121,7 @@ def _numbers(digits: str | None, cells: int, filled: Sequence[int], line: int) -
 
 
 def _hints(text: str, filled: Sequence[int], line: int) -> dict[int, int]:
-    """For each pinned piece, counted from 0: how the link says that it is turned."""
+    """Parse a link's `hints` into the turns of each pinned piece, by its index from 0."""
     hints = {}
     for hint in text.split("-") if text else ():
         if not (found := re.fullmatch(r"([0-9]{1,9})\.([0-3])", hint)):
@@ -125,8 +132,12 @@ def _hints(text: str, filled: Sequence[int], line: int) -> dict[int, int]:
     return hints
 
 
-def to_url(solution: Solution, name: str = "jigsaw-sat") -> str:
-    """What a link said of the puzzle is kept, and the pins are its hints."""
+def to_url(solution: Solution) -> str:
+    """Return a link that shows the board in the viewer at e2.bucas.name.
+
+    The pins become the link's hints. If the puzzle came from a link, that link's title and piece
+    numbers are kept.
+    """
     from urllib.parse import urlencode
 
     puzzle, grid = solution.puzzle, solution.grid
@@ -137,7 +148,8 @@ def to_url(solution: Solution, name: str = "jigsaw-sat") -> str:
         "".join(map(letter_of.__getitem__, solution.edges(row, column))) if placed else "aaaa"
         for row, column, placed in cells
     )
-    fields: dict[str, object] = {"puzzle": name, "board_w": puzzle.columns, "board_h": puzzle.rows}
+    fields: dict[str, object] = {"puzzle": "jigsaw-sat"}
+    fields |= {"board_w": puzzle.columns, "board_h": puzzle.rows}
     if puzzle.rows == puzzle.columns:
         fields["puzzle_size"] = puzzle.rows
     fields["board_edges"] = edges
@@ -157,10 +169,10 @@ def to_url(solution: Solution, name: str = "jigsaw-sat") -> str:
 
 
 def viewer_letters(puzzle: Puzzle) -> dict[Label, str]:
-    """The letter of each label. It refuses a puzzle that the viewer would show wrongly.
+    """Return the letter that stands for each of the puzzle's labels in a viewer's link.
 
     Labels 1 to 22 keep their letters, unless a link has said otherwise. Any others are given
-    letters as they come.
+    letters as they come. Raise InvalidPuzzle for a puzzle that the viewer would show wrongly.
     """
     labels = dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges)
     inner = [label for label in labels if not puzzle.is_frame(label)]

@@ -1,4 +1,4 @@
-"""Which labels fit: equal ones, or halves."""
+"""Inferring which labels fit each other: equal ones, opposite ones, or two halves of one thing."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -16,7 +16,9 @@ from jigsaw_sat.support.wording import option
 _AS_EQUAL = Guess("The labels were taken as halves", Rules(fit="equal"))
 
 
-class Fitting(NamedTuple):
+class GuessedFit(NamedTuple):
+    """An inferred Fit, with the assumptions to report and the guesses to revisit if it fails."""
+
     fit: Fit
     assumptions: Sequence[str] = ()
     guesses: Sequence[Guess] = ()
@@ -25,6 +27,7 @@ class Fitting(NamedTuple):
 
 
 def stated_fit(pieces: Sequence[Piece], rules: Rules) -> Fit:
+    """Return the Fit that the rules state by `halves`, `pairs` or `fit`. The default is equal."""
     if sum(map(bool, (rules.pairs, rules.fit, rules.halves))) > 1:
         three = listed(map(option, ("fit", "halves", "pairs")))
         raise InvalidPuzzle(f"{three} each say all that fits: give one of them")
@@ -36,13 +39,15 @@ def stated_fit(pieces: Sequence[Piece], rules: Rules) -> Fit:
     return OppositeFit(pieces) if rules.fit == "opposite" else EqualFit()
 
 
-def unpaired(counts: Counter[str], fit: Fit) -> int:
-    """How many of these edges are left over, if as many as can be are paired."""
-    return sum(
-        count % 2 if label in mates else max(0, count - sum(counts[str(it)] for it in mates))
-        for label, count in counts.items()
-        for mates in [fit.mates(label)]
-    )
+def surplus(label: str, counts: Counter[str], fit: Fit) -> int:
+    """Return how many more edges have this label than have its mates, which may be negative.
+
+    For a label that fits itself, return 1 if its count is odd, and else 0.
+    """
+    mates = fit.mates(label)
+    if label in mates:
+        return counts[label] % 2
+    return counts[label] - sum(counts[str(mate)] for mate in mates)
 
 
 def guessed_fit(
@@ -51,16 +56,20 @@ def guessed_fit(
     rules: Rules,
     faults: Callable[[Fit], int],
     is_framed: bool,
-) -> Fitting:
-    """The likeliest fit of the `inner` labels. `faults` is 0 for one that their numbers allow."""
+) -> GuessedFit:
+    """Return the fit that the rules state, or else the likeliest one for the pieces' labels.
+
+    `inner` counts the labels other than the frame. `faults` scores a fit: lower is better, and 0
+    means that the labels' counts allow it.
+    """
     if rules.pairs or rules.halves or rules.fit == "equal":
-        return Fitting(stated_fit(pieces, rules))
+        return GuessedFit(stated_fit(pieces, rules))
     readings = apparent_halves(inner)
     if rules.fit == "opposite" or _has_signs(inner):
         readings = _beyond_opposite(inner, readings)
         if not readings:
             unsaid = [] if rules.fit else ["fit opposite"]
-            return Fitting(OppositeFit(pieces), unsaid, [] if rules.fit else [_AS_EQUAL])
+            return GuessedFit(OppositeFit(pieces), unsaid, [] if rules.fit else [_AS_EQUAL])
     fits = {it: stated_fit(pieces, Rules(halves=it.rule)) for it in readings}
     scores = {it: faults(fit) for it, fit in fits.items()}
     as_equal = faults(EqualFit()) if readings else 0
@@ -71,15 +80,17 @@ def guessed_fit(
         if it != chosen
     ]
     if chosen is None:
-        return Fitting(EqualFit(), ["fit equal"], guesses)
+        return GuessedFit(EqualFit(), ["fit equal"], guesses)
     one, other = map(quoted, chosen.example)
     assumed = f"halves {chosen.rule} (so {one} fits {other})"
     is_doubted = chosen.may_be_words and not rules.fit and as_equal == scores[chosen]
-    return Fitting(fits[chosen], [assumed], [_AS_EQUAL, *guesses], chosen if is_doubted else None)
+    return GuessedFit(
+        fits[chosen], [assumed], [_AS_EQUAL, *guesses], chosen if is_doubted else None
+    )
 
 
 def _has_signs(labels: Collection[str]) -> bool:
-    """Whether any label is written as `-3`, `A-` beside `A+`, or `bee/head`."""
+    """Return whether any label is written as `-3`, as `A-` beside `A+`, or as `bee/head`."""
     signed_behind = {label[:-1] for label in labels if label.endswith("-") and label.strip("-")}
     return any(
         (label.startswith("-") and label.strip("-"))
@@ -90,7 +101,10 @@ def _has_signs(labels: Collection[str]) -> bool:
 
 
 def _beyond_opposite(labels: Collection[str], readings: list[Halves]) -> list[Halves]:
-    """The readings that `fit opposite` would get wrong: it knows `bee/head`, but not `head/bee`."""
+    """Return the likely readings as halves that `fit opposite` would get wrong.
+
+    That fit knows `bee/head`, but not `head/bee`.
+    """
     likely = [it for it in readings if it.is_likely]
     if not _has_signs(labels):
         return likely
@@ -102,7 +116,11 @@ def _beyond_opposite(labels: Collection[str], readings: list[Halves]) -> list[Ha
 def _chosen(
     scores: dict[Halves, int], as_equal: int, is_framed: bool, may_be_equal: bool
 ) -> Halves | None:
-    """The reading with the fewest faults, or None for equal labels. A tie may be an error."""
+    """Return the reading as halves with the fewest faults, or None if equal labels do better.
+
+    `scores` has the faults of each reading, and `as_equal` those of equal labels. Raise
+    InvalidPuzzle for a tie that nothing settles.
+    """
     # A reading that only some names bear out counts only if it is the one way to pair the edges.
     scores = {it: n for it, n in scores.items() if it.is_likely or n == 0 < as_equal}
     fewest = min(scores.values(), default=0)
@@ -121,6 +139,7 @@ def _chosen(
 
 
 def several_readings(readings: Sequence[Halves], may_be_equal: bool) -> InvalidPuzzle:
+    """Return the error for labels that can be read in several ways, with the option for each."""
     choices = [option("halves", it.rule) for it in readings]
     choices += [option("fit", "equal")] * may_be_equal
     return InvalidPuzzle(

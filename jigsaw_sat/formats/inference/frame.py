@@ -1,4 +1,4 @@
-"""What the pieces with a frame edge show: the frame's label, the edge order and the shape."""
+"""Inferring the frame's label, the edge order and the board's shape from the rim's pieces."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -16,29 +16,41 @@ ORDERS = (CLOCKWISE, "nswe", "nwes")
 
 
 class Rim:
-    """The pieces that have one label, taken as the rim of a board of this size."""
+    """A hypothesis to test: that the pieces with the label `frame` are the rim of the board."""
 
     def __init__(
         self, pieces: Sequence[Piece], frame: str, size: tuple[int, int], rules: Rules
     ) -> None:
+        """Take `frame` as the frame's label on a board whose `size` is (rows, columns).
+
+        The pieces have their labels in the order written. All of ORDERS are tried, unless `rules`
+        state an edge order.
+        """
         self.frame, self.size, self._pieces, self._rules = frame, size, pieces, rules
         self._orders = [rules.edge_order] if rules.edge_order else ORDERS
 
     def best_order(self, fit: Fit) -> str:
-        """The first order that passes the most checks. With a typo, none may pass all."""
+        """Return the edge order under which the rim does best in the checks. The first wins a tie.
+
+        With a typo, no order may pass them all.
+        """
         return min(self._orders, key=lambda order: self._faults(order, fit))
 
     def is_sound(self, fit: Fit) -> bool:
+        """Return whether some edge order makes the rim pass every check."""
         return not all(any(self._faults(order, fit)) for order in self._orders)
 
     @property
     def has_corners(self) -> bool:
-        """Whether some order gives four corners, and no piece framed on opposite sides."""
+        """Whether some edge order gives four corners, and no piece framed on opposite sides."""
         rims = map(self._clockwise, self._orders)
         return any(not (too_few_corners(rim) or framed_on_opposite_sides(rim)) for rim in rims)
 
     def shape(self, order: str) -> tuple[int, int] | None:
-        """The rows and columns that the frame's sides show, where pieces can't turn."""
+        """Return the (rows, columns) found by counting frame edges on each side of unturned pieces.
+
+        `order` is the edge order. Return None if the counts make no board for this many pieces.
+        """
         rim = self._clockwise(order).values()
         top, right, bottom, left = (sum(edges[side] is None for edges in rim) for side in SIDES)
         is_board = (top, left) == (bottom, right) and top * left == len(self._pieces)
@@ -46,15 +58,17 @@ class Rim:
 
     @cached_property
     def _framed(self) -> list[list[str | None]]:
+        """The labels of each piece that has a frame edge, as written, with None for the frame."""
         frame = self.frame
         framed = (piece.edges for piece in self._pieces if frame in piece.edges)
         return [[None if label == frame else label for label in edges] for edges in framed]
 
     def _clockwise(self, order: str) -> RimPieces:
+        """Return the rim's pieces with their labels rearranged from `order` to clockwise."""
         return dict(enumerate(map(itemgetter(*map(order.index, CLOCKWISE)), self._framed)))
 
     def _faults(self, order: str, fit: Fit) -> list[bool]:
-        """The checks that fail, the weightiest first."""
+        """Return, for each check of the rim, whether it fails. The most serious comes first."""
         rules, rim = self._rules, self._clockwise(order)
         edges = sum(edges.count(None) for edges in self._framed)
         is_exact = edges == outline_length(*self.size) and not rules.supply
@@ -69,7 +83,7 @@ class Rim:
 
 
 def possible_rims(pieces: Sequence[Piece], counts: Counter[str], rules: Rules) -> Iterator[Rim]:
-    """A Rim for each label that is on just as many edges as a board's outline has."""
+    """Yield a Rim for each label that is on as many edges as some possible board's outline has."""
     sizes = {
         outline_length(*size): size
         for size in rectangles(len(pieces))
@@ -81,7 +95,11 @@ def possible_rims(pieces: Sequence[Piece], counts: Counter[str], rules: Rules) -
 
 
 def looks_framed(pieces: Sequence[Piece], frame: str, rows: int, columns: int) -> bool:
-    """Whether so many pieces have this label once and twice as a rim has, but for a typo."""
+    """Return whether the label `frame` is spread over the pieces as this board's frame would be.
+
+    Four pieces should have it twice, and the rest of the rim once. In a set of 16 or more pieces, a
+    typo or so is allowed.
+    """
     found = Counter(piece.edges.count(frame) for piece in pieces)
     wanted = Counter({0: (rows - 2) * (columns - 2), 1: 2 * (rows + columns) - 8, 2: 4})
     # Among a dozen pieces, any label may nearly make a rim by chance.

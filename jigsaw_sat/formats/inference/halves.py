@@ -24,18 +24,18 @@ _FAMILIAR = """head,tail heads,tails h,t body,head feet,head head,legs bottom,to
 
 
 class Halves(NamedTuple):
-    """A way to read the labels as halves."""
+    """One way to read the labels as pairs of halves, with an example of such a pair."""
 
     rule: str  # the value of --halves that says so
     example: tuple[str, str]
     is_likely: bool  # most names come with both marks. If not, only some do
-    in_front: bool = False
-
+    in_front: bool = False  # the mark comes before the name
     # There is one name and the marks are numbers, as in `colour1` and `colour2`.
     is_numbering: bool = False
 
     @property
     def is_familiar(self) -> bool:
+        """Whether the two marks are a well-known pair, such as `head` and `tail`."""
         return ",".join(sorted(self.rule.lower().split(","))) in _FAMILIAR.split()
 
     @property
@@ -46,31 +46,38 @@ class Halves(NamedTuple):
 
 
 def stem(label: str) -> str:
-    """What a label has in common with its mate under `fit opposite`."""
+    """Return the label without its sign or its `/half`: what it shares with its opposite."""
     return (plain_label(clean_label(label)).strip("-+") or label).partition("/")[0]
 
 
 def halves_pairs(labels: Collection[str], rule: str) -> list[tuple[str, str]]:
-    """All that fits under `--halves`. The marks stand at the end of the label that shows more."""
+    """Return every pair of labels that fits under `rule`, which is a value of `--halves`.
+
+    The marks are taken as suffixes or as prefixes, whichever pairs more labels. A label with
+    neither mark fits itself. Raise InvalidPuzzle if the rule pairs no two labels.
+    """
     if rule == BY_CASE:  # `A` fits `a`, and `Red` fits `red`
         mates = [(a, a.lower()) for a in labels if a != a.lower()]
         mates += [(a, a) for a in labels if a.lower() == a.upper()]
-        ways = [mates]
+        candidates = [mates]
     else:
         behind = [(a, _other_half(a, rule)) for a in labels]
-        ways = [behind, [(a, _other_half(a[::-1], rule[::-1])[::-1]) for a in labels]]
+        candidates = [behind, [(a, _other_half(a[::-1], rule[::-1])[::-1]) for a in labels]]
 
     def found(mates: list[tuple[str, str]]) -> int:
         return sum(one != other and other in labels for one, other in mates)
 
-    if not found(mates := max(ways, key=found)):
+    if not found(mates := max(candidates, key=found)):
         given = option("halves", rule)
         raise InvalidPuzzle(f"no two labels are halves by {given}: correct that, or leave it out")
     return list(dict.fromkeys((min(pair), max(pair)) for pair in mates))
 
 
 def _other_half(label: str, rule: str) -> str:
-    """The label that fits this one, given two endings. One with neither ending fits itself."""
+    """Return the label with its ending swapped for the other of the two endings in `rule`.
+
+    A label with neither ending is returned as it is, since it fits itself.
+    """
     longer, shorter = sorted(rule.split(","), key=len, reverse=True)
     for ending, other in ((longer, shorter), (shorter, longer)):
         if label.endswith(ending):
@@ -79,7 +86,7 @@ def _other_half(label: str, rule: str) -> str:
 
 
 def apparent_halves(counts: Counter[str]) -> list[Halves]:
-    """Each way in which these labels look like halves."""
+    """Return each distinct way in which these labels could be read as pairs of halves."""
     if plussed := with_and_without_plus(counts):
         return [Halves(",+", (plussed[0], plussed[0][1:]), True)]
     if all(map(_NUMBER.fullmatch, counts)):
@@ -93,7 +100,10 @@ def apparent_halves(counts: Counter[str]) -> list[Halves]:
 
 
 def with_and_without_plus(labels: Collection[str]) -> list[str]:
-    """The labels such as `+a` that stand beside `a`, if most names come so and none has a minus."""
+    """Return the labels such as `+a` that also occur without the plus, if a plus marks a half.
+
+    It does if most names come both ways and no label starts with a minus. Otherwise return [].
+    """
     found = [label for label in labels if label.startswith("+") and label[1:] in labels]
     if not found or any(label.startswith("-") for label in labels):
         return []
@@ -101,16 +111,20 @@ def with_and_without_plus(labels: Collection[str]) -> list[str]:
 
 
 def _by_case(labels: Collection[str]) -> Iterator[Halves]:
+    """Yield the reading in which `A` fits `a`, if some label also occurs in lower case."""
     if whole := [label for label in labels if label != label.lower() and label.lower() in labels]:
         names = {label.lower() for label in labels}
         yield Halves(BY_CASE, (whole[0], whole[0].lower()), 2 * len(whole) > len(names))
 
 
 def _by_marks(counts: Counter[str], in_front: bool) -> Iterator[Halves]:
-    """Marks in front are found as marks behind, in the labels spelt backwards."""
-    way = -1 if in_front else 1
-    labels = {label[::way]: count for label, count in counts.items()}
-    cuttable = sorted(label for label in labels if not _NUMBER.fullmatch(label[::way]))
+    """Yield the readings in which two suffixes, or with `in_front` two prefixes, mark halves.
+
+    Prefixes are found as the suffixes of the labels spelt backwards.
+    """
+    step = -1 if in_front else 1
+    labels = {label[::step]: count for label, count in counts.items()}
+    cuttable = sorted(label for label in labels if not _NUMBER.fullmatch(label[::step]))
     marks = Counter(marks for pair in pairwise(cuttable) for marks in _endings(*pair))
     for (one, other), _ in marks.most_common(_MOST_MARKS):
         rule = f"{one},{other}"
@@ -127,14 +141,18 @@ def _by_marks(counts: Counter[str], in_front: bool) -> Iterator[Halves]:
         others = len(labels) - 2 * len(whole)  # the names that have only one half, or none
         is_likely = len(whole) > others or (len(whole) == others and not plain)
         if (is_likely and len(whole) > 1) or (is_set_off and (is_likely or not plain)):
-            first, second = (label[::way] for label in whole[0])
-            rule = ",".join(sorted([one[::way], other[::way]]))
+            first, second = (label[::step] for label in whole[0])
+            rule = ",".join(sorted([one[::step], other[::step]]))
             is_numbering = len(whole) == 1 and (one + other).isdigit()
             yield Halves(rule, (first, second), is_likely, in_front, is_numbering)
 
 
 def _endings(one: str, other: str) -> Iterator[tuple[str, str]]:
-    """How two labels end: from the start of the word in which they part, and from that letter."""
+    """Yield the pairs of suffixes in which two labels with a common prefix differ.
+
+    One pair begins at the start of the word in which they differ, and one at the first letter that
+    differs. No number is cut in two.
+    """
     shared = shared_start(one, other)
     breaks = (at for at in range(shared, 0, -1) if _is_break(other, at))
     for at in dict.fromkeys([next(breaks, shared), shared]):
@@ -144,7 +162,7 @@ def _endings(one: str, other: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_break(label: str, at: int) -> bool:
-    """Whether a reader sees a new word begin here: `fox-|head`, `2|b`, `cat|H` or `B|H`."""
+    """Return whether a new word begins at index `at`: `fox-|head`, `2|b`, `cat|H` or `B|H`."""
     before, after = label[at - 1], label[at]
     if before.isalpha() and after.isalpha():
         return before.isupper() != after.isupper() or (after.isupper() and at == len(label) - 1)

@@ -1,4 +1,4 @@
-"""Looking for the slip behind an impossible puzzle: a rule that was guessed wrongly, or a typo."""
+"""Finding the mistake behind an impossible puzzle: a rule that was guessed wrongly, or a typo."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from itertools import chain
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.diagnosis import TYPO
 from jigsaw_sat.errors import InvalidPuzzle, Undecided
+from jigsaw_sat.formats.inference.fit import surplus
 from jigsaw_sat.formats.inference.rules import guessed_puzzle, reordered
 from jigsaw_sat.formats.inference.trial_search import has_board
 from jigsaw_sat.model.pieces import label_text
@@ -22,7 +23,11 @@ from jigsaw_sat.support.wording import options
 
 
 def with_hint(reason: str, puzzle: Puzzle) -> str:
-    """The reason, led by any likely typo, and followed by any option that undoes a wrong guess."""
+    """Return the `reason` why the puzzle is impossible, with advice on a likely mistake added.
+
+    Any likely typo goes in front. Each of the reader's guesses is tried the other way in a short
+    search, and an option that gives a solution, or at least passes the quick checks, goes after.
+    """
     if puzzle.source.warnings:
         reason = f"{'; '.join(puzzle.source.warnings)}. As it is typed, {reason.removesuffix(TYPO)}"
     deadline, guesses = Deadline(tuning.MISTAKE_SECONDS), puzzle.source.guesses
@@ -45,6 +50,7 @@ def with_hint(reason: str, puzzle: Puzzle) -> str:
 
 
 def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
+    """Return the puzzle as it would have been read with the rules `otherwise` stated too."""
     stated = puzzle.source.stated
     if stated is None:  # not a piece list, so only its size was guessed
         rows, columns = otherwise.rows or 0, otherwise.columns or 0
@@ -56,6 +62,7 @@ def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
 
 
 def _options(guess: Guess, puzzle: Puzzle) -> str:
+    """Return the options that a user would type to overrule this guess."""
     rules = guess.otherwise.stated()
     if rules.get("frame") and puzzle.rows == puzzle.columns:  # a square needs no size
         rules = {"frame": rules["frame"]}
@@ -65,19 +72,20 @@ def _options(guess: Guess, puzzle: Puzzle) -> str:
 
 
 def repairs(puzzle: Puzzle) -> list[str]:
-    """A few changes of one label that make an impossible piece list solvable, likeliest first."""
+    """Return descriptions of a few one-label changes that make an impossible piece list solvable.
+
+    The likeliest come first. The search is short, and a large set gets none.
+    """
     labels = [label for piece in puzzle.pieces for label in piece.edges]
-    if len(puzzle.pieces) > tuning.MOST_PIECES_TO_REPAIR or not all(
-        isinstance(x, str) for x in labels
-    ):
+    is_piece_list = all(isinstance(label, str) for label in labels)
+    if len(puzzle.pieces) > tuning.MOST_PIECES_TO_REPAIR or not is_piece_list:
         return []
     deadline = Deadline(tuning.MISTAKE_SECONDS)
     found: dict[tuple[int, int], list[str]] = {}
     changes = chain(puzzle.source.typos, _likely_changes(puzzle, Counter(labels)))
     for index, side, label in dict.fromkeys(changes):
-        if (left := deadline.seconds_left) <= 0 or sum(
-            map(len, found.values())
-        ) == tuning.MOST_REPAIRS:
+        left = deadline.seconds_left
+        if left <= 0 or sum(map(len, found.values())) == tuning.MOST_REPAIRS:
             break
         edges = list(puzzle.pieces[index].edges)
         edges[side] = label
@@ -93,20 +101,14 @@ def repairs(puzzle: Puzzle) -> list[str]:
 
 
 def _likely_changes(puzzle: Puzzle, counts: Counter[str]) -> Iterator[tuple[int, int, str]]:
-    """(piece, side, new label), first those that would even out the labels' numbers."""
+    """Yield every change of one label as (piece, side, new label), the likeliest first.
 
-    def excess(label: str) -> int:
-        mates = puzzle.fit.mates(label)
-        if label in mates:
-            return counts[label] % 2
-        return counts[label] - sum(counts[str(mate)] for mate in mates)
-
-    labels = dict.fromkeys(
-        [*counts, *(str(m) for label in counts for m in puzzle.fit.mates(label))]
-    )
-    excesses = {label: excess(label) for label in labels}
-    swaps = [(old, new) for old in counts for new in labels if old != new]
-    swaps.sort(key=lambda swap: -excesses[swap[0]] - abs(excesses[swap[1]]))
+    The likeliest are those that would even out the counts of labels and their mates.
+    """
+    mates = (str(mate) for label in counts for mate in puzzle.fit.mates(label))
+    surpluses = {label: surplus(label, counts, puzzle.fit) for label in chain(counts, mates)}
+    swaps = [(old, new) for old in counts for new in surpluses if old != new]
+    swaps.sort(key=lambda swap: -surpluses[swap[0]] - abs(surpluses[swap[1]]))
     for old, new in swaps:
         for index, piece in enumerate(puzzle.pieces):
             yield from ((index, side, new) for side in SIDES if piece.edges[side] == old)

@@ -1,4 +1,4 @@
-"""Labels that are not spelt as they were meant: stray capitals, `03` for `3`, and typos."""
+"""Finding labels that are not spelt as meant: stray capitals, `03` for `3`, and typos."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,17 +19,21 @@ _MOST_TYPOS = 3  # with more, it is a set in which labels that are alike and sin
 _MOST_LABELS = 2000  # to compare with one another
 
 
-def unplain_numbers(labels: Collection[str]) -> dict[str, str]:
-    """The plain spelling of each label such as `03`, `3.0` or `+a`, unless a plus marks a half."""
+def plain_spellings(labels: Collection[str]) -> dict[str, str]:
+    """Return a dict from each label such as `03`, `3.0` or `+a` to its plain spelling.
+
+    A label whose plus marks a half is left out.
+    """
     halves = set(with_and_without_plus(labels))
     odd = (it for it in labels if not (it.isalnum() and it[0] != "0") and it not in halves)
     return {label: plain for label in odd if (plain := plain_label(label)) != label}
 
 
-def in_earnest(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
-    """The odd spellings that may be labels of their own, as `Turkey` is beside `turkey`.
+def deliberate_spellings(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
+    """Return the keys of `meant` that may be no mistakes but labels of their own.
 
-    Such a spelling and its rival are each used more than once, and not only to start lines.
+    `Turkey` beside `turkey` is an example. Such a spelling and its rival are each used more than
+    once, and not only to start lines.
     """
     counts = Counter(label for piece in pieces for label in piece.edges)
     uses = Counter(it for label in counts.elements() for it in _TOKEN.findall(label))
@@ -50,7 +54,10 @@ def in_earnest(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[str]:
 def stray_capitals(
     pieces: Sequence[Piece], counts: Counter[str], named: Collection[str]
 ) -> dict[str, str]:
-    """What each label with a stray capital should be. The spellings in `named` are kept."""
+    """Return a dict from each label with accidental capitals to the label that was meant.
+
+    The spellings in `named` are never changed.
+    """
     if not any(map(_WORD.search, counts)):
         return {}
     later = Counter(label for piece in pieces for label in piece.edges[1:])
@@ -59,7 +66,11 @@ def stray_capitals(
 
 
 def _line_starts(pieces: Sequence[Piece], later: Counter[str]) -> dict[str, str]:
-    """A phone gives a capital to the first word of each line, and to no other."""
+    """Return lower-case spellings for the labels that have a capital only for starting a line.
+
+    A phone gives a capital to the first word of each line, and to no other. `later` counts the
+    labels that are not first on their line.
+    """
     firsts = {piece.edges[0] for piece in pieces}
     later_starts = [label[:1] for label in later]
     if any(map(str.isupper, later_starts)) or not any(map(str.islower, later_starts)):
@@ -73,7 +84,11 @@ def _line_starts(pieces: Sequence[Piece], later: Counter[str]) -> dict[str, str]
 def _rare_spellings(
     counts: Counter[str], later: Counter[str], named: Collection[str]
 ) -> dict[str, str]:
-    """Words that are also spelt with other capitals, and far more often so."""
+    """Return the usual spelling of each label in which a word has rare capitalisation.
+
+    Return {} if the capitals seem to mean something. `later` counts the labels that are not first
+    on their line, and the spellings in `named` count as the usual ones.
+    """
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for label, count in counts.items():
         for word in _WORD.findall(label):
@@ -94,11 +109,15 @@ def _rare_spellings(
 
 
 def respelt(pieces: Sequence[Piece], meant: Mapping[str, str]) -> list[Piece]:
+    """Return the pieces with each label that is a key of `meant` replaced by its value."""
     return [piece.with_edges(meant.get(edge, edge) for edge in piece.edges) for piece in pieces]
 
 
 def typos(pieces: Sequence[Piece], counts: Counter[str], fit: Fit) -> list[Typo]:
-    """The labels that occur once, have no mate, and are one slip from a common label."""
+    """Return a Typo for each label that occurs once, has no mate, and is nearly a common label.
+
+    If there are more than a few, such labels are normal in this set, and none is returned.
+    """
     words = [label for label in counts if len(label) >= _SHORTEST_WORD and _WORD.search(label)]
     if len(words) > _MOST_LABELS:
         return []
@@ -112,20 +131,25 @@ def typos(pieces: Sequence[Piece], counts: Counter[str], fit: Fit) -> list[Typo]
     meant = {
         label: found
         for label in single
-        if (found := next((other for other in common if is_one_slip(label, other)), None))
+        if (found := next((other for other in common if is_one_edit_apart(label, other)), None))
     }
-    return list(_places(pieces, meant)) if 0 < len(meant) <= _MOST_TYPOS else []
+    return list(_located(pieces, meant)) if 0 < len(meant) <= _MOST_TYPOS else []
 
 
-def _places(pieces: Sequence[Piece], meant: Mapping[str, str]) -> Iterator[Typo]:
+def _located(pieces: Sequence[Piece], meant: Mapping[str, str]) -> Iterator[Typo]:
+    """Yield a Typo for each edge whose label is a key of `meant`."""
     for index, piece in enumerate(pieces):
         for side, label in enumerate(piece.edges):
             if label in meant:
                 yield Typo(index, side, meant[label])
 
 
-def is_one_slip(one: str, other: str) -> bool:
-    """Whether a letter was changed, added, dropped or swapped with the next. Digits don't slip."""
+def is_one_edit_apart(one: str, other: str) -> bool:
+    """Return whether two labels are at a Damerau-Levenshtein distance of 1.
+
+    That is, one character was changed, added, dropped or swapped with the next. An edit to digits
+    alone does not count.
+    """
     if abs(len(one) - len(other)) > 1:
         return False
     start = shared_start(one, other)

@@ -10,7 +10,7 @@ from jigsaw_sat.support.deadline import Deadline, check_time
 
 
 def has_board(puzzle: Puzzle, seconds: float = tuning.MISTAKE_SECONDS) -> bool | None:
-    """Whether the puzzle has a board, or None if so many seconds are too few to tell."""
+    """Return whether the puzzle has a solution, or None if a search of `seconds` can't tell."""
     try:
         with Deadline(seconds):
             compiled = CompiledPuzzle(puzzle)

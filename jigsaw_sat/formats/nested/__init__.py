@@ -1,4 +1,5 @@
-"""A list of pieces inside other data: anyone's JSON, a program's source, or MiniZinc data.
+"""Reading a list of pieces inside other data: any JSON, a program's source, or MiniZinc data.
 
-Each reader turns its language into lists and dicts, and `finding.py` finds the pieces in those.
+Each reader turns its language into lists and dicts, and `table_search.py` finds the pieces in
+those.
 """

@@ -10,7 +10,10 @@ from jigsaw_sat.model.rules import Rules
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """Whether the file is JSON. One that is broken, or is no puzzle, gets an error about that."""
+    """Return whether the lines start like JSON.
+
+    JSON that is broken, or is no puzzle, is recognised too, so that it gets an error about that.
+    """
     start = "\n".join(line[:200] for line in lines[:20])
     as_object = r'^ *\{\s*(?:"[^"]*"\s*:|\}|\Z)'
     as_list = r'\A\s*\[(?:\s*[\[{]|\s*"[^"]{4}"\s*,[^]]*+(?:\]\s*)?\Z)'
@@ -18,6 +21,7 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse the lines as JSON of any layout, and return the puzzle of its list of pieces."""
     text = "\n".join(lines)
     refuse_too_many(text, "[{", r"[\[{][^][{},]*+(?:,[^][{},]*+){3,}+[]}]")
     return puzzle_in(parse_json(text), rules, is_all_data=True)

@@ -14,10 +14,12 @@ _TABLE = re.compile(r"=\s*(?:array2d\s*\(|\[\s*\|)")
 
 
 def recognises(lines: Sequence[str]) -> bool:
+    """Return whether the first lines assign a two-dimensional MiniZinc array."""
     return bool(_TABLE.search(_COMMENT.sub("", "\n".join(line[:500] for line in lines[:100]))))
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse MiniZinc assignments, and return the puzzle of the table of pieces among them."""
     text = _COMMENT.sub("", "\n".join(lines))
     refuse_too_many(text, "|", r"\|\s*+[^]|]")
     found: dict[str, Any] = {}
@@ -43,7 +45,10 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def _length(text: str, found: dict[str, Any]) -> int | None:
-    """The value of a number or a name, or the length of a range such as `1..n`."""
+    """Return the value of a number or a name, or the length of a range such as `1..n`.
+
+    Names are looked up in `found`. Return None for anything else.
+    """
     ends = [found.get(end.strip(), end.strip()) for end in text.split("..")]
     if len(ends) > 2 or not all(re.fullmatch("[0-9]{1,9}", str(end)) for end in ends):
         return None

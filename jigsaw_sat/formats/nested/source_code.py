@@ -34,13 +34,14 @@ _TOKEN = re.compile(
 
 
 def recognises_python(lines: Sequence[str]) -> bool:
+    """Return whether the lines start with a Python literal or assignment of a nested list."""
     start, end = ("\n".join(line[:500] for line in some) for some in (lines[:40], lines[-5:]))
     ends_with_comma = re.match(r"\s*\[\s*\[", start) and re.search(r",\s*\]\s*\Z", end)
     return bool(re.search(f"{_ASSIGNED}|{_BARE}", start, re.M) or ends_with_comma)
 
 
 def recognises(lines: Sequence[str]) -> bool:
-    """Whether there is code outside the comments and strings of its first lines."""
+    """Return whether the first lines have bracketed code, outside comments and strings."""
     start = "\n".join(line[:500] for line in lines[:200])
     code = _TOKEN.sub(lambda it: "" if it["comment"] else "''" if it["text"] else it[0], start)
     found = _BRACKETED.findall(code)
@@ -50,12 +51,14 @@ def recognises(lines: Sequence[str]) -> bool:
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Return the puzzle of the list of pieces in a program's source, without running it."""
     text = "\n".join(lines)
     refuse_too_many(text, "[({", r"[\[({][^][(){},]*+(?:,[^][(){},]*+){3}[])}]")
     return puzzle_in(_parsed(text), rules)
 
 
 def _parsed(text: str) -> Any:
+    """Parse source code into nested lists and dicts, by its brackets, commas and names alone."""
     constants: dict[str, Any] = {}
     groups = [_Group(1, constants)]
     line = 1
@@ -85,9 +88,10 @@ def _parsed(text: str) -> Any:
 
 
 class _Group:
-    """What stands between a pair of brackets, as far as it has been read."""
+    """The items between one pair of brackets, collected as the tokens are read."""
 
     def __init__(self, line: int, constants: dict[str, Any]) -> None:
+        """Start an empty group that opens on `line`. All groups share the dict of `constants`."""
         self.line, self._constants = line, constants
         self._items: list[tuple[str | None, Any]] = []
         self._name: str | None = None
@@ -98,20 +102,29 @@ class _Group:
         self._words += word
 
     def add_text(self, quoted: str) -> None:
+        """Make a string literal, unquoted and unescaped, the value of the current item."""
         self._value = re.sub(r"""\\(["'\\])""", r"\1", quoted[1:-1])
 
     def add_group(self, value: Any) -> None:
+        """Make the value of a group that has just closed the value of the current item."""
         if value or self._value is None:  # `.toArray()` or `[]` hides nothing
             self._value = value
 
     def name_item(self, mark: str) -> None:
-        """In `tiles: list = ...`, the name is the first word, and in `int tiles = ...` the last."""
+        """Take what was read before `mark`, which is `=` or `:`, as the current item's name.
+
+        In `tiles: list = ...` the name is the first word, and in `int tiles = ...` the last.
+        """
         if not (self._name and mark == "="):
             words = re.findall(r"\w+", self._words)
             self._name = words[-1] if words else str(self._value)
         self._words, self._value = "", None
 
     def end_item(self, is_statement: bool = False) -> None:
+        """Add the current item to the group, and start a new one.
+
+        A statement that gives a name to a string or a number also defines that constant.
+        """
         value = self._value if self._value is not None else self._meaning(self._words.strip())
         if value == "" and self._value is None:
             return  # nothing since the last comma, or a value that is still to come
@@ -121,7 +134,10 @@ class _Group:
         self._name, self._words, self._value = None, "", None
 
     def value(self) -> Any:
-        """A list, or a dict if any item has a name. One list in more brackets is that list."""
+        """End the group, and return its items as a list, or as a dict if any has a name.
+
+        A group that holds only one other group gives that group's value.
+        """
         self.end_item()
         if not any(name for name, _ in self._items):
             values = [value for _, value in self._items]
@@ -129,13 +145,15 @@ class _Group:
             return values[0] if is_wrapped else values
         named: dict[str, Any] = {}
         for number, (name, value) in enumerate(self._items, 1):
-            named[name if name and name not in named else f"{name or 'the list'} ({number})"] = (
-                value
-            )
+            key = name if name and name not in named else f"{name or 'the list'} ({number})"
+            named[key] = value
         return named
 
     def _meaning(self, word: str) -> Any:
-        """A small number, a name's value, or the word itself. It may be negated."""
+        """Return what an unquoted word stands for: a small number, a constant's value, or itself.
+
+        With a minus in front, the result is the negated value as text.
+        """
         sign, name = ("-", word[1:].strip()) if word.startswith("-") else ("", word)
         is_number = re.fullmatch("0|[1-9][0-9]{0,8}", name)
         value = int(name) if is_number else self._constants.get(name, BareWord(name))

@@ -28,10 +28,15 @@ _RULE_KEYS = ("rows", "columns", "cols", "edge_order", "frame", "moves", "fit")
 
 
 class BareWord(str):
-    """What a program has outside quotes. It may be a label, but is never four of them."""
+    """A word that a program has outside quotes.
+
+    It may be a label. Unless it is all digits, it is never split into four packed labels.
+    """
 
 
-class _Found(NamedTuple):
+class _Table(NamedTuple):
+    """A list in the data that may be the pieces, with its name and the values around it."""
+
     name: str
     items: list[Any]
     beside: dict[str, Any]  # the values around it, which may give its size
@@ -39,7 +44,11 @@ class _Found(NamedTuple):
 
 
 def refuse_too_many(text: str, opening: str, row: str) -> None:
-    """Count a huge file's pieces before it is parsed: matches of `row`, and packed strings."""
+    """Raise TooLarge if a huge text holds too many pieces, before it is parsed.
+
+    Pieces are counted as matches of the pattern `row`, or as packed strings such as "0838". That is
+    skipped if the text has few quotes, and few of the characters in `opening`.
+    """
     if max(sum(map(text.count, opening)), sum(map(text.count, "'\"")) // 2) > MAX_PIECES:
         packed = re.finditer(rf"\[(?:{_PACKED},){{4,}}+", text)
         strings = sum(found[0].count(",") + 1 for found in packed)
@@ -48,14 +57,15 @@ def refuse_too_many(text: str, opening: str, row: str) -> None:
 
 
 def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
-    """The puzzle of the one list in `data` whose items have four labels each.
+    """Find the list in `data` whose items have four labels each, and return its Puzzle.
 
-    With `is_all_data` it is no program, so any other key may be a rule.
+    If there are several, `rules.puzzle` must choose one. With `is_all_data` the file is no program,
+    so any other key may be a rule.
     """
     tables = list(_tables(data, "the list", {}))
     if not is_all_data or len(tables) > 1:
         is_alone = isinstance(data, list) or len(data) == 1
-        tables = [it for it in tables if not _is_scrap(it, rules, is_alone)]
+        tables = [it for it in tables if not _is_false_match(it, rules, is_alone)]
     if not tables:
         if other := next((n for n in _row_lengths(data) if n in OTHER_SHAPES), None):
             raise InvalidPuzzle(f"these pieces have {other} labels: {FOUR_SIDES}")
@@ -88,7 +98,7 @@ def puzzle_in(data: Any, rules: Rules, *, is_all_data: bool = False) -> Puzzle:
     return with_extras(puzzle, rest, _RULE_KEYS)
 
 
-def _is_scrap(table: _Found, rules: Rules, is_alone: bool) -> bool:
+def _is_false_match(table: _Table, rules: Rules, is_alone: bool) -> bool:
     """Return whether a list only happens to look like pieces, as a call's arguments may.
 
     `is_alone` says that the file holds nothing but this list, or a list of such lists.
@@ -106,7 +116,10 @@ def _is_scrap(table: _Found, rules: Rules, is_alone: bool) -> bool:
 
 
 def _row_lengths(data: Any) -> Iterator[int]:
-    """Yield the length of the rows in each list whose rows of labels are all equally long."""
+    """Yield the row length of each list, at any depth, that holds equally long rows of labels.
+
+    A list of several items of which none is such a row gives 0.
+    """
     items = [*data.values()] if isinstance(data, dict) else data if isinstance(data, list) else []
     rows = [it.get("edges") if isinstance(it, dict) else it for it in items[:_SAMPLE]]
     lengths = {len(it) if isinstance(it, list) and all(map(_is_label, it)) else 0 for it in rows}
@@ -116,7 +129,8 @@ def _row_lengths(data: Any) -> Iterator[int]:
         yield from _row_lengths(item)
 
 
-def _holds_pieces(key: str, value: Any, table: _Found) -> bool:
+def _holds_pieces(key: str, value: Any, table: _Table) -> bool:
+    """Return whether this key's value is all or part of `table`, or holds any other pieces."""
     is_side = table.is_clockwise and bare_name(key) in SIDE_WORDS
     return value is table.items or is_side or any(_tables(value, key, {})) or _is_piece(value)
 
@@ -130,7 +144,10 @@ def _is_label(value: object) -> bool:
 
 
 def _fields(edge: object) -> list[str] | None:
-    """The two fields of an edge such as `["fox", "head"]` or `{"toy": "boat", "half": 0}`."""
+    """Return the two fields of a compound edge as text, or None if the edge is not one.
+
+    Examples are `["fox", "head"]` and `{"toy": "boat", "half": 0}`.
+    """
     if isinstance(edge, dict):
         edge = [edge[key] for key in sorted(edge)]
     match edge:
@@ -140,7 +157,11 @@ def _fields(edge: object) -> list[str] | None:
 
 
 def _labeller(rows: list[list[Any]]) -> Callable[[Any], str]:
-    """How to make one label of an edge. Of two fields, one with only two values is the half."""
+    """Return a function that turns any edge in these rows into one label.
+
+    An edge of two fields becomes `name/half`, where the half is the field that takes only two
+    values. If neither does, the fields are joined by a space.
+    """
     if all(map(_is_label, rows[0])) and all(map(_is_label, chain(*rows))):
         return clean_label
     edges = [edge for edge in chain(*rows) if _fields(edge)]
@@ -158,7 +179,7 @@ def _labeller(rows: list[list[Any]]) -> Callable[[Any], str]:
 
 
 def _by_side(item: object) -> list[Any] | None:
-    """The values clockwise, if it is an object with a key for each side."""
+    """Return a dict's values clockwise from the top, if it has a key for each side; else None."""
     if not isinstance(item, dict):
         return None
     sides = {SIDE_WORDS.get(bare_name(key)): value for key, value in item.items()}
@@ -166,7 +187,10 @@ def _by_side(item: object) -> list[Any] | None:
 
 
 def _edges(item: object) -> list[Any] | None:
-    """A piece is four edges in a list, packed in a string, or in an object or beside its name."""
+    """Return the item's four edges if it is a piece, and else None.
+
+    They may be a list, be packed in a string, or be in an object or beside the piece's name.
+    """
     if isinstance(item, str) and (item.isdecimal() or not isinstance(item, BareWord)):
         item = item.split() if " " in item.strip() else list(characters(item))
     edges = _by_side(item) or item
@@ -179,21 +203,28 @@ def _edges(item: object) -> list[Any] | None:
 
 
 def _by_columns(lists: object) -> list[Any] | None:
-    """The pieces, if these are four lists of labels, one for each side."""
+    """Transpose four equally long lists of labels, one for each side, into a list of pieces.
+
+    Return None if `lists` is anything else.
+    """
     if not (isinstance(lists, list) and len(lists) == 4 and all(type(it) is list for it in lists)):
         return None
     is_even = len(set(map(len, lists))) == 1 and all(map(_is_label, chain(*lists)))
     return [*map(list, zip(*lists, strict=True))] if is_even else None
 
 
-def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Found]:
+def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Table]:
+    """Yield each table of pieces in nested data, at any depth.
+
+    `name` is what messages call `data`, and `beside` holds the values of the dicts around it.
+    """
     if isinstance(data, list) and data:
         yield from _tables_in_list(data, name, beside)
     if not isinstance(data, dict):
         return
     beside = beside | {key.lower(): value for key, value in data.items()}
     if pieces := _by_columns(_by_side(data)):
-        yield _Found(name, pieces, beside, is_clockwise=True)
+        yield _Table(name, pieces, beside, is_clockwise=True)
         return
     inner = [found for key, value in data.items() for found in _tables(value, quoted(key), beside)]
     yield from inner
@@ -203,35 +234,36 @@ def _tables(data: Any, name: str, beside: dict[str, Any]) -> Iterator[_Found]:
         are_names = not any(re.search(r" \(\d+\)$", key) for key in single)
         named = [{"name": key, "edges": it} for key, it in single.items()]
         is_clockwise = all(map(_by_side, single.values()))
-        yield _Found(name, named if are_names else [*single.values()], beside, is_clockwise)
+        yield _Table(name, named if are_names else [*single.values()], beside, is_clockwise)
 
 
-def _tables_in_list(items: list[Any], name: str, beside: dict[str, Any]) -> Iterator[_Found]:
+def _tables_in_list(items: list[Any], name: str, beside: dict[str, Any]) -> Iterator[_Table]:
+    """Yield the list itself if it is a table of pieces, and else each table inside it."""
     sample = items[:20]
     # Under any other name, words of four letters are more likely colours than packed pieces.
     is_named_so = re.search(f"list|{_PIECE_WORDS}", name, re.I)
     if all(isinstance(x, str) for x in sample) and not is_named_so:
         return
     if 2 * sum(map(bool, map(_edges, sample))) > len(sample):
-        yield _Found(name, items, beside)
+        yield _Table(name, items, beside)
         return
     if (pieces := _by_columns(items)) and len(pieces) > 4:
-        yield _Found(name, pieces, beside)
+        yield _Table(name, pieces, beside)
         return
     inner = [found for item in items for found in _tables(item, name, beside)]
     if len(items) > 1 and [found.items for found in inner] == items and _is_a_grid(items):
-        inner = [_Found(name, list(chain(*items)), beside | {"rows": len(items)})]
+        inner = [_Table(name, list(chain(*items)), beside | {"rows": len(items)})]
     yield from inner
 
 
 def _is_a_grid(lists: list[list[Any]]) -> bool:
-    """Whether these lists of pieces are the rows of one board, and not several square puzzles."""
+    """Return whether these lists of pieces are the rows of one board, not several puzzles."""
     length, *others = set(map(len, lists))
     return not others and (length == len(lists) or isqrt(length) ** 2 != length)
 
 
-def _rules_beside(table: _Found, pieces: int) -> Rules:
-    """The rules among the values around the table.
+def _rules_beside(table: _Table, pieces: int) -> Rules:
+    """Return the rules, such as the size and the frame, that the values around the table state.
 
     `n` and `m` are not used, as they could be either way round. `width` and `height` could be in
     pixels, so they count only if they suit the number of pieces.

@@ -19,7 +19,7 @@ from jigsaw_sat.support.wording import option
 
 @dataclass
 class Reading:
-    """One way to take the rows."""
+    """One interpretation of a file's rows: which are pieces, the size line and the header."""
 
     body: list[Row] = field(default_factory=list)
     size: Row | None = None
@@ -29,11 +29,16 @@ class Reading:
 
 
 def pieces_in(reading: Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
+    """Return the pieces in the reading's rows, and the indices of those that an `@` pins."""
     return pieces_of(_unpacked(reading, rules), reading.columns)
 
 
 def _unpacked(reading: Reading, rules: Rules) -> list[Row]:
-    """The body, with a row for each piece where lines hold several packed pieces."""
+    """Return the reading's rows of pieces, with each line of packed pieces split into rows.
+
+    If each line could be either one piece or four packed ones, the size or the labels decide, and a
+    choice of packed pieces is added to `reading.notes`.
+    """
     body = reading.body
     if reading.columns.width > 4 or not packed.are_packed(body):
         return body
@@ -51,24 +56,22 @@ def _unpacked(reading: Reading, rules: Rules) -> list[Row]:
 
 
 def fits_a_board(reading: Reading, rules: Rules) -> bool:
+    """Return whether the reading's rows are all pieces, and as many as some board takes."""
     try:
-        pieces = pieces_in(replace(reading, notes=[]), rules)[0]
-        _require_a_board(pieces, _with_size_line(reading, rules, len(pieces)))
+        _sized_rules(reading, rules, pieces_in(replace(reading, notes=[]), rules)[0])
     except InvalidPuzzle:
         return False
     return True
 
 
 def with_size(reading: Reading, rules: Rules, pieces: list[Piece]) -> Rules:
-    """The rules with the file's size. If the pieces are one too many, ask about the first."""
+    """Return the rules with any board size that the file's size line or layout gives.
 
-    def sized(some: list[Piece]) -> Rules:
-        found = _with_size_line(reading, rules, len(some))
-        _require_a_board(some, found)
-        return found
-
+    Raise InvalidPuzzle if the pieces make no board. If there is just one too many, the message asks
+    whether the first is a header.
+    """
     try:
-        return sized(pieces)
+        return _sized_rules(reading, rules, pieces)
     except InvalidPuzzle as error:
         on_a_line = Counter(piece.line for piece in pieces)
         is_grid = len(set(on_a_line.values())) == 1 and 1 < len(on_a_line) < len(pieces)
@@ -76,7 +79,7 @@ def with_size(reading: Reading, rules: Rules, pieces: list[Piece]) -> Rules:
             reading.notes.append("the pieces are laid out as the board is")
             return rules._replace(rows=len(on_a_line))
         try:
-            sized(pieces[1:])
+            _sized_rules(reading, rules, pieces[1:])
         except InvalidPuzzle:
             raise error from None
         raise InvalidPuzzle(
@@ -88,6 +91,10 @@ def with_size(reading: Reading, rules: Rules, pieces: list[Piece]) -> Rules:
 
 
 def _with_size_line(reading: Reading, rules: Rules, pieces: int) -> Rules:
+    """Return the rules with the size from the file's size line, unless they state one.
+
+    Raise InvalidPuzzle if that size does not suit the number of pieces.
+    """
     if not reading.size or rules.rows or rules.columns:
         return rules
     rows, columns = as_size(reading.size) or (0, 0)
@@ -106,8 +113,12 @@ def _with_size_line(reading: Reading, rules: Rules, pieces: int) -> Rules:
         raise
 
 
-def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
-    """Raise InvalidPuzzle unless so many pieces make a board, whichever label is the frame."""
+def _sized_rules(reading: Reading, rules: Rules, pieces: Sequence[Piece]) -> Rules:
+    """Return the rules with any size line applied, after checking that the pieces make a board.
+
+    Raise InvalidPuzzle if they make none, whichever label is the frame.
+    """
+    rules = _with_size_line(reading, rules, len(pieces))
     frame = rules.with_family().frame
     counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
     wanted = plain_label(frame or "0")
@@ -119,3 +130,4 @@ def _require_a_board(pieces: Sequence[Piece], rules: Rules) -> None:
     except InvalidPuzzle:
         if frame or not any(rim.has_corners for rim in possible_rims(pieces, counts, rules)):
             raise
+    return rules

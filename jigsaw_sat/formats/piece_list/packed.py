@@ -17,7 +17,7 @@ _WITHOUT_GAPS = str.maketrans("", "", ' \t,;|@"')
 
 
 def refuse_too_many_packed(lines: Sequence[str]) -> None:
-    """Count the packed pieces of a huge file, before any memory is taken for its cells."""
+    """Raise TooLarge if a huge file has too many packed pieces, before it is split into cells."""
     long_lines = [line for line in lines if len(line) > _LONGEST_PLAIN_LINE]
     if sum(map(len, long_lines)) > 5 * MAX_PIECES:
         packed = (line for line in long_lines if _PACKED_PIECES.fullmatch(line))
@@ -26,13 +26,13 @@ def refuse_too_many_packed(lines: Sequence[str]) -> None:
 
 
 def are_packed(rows: Sequence[Row]) -> bool:
-    """Whether every cell has four characters, as a packed piece such as `0838` has."""
+    """Return whether every cell has four characters, as a packed piece such as `0838` has."""
     cells = (cell.removesuffix("@") for row in rows for cell in row.cells if cell not in ("", "@"))
     return all(len(characters(cell)) == 4 for cell in cells)
 
 
 def unpacked(rows: Sequence[Row]) -> list[Row]:
-    """A row for each packed piece, with the `@` that follows it."""
+    """Return a row for each packed piece in these rows, with any `@` that follows it."""
     require_at_most(sum(len(row.cells) for row in rows), MAX_PIECES, "the number of pieces")
     return [
         Row(row.line, (cell, "@") if row.cells[place + 1 : place + 2] == ("@",) else (cell,))
@@ -43,7 +43,10 @@ def unpacked(rows: Sequence[Row]) -> list[Row]:
 
 
 def with_fields_joined(rows: list[Row]) -> list[Row]:
-    """Rows of eight cells as rows of four, if each edge is a name and then one of two halves."""
+    """Return the rows with eight cells joined into four labels of the form `name/half`.
+
+    The rows are returned unchanged unless every second column has the same two values.
+    """
     if not rows or len(rows[-1].cells) != 8:
         return rows
     body = [row for row in rows if len(row.cells) == 8]
@@ -56,6 +59,10 @@ def with_fields_joined(rows: list[Row]) -> list[Row]:
 
 
 def _joined(row: Row, start: int, halves: set[str]) -> Row:
+    """Join a row's eight cells into four `name/half` labels. The halves begin at index `start`.
+
+    A row with none of the `halves` is a header, and keeps only its names.
+    """
     names, marks = row.cells[1 - start :: 2], row.cells[start::2]
     if not {mark.lower() for mark in marks} & halves:
         return row._replace(cells=names)
@@ -63,7 +70,7 @@ def _joined(row: Row, start: int, halves: set[str]) -> Row:
 
 
 def seams_in(pieces: Sequence[Sequence[str]]) -> int:
-    """At most how many seams these labels can make, as equals or as halves."""
+    """Return an upper bound on the seams that the pieces' labels make, as equals or halves."""
     counts = Counter(chain.from_iterable(pieces))
     if any(halves.is_likely for halves in apparent_halves(counts)):
         return counts.total() // 2
@@ -71,5 +78,5 @@ def seams_in(pieces: Sequence[Sequence[str]]) -> int:
 
 
 def seams_needed(pieces: int) -> int:
-    """About how many seams a square board of so many pieces has."""
+    """Return about how many seams a square board of this many pieces has."""
     return 2 * (pieces - isqrt(pieces))

@@ -1,4 +1,4 @@
-"""From rows of cells to pieces.
+"""Reading a piece list, by deciding which of its rows are pieces.
 
 Above the pieces there may be a title, a size line and a header row. A few rows can be read in two
 ways: `c a b d` is a comment or a piece, and `1000` is a size or a packed piece. Such a row is a
@@ -40,6 +40,7 @@ _PROBLEM_LINE = re.compile(r"p [A-Za-z][\w-]+ ([0-9]{1,9})(?: ([0-9]{1,9}))?(?: 
 
 
 def read(lines: Sequence[str], rules: Rules) -> Puzzle:
+    """Parse the lines of a piece list into a Puzzle. `rules` override the file's own."""
     _refuse_too_many(lines)
     table = read_table(lines)
     in_force = rules.over(table.rules)
@@ -64,7 +65,11 @@ def read(lines: Sequence[str], rules: Rules) -> Puzzle:
 
 
 def _plain_rows(rows: list[Row]) -> list[Row]:
-    """The rows, with those rewritten that would be taken for something else."""
+    """Return the rows, with unusual layouts rewritten in the usual form.
+
+    These are a 2x2 board of packed pieces, edges of two fields, and a DIMACS-style `p` line, which
+    becomes a size line or is dropped.
+    """
     if len(rows) == 2 and {len(row.cells) for row in rows} == {2} and packed.are_packed(rows):
         # It is a board of 2x2, though each line looks like a size.
         return [Row(row.line, characters(cell)) for row in rows for cell in row.cells]
@@ -83,7 +88,7 @@ def _plain_rows(rows: list[Row]) -> list[Row]:
 
 
 def _refuse_too_many(lines: Sequence[str]) -> None:
-    """Count the pieces of a huge file, before any memory is taken for its cells."""
+    """Raise TooLarge if a huge file has too many pieces, before it is split into cells."""
     packed.refuse_too_many_packed(lines)
     if len(lines) > MAX_PIECES:
         head = read_table(lines[:_SAMPLE]).rows
@@ -94,7 +99,11 @@ def _refuse_too_many(lines: Sequence[str]) -> None:
 
 
 def _reading(rows: list[Row], rules: Rules) -> Reading:
-    """The reading whose pieces fit a board. If none does, the likeliest, to report its fault."""
+    """Decide which rows are pieces, and return the Reading whose pieces fill a board.
+
+    If none does, return the likeliest, so that its fault is reported. Raise InvalidPuzzle if
+    several do and nothing tells them apart.
+    """
     plain = _read_as(rows, set(), set())
     body = {row.line for row in plain.body[:_MOST_ROWS_ABOVE]}
     above = [row for row in rows[:_MOST_ROWS_ABOVE] if row.line not in body]
@@ -111,7 +120,7 @@ def _reading(rows: list[Row], rules: Rules) -> Reading:
     if len(fitting) > 1 and not (plain.header and readings[0].header):
         one, other, *_ = fitting
         if len(one - other) > 2 and fitting[one] is readings[0]:
-            return readings[0]  # so many comments would not all look like pieces
+            return readings[0]  # three or more comments would hardly all look like pieces
         raise InvalidPuzzle(
             "this line can be read as a piece or not, and the piece count fits either way: "
             f"give {size_options()}, or start a comment with # and a space",
@@ -123,7 +132,11 @@ def _reading(rows: list[Row], rules: Rules) -> Reading:
 def _choices(
     plain: Reading, doubtful: dict[int, Sequence[str]], titles: set[int], rules: Rules
 ) -> list[frozenset[int]]:
-    """Sets of doubtful lines that may be pieces: the likely ones, all that can be, and none."""
+    """Return the sets of doubtful lines to try as pieces: the likely ones, all possible, and none.
+
+    `doubtful` has the labels of each such line, by its number. `titles` are the lines above the
+    pieces that don't start like a comment.
+    """
     sample = {row.line: labels_of(row, plain.columns) for row in plain.body[:_SAMPLE]} | doubtful
     holders = Counter(chain.from_iterable(set(map(stem, labels)) for labels in sample.values()))
     # For each doubtful line, how many of its labels are on some other line too.
@@ -142,7 +155,10 @@ def _choices(
 
 
 def _may_be_a_piece(row: Row, plain: Reading) -> bool:
-    """A row above the size line or the header is no piece. A header such as `n e s w` may be."""
+    """Return whether a row's place in the file allows it to be a piece.
+
+    A row above the size line or the header is no piece. A header such as `n e s w` may be one.
+    """
     if plain.size and row.line < plain.size.line and len(plain.size.cells[0]) < 4:
         return False
     if plain.header is None or row.line > plain.header.line:
@@ -151,7 +167,11 @@ def _may_be_a_piece(row: Row, plain: Reading) -> bool:
 
 
 def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
-    """The reading in which, of the rows on `doubtful` lines, those on `taken` lines are pieces."""
+    """Sort the rows into titles, comments, size line, header and pieces, and return that Reading.
+
+    `taken` and `doubtful` are line numbers. Rows on `taken` lines are pieces, whatever they look
+    like. A `doubtful` line that is read as a comment is named in the notes.
+    """
     found, start = Reading(), 0
     spelt_out = (n for n, row in enumerate(rows[:10]) if len(row.cells[-1]) > 1 and as_header(row))
     header_at = max(spelt_out, default=0)
@@ -190,7 +210,7 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
 
 
 def _is_title(row: Row, below: Sequence[Row]) -> bool:
-    """Whether it has words, and most of them are not among the labels of the rows below."""
+    """Return whether the row is a title: it has words, and few of them are labels in `below`."""
     if not any(re.match(r"[^#]*?(?:[^\W\d_]{2}|[-=_*]{3})", cell) for cell in row.cells):
         return False
     if len(row.cells) > 4 and labels_of(row, _NUMBERED) and row.cells[0] in ("0", "1"):
@@ -202,7 +222,10 @@ def _is_title(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _refuse_numbered_triangles(title: Row, below: Sequence[Row]) -> None:
-    """Under a header such as `ID,A,B,C`, the four cells of a row are not four labels."""
+    """Raise InvalidPuzzle if the rows are pieces with a name and only three labels.
+
+    Under a header such as `ID,A,B,C`, the four cells of a row are not four labels.
+    """
     is_named = title.cells[0].lower() in NAME_WORDS
     names = {row.cells[0] for row in below if len(row.cells) == 4}
     if len(title.cells) == 4 and is_named and len(names) == len(below) > 1:
@@ -210,7 +233,7 @@ def _refuse_numbered_triangles(title: Row, below: Sequence[Row]) -> None:
 
 
 def _is_numbered(body: Sequence[Row]) -> bool:
-    """Whether each row begins with its own number, or with a name and a colon."""
+    """Return whether each row has its own number, or a name and a colon, before four labels."""
     start = 0 if body and body[0].cells[0].rstrip(":.)") == "0" else 1
     return len(body) > 1 and all(
         len(labels_of(row, _NUMBERED)) == 4
@@ -220,7 +243,7 @@ def _is_numbered(body: Sequence[Row]) -> bool:
 
 
 def _refuse_conflicts(reading: Reading, table: Table) -> None:
-    """A size line and a header row state rules too."""
+    """Raise InvalidPuzzle if a stated rule contradicts the size line or the header row."""
     stated, order = table.rules, reading.columns.order
     size = reading.size and as_size(reading.size)
     for name in ("rows", "columns"):
@@ -235,7 +258,10 @@ def _refuse_conflicts(reading: Reading, table: Table) -> None:
 
 
 def _refuse_prose(pieces: Sequence[Piece], lines: Sequence[str]) -> None:
-    """Lines of four words each may be sentences. Their words then seldom come twice."""
+    """Raise InvalidPuzzle if the pieces seem to be sentences of four words each.
+
+    The sign is that too few of the words come twice to make a board's seams.
+    """
     rows = [piece.edges for piece in pieces[:_SAMPLE]]
     words = [label for edges in rows for label in edges]
     if len(pieces) > _SAMPLE or not all(re.fullmatch(r"\W*[^\W\d_][^\d/+]*", w) for w in words):

@@ -1,4 +1,4 @@
-"""What a row of a piece list can be: a size line, a header row, or pieces."""
+"""Parsing one row of a piece list as a size line, a header row, or a piece."""
 
 import re
 from collections.abc import Sequence
@@ -41,12 +41,12 @@ class Columns(NamedTuple):
 
 
 def bare_name(name: str) -> str:
-    """The name of a column or a key, less words that add nothing: `topEdge` gives `top`."""
+    """Return a column's or key's name in lower case, less filler words: `topEdge` gives `top`."""
     return re.sub(r"[\s_-]*(?:edge|side|colou?r|label)s?[\s_-]*", "", name.lower())
 
 
 def as_size(row: Row) -> tuple[int, int] | None:
-    """(rows, columns), from `side` or `columns rows`."""
+    """Return (rows, columns) if the row is a size line, `SIDE` or `COLUMNS ROWS`; else None."""
     cells = [cell for cell in row.cells if cell]
     found = len(cells) < 4 and _SIZE.fullmatch(
         " ".join(plain_label(clean_label(it)) for it in cells)
@@ -55,7 +55,10 @@ def as_size(row: Row) -> tuple[int, int] | None:
 
 
 def as_header(row: Row) -> Columns | None:
-    """The columns, if the row names the four sides."""
+    """Return the layout of the columns if the row is a header that names the four sides.
+
+    Otherwise return None, or raise InvalidPuzzle if it names only three.
+    """
     words = [bare_name(re.split(r"\s+#\s", cell)[0]) for cell in row.cells]
     sides = [place for place, word in enumerate(words) if word in SIDE_WORDS]
     order = "".join(SIDE_WORDS[words[place]] for place in sides)
@@ -70,7 +73,7 @@ def as_header(row: Row) -> Columns | None:
 
 
 def _cells_of_piece(row: Row, columns: Columns) -> tuple[Sequence[str], bool]:
-    """The row's cells, unpacked and less any comment; and whether an `@` pins its piece."""
+    """Return the row's cells, unpacked and without any comment, and whether an `@` pins it."""
     cells, last = list(row.cells), columns.sides[-1]
     if len(cells) != columns.width or columns.width == 4:
         filled = [cell for cell in cells if cell]  # lined up with extra tabs
@@ -90,7 +93,7 @@ def _cells_of_piece(row: Row, columns: Columns) -> tuple[Sequence[str], bool]:
 
 
 def labels_of(row: Row, columns: Columns) -> Sequence[str]:
-    """The row's labels. If it is no piece, there are not four."""
+    """Return the labels in a row. There are four only if the row can be a piece."""
     cells = _cells_of_piece(row, columns)[0]
     if columns.width == 4:
         return cells
@@ -100,7 +103,10 @@ def labels_of(row: Row, columns: Columns) -> Sequence[str]:
 
 
 def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[int]]:
-    """A piece for each row, and the indices of those that an `@` pins."""
+    """Return a Piece for each row, and the indices of those that an `@` pins.
+
+    Raise InvalidPuzzle for a row that does not have four labels.
+    """
     clean = cache(clean_label)
     cells_in_use = set(chain.from_iterable(map(attrgetter("cells"), timed(rows))))
     is_plain = all(
@@ -126,6 +132,7 @@ def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[
 
 
 def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns) -> str:
+    """Return the error message, with advice, for a row that does not have four labels."""
     if columns.width > 4 and len(cells) != columns.width:
         return f"expected {columns.width} fields, but found {len(cells)}: write one for each column"
     parts = re.findall(r"[^\W_]+", " ".join(labels).rpartition("=")[2])

@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 
 def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) -> T:
-    """The puzzle that `--puzzle` names. `line` is where the second one starts."""
+    """Return the puzzle with this `number`, from 1, or the only puzzle if `number` is None.
+
+    Otherwise raise InvalidPuzzle, at `line`, which is where the second puzzle starts.
+    """
     if not (number or len(puzzles) == 1) or (number or 1) > len(puzzles):
         choices = f"{option('puzzle', 1)}, or another from 1 to {len(puzzles)}"
         choices = choices if len(puzzles) > 1 else f"no {option('puzzle')}"
@@ -27,7 +30,10 @@ def chosen(puzzles: Sequence[T], number: int | None, line: int | None = None) ->
 
 
 def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[Row]:
-    """The rows of one puzzle.
+    """Return the rows of the chosen puzzle, from a file that may hold several.
+
+    `flag` is the caller's choice of puzzle. `number` is the same or, failing that, the choice on a
+    `puzzle:` line of the file.
 
     A piece with labels missing looks like a size line. So a file is taken to hold several puzzles
     only if it begins with their count, or each size line is followed by just that many pieces.
@@ -53,5 +59,9 @@ def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[R
 
 
 def _fills_its_size(block: list[Row]) -> bool:
+    """Return whether a block's size line is followed by as many rows as that size needs.
+
+    That is a row for each piece, with perhaps a header, or one for each row of the board.
+    """
     rows, columns = as_size(block[0]) or (0, 0)
     return rows * columns > 0 and len(block) - 1 in (rows * columns, rows * columns + 1, rows)

@@ -1,4 +1,4 @@
-"""From lines of text to rows of cells.
+"""Splitting the lines of a piece list into rows of cells.
 
 Lines that state a rule are taken out here, and so are blank lines and plain comments. All other
 lines become rows, and `reader.py` decides what each one is.
@@ -30,6 +30,8 @@ _QUOTES = "\"'“”‘’"
 
 
 class Row(NamedTuple):
+    """One line of a piece list, split into cells, with its line number."""
+
     line: int
     # Between delimiters a cell may be empty, or have spaces in it.
     cells: tuple[str, ...]
@@ -38,6 +40,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    """A file's rows of cells, and the rules that its other lines state."""
+
     rows: list[Row]
     rules: Rules
     # The line of each rule, by its name; and of each pin, by its text.
@@ -45,6 +49,7 @@ class Table(NamedTuple):
 
 
 def read_table(lines: Sequence[str]) -> Table:
+    """Split the lines into rows of cells and stated rules, skipping blanks and plain comments."""
     stated: dict[str, Any] = {}
     rows: list[Row] = []
     rule_lines, delimiter = {}, _delimiter(lines)
@@ -72,7 +77,10 @@ def read_table(lines: Sequence[str]) -> Table:
 
 
 def _plain_cells(lines: Sequence[str]) -> list[tuple[str, ...]]:
-    """If every line is just four numbers, as in most large files, they are split all at once."""
+    """Return each line's cells if every line is just four numbers, and else an empty list.
+
+    This is the fast path for most large files: it splits all the lines at once.
+    """
     if not _LINES_OF_NUMBERS.fullmatch(text := "\n".join(lines) + "\n"):
         return []
     cells = map(sys.intern, text.split())
@@ -80,14 +88,17 @@ def _plain_cells(lines: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    """The mark that most often parts a line into four or more; a space if none does."""
+    """Return the delimiter that splits the most lines into four or more cells, or else a space."""
     sample = list(islice((line for line in lines if line and not _COMMENT.match(line)), 200))
     uses = {mark: sum(line.count(mark) >= 3 for line in sample) for mark in "\t;|,"}
     return max(uses, key=uses.__getitem__) if any(uses.values()) else " "
 
 
 def _cells(line: str, number: int, delimiter: str, following: Iterator[str]) -> list[str]:
-    """The cells of a line. A quoted cell may go on into the `following` lines."""
+    """Split a line into cells. A quoted cell may go on into the `following` lines.
+
+    `number` is the line's number, for errors.
+    """
     if (named := _NAME_AND_COLON.fullmatch(line)) and (
         len(labels := _cells(named[2], number, delimiter, iter(()))) == 4
     ):
@@ -117,6 +128,7 @@ def _cells(line: str, number: int, delimiter: str, following: Iterator[str]) -> 
 
 
 def _before_comment(words: list[str]) -> list[str]:
+    """Return the words up to a later one that starts a `#` comment. A hex colour starts none."""
     for place, word in enumerate(words):
         if place and word.startswith("#") and not HEX_COLOUR.fullmatch(word):
             return words[:place]
@@ -128,7 +140,10 @@ def _unquoted(cell: str) -> str:
 
 
 def _rule(line: str, number: int, stated: dict[str, Any]) -> str | None:
-    """If the line states a rule, add that to `stated` and give its key in `Table.rule_lines`."""
+    """If the line states a rule, add it to `stated` and return its key in `Table.rule_lines`.
+
+    Return None for any other line.
+    """
     if not (found := _RULE.fullmatch(line)):
         return None
     written = re.sub("[ _]", "-", found[1].lower())
@@ -156,7 +171,10 @@ def _rule(line: str, number: int, stated: dict[str, Any]) -> str | None:
 
 
 def _refuse_misspelt_rule(written: str, value: str, number: int) -> None:
-    """Passed over as a title, it would silently make this another puzzle."""
+    """Raise InvalidPuzzle if a `name: value` line seems to be a rule with a misspelt name.
+
+    Passed over as a title, it would silently make this another puzzle.
+    """
     if len(re.findall(r"[^\s,;]+", value)) > 2:
         return
     from difflib import get_close_matches

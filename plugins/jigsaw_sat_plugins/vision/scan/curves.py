@@ -3,15 +3,20 @@
 An outline is closed, and runs clockwise as it is seen.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-# NumPy's types can't follow arithmetic, so these are for the reader.
-Points: TypeAlias = Any  # a complex array
-Values: TypeAlias = Any  # a real one
+# NumPy's stubs lose the type of some arithmetic, and OpenCV's name no element. `np.asarray` around
+# a result gives it back its type, and copies nothing.
+Points: TypeAlias = NDArray[np.complexfloating[Any, Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]
+Real = TypeVar("Real", bound="np.integer[Any] | np.floating[Any]")  # an element type that is kept
 
 
 def area(outline: Points) -> float:
@@ -35,7 +40,7 @@ def resampled_outline(outline: Points, count: int) -> Points:
     return resampled(np.append(outline, outline[0]), count + 1)[:-1]
 
 
-def sides_of(outline: Points, corners: Values, count: int) -> tuple[Points, Values]:
+def sides_of(outline: Points, corners: Indices, count: int) -> tuple[Points, Floats]:
     """[side, point]: points at equal steps along each side, and their places on the outline."""
     closed = np.concatenate([outline, outline, outline[:1]])
     along = np.concatenate([[0], np.cumsum(abs(np.diff(closed)))])
@@ -44,7 +49,7 @@ def sides_of(outline: Points, corners: Values, count: int) -> tuple[Points, Valu
     return np.interp(steps, along, closed), np.interp(steps, along, np.arange(len(along)))
 
 
-def bulges(sides: Points) -> Values:
+def bulges(sides: Points) -> Floats:
     """Return how far each side strays from the chord between its corners, as a share of it.
 
     It is positive for a tab, and negative for a blank.
@@ -54,7 +59,7 @@ def bulges(sides: Points) -> Values:
     return np.take_along_axis(heights, abs(heights).argmax(-1)[..., None], -1)[..., 0]
 
 
-def smoothed(around: Values, sigma: float) -> Values:
+def smoothed(around: Floats | Points, sigma: float) -> NDArray[Any]:
     """A Gaussian blur of values that go round an outline, along their first axis."""
     damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(around))) ** 2)
     blurred = np.fft.ifft((np.fft.fft(around, axis=0).T * damping).T, axis=0)
@@ -62,7 +67,8 @@ def smoothed(around: Values, sigma: float) -> Values:
 
 
 def unit(vectors: Points) -> Points:
-    return vectors / np.maximum(abs(vectors), 1e-12)
+    directions: Points = vectors / np.maximum(abs(vectors), 1e-12)
+    return directions
 
 
 def outward(curves: Points) -> Points:
@@ -70,15 +76,16 @@ def outward(curves: Points) -> Points:
     return -1j * unit(np.gradient(curves, axis=-1))
 
 
-def sampled(pixels: Values, points: Points) -> Values:
+def sampled(pixels: NDArray[Real], points: Points) -> NDArray[Real]:
     """The picture's values at a two-dimensional array of points, between pixels too."""
     x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
-    return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    values = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return np.asarray(values, pixels.dtype)
 
 
-def projected(points: Points, homography: Values) -> Points:
+def projected(points: Points, homography: Floats) -> Points:
     x, y, depth = (a * points.real + b * points.imag + c for a, b, c in homography)
-    return (x + 1j * y) / depth
+    return np.asarray((x + 1j * y) / depth)
 
 
 def unsigned(point: complex) -> complex:
@@ -99,7 +106,7 @@ def as_polygon(outline: Points) -> NDArray[np.int32]:
     return as_pairs(outline).round().astype(np.int32)
 
 
-def affine(points: Points, to: Points) -> Values:
+def affine(points: Points, to: Points) -> Floats:
     """The 3x3 matrix, with no perspective, that brings the points nearest to the others."""
     known = np.column_stack([as_pairs(points), np.ones(len(points))])
     return np.vstack([np.linalg.lstsq(known, as_pairs(to), rcond=None)[0].T, [0, 0, 1]])

@@ -10,7 +10,7 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 
@@ -25,7 +25,7 @@ class Laid(NamedTuple):
     spot: Spot | None  # on the lid
 
     @property
-    def transform(self) -> Values:
+    def transform(self) -> Floats:
         """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
         return curves.affine(self.piece.seen.ravel(), self.outline)
 
@@ -91,7 +91,7 @@ def laid_out(
 
 def _shelved(outlines: list[Points], taken: complex) -> Iterator[complex]:
     """The shift of each outline that puts them all in rows, below a rectangle that is `taken`."""
-    sizes = [(np.ptp(it.real) + _GAP, np.ptp(it.imag) + _GAP) for it in outlines]
+    sizes = [(float(np.ptp(it.real)) + _GAP, float(np.ptp(it.imag)) + _GAP) for it in outlines]
     total = sum(wide * high for wide, high in sizes)
     room = max(1.1 * total**0.5, taken.real, *(wide for wide, _ in sizes))
     left, top, bottom = 0.0, taken.imag, taken.imag

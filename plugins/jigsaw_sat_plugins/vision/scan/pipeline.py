@@ -9,7 +9,7 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
 from jigsaw_sat_plugins.vision.scan.detection.faults import why_no_piece
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
@@ -26,7 +26,7 @@ _LID_PIXELS = 2400  # along its longer side: the rest shows no more than the pri
 
 
 class LidPicture(NamedTuple):
-    pixels: Values  # in RGB
+    pixels: Pixels  # in RGB
     zoom: float  # from those pixels to the file's
 
 

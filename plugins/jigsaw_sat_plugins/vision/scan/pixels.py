@@ -1,11 +1,12 @@
 """Pictures as arrays of [row, column, channel]: other sizes of them, and other colours."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points, Real
 
 
 class Stretch(NamedTuple):
@@ -15,7 +16,7 @@ class Stretch(NamedTuple):
     down: float
 
     @classmethod
-    def to(cls, copy: Values, size: tuple[int, int]) -> Self:
+    def to(cls, copy: NDArray[Any], size: tuple[int, int]) -> Self:
         """The stretch to this copy, from a picture of that width and height."""
         return cls(copy.shape[1] / size[0], copy.shape[0] / size[1])
 
@@ -24,25 +25,26 @@ class Stretch(NamedTuple):
         return x - 0.5 + 1j * (y - 0.5)
 
     @property
-    def matrix(self) -> Values:
-        return np.array([[self.across, 0, self(0j).real], [0, self.down, self(0j).imag], [0, 0, 1]])
+    def matrix(self) -> Floats:
+        x, y = 0.5 * self.across - 0.5, 0.5 * self.down - 0.5
+        return np.array([[self.across, 0, x], [0, self.down, y], [0, 0, 1]])
 
     @property
     def back(self) -> "Stretch":
         return Stretch(1 / self.across, 1 / self.down)
 
 
-def resized(pixels: Values, scale: float) -> tuple[Values, Stretch]:
+def resized(pixels: NDArray[Real], scale: float) -> tuple[NDArray[Real], Stretch]:
     high, wide = pixels.shape[:2]
     size = max(1, round(wide * scale)), max(1, round(high * scale))
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1] and pixels.size > 1e6:
         half = pixels.shape[1] // 2, pixels.shape[0] // 2  # OpenCV halves far faster
-        pixels = cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR)
+        pixels = np.asarray(cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR), pixels.dtype)
     copy = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-    return copy, Stretch.to(copy, (wide, high))
+    return np.asarray(copy, pixels.dtype), Stretch.to(copy, (wide, high))
 
 
-def in_lab(colours: Values) -> Values:
+def in_lab(colours: Pixels | Floats) -> Floats:
     """The Lab form of RGB colours from 0 to 255, in an array of any shape."""
     row = (colours / np.float32(255)).clip(0, 1).astype(np.float32).reshape(1, -1, 3)
-    return cv2.cvtColor(row, cv2.COLOR_RGB2Lab).reshape(colours.shape)
+    return np.asarray(cv2.cvtColor(row, cv2.COLOR_RGB2Lab), np.float32).reshape(colours.shape)

@@ -32,4 +32,4 @@ def aligned(pieces: list[Cardboard], assembly: js.Assembly) -> Points:
         pulls = pulls.reshape(arms.shape)
         shifts += pulls.mean((1, 2), keepdims=True)
         factors *= np.exp(1j * (arms.conj() * pulls).imag.sum((1, 2), keepdims=True) / inertia)
-    return factors * sides + shifts
+    return np.asarray(factors * sides + shifts)

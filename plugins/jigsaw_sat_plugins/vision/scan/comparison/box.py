@@ -11,7 +11,7 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison import sides, views
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
 from jigsaw_sat_plugins.vision.scan.comparison.costs import Comparison, Seams
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab
 
@@ -33,7 +33,7 @@ class Cardboard(NamedTuple):
     def upright(self) -> Points:
         """[side, point]: the piece about its middle, in widths, with its first side on top."""
         heading = curves.unit((self.sides[:, -1] - self.sides[:, 0]) @ (-1j) ** np.arange(4))
-        return (self.sides - self.sides[:, 0].mean()) / heading / 100
+        return np.asarray((self.sides - self.sides[:, 0].mean()) / heading / 100)
 
     def degrees_to(self, outline: Points) -> float:
         """The clockwise turn from how the piece is seen to how these same points lie."""
@@ -44,14 +44,14 @@ class Cardboard(NamedTuple):
 class _Cuts(NamedTuple):
     """[choice, side, point]: outlines, each cut into sides at one choice of corners."""
 
-    piece: Values  # [choice]
-    flaw: Values  # [choice]
+    piece: Indices  # [choice]
+    flaw: Floats  # [choice]
     points: Points  # from the middle of the picture that shows them, in halves of its diagonal
     seen: Points
-    colours: Values
+    colours: Floats
 
-    def some(self, choices: Values) -> "_Cuts":
-        return _Cuts(*(it[choices] for it in self))
+    def some(self, choices: Indices | Mask) -> "_Cuts":
+        return _Cuts._make(it[choices] for it in self)
 
 
 class Box:
@@ -65,7 +65,7 @@ class Box:
         self._cuts = every.some(np.unique(every.piece, return_index=True)[1])
         corners = (self._cuts.points[self._sheet_of == n, :, 0] for n in range(len(sheets)))
         self._views = views.first_views(list(corners), abs(np.array([*map(_middle, sheets)])))
-        self._lights = np.zeros((len(sheets), 4, 3))
+        self._lights: Floats = np.zeros((len(sheets), 4, 3))
 
         self.sides = self._measured(self._cuts)
         self.costs = np.ones((4 * len(numbered),) * 2, np.float32)
@@ -87,7 +87,7 @@ class Box:
         ]
 
     def puzzle(
-        self, size: tuple[int, int] | None, costs: Values | None = None, pins: Sequence[js.Pin] = ()
+        self, size: tuple[int, int] | None, costs: Floats | None = None, pins: Sequence[js.Pin] = ()
     ) -> js.Puzzle:
         """The puzzle of its pieces, with its own costs unless others are given."""
         rows, columns = size or (None, None)
@@ -103,7 +103,7 @@ class Box:
         colours = in_lab((cuts.colours + 20) / light - 20)
         return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
 
-    def _correct(self, seams: Seams, first: Values) -> None:
+    def _correct(self, seams: Seams, first: Floats) -> None:
         met = contacts(self.sides.shapes[seams[0]], self.sides.shapes[seams[1]])
         points, sheet_of, drift = self._cuts.points, self._sheet_of, self._views - first
         self._views = self._views + views.view_changes(
@@ -116,7 +116,9 @@ class Box:
         doubtful = every.some(np.bincount(every.piece)[every.piece] > 1)
         if not len(doubtful.piece):
             return seams
-        both = self._measured(_Cuts(*map(np.concatenate, zip(self._cuts, doubtful, strict=True))))
+        both = self._measured(
+            _Cuts._make(map(np.concatenate, zip(self._cuts, doubtful, strict=True)))
+        )
         first = 4 * len(self._cuts.piece)
         costs = Comparison(both, seams).least_costs(first)
         costs[both.is_flat[first:]] = np.percentile(costs, 20)
@@ -148,4 +150,4 @@ def _cuts_of(sheets: list[Sheet]) -> _Cuts:
                 tints = colours.take(places.round().astype(int), axis=0, mode="wrap")
                 found.append((piece, corners.flaw, (points - middle) / abs(middle), seen, tints))
             piece += 1
-    return _Cuts(*map(np.array, zip(*found, strict=True)))
+    return _Cuts._make(map(np.array, zip(*found, strict=True)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
 _SLIP = 3  # points by which one side may have slipped along the other
 _LEVER = 30  # a turn counts as its effect so far from the middle
@@ -14,14 +14,15 @@ _LEVER = 30  # a turn counts as its effect so far from the middle
 class Contacts(NamedTuple):
     """[pair, point], for all the points of the first side but its two ends."""
 
-    widths: Values  # of the gap, measured across it
-    facing: Values  # the point of the second side that lies opposite
-    jacobian: Values  # [pair, 3, point]: on the widths, of moving a side across, down and round
+    widths: Floats  # of the gap, measured across it
+    facing: Indices  # the point of the second side that lies opposite
+    jacobian: Floats  # [pair, 3, point]: on the widths, of moving a side across, down and round
 
 
 def contacts(sides: Points, others: Points) -> Contacts:
     """How levelled sides, [pair, point], meet the others. The cut may have any even width."""
-    sides, mates = sides.astype(np.complex64), -others[:, ::-1].astype(np.complex64)
+    sides = sides.astype(np.complex64)
+    mates: Points = -others[:, ::-1].astype(np.complex64)
     length, first = sides.shape[1], np.arange(len(sides))[:, None] * sides.shape[1]
     own_normals, normals = curves.outward(sides)[:, 1:-1], curves.outward(mates).ravel()
     sides, nearest = sides[:, 1:-1], first + np.arange(1, length - 1)

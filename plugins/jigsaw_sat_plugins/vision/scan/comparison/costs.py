@@ -6,12 +6,13 @@ most squares of four pieces close are the ones that are used.
 """
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
 from jigsaw_sat_plugins.vision.scan.comparison.sides import Sides
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask
 
 _SHORTLIST = 20  # mates of each side that are measured closely. All others get the highest cost
 _BAND = 512  # sides that are compared with all others at a time, which bounds the memory
@@ -22,17 +23,18 @@ _MISFRAMED = 0.6  # the cost of a seam that has the frame at one end on only one
 _WEIGHTS = np.array([0.25, 0.35, 0.3, 0.1])
 
 # Pairs of sides, as two arrays.
-Seams = tuple[Values, Values]
+Seams = tuple[Indices, Indices]
 
 
 class _Mahalanobis:
     """The squared distance between a row of numbers for one side, and its mirror for another."""
 
-    def __init__(self, own: Values, mirrored: Values, least: float) -> None:
+    def __init__(self, own: Floats, mirrored: Floats, least: float) -> None:
         """Each number of the rows has noise, whose square is `least`."""
         self._plain = own.reshape(len(own), -1), mirrored.reshape(len(own), -1)
         self._own, self._mirrored = (it.astype(np.float32) for it in self._plain)
-        self._least = self._noise = least * self._own.shape[1]
+        self._least = least * self._own.shape[1]
+        self._noise: float | np.floating[Any] = self._least
 
     def learn(self, seams: Seams) -> None:
         """Discount the ways in which these mates differ."""
@@ -41,26 +43,26 @@ class _Mahalanobis:
         self._own, self._mirrored = ((it @ matrix).astype(np.float32) for it in self._plain)
         self._noise = self._least + _NOISE_SHARE * np.median(self._squares(seams))
 
-    def band(self, rows: slice) -> Values:
+    def band(self, rows: slice) -> Floats:
         own, mirrored = self._own[rows], self._mirrored
         squares = np.square(own).sum(1)[:, None] + np.square(mirrored).sum(1) - 2 * own @ mirrored.T
-        return np.maximum(squares, 0, out=squares) + np.float32(self._noise)
+        return np.asarray(np.maximum(squares, 0, out=squares) + np.float32(self._noise))
 
-    def pairs(self, seams: Seams) -> Values:
-        return np.log(self._squares(seams) + self._noise)
+    def pairs(self, seams: Seams) -> Floats:
+        return np.asarray(np.log(self._squares(seams) + self._noise))
 
-    def _squares(self, seams: Seams) -> Values:
-        return np.square(self._own[seams[0]] - self._mirrored[seams[1]]).sum(1)
+    def _squares(self, seams: Seams) -> Floats:
+        return np.asarray(np.square(self._own[seams[0]] - self._mirrored[seams[1]]).sum(1))
 
 
-def _whitening(gaps: Values, least: float) -> Values:
+def _whitening(gaps: Floats, least: float) -> Floats:
     """The matrix of a Mahalanobis distance, from how true mates differ."""
     squares = np.square(gaps).sum(1) + least
     gaps = gaps * np.minimum(1, 2 * np.median(squares) / squares)[:, None] ** 0.5
     covariance = gaps.T @ gaps / len(gaps)
     shrinkage = np.trace(covariance) * (0.2 + 100 / len(gaps)) + least
     sizes, axes = np.linalg.eigh(covariance / shrinkage * len(covariance) + np.eye(len(covariance)))
-    return axes / sizes**0.5
+    return np.asarray(axes / sizes**0.5)
 
 
 class Comparison:
@@ -88,18 +90,20 @@ class Comparison:
         is_confident = _Ranking(seams, self._count).are_confident(costs)
         return seams[0][is_confident], seams[1][is_confident]
 
-    def least_costs(self, first: int) -> Values:
+    def least_costs(self, first: int) -> Floats:
         """For each side from `first` on: its shape's cost against the best of those before."""
         bands = (slice(at, at + _BAND) for at in range(first, self._count, _BAND))
-        return np.log(np.concatenate([self._points.band(it)[:, :first].min(1) for it in bands]))
+        return np.asarray(
+            np.log(np.concatenate([self._points.band(it)[:, :first].min(1) for it in bands]))
+        )
 
-    def table(self) -> Values:
+    def table(self) -> Floats:
         """The table for `Puzzle.from_costs`."""
         seams = self._shortlist(_SHORTLIST)
         ranking, misframed = _Ranking(seams, self._count), _MISFRAMED * self._misframed(seams)
         measures = self.measures(seams)
 
-        def costs(weights: Values) -> Values:
+        def costs(weights: Floats) -> Floats:
             return ranking.against_rivals(measures @ (weights / weights.sum()) + misframed)
 
         weights, most = _WEIGHTS, ranking.agreement(costs(_WEIGHTS))
@@ -111,7 +115,7 @@ class Comparison:
         table[seams] = table[seams[::-1]] = np.minimum(found, table[0, 0])
         return table
 
-    def measures(self, seams: Seams) -> Values:
+    def measures(self, seams: Seams) -> Floats:
         """[seam, 4]: the logarithm of each measure."""
         usual_gaps, usual_steps = self._closely(self._known)
         mean = np.median(usual_gaps, 0)
@@ -124,7 +128,7 @@ class Comparison:
         gaps, steps = np.log(np.hstack(found) + _NOISE_SHARE * np.array(usual)[:, None] + 0.2)
         return np.stack([self._points.pairs(seams), gaps, steps, self._crossing.pairs(seams)], 1)
 
-    def _closely(self, seams: Seams) -> tuple[Values, Values]:
+    def _closely(self, seams: Seams) -> tuple[Floats, Floats]:
         """The gap along each seam, and how far the colours that face each other differ."""
         shapes, colours, _, bulges = self._sides
         tabs, blanks = np.where(bulges[seams[0]] > bulges[seams[1]], seams, seams[::-1])
@@ -134,9 +138,9 @@ class Comparison:
         squares = np.square(steps) @ np.array([0.6, 1, 1], np.float32)
         return met.widths, np.sqrt(squares + 1).mean(1) ** 2
 
-    def _misframed(self, seams: Seams) -> Values:
+    def _misframed(self, seams: Seams) -> Indices:
         framing = self._sides.framing
-        return (framing[seams[0]] != framing[seams[1], ::-1]).sum(1)
+        return np.asarray((framing[seams[0]] != framing[seams[1], ::-1]).sum(1))
 
     def _shortlist(self, most: int) -> Seams:
         """Each side's likeliest mates, as pairs with the lower side first."""
@@ -171,28 +175,28 @@ class _Ranking:
         self._filed = np.full((count, max(4, ranks.max() + 1)), len(seams[0]))
         self._filed[sides[order], ranks] = order % len(seams[0])
 
-    def _by_side(self, costs: Values) -> Values:
+    def _by_side(self, costs: Floats) -> Floats:
         return np.append(costs, costs.max() + 1e-6).astype(np.float32)[self._filed]
 
-    def against_rivals(self, costs: Values) -> Values:
+    def against_rivals(self, costs: Floats) -> Floats:
         """The costs, made fair to a side that is worn, and so is far from all its mates."""
         usual = np.sort(self._by_side(costs))[:, 1:4].mean(1)
-        return costs - 0.3 * (usual[self._seams[0]] + usual[self._seams[1]])
+        return np.asarray(costs - 0.3 * (usual[self._seams[0]] + usual[self._seams[1]]))
 
-    def _best_mates(self, costs: Values) -> Values:
+    def _best_mates(self, costs: Floats) -> Indices:
         """Each side's cheapest mate, or itself if it has none."""
         sides = np.arange(len(self._filed))
         best = self._filed[sides, self._by_side(costs).argmin(1)]
         mates = np.add(*self._seams).take(best, mode="clip") - sides
         return np.where(best < len(costs), mates, sides)
 
-    def are_confident(self, costs: Values) -> Values:
+    def are_confident(self, costs: Floats) -> Mask:
         """Which seams are the cheapest of those whose sides choose each other."""
         best, (ones, others) = self._best_mates(costs), self._seams
         is_mutual = (best[ones] == others) & (best[others] == ones) | (costs == costs.min())
-        return is_mutual & (costs <= np.percentile(costs[is_mutual], _CONFIDENT_SHARE))
+        return np.asarray(is_mutual & (costs <= np.percentile(costs[is_mutual], _CONFIDENT_SHARE)))
 
-    def agreement(self, costs: Values) -> int:
+    def agreement(self, costs: Floats) -> int:
         """How many sides choose each other, and how many lead round a square of four pieces."""
         best = self._best_mates(costs)
         sides = here = np.arange(len(best))

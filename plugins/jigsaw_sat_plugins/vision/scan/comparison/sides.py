@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Mask, Pixels, Points
 
 POINTS = 48  # along a side
 
@@ -19,27 +19,27 @@ class Sides(NamedTuple):
     """Four rows for each piece, clockwise. Lengths are in hundredths of a piece's width."""
 
     shapes: Points  # [side, point]: each is levelled, so that a tab points up
-    colours: Values  # [side, point, channel], in Lab
+    colours: Floats  # [side, point, channel], in Lab
     # [side, 4]: how the cuts that cross its two ends lean, and how long they run.
-    crossings: Values
-    bulges: Values
+    crossings: Floats
+    bulges: Floats
 
     @property
-    def is_flat(self) -> Values:
+    def is_flat(self) -> Mask:
         """The flat sides end at the widest gap among the straightest, since some are wavy."""
         bulges = abs(self.bulges)
         steps = np.sort(bulges).clip(*_FLAT)
         steps = np.r_[_FLAT[0], steps, _FLAT[1]]
-        return bulges <= steps[np.diff(np.log(steps)).argmax()]
+        return np.asarray(bulges <= steps[np.diff(np.log(steps)).argmax()])
 
     @property
-    def framing(self) -> Values:
+    def framing(self) -> Mask:
         """[side, 2]: whether the side before it is flat, and the one after it."""
         flat = self.is_flat.reshape(-1, 4)
         return np.stack([np.roll(flat, 1, 1).ravel(), np.roll(flat, -1, 1).ravel()], 1)
 
 
-def measured(points: Points, colours: Values) -> Sides:
+def measured(points: Points, colours: Floats) -> Sides:
     """The sides of outlines given as [piece, side, point], with the colours at those points."""
     centred = points - points.mean(-1, keepdims=True)
     direction = curves.unit(centred @ np.linspace(-1, 1, POINTS))
@@ -57,7 +57,7 @@ def measured(points: Points, colours: Values) -> Sides:
     return Sides(shapes, colours, np.stack(crossings, -1).reshape(-1, 4), curves.bulges(shapes))
 
 
-def colours_inside(pixels: Values, outlines: Points) -> Values:
+def colours_inside(pixels: Pixels, outlines: Points) -> Floats:
     """[piece, point, channel]: the RGB colour just inside each point of the outlines."""
     widths = np.array([curves.area(outline) for outline in outlines])[:, None] ** 0.5
     inward = -curves.outward(outlines) * np.maximum(widths, 50)

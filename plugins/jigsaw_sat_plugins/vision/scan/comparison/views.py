@@ -8,7 +8,8 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import Contacts
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.comparison.costs import Seams
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
 # A view is a row of numbers, all 0 for a flat scan. Each is given here with how large it may well
 # be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
@@ -22,7 +23,7 @@ _MOST_SPREAD = 0.08  # of the logarithms of one box's widths: with more, the cam
 _POINTS_PER_FACT = 12  # neighbouring points of a side err together
 
 
-def flattened(points: Points, view: Values) -> Points:
+def flattened(points: Points, view: Floats) -> Points:
     """Where points would be, seen from straight above. Both are from the picture's middle.
 
     `view` has one more axis than the points have, or a single one.
@@ -30,20 +31,22 @@ def flattened(points: Points, view: Values) -> Points:
     scale, a, b, c, d, bulge = np.moveaxis(view, -1, 0)[:6]
     points = points * (1 + bulge * abs(points) ** 2)
     squeezed = points + (a + 1j * b) * points.conj()
-    return np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, 0.2)
+    return np.asarray(
+        np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, 0.2)
+    )
 
 
-def corrected(sides: Points, views: Values) -> Points:
+def corrected(sides: Points, views: Floats) -> Points:
     """[piece, side, point] as they truly are, from each piece's view."""
     views = views[:, None, None]
     flat, normals = flattened(sides, views), curves.outward(sides)
     even, a, b, outer, walled = np.moveaxis(views, -1, 0)[6:]
     away = (normals * curves.unit(sides).conj()) ** 2
     thickness = even + ((a + 1j * b) * normals**2).real + abs(sides) * (outer + walled * away.real)
-    return flat - thickness * curves.outward(flat)
+    return np.asarray(flat - thickness * curves.outward(flat))
 
 
-def first_views(corners: list[Points], units: Values) -> Values:
+def first_views(corners: list[Points], units: Floats) -> Floats:
     """[sheet, number], from [piece, corner] of each sheet. They make a piece 100 wide.
 
     `units` has each sheet's unit of length in pixels, since a picture may be cropped.
@@ -55,15 +58,15 @@ def first_views(corners: list[Points], units: Values) -> Values:
     return views
 
 
-def _log_widths(corners: Points) -> Values:
+def _log_widths(corners: Points) -> Floats:
     one, other = (corners[:, 2:] - corners[:, :2]).T  # the diagonals
-    return np.log(abs((one.conj() * other).imag) / 2) / 2
+    return np.asarray(np.log(abs((one.conj() * other).imag) / 2) / 2)
 
 
-def _tilt_of(corners: Points) -> Values:
+def _tilt_of(corners: Points) -> Floats:
     """The squeeze and the perspective that leave the pieces most alike, and most square."""
 
-    def flaws(view: Values) -> Values:
+    def flaws(view: Floats) -> Floats:
         flat = flattened(corners, view)
         across, down = flat @ [-1, 1, 1, -1], flat @ [-1, -1, 1, 1]
         shape, widths = np.log(down / across / 1j), _log_widths(flat)
@@ -83,7 +86,7 @@ def _tilt_of(corners: Points) -> Values:
     return view * max(0, 1 - 10 / max(clearness, 1))
 
 
-def _usual_widths(widths: list[Values]) -> Values:
+def _usual_widths(widths: list[Floats]) -> Floats:
     """A piece's width on each sheet, as logarithms. Sheets share one unless they clearly differ."""
     overall = float(np.median(np.concatenate(widths)))
     gaps = [own - np.median(own) for own in widths if len(own) > 4]
@@ -95,12 +98,12 @@ def _usual_widths(widths: list[Values]) -> Values:
 
 def view_changes(
     sides: Points,
-    views: Values,
-    sheet_of: Values,
-    seams: tuple[Values, Values],
+    views: Floats,
+    sheet_of: Indices,
+    seams: Seams,
     met: Contacts,
-    drift: Values,
-) -> Values:
+    drift: Floats,
+) -> Floats:
     """[sheet, number]: what closes these seams' gaps. `drift` is the change so far."""
     own = corrected(sides, views[sheet_of])
     normals = curves.outward(own)
@@ -113,17 +116,19 @@ def view_changes(
         np.linalg.pinv(met.jacobian.swapaxes(1, 2)) @ jacobian
     )
     sheets = [sheet_of[it // 4] for it in seams]
-    return _PRIORS * _robust_least_squares(jacobian, met.widths, sheets, drift / _PRIORS)
+    return np.asarray(
+        _PRIORS * _robust_least_squares(jacobian, met.widths, sheets, drift / _PRIORS)
+    )
 
 
-def light_terms(sides: Points) -> Values:
+def light_terms(sides: Points) -> Floats:
     terms = [np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2]
-    return np.stack(terms, -1) * _LIGHT_PRIORS
+    return np.asarray(np.stack(terms, -1) * _LIGHT_PRIORS)
 
 
 def lights(
-    sides: Points, colours: Values, sheet_of: Values, seams: tuple[Values, Values], met: Contacts
-) -> Values:
+    sides: Points, colours: Floats, sheet_of: Indices, seams: Seams, met: Contacts
+) -> Floats:
     """[sheet, term, channel]: the logarithm of the light that makes these seams' colours differ."""
     terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_PRIORS))
     logs = np.log(colours + 20).reshape(len(terms), -1, 3)
@@ -137,8 +142,8 @@ def lights(
 
 
 def _robust_least_squares(
-    jacobian: Values, errors: Values, sheets: list[Values], drift: Values
-) -> Values:
+    jacobian: Floats, errors: Floats, sheets: list[Indices], drift: Floats
+) -> Floats:
     """[sheet, number] by least squares, where each seam depends on the numbers of two sheets.
 
     Numbers are in units of their spreads. A seam with large errors may be false, and counts less.

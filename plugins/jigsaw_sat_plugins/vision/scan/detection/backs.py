@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.detection import corners, descriptors, fronts
 from jigsaw_sat_plugins.vision.scan.detection.sheets import (
     FRAME,
@@ -29,7 +29,7 @@ _GOOD_FIT, _LEAST_SHEET_FIT, _LEAST_FIT = 0.72, 0.55, 0.1
 class _Pairing(NamedTuple):
     fit: float
     front: int
-    homography: Values  # from the picture of backs to that of fronts
+    homography: Floats  # from the picture of backs to that of fronts
 
 
 def with_backs(sheets: list[Sheet], backs: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
@@ -60,14 +60,14 @@ def _pairings(
 
 def _candidates(
     back: Sheet, place: int, sheets: list[Sheet], shapes: list[descriptors.Descriptors]
-) -> Iterator[tuple[int, Values]]:
+) -> Iterator[tuple[int, Floats]]:
     own = descriptors.shapes_of(back.pieces).mirrored()
     nearest = descriptors.nearest_sheets(own, shapes)[:_MOST_TRIED]
     for number, apart in nearest[:2]:
         ones, others = descriptors.ransac_matches(own, shapes[number], apart)
         if len(ones):
             here, there = own.centres[ones], shapes[number].centres[others]
-            homography = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
+            homography: Any = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
             yield number, homography if len(ones) > 15 else curves.affine(here, there)
     # With few pieces, or fronts that hardly show, both pictures must have the same view.
     numbers = [number for number, _ in nearest]
@@ -83,8 +83,8 @@ def _candidates(
 
 
 def _placed(
-    sheet: Sheet, back: Sheet, detections: list[Detection], homography: Values
-) -> tuple[Points, Values]:
+    sheet: Sheet, back: Sheet, detections: list[Detection], homography: Floats
+) -> tuple[Points, Floats]:
     """The outlines of some backs as they lie on the sheet of fronts, and how well each fits."""
     centres = np.array([it.centre for it in detections])
     near = curves.projected(centres, homography)
@@ -102,7 +102,7 @@ def _placed(
     return stretch.back(placed), fits
 
 
-def _turned_over(sheet: Sheet, back: Sheet, homography: Values) -> Sheet:
+def _turned_over(sheet: Sheet, back: Sheet, homography: Floats) -> Sheet:
     """The sheet with each back's outline on it. A piece without a back keeps its own."""
     outlines, fits = _placed(sheet, back, back.pieces, homography)
     width, detections = float(np.median([*map(curves.area, outlines)])) ** 0.5, list[Detection]()

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels, Points
 
 POINTS = 384  # on an outline
 
@@ -26,12 +27,12 @@ class Blob(NamedTuple):
     is_frame: bool = False  # it is the puzzle's frame, or a length of it, already joined
 
 
-def mask_of(logits: Values) -> Values:
+def mask_of(logits: Floats) -> Floats:
     """The share of each pixel that a piece covers."""
-    return 1 / (1 + cv2.exp(-logits[0].clip(-20, 20)))
+    return np.asarray(1 / (1 + cv2.exp(-logits[0].clip(-20, 20))))
 
 
-def blobs_in(logits: Values, width: float) -> list[Blob]:
+def blobs_in(logits: Floats, width: float) -> list[Blob]:
     """The blobs of a picture whose pieces are about so wide."""
     mask, binary = mask_of(logits), (logits[0] > 0).astype(np.uint8)
     blobs = [Blob(_rough_outline(frame, width), False, 1, True) for frame in _frames(binary, width)]
@@ -52,13 +53,15 @@ def blobs_in(logits: Values, width: float) -> list[Blob]:
     return blobs
 
 
-def _components(mask: Values, least: float, connectivity: int = 4) -> tuple[Values, Values, Values]:
+def _components(
+    mask: MatLike, least: float, connectivity: int = 4
+) -> tuple[Indices, MatLike, MatLike]:
     """The labels of the parts above an area, each pixel's label, and each part's box and area."""
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
     return np.flatnonzero(boxes[1:, 4] > least) + 1, labels, boxes
 
 
-def _frames(mask: Values, width: float) -> list[Values]:
+def _frames(mask: Pixels, width: float) -> list[MatLike]:
     """The contour of each length of joined frame. It is taken off the mask."""
     side = 2 * round(_GAP * width / 2) + 1
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
@@ -75,7 +78,7 @@ def _frames(mask: Values, width: float) -> list[Values]:
     return found
 
 
-def _watershed(own: Values, is_core: Values, width: float) -> list[Values]:
+def _watershed(own: Mask, is_core: Mask, width: float) -> list[Mask]:
     """For each piece of a blob that has several, the pixels that are nearest to its core."""
     cores, labels, _ = _components((own & is_core).view(np.uint8), _LEAST_CORE * width**2)
     if len(cores) < 2:
@@ -88,23 +91,23 @@ def _watershed(own: Values, is_core: Values, width: float) -> list[Values]:
     return [owners == core for core in cores]
 
 
-def _without_notches(mask: Values, width: float) -> Values:
+def _without_notches(mask: Mask, width: float) -> MatLike:
     """The mask without thin notches, which would lengthen a side."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(width / 45) + 1,) * 2)
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, disc)
 
 
-def _largest_contour(mask: Values) -> Values:
+def _largest_contour(mask: Mask | MatLike) -> MatLike:
     found, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return max(found, key=len)
 
 
-def _rough_outline(contour: Values, width: float) -> Points:
+def _rough_outline(contour: MatLike, width: float) -> Points:
     points = curves.smoothed(contour[::-1, 0] @ [1, 1j], max(1, width / 80))
     return curves.resampled_outline(points, POINTS)
 
 
-def _subpixel_outline(rough: Points, mask: Values, width: float) -> tuple[Points, float]:
+def _subpixel_outline(rough: Points, mask: Floats, width: float) -> tuple[Points, float]:
     """The outline moved to where the mask ends, to a fraction of a pixel; and its clarity."""
     normals = -1j * curves.unit(np.roll(rough, -2) - np.roll(rough, 2))
     offsets = np.linspace(-1.75, 2.75, 10)

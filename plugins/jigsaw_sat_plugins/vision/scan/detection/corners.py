@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Indices, Points
 
 _BENDS = 14  # the sharpest so many are tried
 _BEND_REACH = 5  # points of the outline on each side of a bend: about a fifteenth of a side
@@ -23,7 +23,7 @@ _ARM = (3, 12)  # the points past a corner that show its side's direction
 
 
 class Corners(NamedTuple):
-    places: Values  # four indices into the outline, ascending
+    places: Indices  # four indices into the outline, ascending
     flaw: float  # 0 for a perfect rectangle with sharp corners
 
 
@@ -65,5 +65,5 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
 
 
 @cache
-def _quadruples(count: int) -> Values:
+def _quadruples(count: int) -> Indices:
     return np.array(list(combinations(range(count), 4)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import MARKS, Detection, Sheet, usual_width
 
 _SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, squared
@@ -23,7 +23,7 @@ class Descriptors(NamedTuple):
     """What some detections look like."""
 
     shapes: Points  # [detection, mark], from a corner; each has the length 1
-    colours: Values  # [detection, mark, channel], or None
+    colours: Floats | None  # [detection, mark, channel]
     centres: Points
     width: float
 
@@ -46,16 +46,18 @@ def shapes_of(detections: list[Detection]) -> Descriptors:
     )
 
 
-def describe(sheet: Sheet, detections: list[Detection]) -> Descriptors:
-    if not detections:
-        return shapes_of(detections)
+def colours_of(sheet: Sheet, detections: list[Detection]) -> Floats:
     points, (pixels, stretch) = np.array([it.marks for it in detections]), sheet.pixels()
     inside = stretch(0.6 * points + 0.4 * points.mean(1, keepdims=True))
-    colours = curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
-    return shapes_of(detections)._replace(colours=colours)
+    return curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
 
 
-def distances(ones: Descriptors, others: Descriptors) -> Values:
+def _described(sheet: Sheet) -> Descriptors:
+    colours = colours_of(sheet, sheet.pieces) if sheet.pieces else None
+    return shapes_of(sheet.pieces)._replace(colours=colours)
+
+
+def distances(ones: Descriptors, others: Descriptors) -> Floats:
     """[one, other]: how unlike two detections are, at their best turn. About 1 is the same."""
     turns = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)
     apart = (1 - abs(ones.shapes[:, turns] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
@@ -64,10 +66,12 @@ def distances(ones: Descriptors, others: Descriptors) -> Values:
         its = others.colours.reshape(-1, own.shape[2])
         squares = np.square(own).sum(2, keepdims=True) + np.square(its).sum(1) - 2 * own @ its.T
         apart += squares / own.shape[2] / _COLOUR_NOISE
-    return apart.min(1)
+    return np.asarray(apart.min(1))
 
 
-def ransac_matches(ones: Descriptors, others: Descriptors, apart: Values) -> tuple[Values, Values]:
+def ransac_matches(
+    ones: Descriptors, others: Descriptors, apart: Floats
+) -> tuple[Indices, Indices]:
     """The detections that are nearest to each other and lie alike too, as indices; or none."""
     nearest = apart.argmin(1)
     own = np.flatnonzero(apart.argmin(0)[nearest] == np.arange(len(apart)))
@@ -84,15 +88,15 @@ def ransac_matches(ones: Descriptors, others: Descriptors, apart: Values) -> tup
 
 def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Detection, Detection]]:
     """The pieces that two pictures of a sheet both show, even if some were moved."""
-    ones, others = describe(one, one.pieces), describe(other, other.pieces)
     if not (one.pieces and other.pieces):
         return []
+    ones, others = _described(one), _described(other)
     apart = distances(ones, others)
     found = {*ransac_matches(ones, others, apart)[0], *_ratio_test(apart, [apart])}
     return [(one.pieces[n], other.pieces[apart[n].argmin()]) for n in found]
 
 
-def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[int, Values]]:
+def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[int, Floats]]:
     """Each sheet's number and distances. First come those that hold the most nearest detections."""
     apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.size and ones.size]
     least = np.array([it.min(1) for _, it in apart])
@@ -106,9 +110,9 @@ def without_reflections(sheet: Sheet) -> Sheet:
     detections = [it for it in sheet.detections if it.is_clear]
     if len(detections) < 3 * _FEWEST:
         return sheet
-    descriptors = describe(sheet, detections)
+    descriptors, colours = shapes_of(detections), colours_of(sheet, detections)
     apart = distances(descriptors, descriptors.mirrored())
-    contrast = descriptors.colours.std(1).sum(1) + descriptors.colours.mean((1, 2))
+    contrast = colours.std(1).sum(1) + colours.mean((1, 2))
     apart[contrast[:, None] <= 1.15 * contrast] = np.inf
     dim = np.flatnonzero(apart.min(0) < np.inf)
     real, ghosts = descriptors.centres[apart.argmin(0)[dim]], descriptors.centres[dim]
@@ -138,7 +142,7 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
     descriptors: list[Descriptors] = []
     repeated = {}
     for sheet in sorted(sheets, key=_merit, reverse=True):
-        own = describe(sheet, pieces := sheet.pieces)
+        own, pieces = _described(sheet), sheet.pieces
         duplicates: set[int] = set()
         for number, apart in (nearest := nearest_sheets(own, descriptors))[:4]:
             found = ransac_matches(own, descriptors[number], apart)[0]
@@ -158,7 +162,7 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
     return [by_page[it.page] for it in sheets if it.page in by_page], repeated
 
 
-def _clear_duplicates(apart: Values, everywhere: list[Values]) -> Values:
+def _clear_duplicates(apart: Floats, everywhere: list[Floats]) -> Indices:
     """The detections with an unmistakable duplicate. A die that repeats makes a few."""
     found = _ratio_test(apart, everywhere)
     if len(found) < _FEWEST:
@@ -166,7 +170,7 @@ def _clear_duplicates(apart: Values, everywhere: list[Values]) -> Values:
     return found if len(found) > 0.8 * min(apart.shape) else found[:0]
 
 
-def _ratio_test(apart: Values, everywhere: list[Values]) -> Values:
+def _ratio_test(apart: Floats, everywhere: list[Floats]) -> Indices:
     """The detections whose nearest is the same piece to the eye, and far liker than any other."""
     second = np.sort(np.hstack([*everywhere, np.full((len(apart), 1), np.inf)]), 1)[:, 1]
     return np.flatnonzero(apart.min(1) < np.minimum(_RATIO * second, 1))

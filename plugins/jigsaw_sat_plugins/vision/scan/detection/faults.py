@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Values
 from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, FRAME, Detection, Sheet
 
 LEAST_WIDTH = 24  # pixels of a piece: below this its tabs are a blur
@@ -115,7 +115,7 @@ def _is_squarish(detection: Detection) -> bool:
     return bool(1 / _OBLONG < one / other < _OBLONG)
 
 
-def _is_convex(polygon: Values) -> bool:
+def _is_convex(polygon: MatLike) -> bool:
     return cv2.contourArea(polygon) > 0.95 * cv2.contourArea(cv2.convexHull(polygon))
 
 

@@ -6,9 +6,10 @@ outline is mirrored, tried at every angle near where it lay, and then eased into
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch
 
 _COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
@@ -19,7 +20,7 @@ _BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a 
 _DAMPING = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and outwards
 
 
-def on_fronts(shapes: Points, centres: Points, mask: Values, seen: Points) -> tuple[Points, Values]:
+def on_fronts(shapes: Points, centres: Points, mask: Floats, seen: Points) -> tuple[Points, Floats]:
     """Each mirrored shape as it lies on the fronts, near its centre; and its fit, up to 1.
 
     `mask` is 1 on pieces and 0 on the ground. `seen` has the centres of what was found there.
@@ -43,7 +44,7 @@ def on_fronts(shapes: Points, centres: Points, mask: Values, seen: Points) -> tu
     return outlines[chosen], fits.max(1)
 
 
-def _likely_poses(shape: Points, coarse: Values, near: complex) -> list[tuple[complex, complex]]:
+def _likely_poses(shape: Points, coarse: MatLike, near: complex) -> list[tuple[complex, complex]]:
     """(turn, centre) wherever the shape covers the most piece and the least ground."""
     half = int(abs(shape).max()) + 3
     stencil = np.zeros((2 * half + 1,) * 2, np.uint8)
@@ -68,7 +69,7 @@ def _likely_poses(shape: Points, coarse: Values, near: complex) -> list[tuple[co
     return poses
 
 
-def _gauss_newton(outlines: Points, mask: Values, reach: float) -> Points:
+def _gauss_newton(outlines: Points, mask: Floats, reach: float) -> Points:
     """The outlines, each moved as a whole towards the edges that are within reach of it."""
     offsets = np.linspace(-reach, reach, 7)
     for _ in range(2):
@@ -88,7 +89,7 @@ def _gauss_newton(outlines: Points, mask: Values, reach: float) -> Points:
     return outlines
 
 
-def _fits(outlines: Points, mask: Values, width: float) -> Values:
+def _fits(outlines: Points, mask: Floats, width: float) -> Floats:
     """How much is covered just inside each outline, less a fine for what is covered outside.
 
     A dark front may not show in places, but it can't reach past its back.
@@ -97,4 +98,4 @@ def _fits(outlines: Points, mask: Values, width: float) -> Values:
     inside, near, beyond = (
         curves.sampled(mask, outlines + it * step).mean(1) for it in (-0.025, 0.025, 0.05)
     )
-    return inside - near - 2 * beyond
+    return np.asarray(inside - near - 2 * beyond)

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 import cv2
 import numpy as np
 
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels
 
 WIDTH = 80  # pixels of a piece, at which the network does best. It copes from 22 to 130
 
@@ -19,22 +19,24 @@ _TILE, _OVERLAP = 1024, 32  # a larger picture is taken in tiles, which bounds t
 _per_thread = threading.local()
 
 
-def ground_of(pixels: Values) -> Values:
+def ground_of(pixels: Pixels) -> Pixels:
     """The commonest colour within a few pieces of each pixel of an RGB picture."""
     high, wide = pixels.shape[:2]
     small = cv2.resize(pixels, (wide // 8, high // 8), interpolation=cv2.INTER_AREA)
     padded = cv2.copyMakeBorder(small, 15, 15, 15, 15, cv2.BORDER_REFLECT)
-    return cv2.resize(cv2.medianBlur(padded, 31)[15:-15, 15:-15], (wide, high))
+    return np.asarray(
+        cv2.resize(cv2.medianBlur(padded, 31)[15:-15, 15:-15], (wide, high)), np.uint8
+    )
 
 
-def inputs_of(pixels: Values, ground: Values) -> Values:
+def inputs_of(pixels: Pixels, ground: Pixels) -> Floats:
     """[channel, row, column]: the picture, and how it differs from the ground."""
     own = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     gaps = own - ground.transpose(2, 0, 1)
     return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + 24)])
 
 
-def logits_of(pixels: Values) -> Values:
+def logits_of(pixels: Pixels) -> Floats:
     """[2, row, column]: the logits of a piece's top face, and of its core.
 
     The core ends a little inside the outline, so the cores of two pieces that touch lie apart.
@@ -43,7 +45,8 @@ def logits_of(pixels: Values) -> Values:
         weights = files(__package__).joinpath("pieces.onnx").read_bytes()
         _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
     high, wide = pixels.shape[:2]
-    pixels = cv2.copyMakeBorder(pixels, 0, -high % _STEP, 0, -wide % _STEP, cv2.BORDER_REFLECT)
+    padded = cv2.copyMakeBorder(pixels, 0, -high % _STEP, 0, -wide % _STEP, cv2.BORDER_REFLECT)
+    pixels = np.asarray(padded, np.uint8)
     ground, logits = ground_of(pixels), np.empty((2, *pixels.shape[:2]), np.float32)
     for (top, bottom), (left, right) in product(*map(_tiles, pixels.shape[:2])):
         y, x = max(0, top - _OVERLAP), max(0, left - _OVERLAP)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels
 from jigsaw_sat_plugins.vision.scan.detection import blobs, corners, network
 from jigsaw_sat_plugins.vision.scan.pixels import resized
 
@@ -14,7 +14,7 @@ _LOOKED_AT = 12  # blobs at each size
 _LEAST_WIDTH = 16  # pixels
 
 
-def piece_width(pixels: Values) -> float:
+def piece_width(pixels: Pixels) -> float:
     """A piece's width in the picture's own pixels, or 0 if no size shows anything like a piece."""
     whole = (pixels.shape[0] * pixels.shape[1]) ** 0.5
     merit, best = 0.0, 0.0
@@ -29,7 +29,7 @@ def piece_width(pixels: Values) -> float:
     return best
 
 
-def _pieces_in(logits: Values) -> tuple[float, float, float]:
+def _pieces_in(logits: Floats) -> tuple[float, float, float]:
     """About how many blobs are shaped like pieces, their share of all blobs, and their width."""
     found, _ = cv2.findContours(
         (logits[0] > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE

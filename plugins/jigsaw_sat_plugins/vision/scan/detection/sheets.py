@@ -10,7 +10,7 @@ import numpy as np
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.images import Page, Size
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.detection import blobs, corners, network
 from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
 from jigsaw_sat_plugins.vision.scan.detection.scale import piece_width
@@ -72,16 +72,16 @@ class Sheet(NamedTuple):
     def pieces(self) -> list[Detection]:
         return [it for it in self.detections if not it.fault]
 
-    def pixels(self) -> tuple[Values, Stretch]:
+    def pixels(self) -> tuple[Pixels, Stretch]:
         """The picture in RGB as the network saw it, and the way to there from its own pixels."""
         return self._decoded(self.jpeg, cv2.IMREAD_COLOR_RGB)
 
-    def mask(self) -> tuple[Values, Stretch]:
+    def mask(self) -> tuple[Pixels, Stretch]:
         """The share of each such pixel that a piece covers, up to 255, and the way to there."""
         return self._decoded(self.mask_png, cv2.IMREAD_GRAYSCALE)
 
-    def _decoded(self, content: bytes, flags: int) -> tuple[Values, Stretch]:
-        pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    def _decoded(self, content: bytes, flags: int) -> tuple[Pixels, Stretch]:
+        pixels = np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), flags), np.uint8)
         return pixels, Stretch.to(pixels, self.size)
 
 
@@ -105,7 +105,7 @@ def read_sheet(page: Page, share: float | None = None) -> Sheet:
     return Sheet(page, size, detections, jpeg.tobytes(), png.tobytes())
 
 
-def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
+def _pixels_of(page: Page, share: float | None) -> tuple[Pixels, Size, float]:
     """Return a picture's pixels, its size in the file, and a piece's width in those pixels.
 
     A large JPEG is read at half size, which saves time and memory, if its pieces stay wide enough.
@@ -119,7 +119,7 @@ def _pixels_of(page: Page, share: float | None) -> tuple[Values, Size, float]:
     return pixels, size, width
 
 
-def _detect(pixels: Values, width: float) -> tuple[list[Detection], Values]:
+def _detect(pixels: Pixels, width: float) -> tuple[list[Detection], Floats]:
     logits, detections = network.logits_of(pixels), []
     for it in blobs.blobs_in(logits, width):
         fault = FRAME if it.is_frame else CUT if it.is_cut else None

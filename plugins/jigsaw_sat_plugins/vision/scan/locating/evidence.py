@@ -7,7 +7,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
 
@@ -41,7 +41,7 @@ class Member(NamedTuple):
     is_sure: bool
 
 
-def chances_of(places: Places, is_tinted: bool) -> Values:
+def chances_of(places: Places, is_tinted: bool) -> Floats:
     """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
     best, temperature = places.costs[:, 0], _TEMPERATURES[is_tinted]
     usual = np.percentile(best[places.leads >= min(CLEAR_LEAD, places.leads.max())], 70)
@@ -56,15 +56,15 @@ def chances_of(places: Places, is_tinted: bool) -> Values:
         rivals[:, piece] = 0
         odds[piece] *= np.maximum(1 - rivals.max(1), 0.02)
         unlisted[piece] += rivals[0].max() ** 2 * (best[piece] > best[rivals[0].argmax()] - 0.3)
-    return odds / (odds.sum(1) + unlisted)[:, None]
+    return np.asarray(odds / (odds.sum(1) + unlisted)[:, None])
 
 
-def costs_with_lid(costs: Values, middles: Points, places: Places, chances: Values) -> Values:
+def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floats) -> Floats:
     """The seams' costs: lower for sides that meet on the lid, and higher for those far apart.
 
     `middles` is [piece, side]: the middle between each side's corners, about the piece's own.
     """
-    where, turns, chances = (it[:, :_MATED] for it in (places.where, places.turns, chances))
+    where, turns, chances = places.where[:, :_MATED], places.turns[:, :_MATED], chances[:, :_MATED]
     points = where[..., None] + middles[:, None] * 1j ** turns[..., None]
     piece, choice, side = (it.ravel() for it in np.indices(points.shape))
     facing = (side + turns[piece, choice]) % 4
@@ -81,10 +81,12 @@ def costs_with_lid(costs: Values, middles: Points, places: Places, chances: Valu
     # The gaps between a side's runners-up show how much cost makes one unit of log odds.
     ranked = np.sort(costs[:: 1 + len(costs) // 500], 1)[:, :8]
     unit = float(np.median(ranked[:, -1] - ranked[:, 1])) / 2.4 or 0.1
-    return costs + np.float32(unit) * (_GAIN + 1 - np.log(odds, out=odds).clip(None, _GAIN + 1))
+    return np.asarray(
+        costs + np.float32(unit) * (_GAIN + 1 - np.log(odds, out=odds).clip(None, _GAIN + 1))
+    )
 
 
-def spots_of(places: Places, chances: Values, groups: list[list[Member]]) -> list[Spot | None]:
+def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> list[Spot | None]:
     """Each piece's place, by itself or with its group. It is None if nothing suits."""
     spots: list[Spot | None] = [
         Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > 0.2 else None
@@ -108,8 +110,8 @@ def spots_of(places: Places, chances: Values, groups: list[list[Member]]) -> lis
 
 
 def _group_transform(
-    group: list[Member], places: Places, chances: Values
-) -> tuple[Values, int] | None:
+    group: list[Member], places: Places, chances: Floats
+) -> tuple[Floats, int] | None:
     """The transform from a group to the lid, and its turn, if the group lies there surely."""
     if not group:
         return None
@@ -130,7 +132,7 @@ def _group_transform(
     if len(points) >= 20 and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:
         transform = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
         if transform is not None:
-            return transform, turn
+            return np.asarray(transform, float), turn
     steady = 2 * 1j ** np.arange(4)  # these keep a few points from stretching the group
     held = np.r_[held, held.mean() + steady * 1j**turn]
     return curves.affine(np.r_[points, points.mean() + steady], held), turn

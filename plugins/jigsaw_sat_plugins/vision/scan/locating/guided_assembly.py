@@ -8,7 +8,7 @@ import numpy as np
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.locating import evidence, lattice
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Member, Spot
 from jigsaw_sat_plugins.vision.scan.locating.homography import fitted_lid
@@ -30,7 +30,7 @@ class UnusableLid(Exception):
 
 
 def assembled(
-    box: Box, pixels: Values, size: lattice.Size | None, **options: Any
+    box: Box, pixels: Pixels, size: lattice.Size | None, **options: Any
 ) -> tuple[js.Assembly, Lid, list[Spot | None]]:
     """Assemble a box with the help of its lid's pixels, or raise UnusableLid.
 

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels
 from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches, comparable
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places, costs_of, places_of
 from jigsaw_sat_plugins.vision.scan.pixels import resized
@@ -29,7 +29,7 @@ _TINTING = 8  # pieces: fewer would show the light only where they lie
 _CHANCE_LEAD = 0.12
 
 
-def fitted_lid(pixels: Values, patches: Patches) -> Lid | None:
+def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
     """The lid as these pieces lie on it, or None if they don't."""
     count, ranked = len(patches.masks), np.argsort(-patches.contrasts)
     few, more = (
@@ -41,7 +41,7 @@ def fitted_lid(pixels: Values, patches: Patches) -> Lid | None:
             for scale, angle in product(_scales(pixels, count)[:: min(len(angles), 2)], angles)
         ]
         views.sort(key=lambda view: -_evidence(places_of(few, _lid(pixels, view), _TRIES)))
-        starts: list[Values] = []
+        starts: list[Floats] = []
         for view in views:
             starts += [view] * (len(starts) < _STARTS and _is_unlike(view, starts))
         improved = [_improved(pixels, view, few, 1) for view in starts]
@@ -56,11 +56,11 @@ def fitted_lid(pixels: Values, patches: Patches) -> Lid | None:
     return None
 
 
-def _is_unlike(view: Values, others: list[Values]) -> bool:
+def _is_unlike(view: Floats, others: list[Floats]) -> bool:
     return all(abs(view - it)[:2].max() > 0.2 for it in others)
 
 
-def _scales(pixels: Values, count: int) -> Values:
+def _scales(pixels: Pixels, count: int) -> Floats:
     """Logarithms of the widths that a piece may have. The picture must hold all the pieces."""
     high, wide = pixels.shape[:2]
     least = max(_LEAST_WIDTH, max(high, wide) / _ACROSS[1])
@@ -69,7 +69,7 @@ def _scales(pixels: Values, count: int) -> Values:
     return np.arange(np.log(most), np.log(least) - 0.01, -np.log(_SCALE_STEP))
 
 
-def _lid(pixels: Values, view: Values) -> Lid:
+def _lid(pixels: Pixels, view: Floats) -> Lid:
     """A view is a piece's log width, the turn, the stretch, the shear, and the slant each way."""
     (scale, angle, stretch, shear, *slant), (high, wide) = view, pixels.shape[:2]
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
@@ -83,19 +83,19 @@ def _evidence(places: Places) -> float:
     return float(np.maximum(places.leads - _CHANCE_LEAD, 0).sum())
 
 
-def _improved(pixels: Values, view: Values, probes: Patches, rounds: int) -> tuple[Values, Places]:
+def _improved(pixels: Pixels, view: Floats, probes: Patches, rounds: int) -> tuple[Floats, Places]:
     """Place the probes, change the view to suit those that lead, and place them again."""
     places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     for _ in range(rounds):
         leading = np.argsort(-places.leads)[: max(1, min(20, (places.leads > 0.15).sum()))]
         view = _coordinate_descent(
-            pixels, view, probes.some(leading), Places(*(it[leading] for it in places))
+            pixels, view, probes.some(leading), Places._make(it[leading] for it in places)
         )
         places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
     return view, places
 
 
-def _coordinate_descent(pixels: Values, view: Values, probes: Patches, places: Places) -> Values:
+def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: Places) -> Floats:
     """The view in which the probes look most like their places. One number changes at a time."""
     first = _lid(pixels, view)
     small, stretch = resized(pixels, min(1, FINE / first.width))
@@ -106,7 +106,7 @@ def _coordinate_descent(pixels: Values, view: Values, probes: Patches, places: P
         for own, mask, turn in zip(*probes, places.turns[:, 0], strict=True)
     ]
 
-    def cost(view: Values, steps: Values = _STEPS[:1]) -> float:
+    def cost(view: Floats, steps: Floats = _STEPS[:1]) -> float:
         """The probes' total cost in this view. With several `steps`, each moves by its best."""
         lid, total = _lid(pixels, view), 0.0
         starts = curves.projected(centres, np.linalg.inv(lid.homography))

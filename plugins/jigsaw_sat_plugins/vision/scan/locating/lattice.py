@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 import jigsaw_sat as js
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Mask, Points
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 
 _LONGEST_STEP = 6  # cells: over a longer one, the count of rows could slip
@@ -18,7 +18,7 @@ Size = tuple[int, int]
 
 
 def pinned(
-    spots: dict[int, Spot], middles: Points, flats: Values, size: Size | None
+    spots: dict[int, Spot], middles: Points, flats: Mask, size: Size | None
 ) -> tuple[Size, list[js.Pin]] | None:
     """The board's size, with the lid's way up, and a pin for each of these sure places.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
 
 FINE = 18  # pixels to a piece's width
@@ -24,30 +24,30 @@ _CHROMA = np.array([1, 0.8, 0.8], np.float32)  # two prints differ more in hue t
 class Patches(NamedTuple):
     """The pieces, each with its first side on top."""
 
-    colours: Values  # [piece, row, column, 3]
-    masks: Values  # [piece, row, column]: 1 on the piece, and 0 off it
+    colours: Floats  # [piece, row, column, 3]
+    masks: Floats  # [piece, row, column]: 1 on the piece, and 0 off it
 
-    def some(self, pieces: Values) -> "Patches":
+    def some(self, pieces: Indices) -> "Patches":
         return Patches(self.colours[pieces], self.masks[pieces])
 
     @property
-    def means(self) -> Values:
+    def means(self) -> Floats:
         masks = self.masks[..., None]
-        return (self.colours * masks).sum((1, 2)) / masks.sum((1, 2))
+        return np.asarray((self.colours * masks).sum((1, 2)) / masks.sum((1, 2)))
 
     @property
-    def contrasts(self) -> Values:
+    def contrasts(self) -> Floats:
         squares = np.square(self.colours - self.means[:, None, None]).sum(3)
-        return np.sqrt((squares * self.masks).sum((1, 2)) / self.masks.sum((1, 2)))
+        return np.asarray(np.sqrt((squares * self.masks).sum((1, 2)) / self.masks.sum((1, 2))))
 
 
 class Lid(NamedTuple):
     """The picture of the lid, and how it is seen."""
 
-    pixels: Values
-    homography: Values  # 3x3, from places to its pixels
+    pixels: Pixels
+    homography: Floats  # 3x3, from places to its pixels
     # [12, 3]: from a colour of the lid, with where it is, to that of a piece. See `colour_terms`.
-    tint: Values | None = None
+    tint: Floats | None = None
 
     def corners(self) -> tuple[complex, complex]:
         """The least and the greatest place that it shows, but for a far horizon."""
@@ -62,7 +62,7 @@ class Lid(NamedTuple):
         """A piece's width in its pixels, at its middle."""
         return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.homography))[0]))
 
-    def rectified(self, width: float) -> Values:
+    def rectified(self, width: float) -> Pixels:
         """The picture between its `corners`, with so many pixels to a piece's width."""
         least, most = self.corners()
         small, stretch = resized(self.pixels, min(1, 1.2 * width / self.width))
@@ -70,9 +70,10 @@ class Lid(NamedTuple):
         size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
         warp = stretch.matrix @ self.homography @ spread
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-        return cv2.warpPerspective(small, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        flat = cv2.warpPerspective(small, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(flat, np.uint8)
 
-    def colours(self, width: float) -> Values:
+    def colours(self, width: float) -> Floats:
         """The rectified picture, in the colours that the pieces would have."""
         colours = comparable(self.rectified(width))
         if self.tint is None:
@@ -81,14 +82,14 @@ class Lid(NamedTuple):
         places = self.corners()[0] + columns + 1j * rows
         return (self.colour_terms(colours, places) @ self.tint).astype(np.float32)
 
-    def colour_terms(self, colours: Values, places: Points) -> Values:
+    def colour_terms(self, colours: Floats, places: Points) -> Floats:
         """A colour and 1, and the same times how far right and down it is: light is uneven."""
         at = (places * self.width / max(self.pixels.shape)).astype(np.complex64)[..., None]
         own = np.concatenate([colours, np.full_like(colours[..., :1], 30)], -1)
         return np.concatenate([own, own * at.real, own * at.imag], -1)
 
 
-def comparable(pixels: Values) -> Values:
+def comparable(pixels: Pixels) -> Floats:
     """The colours of RGB pixels, in the form in which a piece is compared with the lid."""
     return in_lab(pixels) * _CHROMA
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches
 
 _COARSE, _SQUARE = 7, 7  # pixels to a piece's width, and to the side of its small square
@@ -28,11 +28,11 @@ class Places(NamedTuple):
     """[piece, choice], the best first."""
 
     where: Points
-    turns: Values  # quarter turns clockwise, from having its first side on top
-    costs: Values  # logarithms of distances. A repeat of a better choice costs infinity
+    turns: Indices  # quarter turns clockwise, from having its first side on top
+    costs: Floats  # logarithms of distances. A repeat of a better choice costs infinity
 
     @property
-    def leads(self) -> Values:
+    def leads(self) -> Floats:
         return np.minimum(self.costs[:, 1] - self.costs[:, 0], 1.5)
 
 
@@ -50,8 +50,8 @@ def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
             tried = where[piece, :, None] + step * _STEPS
             points = FINE * (tried[..., None] + arms - least)
             seen = curves.sampled(colours, points.reshape(tried.size, -1))
-            found = costs_of(own[is_on], seen, lid).reshape(tried.shape)
-            where[piece], costs[piece] = tried[range(len(tried)), found.argmin(1)], found.min(1)
+            near = costs_of(own[is_on], seen, lid).reshape(tried.shape)
+            where[piece], costs[piece] = tried[range(len(tried)), near.argmin(1)], near.min(1)
     found = _ranked(Places(where, turns, costs))
     is_same = abs(found.where[:, :, None] - found.where[:, None]) < _APART
     is_same &= found.turns[:, :, None] == found.turns[:, None]
@@ -59,7 +59,7 @@ def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
     return _ranked(found)
 
 
-def costs_of(own: Values, seen: Values, lid: Lid) -> Values:
+def costs_of(own: Floats, seen: Floats, lid: Lid) -> Floats:
     """How unlike a piece's colours [point, 3] are to each row of the lid's [..., point, 3]."""
     weights = np.full(len(own), 1 / len(own), np.float32)
     own_mean, means = weights @ own, weights @ seen
@@ -69,21 +69,23 @@ def costs_of(own: Values, seen: Values, lid: Lid) -> Values:
     own_scale, scales = own_square + _PLAIN**2, squares + _PLAIN**2
     correlation = flat @ pattern / len(own) / np.sqrt(own_scale * scales)
     apart = np.square((means - own_mean) / _MEAN_SPREADS[lid.tint is not None]).sum(-1)
-    return np.log(own_square / own_scale + squares / scales - 2 * correlation + apart + _NOISE)
+    return np.asarray(
+        np.log(own_square / own_scale + squares / scales - 2 * correlation + apart + _NOISE)
+    )
 
 
 def _ranked(places: Places) -> Places:
     order = places.costs.argsort(1)
-    return Places(*(np.take_along_axis(it, order, 1) for it in places))
+    return Places._make(np.take_along_axis(it, order, 1) for it in places)
 
 
-def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Values]:
+def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Indices]:
     """The best places and turns of the small squares. No two lie in one block of the lid."""
     spread, colours = _MEAN_SPREADS[lid.tint is not None], lid.colours(_COARSE)
     # A piece at the picture's edge has its whole square, and the last block is full.
     before, after = _SQUARE // 2, _SQUARE // 2 + _COARSE - 1
-    colours = cv2.copyMakeBorder(colours, before, after, before, after, cv2.BORDER_REPLICATE)
-    windows = sliding_window_view(colours, (_SQUARE, _SQUARE, 3))[:, :, 0]
+    padded = cv2.copyMakeBorder(colours, before, after, before, after, cv2.BORDER_REPLICATE)
+    windows = sliding_window_view(np.asarray(padded, np.float32), (_SQUARE, _SQUARE, 3))[:, :, 0]
     high, wide = (it // _COARSE for it in windows.shape[:2])
     blocks = windows[: high * _COARSE, : wide * _COARSE].reshape(high, _COARSE, wide, _COARSE, -1)
     # [block, place in it, feature]
@@ -104,7 +106,7 @@ def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Va
     return lid.corners()[0] + np.concatenate(where), np.concatenate(turns)
 
 
-def _squares(patches: Patches) -> Values:
+def _squares(patches: Patches) -> Floats:
     """[piece, turn, row, column, 3]. A blank is filled with the colours around it."""
     axis = (np.arange(_SQUARE) - _SQUARE // 2) / _COARSE
     points, found = FINE * (axis + 1j * axis[:, None] - GRID[0, 0]), []
@@ -116,7 +118,7 @@ def _squares(patches: Patches) -> Values:
     return np.array(found)
 
 
-def _features(squares: Values, spread: float) -> Values:
+def _features(squares: Floats, spread: float) -> Floats:
     """Rows whose distances are those of `costs_of`, with a last column of zeros."""
     points = squares.shape[1]
     means = np.full(points, 1 / points, np.float32) @ squares

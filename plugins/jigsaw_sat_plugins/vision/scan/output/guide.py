@@ -17,7 +17,7 @@ from PIL import Image
 
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Values
+from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.layout import Laid, largest_first
@@ -140,7 +140,7 @@ def sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:].rstrip('.')}."
 
 
-def _jpeg(pixels: Values) -> bytes:
+def _jpeg(pixels: Pixels) -> bytes:
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "JPEG", quality=75)
     return content.getvalue()
@@ -177,7 +177,7 @@ def _steps(result: Result, beside: list[list[int]]) -> list[int]:
 
     A group grows along its frame and then by rows, and its doubtful pieces wait.
     """
-    pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).any(1)
+    pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).sum(1) > 0
     ranks = {index + 1: rank for rank, index in enumerate(largest_first(result.assembly))}
 
     def key(number: int) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from PIL import Image
 
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Points, Values
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, usual_width
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
@@ -19,7 +19,7 @@ _MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
 _STRIP = 200  # the height of the squares that show what was skipped
 
 
-def finished(result: Result, zoom: float) -> Values:
+def finished(result: Result, zoom: float) -> Pixels:
     """The picture, with so many pixels to each unit of the layout."""
     wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
@@ -35,7 +35,7 @@ def finished(result: Result, zoom: float) -> Values:
     return canvas
 
 
-def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
+def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
     """The sheet's own pixels, or the file again where that is too coarse."""
     if zoom <= 1:
         return sheet.pixels()
@@ -45,7 +45,7 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Values, Stretch]:
     return copy, Stretch.to(copy, sheet.size)
 
 
-def _paste(canvas: Values, outline: Points, pixels: Values, to_pixels: Values) -> None:
+def _paste(canvas: Pixels, outline: Points, pixels: Pixels, to_pixels: Floats) -> None:
     """Fill an outline on the canvas from another picture."""
     left, top, wide, high = cv2.boundingRect(curves.as_polygon(outline).clip(0))
     part = canvas[top : top + high, left : left + wide]
@@ -77,7 +77,7 @@ def marked(result: Result, longest: int) -> Image.Image:
     return Image.fromarray(_stacked([canvas, *rows]))
 
 
-def _stacked(pictures: list[Values]) -> Values:
+def _stacked(pictures: list[Pixels]) -> Pixels:
     wide = max(it.shape[1] for it in pictures)
     padded = (
         cv2.copyMakeBorder(it, 0, 0, 0, wide - it.shape[1], cv2.BORDER_CONSTANT, value=_TABLE)
@@ -86,7 +86,7 @@ def _stacked(pictures: list[Values]) -> Values:
     return np.vstack(list(padded))
 
 
-def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
+def _skipped_on(sheet: Sheet, side: int) -> list[Pixels]:
     detections, squares = [it for it in sheet.detections if it.fault], []
     if not detections:
         return []
@@ -99,5 +99,6 @@ def _skipped_on(sheet: Sheet, side: int) -> list[Values]:
         outline = curves.as_polygon(
             (detection.outline - detection.centre) / step + side * (0.5 + 0.5j)
         )
-        squares.append(cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA))
+        cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA)
+        squares.append(square)
     return squares

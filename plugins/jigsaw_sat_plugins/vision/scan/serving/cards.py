@@ -120,7 +120,7 @@ def is_plain(sheet: Sheet) -> bool:
     """Return whether all the pieces of a judged sheet have one colour, as backs have."""
     if not sheet.pieces:
         return False
-    colours = descriptors.describe(sheet, sheet.pieces).colours
+    colours = descriptors.colours_of(sheet, sheet.pieces)
     return bool(np.median(colours, 1).std(0).max() < _PLAIN)
 
 

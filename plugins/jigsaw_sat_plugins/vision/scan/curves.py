@@ -18,6 +18,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 Real = TypeVar("Real", bound="np.integer[Any] | np.floating[Any]")  # an element type that is kept
 
+_CORNER = 3  # points at each end of a side that are left out, since a corner may be rounded
+
 
 def area(outline: Points) -> float:
     return float((np.vdot(outline[:-1], outline[1:]) + outline[-1].conj() * outline[0]).imag / 2)
@@ -54,7 +56,7 @@ def bulges(sides: Points) -> Floats:
 
     It is positive for a tab, and negative for a blank.
     """
-    inner = sides[..., 3:-3]  # a corner may be rounded
+    inner = sides[..., _CORNER:-_CORNER]
     heights = -((inner - inner[..., :1]) / (inner[..., -1:] - inner[..., :1])).imag
     return np.take_along_axis(heights, abs(heights).argmax(-1)[..., None], -1)[..., 0]
 

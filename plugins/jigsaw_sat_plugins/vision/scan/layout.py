@@ -14,7 +14,8 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 
-_GAP = 60  # around each group
+GAP = 60  # hundredths of a width between two groups, to tell them apart; half lies at the border
+_SHELF = 1.1  # a row's length over the root of the groups' area, so that the picture is squarish
 
 
 class Laid(NamedTuple):
@@ -91,12 +92,12 @@ def laid_out(
 
 def _shelved(outlines: list[Points], taken: complex) -> Iterator[complex]:
     """The shift of each outline that puts them all in rows, below a rectangle that is `taken`."""
-    sizes = [(float(np.ptp(it.real)) + _GAP, float(np.ptp(it.imag)) + _GAP) for it in outlines]
+    sizes = [(float(np.ptp(it.real)) + GAP, float(np.ptp(it.imag)) + GAP) for it in outlines]
     total = sum(wide * high for wide, high in sizes)
-    room = max(1.1 * total**0.5, taken.real, *(wide for wide, _ in sizes))
+    room = max(_SHELF * total**0.5, taken.real, *(wide for wide, _ in sizes))
     left, top, bottom = 0.0, taken.imag, taken.imag
     for outline, (wide, high) in zip(outlines, sizes, strict=True):
         if left and left + wide > room:
             left, top = 0, bottom
-        yield complex(left - outline.real.min(), top - outline.imag.min()) + _GAP * (0.5 + 0.5j)
+        yield complex(left - outline.real.min(), top - outline.imag.min()) + GAP * (0.5 + 0.5j)
         left, bottom = left + wide, max(bottom, top + high)

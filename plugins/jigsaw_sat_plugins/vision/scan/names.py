@@ -8,9 +8,7 @@ from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 
 POSITION = re.compile(r"([^/]{1,255})/([0-9]{1,6})/(-?[0-9]{1,9}),(-?[0-9]{1,9})")
-_REACH = (
-    0.6  # of a piece's width: its backs move its centre by less, and its neighbours are further
-)
+_REACH = 0.6  # widths: a piece's back moves its centre by less, and its neighbours are further
 
 
 def file_names(sheets: list[Sheet]) -> dict[Page, str]:

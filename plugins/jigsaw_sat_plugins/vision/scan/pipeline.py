@@ -13,7 +13,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
 from jigsaw_sat_plugins.vision.scan.detection.faults import why_no_piece
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
-from jigsaw_sat_plugins.vision.scan.layout import Laid, laid_out
+from jigsaw_sat_plugins.vision.scan.layout import GAP, Laid, laid_out
 from jigsaw_sat_plugins.vision.scan.locating import guided_assembly
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 from jigsaw_sat_plugins.vision.scan.pixels import resized
@@ -54,7 +54,8 @@ class Result(NamedTuple):
     def extent(self) -> tuple[int, int]:
         """The width and height of the finished picture, in the units of its pieces' sides."""
         least, most = self.lid.corners() if self.lid else (0, 0)
-        points = np.hstack([100 * (most - least), *(it.outline + 30 + 30j for it in self.pieces)])
+        outlines = (it.outline + GAP * (0.5 + 0.5j) for it in self.pieces)
+        points = np.hstack([100 * (most - least), *outlines])
         return round(points.real.max()), round(points.imag.max())
 
 

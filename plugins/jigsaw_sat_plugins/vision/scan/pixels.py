@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points, Real
 
+_LARGE = 1e6  # values: a larger picture is first halved, which OpenCV does far faster
+
 
 class Stretch(NamedTuple):
     """The way from a picture's pixels to those of a copy in another size."""
@@ -37,8 +39,8 @@ class Stretch(NamedTuple):
 def resized(pixels: NDArray[Real], scale: float) -> tuple[NDArray[Real], Stretch]:
     high, wide = pixels.shape[:2]
     size = max(1, round(wide * scale)), max(1, round(high * scale))
-    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1] and pixels.size > 1e6:
-        half = pixels.shape[1] // 2, pixels.shape[0] // 2  # OpenCV halves far faster
+    while min(pixels.shape[1] / size[0], pixels.shape[0] / size[1]) >= 2 and pixels.size > _LARGE:
+        half = pixels.shape[1] // 2, pixels.shape[0] // 2
         pixels = np.asarray(cv2.resize(pixels, half, interpolation=cv2.INTER_LINEAR), pixels.dtype)
     copy = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
     return np.asarray(copy, pixels.dtype), Stretch.to(copy, (wide, high))

@@ -6,7 +6,7 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Points
 
-_ROUNDS = 60  # of nudging each piece towards its neighbours
+_ROUNDS = 60  # of nudging each piece towards its neighbours: they bound the time
 _PULLED = [4, 16, -17, -5]  # the points of a side at which its mate pulls
 
 

@@ -15,9 +15,11 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _ROUNDS = 3  # of correcting the sheets from their seams
 _MOST_SHEETS = 200  # with more, each has too few seams to be corrected by them
 _FLAW_WEIGHT = 0.3  # of a choice of corners, beside the costs of its sides
+_FLAT_PERCENTILE = 20  # of the other sides' costs: what a flat side costs in a choice of corners
 
 
 class Cardboard(NamedTuple):
@@ -100,7 +102,7 @@ class Box:
     def _measured(self, cuts: _Cuts) -> sides.Sides:
         sheet_of = self._sheet_of[cuts.piece]
         light = np.exp(views.light_terms(cuts.points) @ self._lights[sheet_of, None])
-        colours = in_lab((cuts.colours + 20) / light - 20)
+        colours = in_lab((cuts.colours + views.BLACK) / light - views.BLACK)
         return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
 
     def _correct(self, seams: Seams, first: Floats) -> None:
@@ -121,7 +123,7 @@ class Box:
         )
         first = 4 * len(self._cuts.piece)
         costs = Comparison(both, seams).least_costs(first)
-        costs[both.is_flat[first:]] = np.percentile(costs, 20)
+        costs[both.is_flat[first:]] = np.percentile(costs, _FLAT_PERCENTILE)
         totals = costs.reshape(-1, 4).sum(1) + _FLAW_WEIGHT * doubtful.flaw
         before = self._cuts.flaw.copy()
         for choice in np.argsort(-totals):  # so each piece's best comes last

@@ -7,8 +7,11 @@ import numpy as np
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _SLIP = 3  # points by which one side may have slipped along the other
-_LEVER = 30  # a turn counts as its effect so far from the middle
+_LEVER = 30  # hundredths of a width: a turn counts as its effect so far from the middle
+_ROUNDS, _SLIDES = 2, 2  # Gauss-Newton steps, and searches for the opposite points before each
+_DAMPING = np.eye(4, dtype=np.float32) / 2  # keeps a step small where the sides don't fix it
 
 
 class Contacts(NamedTuple):
@@ -27,8 +30,8 @@ def contacts(sides: Points, others: Points) -> Contacts:
     own_normals, normals = curves.outward(sides)[:, 1:-1], curves.outward(mates).ravel()
     sides, nearest = sides[:, 1:-1], first + np.arange(1, length - 1)
     step = abs(np.diff(mates)).mean(1, keepdims=True)
-    for _ in range(2):
-        for _ in range(2):  # slide along the mate, to the point that is opposite
+    for _ in range(_ROUNDS):
+        for _ in range(_SLIDES):  # slide along the mate, to the point that is opposite
             along = ((sides - mates.take(nearest)) * normals[nearest].conj()).imag
             slide = np.rint(along / step).clip(-_SLIP, _SLIP).astype(int)
             nearest = (nearest + slide).clip(first, first + length - 1)
@@ -36,7 +39,7 @@ def contacts(sides: Points, others: Points) -> Contacts:
         widths = ((mates.take(nearest) - sides) * across.conj()).real[..., None]
         turning = (sides.conj() * across).imag / _LEVER
         jacobian = np.stack([across.real, across.imag, turning, np.ones_like(turning)], 1)
-        hessian = jacobian @ jacobian.swapaxes(1, 2) + np.eye(4, dtype=np.float32) / 2
+        hessian = jacobian @ jacobian.swapaxes(1, 2) + _DAMPING
         motion = np.linalg.solve(hessian, jacobian @ widths)
         mates = (mates - motion[:, 0] - 1j * motion[:, 1]) * np.exp(-1j * motion[:, 2] / _LEVER)
     widths -= jacobian[:, :3].swapaxes(1, 2) @ motion[:, :3]

@@ -14,6 +14,7 @@ from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
 from jigsaw_sat_plugins.vision.scan.comparison.sides import Sides
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _SHORTLIST = 20  # mates of each side that are measured closely. All others get the highest cost
 _BAND = 512  # sides that are compared with all others at a time, which bounds the memory
 _CONFIDENT_SHARE = 75  # per cent of the sides that choose each other: the rest are too doubtful
@@ -21,6 +22,18 @@ _NOISE_SHARE = 0.3  # of a true seam's usual distance: a smaller one is no bette
 _MISFRAMED = 0.6  # the cost of a seam that has the frame at one end on only one of its pieces
 # For points at equal steps, the gap, the colours that face each other, and the crossing cuts.
 _WEIGHTS = np.array([0.25, 0.35, 0.3, 0.1])
+_REWEIGHTINGS, _FACTORS = 2, (2.0, 0.4)  # rounds in which each weight is tried times each factor
+_QUICK_SHORTLIST = 4  # mates of each side, among which the confident seams are sought
+_QUICK_WEIGHTS = (0.4, 0.2, 2)  # there, beside the points: of colour, crossings and _MISFRAMED
+_MISFRAMED_FACTOR = np.float32(5)  # on a distance in the shortlist, in place of _MISFRAMED
+# Squared noise: of points and gaps, in hundredths of a width; of Lab; and of `Sides.crossings`.
+_POINT_NOISE, _GAP_NOISE, _COLOUR_NOISE, _CROSSING_NOISE = 0.01, 0.2, 2.0, 1.0
+_OUTLIER = 2  # times the median squared difference of mates: a larger one is scaled down to it
+_SHRINKAGE = (0.2, 100)  # of a covariance's trace: always so much, and so much over the samples
+_TOP_PERCENTILE = 99  # of the shortlist's costs: the highest cost in the table
+_GLARE = 0.3  # of the mean step of colour across a seam is forgiven: glare may lie on one piece
+_LAB_WEIGHTS = np.array([0.6, 1, 1], np.float32)  # of the squared steps of colour
+_RIVALS, _RIVAL_WEIGHT = 3, 0.3  # a side's runners-up, and the share of their mean cost taken off
 
 # Pairs of sides, as two arrays.
 Seams = tuple[Indices, Indices]
@@ -58,9 +71,9 @@ class _Mahalanobis:
 def _whitening(gaps: Floats, least: float) -> Floats:
     """The matrix of a Mahalanobis distance, from how true mates differ."""
     squares = np.square(gaps).sum(1) + least
-    gaps = gaps * np.minimum(1, 2 * np.median(squares) / squares)[:, None] ** 0.5
+    gaps = gaps * np.minimum(1, _OUTLIER * np.median(squares) / squares)[:, None] ** 0.5
     covariance = gaps.T @ gaps / len(gaps)
-    shrinkage = np.trace(covariance) * (0.2 + 100 / len(gaps)) + least
+    shrinkage = np.trace(covariance) * (_SHRINKAGE[0] + _SHRINKAGE[1] / len(gaps)) + least
     sizes, axes = np.linalg.eigh(covariance / shrinkage * len(covariance) + np.eye(len(covariance)))
     return np.asarray(axes / sizes**0.5)
 
@@ -73,9 +86,13 @@ class Comparison:
         self._sides, self._count = sides, len(sides.shapes)
         tints = sides.colours.reshape(self._count, -1, 4, 3).mean(2)
         points = sides.shapes.reshape(self._count, -1, 2).mean(2)
-        self._points = _Mahalanobis(points.view(float), (-points[:, ::-1]).view(float), 0.01)
-        self._colour = _Mahalanobis(tints, tints[:, ::-1], 2.0)
-        self._crossing = _Mahalanobis(sides.crossings, sides.crossings[:, [1, 0, 3, 2]], 1.0)
+        self._points = _Mahalanobis(
+            points.view(float), (-points[:, ::-1]).view(float), _POINT_NOISE
+        )
+        self._colour = _Mahalanobis(tints, tints[:, ::-1], _COLOUR_NOISE)
+        self._crossing = _Mahalanobis(
+            sides.crossings, sides.crossings[:, [1, 0, 3, 2]], _CROSSING_NOISE
+        )
         self._learn(known or self.confident_seams())
 
     def _learn(self, seams: Seams) -> None:
@@ -84,9 +101,11 @@ class Comparison:
         self._known = seams
 
     def confident_seams(self) -> Seams:
-        seams = self._shortlist(4)
-        costs = self._points.pairs(seams) + 0.4 * self._colour.pairs(seams)
-        costs += 0.2 * self._crossing.pairs(seams) + 2 * _MISFRAMED * self._misframed(seams)
+        seams, (colour, crossing, frame) = self._shortlist(_QUICK_SHORTLIST), _QUICK_WEIGHTS
+        costs = self._points.pairs(seams) + colour * self._colour.pairs(seams)
+        costs += crossing * self._crossing.pairs(seams) + frame * _MISFRAMED * self._misframed(
+            seams
+        )
         is_confident = _Ranking(seams, self._count).are_confident(costs)
         return seams[0][is_confident], seams[1][is_confident]
 
@@ -107,11 +126,12 @@ class Comparison:
             return ranking.against_rivals(measures @ (weights / weights.sum()) + misframed)
 
         weights, most = _WEIGHTS, ranking.agreement(costs(_WEIGHTS))
-        for _, change in product(range(2), [*(2.0 ** np.eye(4)), *(0.4 ** np.eye(4))]):
+        changes = [change for factor in _FACTORS for change in factor ** np.eye(4)]
+        for _, change in product(range(_REWEIGHTINGS), changes):
             if (agreement := ranking.agreement(costs(weights * change))) > most + 1:
                 weights, most = weights * change, agreement
         found = costs(weights) - costs(weights).min()
-        table = np.full((self._count,) * 2, np.percentile(found, 99) or 1, np.float32)
+        table = np.full((self._count,) * 2, np.percentile(found, _TOP_PERCENTILE) or 1, np.float32)
         table[seams] = table[seams[::-1]] = np.minimum(found, table[0, 0])
         return table
 
@@ -119,13 +139,15 @@ class Comparison:
         """[seam, 4]: the logarithm of each measure."""
         usual_gaps, usual_steps = self._closely(self._known)
         mean = np.median(usual_gaps, 0)
-        matrix = _whitening(usual_gaps - mean, 0.2).astype(np.float32)
+        matrix = _whitening(usual_gaps - mean, _GAP_NOISE).astype(np.float32)
         found = []
         for at in range(0, len(seams[0]), _BAND):
             gaps, steps = self._closely((seams[0][at : at + _BAND], seams[1][at : at + _BAND]))
             found.append([np.square((gaps - mean) @ matrix).sum(1), steps])
         usual = np.median(np.square((usual_gaps - mean) @ matrix).sum(1)), np.median(usual_steps)
-        gaps, steps = np.log(np.hstack(found) + _NOISE_SHARE * np.array(usual)[:, None] + 0.2)
+        gaps, steps = np.log(
+            np.hstack(found) + _NOISE_SHARE * np.array(usual)[:, None] + _GAP_NOISE
+        )
         return np.stack([self._points.pairs(seams), gaps, steps, self._crossing.pairs(seams)], 1)
 
     def _closely(self, seams: Seams) -> tuple[Floats, Floats]:
@@ -134,8 +156,8 @@ class Comparison:
         tabs, blanks = np.where(bulges[seams[0]] > bulges[seams[1]], seams, seams[::-1])
         met = contacts(shapes[tabs], shapes[blanks])
         steps = colours[tabs, 1:-1] - colours[blanks[:, None], met.facing]
-        steps -= 0.3 * steps.mean(1, keepdims=True)  # glare may lie on one of the two pieces
-        squares = np.square(steps) @ np.array([0.6, 1, 1], np.float32)
+        steps -= _GLARE * steps.mean(1, keepdims=True)
+        squares = np.square(steps) @ _LAB_WEIGHTS
         return met.widths, np.sqrt(squares + 1).mean(1) ** 2
 
     def _misframed(self, seams: Seams) -> Indices:
@@ -146,7 +168,7 @@ class Comparison:
         """Each side's likeliest mates, as pairs with the lower side first."""
         count, is_flat, most = self._count, self._sides.is_flat, min(most, self._count - 1)
         framings = self._sides.framing @ [1, 2]
-        penalties = np.where(np.c_[[0, 2, 1, 3]] == framings, 1, np.float32(5))
+        penalties = np.where(np.c_[[0, 2, 1, 3]] == framings, 1, _MISFRAMED_FACTOR)
         penalties[:, is_flat] = np.inf
         found = []
         for start in range(0, count, _BAND):
@@ -172,7 +194,7 @@ class _Ranking:
         order = np.argsort(sides, kind="stable")
         ranks = np.arange(len(order)) - np.searchsorted(sides[order], sides[order])
         # [side, place]: a seam's index, or one past the last where the side has no more.
-        self._filed = np.full((count, max(4, ranks.max() + 1)), len(seams[0]))
+        self._filed = np.full((count, max(1 + _RIVALS, ranks.max() + 1)), len(seams[0]))
         self._filed[sides[order], ranks] = order % len(seams[0])
 
     def _by_side(self, costs: Floats) -> Floats:
@@ -180,8 +202,8 @@ class _Ranking:
 
     def against_rivals(self, costs: Floats) -> Floats:
         """The costs, made fair to a side that is worn, and so is far from all its mates."""
-        usual = np.sort(self._by_side(costs))[:, 1:4].mean(1)
-        return np.asarray(costs - 0.3 * (usual[self._seams[0]] + usual[self._seams[1]]))
+        usual = np.sort(self._by_side(costs))[:, 1 : 1 + _RIVALS].mean(1)
+        return np.asarray(costs - _RIVAL_WEIGHT * (usual[self._seams[0]] + usual[self._seams[1]]))
 
     def _best_mates(self, costs: Floats) -> Indices:
         """Each side's cheapest mate, or itself if it has none."""

@@ -9,10 +9,13 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Mask, Pixels, Points
 
 POINTS = 48  # along a side
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _DEPTHS = (0.025, 0.045)  # of a piece's width: colours are read there, clear of the worn edge
 # Of a side's length: how far a flat side may stray from a straight line, at least and at most.
 _FLAT = (0.04, 0.2)
 _ARM = slice(1, 6)  # the points that show the direction in which a side leaves its corner
+_LEAST_WIDTH = 50  # pixels: on a narrower piece, the depths are those of this width
+_COLOUR_BLUR = 1.0  # points of the outline: the sigma with which the colours are smoothed
 
 
 class Sides(NamedTuple):
@@ -60,6 +63,6 @@ def measured(points: Points, colours: Floats) -> Sides:
 def colours_inside(pixels: Pixels, outlines: Points) -> Floats:
     """[piece, point, channel]: the RGB colour just inside each point of the outlines."""
     widths = np.array([curves.area(outline) for outline in outlines])[:, None] ** 0.5
-    inward = -curves.outward(outlines) * np.maximum(widths, 50)
+    inward = -curves.outward(outlines) * np.maximum(widths, _LEAST_WIDTH)
     found = np.mean([curves.sampled(pixels, outlines + it * inward) for it in _DEPTHS], 0)
-    return curves.smoothed(found.swapaxes(0, 1), 1.0).swapaxes(0, 1).astype(np.float32)
+    return curves.smoothed(found.swapaxes(0, 1), _COLOUR_BLUR).swapaxes(0, 1).astype(np.float32)

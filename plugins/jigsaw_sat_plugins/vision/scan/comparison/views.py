@@ -11,6 +11,9 @@ from jigsaw_sat_plugins.vision.scan.comparison.contacts import Contacts
 from jigsaw_sat_plugins.vision.scan.comparison.costs import Seams
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
+BLACK = 20  # RGB levels that are added before a logarithm, since dark colours are noisy
+
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 # A view is a row of numbers, all 0 for a flat scan. Each is given here with how large it may well
 # be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
 # and by how much shadows and side walls thicken an outline, everywhere and by direction.
@@ -20,7 +23,14 @@ _LIGHT_PRIORS = np.array([0.15, 0.15, 0.15, 0.1])
 _TILT = 0.12  # how large a squeeze or a perspective may be, before anything is known
 _CLEAR = 3  # standard errors: a smaller difference of scale may be the pieces' own
 _MOST_SPREAD = 0.08  # of the logarithms of one box's widths: with more, the camera has moved
-_POINTS_PER_FACT = 12  # neighbouring points of a side err together
+_POINTS_PER_FACT = 12  # so many neighbouring points of a side err together, and count as one
+_LEAST_DEPTH = 0.2  # of the middle's depth: it keeps a wild perspective from dividing by zero
+_FEWEST_FOR_TILT, _FEWEST_FOR_SPREAD = 6, 5  # pieces on a sheet
+_TILT_STEPS, _DELTA = 4, 1e-4  # Gauss-Newton steps, and the step of their finite differences
+_DEVIATION = (1.5, 0.005)  # of residuals: so many times their median size, plus so much
+_CAUCHY = 2.5  # deviations: the scale of the Cauchy weights
+_CHANCE_TILT = 10  # a tilt's squared Mahalanobis distance from 0: up to this, it is taken for none
+_MEDIAN_ERROR = 1.25  # a median's standard error over a mean's, for a normal distribution
 
 
 def flattened(points: Points, view: Floats) -> Points:
@@ -32,7 +42,7 @@ def flattened(points: Points, view: Floats) -> Points:
     points = points * (1 + bulge * abs(points) ** 2)
     squeezed = points + (a + 1j * b) * points.conj()
     return np.asarray(
-        np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, 0.2)
+        np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, _LEAST_DEPTH)
     )
 
 
@@ -73,24 +83,24 @@ def _tilt_of(corners: Points) -> Floats:
         return np.stack([widths - widths.mean(), shape.imag, shape.real])
 
     view = np.zeros(len(_PRIORS))
-    for _ in range(4 if len(corners) >= 6 else 0):
-        now, nudges = flaws(view), 1e-4 * np.eye(len(view))[1:5]
-        spreads = 1.5 * np.median(abs(now), 1, keepdims=True) + 0.005
-        weights = (1 / spreads / np.sqrt(1 + np.square(now / spreads / 2.5))).ravel()
-        jacobian = np.array([(flaws(view + it) - now).ravel() * weights / 1e-4 for it in nudges])
+    for _ in range(_TILT_STEPS if len(corners) >= _FEWEST_FOR_TILT else 0):
+        now, nudges = flaws(view), _DELTA * np.eye(len(view))[1:5]
+        spreads = _DEVIATION[0] * np.median(abs(now), 1, keepdims=True) + _DEVIATION[1]
+        weights = (1 / spreads / np.sqrt(1 + np.square(now / spreads / _CAUCHY))).ravel()
+        jacobian = np.array([(flaws(view + it) - now).ravel() * weights / _DELTA for it in nudges])
         hessian = jacobian @ jacobian.T + np.eye(4) / _TILT**2
         pulls = jacobian @ (now.ravel() * weights) + view[1:5] / _TILT**2
         view[1:5] -= np.linalg.solve(hessian, pulls)
     # A flat sheet's pieces show a small tilt by chance.
     clearness = view[1:5] @ hessian @ view[1:5] if view.any() else 0
-    return view * max(0, 1 - 10 / max(clearness, 1))
+    return view * max(0, 1 - _CHANCE_TILT / max(clearness, 1))
 
 
 def _usual_widths(widths: list[Floats]) -> Floats:
     """A piece's width on each sheet, as logarithms. Sheets share one unless they clearly differ."""
     overall = float(np.median(np.concatenate(widths)))
-    gaps = [own - np.median(own) for own in widths if len(own) > 4]
-    spread = 1.25 * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
+    gaps = [own - np.median(own) for own in widths if len(own) >= _FEWEST_FOR_SPREAD]
+    spread = _MEDIAN_ERROR * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
     spread = spread if gaps or spread < _MOST_SPREAD else 0
     usual, counts = np.array([(np.median(own), len(own)) for own in widths]).T
     return np.where(abs(usual - overall) > _CLEAR * spread / counts**0.5, usual, overall)
@@ -131,7 +141,7 @@ def lights(
 ) -> Floats:
     """[sheet, term, channel]: the logarithm of the light that makes these seams' colours differ."""
     terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_PRIORS))
-    logs = np.log(colours + 20).reshape(len(terms), -1, 3)
+    logs = np.log(colours + BLACK).reshape(len(terms), -1, 3)
     one, other = np.s_[seams[0], 1:-1], np.s_[seams[1][:, None], met.facing]
     jacobian, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
     sheets = [sheet_of[it // 4] for it in seams]

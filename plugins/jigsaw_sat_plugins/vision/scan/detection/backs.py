@@ -20,10 +20,16 @@ from jigsaw_sat_plugins.vision.scan.detection.sheets import (
 
 NO_FRONT = "its back was found, but no front lies here"
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _SAMPLE = 6  # pieces of a sheet that are tried on its possible fronts
 _MOST_TRIED = 8  # sheets of fronts, where the shapes alone don't show the right one
 # How well the backs' outlines fit the fronts, up to 1.
 _GOOD_FIT, _LEAST_SHEET_FIT, _LEAST_FIT = 0.72, 0.55, 0.1
+_RANSAC_SHEETS = 2  # the sheets of fronts with the nearest shapes are matched piece by piece
+_HOMOGRAPHY_MATCHES = 15  # pieces: with no more, only an affine transform is fitted
+_SAME_ASPECT = 0.1  # radians between the diagonals of two pictures that may have the same view
+_APART = 0.7  # widths: two detections with nearer centres are one piece
+_NEIGHBOURS = 4  # the nearest detections, which may overlap one
 
 
 class _Pairing(NamedTuple):
@@ -63,19 +69,22 @@ def _candidates(
 ) -> Iterator[tuple[int, Floats]]:
     own = descriptors.shapes_of(back.pieces).mirrored()
     nearest = descriptors.nearest_sheets(own, shapes)[:_MOST_TRIED]
-    for number, apart in nearest[:2]:
+    for number, apart in nearest[:_RANSAC_SHEETS]:
         ones, others = descriptors.ransac_matches(own, shapes[number], apart)
         if len(ones):
             here, there = own.centres[ones], shapes[number].centres[others]
             homography: Any = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
-            yield number, homography if len(ones) > 15 else curves.affine(here, there)
+            yield (
+                number,
+                homography if len(ones) > _HOMOGRAPHY_MATCHES else curves.affine(here, there),
+            )
     # With few pieces, or fronts that hardly show, both pictures must have the same view.
     numbers = [number for number, _ in nearest]
     by_name = sorted(range(len(sheets)), key=lambda n: abs(n - place))[:_MOST_TRIED]
     for number in dict.fromkeys([*numbers[:1], *by_name, *numbers]):
         own_size, its_size = complex(*back.size), complex(*sheets[number].size)
         for turn in (1, -1, 1j, -1j):
-            if abs(np.angle(curves.unsigned(own_size * turn) / its_size)) < 0.1:
+            if abs(np.angle(curves.unsigned(own_size * turn) / its_size)) < _SAME_ASPECT:
                 factor = turn * abs(its_size) / abs(own_size)
                 shift = (its_size - factor * own_size) / 2
                 ends = np.array([0, 1, 1j])
@@ -108,7 +117,7 @@ def _turned_over(sheet: Sheet, back: Sheet, homography: Floats) -> Sheet:
     width, detections = float(np.median([*map(curves.area, outlines)])) ** 0.5, list[Detection]()
 
     def is_new(detection: Detection) -> bool:
-        return all(abs(detection.centre - it.centre) > 0.7 * width for it in detections)
+        return all(abs(detection.centre - it.centre) > _APART * width for it in detections)
 
     for number in np.argsort(-fits):
         mirrored = -back.pieces[number].outline[::-1].conj()
@@ -137,6 +146,6 @@ def _turned_over(sheet: Sheet, back: Sheet, homography: Floats) -> Sheet:
 
 def _is_covered(detection: Detection, others: list[Detection]) -> bool:
     """Whether the detection is part of another, or is several others that touch."""
-    near = sorted(others, key=lambda it: abs(it.centre - detection.centre))[:4]
+    near = sorted(others, key=lambda it: abs(it.centre - detection.centre))[:_NEIGHBOURS]
     pairs = [(detection, it) for it in near] + [(it, detection) for it in near]
     return any(curves.is_inside(one.centre, other.outline) for one, other in pairs)

@@ -11,13 +11,22 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels,
 
 POINTS = 384  # on an outline
 
-_DUST = 0.12  # of a piece's area
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+_DUST = 0.12  # of a piece's area: a smaller blob is dropped
 _PAIR = 1.45  # times that area: a larger blob may be pieces that touch
 _LEAST_CORE = 0.25  # of that area, for a core to be a piece of its own
 _GAP = 0.06  # of a piece's width: a seam, or a line of the ground's colour, is narrower
 _STRAIGHT = 4.5  # pieces: only a frame that is laid has a straight edge so long
 _GRAZE = 0.35  # of a piece's width: a piece with less on the picture's edge lacks only a tab's tip
-_LUMP = 6  # pieces
+_LUMP = 6  # pieces' areas: only a larger blob may be a frame
+_MARGIN, _SPILL = 5, 3  # pixels around a blob: that are cropped with it, and that its cores flood
+_FRAME_TOLERANCE = 0.12  # widths by which a frame may stray from the polygon that stands for it
+_NOTCH, _ROUGH_BLUR = 45, 80  # a width over these: the closing's radius, and the first blur's sigma
+_FINE_BLUR = (0.7, 60)  # the last blur's sigma, in points: at least, and for a width of one pixel
+# Pixels outwards from a rough outline, at which the mask is read: the middles of half-pixel steps
+# from -2 to 3. The first four lie inside.
+_OFFSETS = np.linspace(-1.75, 2.75, 10)
+_MOST_LOGIT = 20  # the sigmoid is flat beyond this, and the exponential could overflow
 
 
 class Blob(NamedTuple):
@@ -29,7 +38,7 @@ class Blob(NamedTuple):
 
 def mask_of(logits: Floats) -> Floats:
     """The share of each pixel that a piece covers."""
-    return np.asarray(1 / (1 + cv2.exp(-logits[0].clip(-20, 20))))
+    return np.asarray(1 / (1 + cv2.exp(-logits[0].clip(-_MOST_LOGIT, _MOST_LOGIT))))
 
 
 def blobs_in(logits: Floats, width: float) -> list[Blob]:
@@ -39,7 +48,8 @@ def blobs_in(logits: Floats, width: float) -> list[Blob]:
     large, labels, boxes = _components(binary, _DUST * width**2)
     for label in large:
         left, top, wide, high, size = boxes[label].tolist()
-        box = np.s_[max(0, top - 5) : top + high + 5, max(0, left - 5) : left + wide + 5]
+        rows = slice(max(0, top - _MARGIN), top + high + _MARGIN)
+        box = rows, slice(max(0, left - _MARGIN), left + wide + _MARGIN)
         own, corner = labels[box] == label, complex(box[1].start, box[0].start)
         regions = _watershed(own, logits[1][box] > 0, width) if size > _PAIR * width**2 else []
         for region in regions or [np.ones_like(own)]:
@@ -69,7 +79,7 @@ def _frames(mask: Pixels, width: float) -> list[MatLike]:
     found = []
     for label in large:
         contour = _largest_contour(own := labels == label)
-        corners = cv2.approxPolyDP(contour, 0.12 * width, True)[:, 0] @ [1, 1j]
+        corners = cv2.approxPolyDP(contour, _FRAME_TOLERANCE * width, True)[:, 0] @ [1, 1j]
         is_straight = abs(corners - np.roll(corners, 1)).max() > _STRAIGHT * width
         # The edge of a table or of a box is straight too, but has no tabs.
         if is_straight and len(corners) > boxes[label, 4] / width**2:
@@ -86,14 +96,14 @@ def _watershed(own: Mask, is_core: Mask, width: float) -> list[Mask]:
     # The cores flood the blob, so a tab stays with its own piece, however near another is.
     owners = np.where(np.isin(labels, cores), labels, 0).astype(np.uint16)
     for step in range(round(width / 2)):
-        is_free = (owners == 0) & (own | (step >= round(width / 2) - 3))
+        is_free = (owners == 0) & (own | (step >= round(width / 2) - _SPILL))
         owners[is_free] = cv2.dilate(owners, np.ones((3, 3), np.uint8))[is_free]
     return [owners == core for core in cores]
 
 
 def _without_notches(mask: Mask, width: float) -> MatLike:
     """The mask without thin notches, which would lengthen a side."""
-    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(width / 45) + 1,) * 2)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(width / _NOTCH) + 1,) * 2)
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, disc)
 
 
@@ -103,17 +113,16 @@ def _largest_contour(mask: Mask | MatLike) -> MatLike:
 
 
 def _rough_outline(contour: MatLike, width: float) -> Points:
-    points = curves.smoothed(contour[::-1, 0] @ [1, 1j], max(1, width / 80))
+    points = curves.smoothed(contour[::-1, 0] @ [1, 1j], max(1, width / _ROUGH_BLUR))
     return curves.resampled_outline(points, POINTS)
 
 
 def _subpixel_outline(rough: Points, mask: Floats, width: float) -> tuple[Points, float]:
     """The outline moved to where the mask ends, to a fraction of a pixel; and its clarity."""
     normals = -1j * curves.unit(np.roll(rough, -2) - np.roll(rough, 2))
-    offsets = np.linspace(-1.75, 2.75, 10)
-    across = curves.sampled(mask, rough[:, None] + normals[:, None] * offsets)
-    inside = (offsets < -1) * across[:, :4].max(1)[:, None]
+    across = curves.sampled(mask, rough[:, None] + normals[:, None] * _OFFSETS)
+    inside = (_OFFSETS < -1) * across[:, :4].max(1)[:, None]
     across = np.minimum.accumulate(np.maximum(across, inside), 1)
     moves = across.sum(1) / 2 - 2
-    outline = curves.smoothed(rough + normals * moves, max(0.7, 60 / width))
+    outline = curves.smoothed(rough + normals * moves, max(_FINE_BLUR[0], _FINE_BLUR[1] / width))
     return curves.resampled_outline(outline, POINTS), float((across[:, 0] - across[:, -1]).mean())

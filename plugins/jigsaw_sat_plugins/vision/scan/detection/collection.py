@@ -13,6 +13,11 @@ from jigsaw_sat_plugins.vision.scan.detection.descriptors import (
 from jigsaw_sat_plugins.vision.scan.detection.faults import judged
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, read_sheet, usual_width
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+# A sheet of fronts is read again if it has fewer clear pieces than this, and if they are narrower
+# than this share of what its backs show.
+_FEWEST_CLEAR, _NARROWEST = 5, 0.6
+
 ReadSheet = Callable[[Page, float | None], Sheet]
 
 
@@ -41,5 +46,6 @@ def _share(sheet: Sheet) -> float:
 
 def _rescaled(front: Sheet, share: float, read: ReadSheet) -> Sheet:
     """Fronts that are partly as dark as the ground show only scraps, but their backs the scale."""
-    is_scraps = sum(it.is_clear for it in front.detections) < 5 and _share(front) < 0.6 * share
+    clear = sum(it.is_clear for it in front.detections)
+    is_scraps = clear < _FEWEST_CLEAR and _share(front) < _NARROWEST * share
     return read(front.page, share) if is_scraps else front

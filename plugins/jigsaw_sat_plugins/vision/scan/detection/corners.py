@@ -14,12 +14,17 @@ import numpy as np
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Indices, Points
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _BENDS = 14  # the sharpest so many are tried
 _BEND_REACH = 5  # points of the outline on each side of a bend: about a fifteenth of a side
-_CLEAR_FLAW = 2.6
-_CHOICES = 4
-_NEARLY = (1.5, 1.0)  # times the least flaw, plus so much
+_CLEAR_FLAW = 2.6  # corners with a smaller flaw are clear
+_CHOICES = 4  # of corners, that are kept for one outline at most
+_NEARLY = (1.5, 1.0)  # a choice is kept up to so many times the least flaw, plus so much
 _ARM = (3, 12)  # the points past a corner that show its side's direction
+_BEND_BLUR = 1.0  # points: the sigma with which the bends are smoothed
+_LEAST_BEND, _SHARP_BEND = 0.3, 1.3  # radians: to be tried as a corner, and to add no flaw
+# Weights in the flaw, of the squared errors of the angles and of the logarithms of area and aspect.
+_ANGLE_WEIGHT, _AREA_WEIGHT, _ASPECT_WEIGHT = 3, 4, 0.25
 
 
 class Corners(NamedTuple):
@@ -34,9 +39,9 @@ def is_clear(choices: tuple[Corners, ...]) -> bool:
 def corners_of(outline: Points) -> tuple[Corners, ...]:
     """The best choice of corners, and any that are nearly as good. With too few bends, none."""
     before = outline - np.roll(outline, _BEND_REACH)
-    bends = curves.smoothed(np.angle(np.roll(before, -_BEND_REACH) / before), 1.0)
+    bends = curves.smoothed(np.angle(np.roll(before, -_BEND_REACH) / before), _BEND_BLUR)
     peaks = np.flatnonzero(
-        (bends > np.roll(bends, 1)) & (bends >= np.roll(bends, -1)) & (bends > 0.3)
+        (bends > np.roll(bends, 1)) & (bends >= np.roll(bends, -1)) & (bends > _LEAST_BEND)
     )
     peaks = np.sort(peaks[np.argsort(-bends[peaks])[:_BENDS]])
     if len(peaks) < 4:
@@ -47,7 +52,7 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
     chords = outline[peaks] - outline[peaks, None] + 1e-9  # [from, to]
     askew = np.minimum(np.angle(leaving[:, None] / chords) ** 2, 1)
     askew += np.minimum(np.angle(arriving / chords) ** 2, 1)
-    blunt = np.maximum(1.3 - bends[peaks], 0) ** 2
+    blunt = np.maximum(_SHARP_BEND - bends[peaks], 0) ** 2
 
     starts = _quadruples(len(peaks))
     ends = np.roll(starts, -1, axis=1)
@@ -55,9 +60,9 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
     turns = np.angle(np.roll(sides, -1, axis=1) / sides)
     size = abs(((sides[:, 0] + sides[:, 1]).conj() * (sides[:, 1] + sides[:, 2])).imag) / 2
     flaws = (
-        (askew[starts, ends] + blunt[starts] + 3 * (turns - np.pi / 2) ** 2).sum(1)
-        + 4 * np.log((size + 1e-9) / curves.area(outline)) ** 2
-        + np.log(abs(sides[:, 0] * sides[:, 2] / (sides[:, 1] * sides[:, 3]))) ** 2 / 4
+        (askew[starts, ends] + blunt[starts] + _ANGLE_WEIGHT * (turns - np.pi / 2) ** 2).sum(1)
+        + _AREA_WEIGHT * np.log((size + 1e-9) / curves.area(outline)) ** 2
+        + _ASPECT_WEIGHT * np.log(abs(sides[:, 0] * sides[:, 2] / (sides[:, 1] * sides[:, 3]))) ** 2
     )
     best = np.argsort(flaws)[:_CHOICES]
     best = best[flaws[best] < _NEARLY[0] * flaws.min() + _NEARLY[1]]

@@ -11,12 +11,22 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import MARKS, Detection, Sheet, usual_width
 
-_SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0  # between two pictures of a piece, squared
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+# The squared distance between two pictures of a piece: of its shapes, and in RGB levels.
+_SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0
 _STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
 _FEWEST = 5  # pieces in their places: so many are no chance
-_RATIO = 0.4  # of the distance to the next nearest piece
+_RATIO = 0.4  # for the ratio test: of the distance to the second nearest piece
 _SURELY_SAME = 0.45  # a distance that pieces which only look alike did not reach, in 5,000
 _SAME = 0.7  # of a sheet's pieces: with fewer, two pictures only overlap
+_INSET, _BLUR = 0.4, (5, 5)  # colours are read so far towards the middle, over so many pixels
+_ZOOMS = (0.7, 1.4)  # the scales that a transform may have, beyond what the pieces' widths show
+_INLIERS = 1 / 3  # of the matches must agree on a transform, and of a reflection on its mirror
+_DIMMER = 1.15  # a piece has more than so many times the contrast of its reflection
+_SAME_MIRROR = (0.12, 0.35)  # two mirrors are one within so many radians, and so many widths
+_TRIED, _RIVALS = 4, 50  # the nearest sheets: that a picture may repeat, and for the ratio test
+_ALL_MATCHED = 0.8  # of the smaller sheet's pieces must match, if their places don't
+_AMPLE_WIDTH, _MERIT_STEP = 150, 2  # pixels: wider pieces are no better, nor is a smaller gain
 
 
 class Descriptors(NamedTuple):
@@ -48,8 +58,8 @@ def shapes_of(detections: list[Detection]) -> Descriptors:
 
 def colours_of(sheet: Sheet, detections: list[Detection]) -> Floats:
     points, (pixels, stretch) = np.array([it.marks for it in detections]), sheet.pixels()
-    inside = stretch(0.6 * points + 0.4 * points.mean(1, keepdims=True))
-    return curves.sampled(cv2.blur(pixels, (5, 5)), inside).astype(np.float32)
+    inside = stretch((1 - _INSET) * points + _INSET * points.mean(1, keepdims=True))
+    return curves.sampled(cv2.blur(pixels, _BLUR), inside).astype(np.float32)
 
 
 def _described(sheet: Sheet) -> Descriptors:
@@ -79,9 +89,9 @@ def ransac_matches(
         here, there = map(curves.as_pairs, (ones.centres[own], others.centres[nearest[own]]))
         stray = _STRAY * others.width
         transform, fits = cv2.estimateAffine2D(here, there, ransacReprojThreshold=stray)
-        if transform is not None and fits.sum() >= max(_FEWEST, len(own) / 3):
+        if transform is not None and fits.sum() >= max(_FEWEST, len(own) * _INLIERS):
             zooms = np.linalg.svd(transform[:, :2], compute_uv=False) * ones.width / others.width
-            if 0.7 < zooms.min() <= zooms.max() < 1.4:
+            if _ZOOMS[0] < zooms.min() <= zooms.max() < _ZOOMS[1]:
                 return own[fits[:, 0] > 0], nearest[own[fits[:, 0] > 0]]
     return own[:0], own[:0]
 
@@ -113,20 +123,21 @@ def without_reflections(sheet: Sheet) -> Sheet:
     descriptors, colours = shapes_of(detections), colours_of(sheet, detections)
     apart = distances(descriptors, descriptors.mirrored())
     contrast = colours.std(1).sum(1) + colours.mean((1, 2))
-    apart[contrast[:, None] <= 1.15 * contrast] = np.inf
+    apart[contrast[:, None] <= _DIMMER * contrast] = np.inf
     dim = np.flatnonzero(apart.min(0) < np.inf)
     real, ghosts = descriptors.centres[apart.argmin(0)[dim]], descriptors.centres[dim]
     normals, middles = curves.unit(ghosts - real), (real + ghosts) / 2
     # [pair, pair]: whether the mirror that lies midway between the one pair suits the other too.
     offsets = ((middles - middles[:, None]) / normals[:, None]).real
-    agree = (abs(normals - normals[:, None]) < 0.12) & (abs(offsets) < 0.35 * descriptors.width)
+    agree = abs(normals - normals[:, None]) < _SAME_MIRROR[0]
+    agree &= abs(offsets) < _SAME_MIRROR[1] * descriptors.width
     if not len(dim) or (held := agree[agree.sum(1).argmax()]).sum() < _FEWEST - 1:
         return sheet
     real, ghosts, normal = real[held], ghosts[held], curves.unit(normals[held].mean())
     mirror = np.median(((real + ghosts) / 2 / normal).real)
     is_beyond = (descriptors.centres / normal).real > mirror
     are_all_dim = contrast[is_beyond].max() <= np.median(contrast[~is_beyond])
-    if not are_all_dim or held.sum() < is_beyond.sum() / 3:
+    if not are_all_dim or held.sum() < is_beyond.sum() * _INLIERS:
         return sheet
     return sheet._replace(
         detections=[it for it in sheet.detections if (it.centre / normal).real < mirror]
@@ -144,9 +155,11 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
     for sheet in sorted(sheets, key=_merit, reverse=True):
         own, pieces = _described(sheet), sheet.pieces
         duplicates: set[int] = set()
-        for number, apart in (nearest := nearest_sheets(own, descriptors))[:4]:
+        for number, apart in (nearest := nearest_sheets(own, descriptors))[:_TRIED]:
             found = ransac_matches(own, descriptors[number], apart)[0]
-            found = max(found, _clear_duplicates(apart, [it for _, it in nearest[:50]]), key=len)
+            found = max(
+                found, _clear_duplicates(apart, [it for _, it in nearest[:_RIVALS]]), key=len
+            )
             if len(found) >= _SAME * len(pieces):
                 repeated[sheet.page] = kept[number].page
                 break
@@ -167,7 +180,7 @@ def _clear_duplicates(apart: Floats, everywhere: list[Floats]) -> Indices:
     found = _ratio_test(apart, everywhere)
     if len(found) < _FEWEST:
         found = found[apart[found].min(1) < _SURELY_SAME]
-    return found if len(found) > 0.8 * min(apart.shape) else found[:0]
+    return found if len(found) > _ALL_MATCHED * min(apart.shape) else found[:0]
 
 
 def _ratio_test(apart: Floats, everywhere: list[Floats]) -> Indices:
@@ -178,4 +191,5 @@ def _ratio_test(apart: Floats, everywhere: list[Floats]) -> Indices:
 
 def _merit(sheet: Sheet) -> tuple[int, float]:
     clarity = np.mean([it.clarity for it in sheet.detections] or 0)
-    return len(sheet.pieces), round(min(usual_width(sheet.detections), 150) * clarity / 2)
+    width = min(usual_width(sheet.detections), _AMPLE_WIDTH)
+    return len(sheet.pieces), round(width * clarity / _MERIT_STEP)

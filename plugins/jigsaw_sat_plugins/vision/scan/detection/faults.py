@@ -30,7 +30,8 @@ REMEDIES = {
     FAR: "go nearer",
 }
 
-_WORST_FLAW = 6.0  # of a piece's corners
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+_WORST_FLAW = 6.0  # of a piece's corners: with more, it is SHAPELESS
 # The least and the most of one piece, as shares of the usual area.
 _AREAS_IF_CLEAR, _AREAS_IF_NOT = (0.45, 1.72), (0.6, 1.45)
 _TABS = 1.15  # a piece with four tabs is so much larger than the area between its corners
@@ -42,6 +43,9 @@ _OBLONG = 1.6  # a piece's length over its width is less, and that of two joined
 _ODD_FLAW = (1.0, 3.0)  # of an object's corners: more than this, and than so many times the usual
 _SHALLOW = 0.6  # of the usual tab or blank: a piece has two that are deeper
 _NEIGHBOURS = 15  # pieces that show the usual area, since a tilt makes the far ones smaller
+_CONVEX = 0.95  # of its convex hull's area: a shape that fills more has no tab and no blank
+_CONVEX_RATIO = 2  # convex things for each detection: with more, the pieces have no tabs
+_SIDE_POINTS = 48  # along a side, to measure its tab or blank
 
 
 def judged(sheets: list[Sheet]) -> list[Sheet]:
@@ -90,7 +94,9 @@ def lack_tabs(sheets: list[Sheet]) -> bool:
         mask = cv2.threshold(gaps, 0, 255, cv2.THRESH_OTSU)[1]
         contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         convex += sum(cv2.contourArea(it) > LEAST_WIDTH**2 and _is_convex(it) for it in contours)
-    return convex > 1 + 2 * sum(len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE])
+    return convex > 1 + _CONVEX_RATIO * sum(
+        len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE]
+    )
 
 
 def why_no_piece(sheets: list[Sheet]) -> str:
@@ -116,7 +122,7 @@ def _is_squarish(detection: Detection) -> bool:
 
 
 def _is_convex(polygon: MatLike) -> bool:
-    return cv2.contourArea(polygon) > 0.95 * cv2.contourArea(cv2.convexHull(polygon))
+    return cv2.contourArea(polygon) > _CONVEX * cv2.contourArea(cv2.convexHull(polygon))
 
 
 def _is_cardboard(detection: Detection, usual_area: float, usual_clarity: float) -> bool:
@@ -130,7 +136,7 @@ def _is_object(detection: Detection, peers: list[Detection]) -> bool:
     """Return whether it has neither the corners of the other pieces, nor two tabs or blanks."""
 
     def second_bulge(one: Detection) -> float:
-        sides = curves.sides_of(one.outline, one.corners[0].places, 48)[0]
+        sides = curves.sides_of(one.outline, one.corners[0].places, _SIDE_POINTS)[0]
         return float(np.sort(abs(curves.bulges(sides)))[-2])
 
     least, times = _ODD_FLAW

@@ -12,12 +12,18 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
-_ANGLES = 48
+_ANGLES = 48  # that are tried, round the circle
 _STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
-_TRIES = 4  # angles to ease into place, since a piece may look much the same after a half turn
-_BLURS = (0.08, 0.035, 0.015)  # of a piece's width: each step of easing sees a sharper picture
+_TRIES = 4  # angles to refine, since a piece may look much the same after a half turn
+_BLURS = (0.08, 0.035, 0.015)  # of a piece's width: how far each round of refining reaches
 _DAMPING = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and outwards
+_SNAP, _SNAP_WEIGHT = 1.5, 2  # a detection within so many strays draws the start to it, by 2 to 1
+_RING = (5, 5)  # coarse pixels: the kernel that gives the ring of ground around a shape
+_STEPS, _SAMPLES = 2, 7  # Gauss-Newton steps at each blur, and samples across the outline
+_FIT_OFFSETS = (-0.025, 0.025, 0.05)  # widths outwards, at which a fit is judged
+_BEYOND_WEIGHT = 2  # of the mask at the last of those, where the others count once
 
 
 def on_fronts(shapes: Points, centres: Points, mask: Floats, seen: Points) -> tuple[Points, Floats]:
@@ -28,8 +34,10 @@ def on_fronts(shapes: Points, centres: Points, mask: Floats, seen: Points) -> tu
     width = float(np.median([*map(curves.area, shapes)])) ** 0.5
     if len(seen):
         nearest = seen[abs(centres[:, None] - seen).argmin(1)]
-        is_near = abs(nearest - centres) < 1.5 * _STRAY * width
-        centres = np.where(is_near, (centres + 2 * nearest) / 3, centres)
+        is_near = abs(nearest - centres) < _SNAP * _STRAY * width
+        centres = np.where(
+            is_near, (centres + _SNAP_WEIGHT * nearest) / (1 + _SNAP_WEIGHT), centres
+        )
     scale = _COARSE_WIDTH / width
     coarse = cv2.resize(mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     stretch = Stretch(scale, scale)
@@ -50,7 +58,7 @@ def _likely_poses(shape: Points, coarse: MatLike, near: complex) -> list[tuple[c
     stencil = np.zeros((2 * half + 1,) * 2, np.uint8)
     cv2.fillPoly(stencil, [curves.as_polygon(16 * (shape + half + half * 1j))], 255, cv2.LINE_AA, 4)
     inside = stencil.astype(np.float32) / 255
-    weights = 2 * inside - cv2.dilate(inside, np.ones((5, 5), np.uint8))
+    weights = 2 * inside - cv2.dilate(inside, np.ones(_RING, np.uint8))
     turns = np.exp(2j * np.pi * np.arange(_ANGLES) / _ANGLES)
     axis = np.arange(-half, half + 1)
     grid = (axis + 1j * axis[:, None]).ravel()
@@ -71,8 +79,8 @@ def _likely_poses(shape: Points, coarse: MatLike, near: complex) -> list[tuple[c
 
 def _gauss_newton(outlines: Points, mask: Floats, reach: float) -> Points:
     """The outlines, each moved as a whole towards the edges that are within reach of it."""
-    offsets = np.linspace(-reach, reach, 7)
-    for _ in range(2):
+    offsets = np.linspace(-reach, reach, _SAMPLES)
+    for _ in range(_STEPS):
         some = outlines[:, ::4]
         normals, middle = curves.outward(some), some.mean(1, keepdims=True)
         points = some[..., None] + normals[..., None] * offsets
@@ -96,6 +104,6 @@ def _fits(outlines: Points, mask: Floats, width: float) -> Floats:
     """
     step = curves.outward(outlines) * width
     inside, near, beyond = (
-        curves.sampled(mask, outlines + it * step).mean(1) for it in (-0.025, 0.025, 0.05)
+        curves.sampled(mask, outlines + it * step).mean(1) for it in _FIT_OFFSETS
     )
-    return np.asarray(inside - near - 2 * beyond)
+    return np.asarray(inside - near - _BEYOND_WEIGHT * beyond)

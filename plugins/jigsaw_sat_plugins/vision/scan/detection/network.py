@@ -14,26 +14,29 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels
 
 WIDTH = 80  # pixels of a piece, at which the network does best. It copes from 22 to 130
 
-_STEP = 32  # the sides of its input are multiples of this
-_TILE, _OVERLAP = 1024, 32  # a larger picture is taken in tiles, which bounds the memory
+_STEP = 32  # pixels: it halves its input five times, so the sides are multiples of this
+_TILE, _OVERLAP = 1024, 32  # pixels: a larger picture is taken in tiles, to bound the memory
+# The network was trained with these, so a change needs new weights.
+_SHRINK, _RADIUS = 8, 15  # the ground is a median in a copy so much smaller, within so many pixels
+_HALF_GAP = 24  # RGB levels: a difference from the ground that gives half of the largest input
+
 _per_thread = threading.local()
 
 
 def ground_of(pixels: Pixels) -> Pixels:
     """The commonest colour within a few pieces of each pixel of an RGB picture."""
     high, wide = pixels.shape[:2]
-    small = cv2.resize(pixels, (wide // 8, high // 8), interpolation=cv2.INTER_AREA)
-    padded = cv2.copyMakeBorder(small, 15, 15, 15, 15, cv2.BORDER_REFLECT)
-    return np.asarray(
-        cv2.resize(cv2.medianBlur(padded, 31)[15:-15, 15:-15], (wide, high)), np.uint8
-    )
+    small = cv2.resize(pixels, (wide // _SHRINK, high // _SHRINK), interpolation=cv2.INTER_AREA)
+    padded = cv2.copyMakeBorder(small, _RADIUS, _RADIUS, _RADIUS, _RADIUS, cv2.BORDER_REFLECT)
+    median = cv2.medianBlur(padded, 2 * _RADIUS + 1)[_RADIUS:-_RADIUS, _RADIUS:-_RADIUS]
+    return np.asarray(cv2.resize(median, (wide, high)), np.uint8)
 
 
 def inputs_of(pixels: Pixels, ground: Pixels) -> Floats:
     """[channel, row, column]: the picture, and how it differs from the ground."""
     own = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     gaps = own - ground.transpose(2, 0, 1)
-    return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + 24)])
+    return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + _HALF_GAP)])
 
 
 def logits_of(pixels: Pixels) -> Floats:

@@ -13,18 +13,21 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.detection import blobs, corners, network
 from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
-from jigsaw_sat_plugins.vision.scan.detection.scale import piece_width
+from jigsaw_sat_plugins.vision.scan.detection.scale import MOST_ZOOM, piece_width
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
 
 CUT = "it is cut by the edge of the picture"
 FRAME = "this is the finished frame, or a length of it: its pieces need no finding"
 
-MARKS = 8  # on each side
-_MOST_PIXELS = 30_000_000  # that the network is run on
-_MOST_ZOOM = 2.5
-_SLACK = 1.25  # pieces that are so much larger or smaller than was thought get a second look
-_LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
+MARKS = 8  # points on each side, for the descriptors
+LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
+
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+_MOST_PIXELS = 30_000_000  # that the network is run on, which bounds the time and the memory
+_SLACK = 1.25  # pieces that are so much larger or smaller than was thought are detected again
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
+_EMPTY_SIDE = 800  # pixels along a picture that shows no piece, and is kept only to be shown
+_ROW_HEIGHT = 0.8  # widths: a piece so far below the first of a row starts the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +92,8 @@ def read_sheet(page: Page, share: float | None = None) -> Sheet:
     """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
     pixels, size, width = _pixels_of(page, share)
     high, wide = pixels.shape[:2]
-    most = min(_MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, _LONGEST / max(high, wide))
-    scale = min(most, network.WIDTH / width if width else 800 / max(high, wide))
+    most = min(MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, LONGEST / max(high, wide))
+    scale = min(most, network.WIDTH / width if width else _EMPTY_SIDE / max(high, wide))
     small = resized(pixels, scale)[0]
     detections, mask = _detect(small, width * scale) if width else ([], np.zeros(small.shape[:2]))
     if not share and (seen := usual_width(detections)):
@@ -136,7 +139,7 @@ def usual_width(detections: list[Detection]) -> float:
 def in_reading_order(detections: list[Detection]) -> list[Detection]:
     width, rows = usual_width(detections), list[list[Detection]]()
     for detection in sorted(detections, key=lambda it: it.centre.imag):
-        if not rows or detection.centre.imag - rows[-1][0].centre.imag > 0.8 * width:
+        if not rows or detection.centre.imag - rows[-1][0].centre.imag > _ROW_HEIGHT * width:
             rows.append([])
         rows[-1].append(detection)
     return [it for row in rows for it in sorted(row, key=lambda it: it.centre.real)]

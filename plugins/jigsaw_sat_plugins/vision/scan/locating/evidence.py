@@ -11,14 +11,30 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 # A place that costs so much more is e times less likely: before the lid is tinted, and after.
 _TEMPERATURES = (0.12, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
-_SURE = 0.97
+_SURE = 0.97  # the chance above which a place is sure
 _GROUP_MERIT = 4.0  # the log odds by which a group's place must lead
-_NEAR, _DRIFT = 0.33, 0.05  # how far a piece may be from where its group puts it: and a width
+_NEAR, _DRIFT = 0.33, 0.05  # widths that a piece may stray, and more per width across its group
 _MATED = 3  # places of each piece that say something of its seams
 _GAIN, _LOSS = 3.0, 4.0  # the most that the lid changes a seam's log odds, up and down
+_USUAL_PERCENTILE = 70  # of the best costs that lead clearly: the usual cost of a right place
+_UNLISTED = 3  # the places that are not listed count as so many times the worst that is
+_CLAIM_POWER, _CLAIM_REACH = 4, 0.6  # a chance to this power claims places within so many widths
+_CLAIM_MARGIN = 0.3  # a piece whose place costs so much less than its rival's keeps its claim
+_NEGLIGIBLE = 0.02  # a chance below this says nothing of seams, and none is taken to be less
+_LISTED, _SURE_IF_AGREED = 0.2, 0.6  # chances: to give a place, and to be sure if its group agrees
+_AGREED = 1.3  # times _NEAR: a piece's own place agrees with its group's within this
+_OVERRULING = 8  # pieces: a larger group is sure even against a piece's own sure place
+# One unit of log odds, in cost: about so many sides are sampled, the gap from the second to this
+# mate spans so many units, and the last is used if there is no gap.
+_SAMPLED, _LAST_MATE, _SPANNED, _DEFAULT_UNIT = 500, 8, 2.4, 0.1
+_HYPOTHESES = 40  # the likeliest places of a group's pieces each give one pose of the group
+_INLIER = 0.4  # the log odds with which a piece must support its group's pose, to be fitted
+_HOMOGRAPHY_POINTS = 20  # pieces: with fewer, only an affine transform is fitted
+_ANCHORS = 2 * 1j ** np.arange(4)  # widths: these keep a few points from stretching the group
 
 
 class Spot(NamedTuple):
@@ -44,18 +60,21 @@ class Member(NamedTuple):
 def chances_of(places: Places, is_tinted: bool) -> Floats:
     """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
     best, temperature = places.costs[:, 0], _TEMPERATURES[is_tinted]
-    usual = np.percentile(best[places.leads >= min(CLEAR_LEAD, places.leads.max())], 70)
+    usual = np.percentile(
+        best[places.leads >= min(CLEAR_LEAD, places.leads.max())], _USUAL_PERCENTILE
+    )
     odds = np.exp((best[:, None] - places.costs) / temperature)
-    unlisted = 3 * np.where(odds > 0, odds, 1).min(1) + np.exp(
+    unlisted = _UNLISTED * np.where(odds > 0, odds, 1).min(1) + np.exp(
         (best - usual - _HIDDEN) / temperature
     )
     chances = odds / (odds.sum(1) + unlisted)[:, None]
-    claims = chances[:, 0] ** 4
+    claims = chances[:, 0] ** _CLAIM_POWER
     for piece, own in enumerate(places.where):
-        rivals = (abs(own[:, None] - places.where[:, 0]) < 0.6) * claims
+        rivals = (abs(own[:, None] - places.where[:, 0]) < _CLAIM_REACH) * claims
         rivals[:, piece] = 0
-        odds[piece] *= np.maximum(1 - rivals.max(1), 0.02)
-        unlisted[piece] += rivals[0].max() ** 2 * (best[piece] > best[rivals[0].argmax()] - 0.3)
+        odds[piece] *= np.maximum(1 - rivals.max(1), _NEGLIGIBLE)
+        is_contested = best[piece] > best[rivals[0].argmax()] - _CLAIM_MARGIN
+        unlisted[piece] += rivals[0].max() ** 2 * is_contested
     return np.asarray(odds / (odds.sum(1) + unlisted)[:, None])
 
 
@@ -72,15 +91,15 @@ def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floa
     known = np.repeat(chances.sum(1), 4).astype(np.float32)
     odds = np.maximum(1 - np.outer(known, known), np.float32(np.exp(-_LOSS)))
     for direction in (1, 2):
-        ones = np.flatnonzero((facing == direction) & (chance > 0.02))
-        others = np.flatnonzero((facing == direction ^ 2) & (chance > 0.02))
+        ones = np.flatnonzero((facing == direction) & (chance > _NEGLIGIBLE))
+        others = np.flatnonzero((facing == direction ^ 2) & (chance > _NEGLIGIBLE))
         a, b = np.nonzero(abs(points.ravel()[ones, None] - points.ravel()[others]) < _NEAR)
         gains = np.exp(_GAIN) * chance[ones[a]] * chance[others[b]]
         np.add.at(odds, (edges[ones[a]], edges[others[b]]), gains)
         np.add.at(odds, (edges[others[b]], edges[ones[a]]), gains)
     # The gaps between a side's runners-up show how much cost makes one unit of log odds.
-    ranked = np.sort(costs[:: 1 + len(costs) // 500], 1)[:, :8]
-    unit = float(np.median(ranked[:, -1] - ranked[:, 1])) / 2.4 or 0.1
+    ranked = np.sort(costs[:: 1 + len(costs) // _SAMPLED], 1)[:, :_LAST_MATE]
+    unit = float(np.median(ranked[:, -1] - ranked[:, 1])) / _SPANNED or _DEFAULT_UNIT
     return np.asarray(
         costs + np.float32(unit) * (_GAIN + 1 - np.log(odds, out=odds).clip(None, _GAIN + 1))
     )
@@ -89,7 +108,7 @@ def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floa
 def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> list[Spot | None]:
     """Each piece's place, by itself or with its group. It is None if nothing suits."""
     spots: list[Spot | None] = [
-        Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > 0.2 else None
+        Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > _LISTED else None
         for where, turns, own, n in zip(*places[:2], chances, chances.argmax(1), strict=True)
     ]
     for group in groups:
@@ -99,13 +118,14 @@ def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> lis
         for it in group:
             own, where = spots[it.piece], complex(curves.projected(np.array(it.where), transform))
             spot = Spot(where, (it.turns + turns) % 4, it.is_sure)
-            agrees = own and own.turns == spot.turns and abs(own.where - where) < 1.3 * _NEAR
+            agrees = own and own.turns == spot.turns and abs(own.where - where) < _AGREED * _NEAR
             if own and agrees:
-                spots[it.piece] = own._replace(is_sure=it.is_sure or chances[it.piece].max() > 0.6)
+                is_sure = it.is_sure or chances[it.piece].max() > _SURE_IF_AGREED
+                spots[it.piece] = own._replace(is_sure=is_sure)
             elif not (own and own.is_sure):
                 spots[it.piece] = spot
             elif it.is_sure:  # the lid and the seams differ, and the seams are the better judge
-                spots[it.piece] = spot._replace(is_sure=len(group) > 8)
+                spots[it.piece] = spot._replace(is_sure=len(group) > _OVERRULING)
     return spots
 
 
@@ -116,10 +136,12 @@ def _group_transform(
     if not group:
         return None
     pieces, own, own_turns, _ = (np.array(it) for it in zip(*group, strict=True))
-    where, odds = places.where[pieces], np.log1p(chances[pieces] / (1.02 - chances[pieces]))
+    where, chances = places.where[pieces], chances[pieces]
+    odds = np.log1p(chances / (1 + _NEGLIGIBLE - chances))
     turns = (places.turns[pieces] - own_turns[:, None]) % 4
     poses = []  # for each pose of the group: what each piece's places say for it, and the turn
-    for piece, choice in (divmod(it, odds.shape[1]) for it in np.argsort(-odds, None)[:40]):
+    for index in np.argsort(-odds, None)[:_HYPOTHESES]:
+        piece, choice = divmod(index, odds.shape[1])
         arms = (own - own[piece])[:, None] * 1j ** turns[piece, choice]
         is_near = abs(where - where[piece, choice] - arms) < _NEAR + _DRIFT * abs(arms)
         poses.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
@@ -127,12 +149,12 @@ def _group_transform(
     rival = max((other * (support == 0)).max(1).sum() for other, _ in poses)
     if support.max(1).sum() - rival < _GROUP_MERIT:
         return None
-    is_held = support.max(1) > min(0.4, support.max() / 2)
+    is_held = support.max(1) > min(_INLIER, support.max() / 2)
     points, held = own[is_held], where[range(len(where)), support.argmax(1)][is_held]
-    if len(points) >= 20 and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:
+    is_many = len(points) >= _HOMOGRAPHY_POINTS
+    if is_many and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:  # not one line
         transform = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
         if transform is not None:
             return np.asarray(transform, float), turn
-    steady = 2 * 1j ** np.arange(4)  # these keep a few points from stretching the group
-    held = np.r_[held, held.mean() + steady * 1j**turn]
-    return curves.affine(np.r_[points, points.mean() + steady], held), turn
+    held = np.r_[held, held.mean() + _ANCHORS * 1j**turn]
+    return curves.affine(np.r_[points, points.mean() + _ANCHORS], held), turn

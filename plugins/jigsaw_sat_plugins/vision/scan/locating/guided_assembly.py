@@ -21,8 +21,10 @@ _WRONG = (
     "again from above, or show more pieces"
 )
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _TRIES = 8_000  # places that are compared closely
-_PLAIN_CONTRAST = 4.5  # nine backs in ten have less
+# In Lab units: nine backs in ten have less contrast, and their mean colours deviate less.
+_PLAIN_PERCENTILE, _PLAIN_CONTRAST, _PLAIN_SPREAD = 90, 4.5, 8
 
 
 class UnusableLid(Exception):
@@ -38,7 +40,8 @@ def assembled(
     piece's spot on it, in the order of the box's pieces. `options` go to `jigsaw_sat.assemble`.
     """
     patches = patches_of(box.pieces)
-    if np.percentile(patches.contrasts, 90) < _PLAIN_CONTRAST and patches.means.std(0).max() < 8:
+    contrast = np.percentile(patches.contrasts, _PLAIN_PERCENTILE)
+    if contrast < _PLAIN_CONTRAST and patches.means.std(0).max() < _PLAIN_SPREAD:
         raise UnusableLid(_PLAIN)
     if not (lid := fitted_lid(pixels, patches)):
         raise UnusableLid(_WRONG)

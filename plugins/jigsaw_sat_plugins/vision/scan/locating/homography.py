@@ -12,21 +12,30 @@ from jigsaw_sat_plugins.vision.scan.pixels import resized
 
 CLEAR_LEAD = 0.3  # over the next place, as the logarithm of a ratio of distances
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _PROBES = (16, 48)  # pieces that are tried: for the scale, and for the slant and the colours
 _ACROSS = (3, 62)  # pieces along the picture's longer side, at least and at most
 _LEAST_WIDTH = 6  # pixels of a piece
-_SCALE_STEP = 1.14
-_TRIES = 80  # places that are compared closely in a first view
+_SCALE_STEP = 1.14  # the ratio between two widths that are tried
+_TRIES, _FINE_TRIES = 80, 240  # places that are compared closely: in a first view, and later
 _STARTS = 3  # the best first views that are unlike are each improved
-_ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # tried if the lid is not found square on
+_ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # radians: tried if the lid is not found square on
 # The first change tried of each number of a view: see `_lid`.
 _NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
-_STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05
-_LEAST_EVIDENCE = 0.45  # of a lid that is these pieces' own, beyond what each would get by luck
-# So many leading pieces show the scale, if each costs less than this. Luck gives a few a poor lead.
+_STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05  # widths by which a probe may move
+_LEAST_EVIDENCE = 0.45  # that the pieces' own lid has, and by which its view beats any unlike one
+# So many leading pieces show the scale, if each costs less than this. Chance gives a few a lead.
 _SHOWING = ((1, -1.3), (2, -1.0), (5, 0))
 _TINTING = 8  # pieces: fewer would show the light only where they lie
-_CHANCE_LEAD = 0.12
+_CHANCE_LEAD = 0.12  # the lead that a piece may get on any lid
+_EVIDENCE_EACH = 0.02  # that each probe must add to _LEAST_EVIDENCE
+_UNLIKE = 0.2  # two views are unlike if their log widths or their angles differ by more
+_WIDEST = 1.2  # times the width at which the pieces would just fill the picture
+_MANY, _NARROWEST = 200, 4  # with more pieces, they are at most so many times narrower than that
+_FIT_LEAD, _FIT_PROBES = 0.15, 20  # a view is fitted to probes with such a lead, at most so many
+_STEP_SIZES = (1, 1, 0.5, 0.25)  # times _NUDGES and _STEPS, in each round of the descent
+_MOST_SLANT, _SLANT_WEIGHT = 0.7, 2  # of a stretch, shear or slant: the limit, and a square's cost
+_RIDGE = 200  # squared Lab units: the penalty of the tint's regression
 
 
 def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
@@ -51,21 +60,21 @@ def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
             continue
         costs = np.sort(places.costs[places.leads > CLEAR_LEAD, 0])
         is_shown = any(len(costs) >= n and costs[n - 1] < most for n, most in _SHOWING)
-        if is_shown and _evidence(places) > _LEAST_EVIDENCE + 0.02 * len(places.costs):
+        if is_shown and _evidence(places) > _LEAST_EVIDENCE + _EVIDENCE_EACH * len(places.costs):
             return _tinted(_lid(pixels, view), more, places)
     return None
 
 
 def _is_unlike(view: Floats, others: list[Floats]) -> bool:
-    return all(abs(view - it)[:2].max() > 0.2 for it in others)
+    return all(abs(view - it)[:2].max() > _UNLIKE for it in others)
 
 
 def _scales(pixels: Pixels, count: int) -> Floats:
     """Logarithms of the widths that a piece may have. The picture must hold all the pieces."""
     high, wide = pixels.shape[:2]
     least = max(_LEAST_WIDTH, max(high, wide) / _ACROSS[1])
-    most = min(max(high, wide) / _ACROSS[0], 1.2 * (high * wide / count) ** 0.5)
-    least = min(max(least, most / 4) if count > 200 else least, most)
+    most = min(max(high, wide) / _ACROSS[0], _WIDEST * (high * wide / count) ** 0.5)
+    least = min(max(least, most / _NARROWEST) if count > _MANY else least, most)
     return np.arange(np.log(most), np.log(least) - 0.01, -np.log(_SCALE_STEP))
 
 
@@ -85,13 +94,14 @@ def _evidence(places: Places) -> float:
 
 def _improved(pixels: Pixels, view: Floats, probes: Patches, rounds: int) -> tuple[Floats, Places]:
     """Place the probes, change the view to suit those that lead, and place them again."""
-    places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
+    places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
     for _ in range(rounds):
-        leading = np.argsort(-places.leads)[: max(1, min(20, (places.leads > 0.15).sum()))]
+        count = max(1, min(_FIT_PROBES, (places.leads > _FIT_LEAD).sum()))
+        leading = np.argsort(-places.leads)[:count]
         view = _coordinate_descent(
             pixels, view, probes.some(leading), Places._make(it[leading] for it in places)
         )
-        places = places_of(probes, _lid(pixels, view), 3 * _TRIES)
+        places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
     return view, places
 
 
@@ -119,12 +129,14 @@ def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: P
                 costs.argmin()
             ]
             total += costs.min()
-        return total + 2 * float(np.square(view[2:]).sum())  # a few probes can't show a slant
+        return total + _SLANT_WEIGHT * float(np.square(view[2:]).sum())  # few probes show no slant
 
-    for size in (1, 1, 0.5, 0.25):
+    for size in _STEP_SIZES:
         least = cost(view, size * _STEPS)
         for nudge in (*np.diag(size * _NUDGES), *np.diag(-size * _NUDGES)):
-            while abs(view + nudge)[2:].max() < 0.7 and (found := cost(view + nudge)) < least:
+            while (
+                abs(view + nudge)[2:].max() < _MOST_SLANT and (found := cost(view + nudge)) < least
+            ):
                 view, least = view + nudge, found
     return view
 
@@ -141,5 +153,5 @@ def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
     if len(terms) < _TINTING:
         return lid
     known = np.vstack(terms)
-    change = np.linalg.solve(known.T @ known + 200 * np.eye(12), known.T @ np.vstack(changes))
+    change = np.linalg.solve(known.T @ known + _RIDGE * np.eye(12), known.T @ np.vstack(changes))
     return lid._replace(tint=np.eye(12, 3) + change)

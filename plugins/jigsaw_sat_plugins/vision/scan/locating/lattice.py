@@ -10,9 +10,11 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.curves import Mask, Points
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _LONGEST_STEP = 6  # cells: over a longer one, the count of rows could slip
-_OFF_GRID = 0.35  # of a cell
+_OFF_GRID = 0.35  # of a cell: a place that is further from the lattice gets no cell
 _ASTRAY = 0.03  # of the pieces may lie outside the board
+_WALL_SHARE = 0.7  # of the flat sides that face one direction must lie in one line
 
 Size = tuple[int, int]
 
@@ -94,7 +96,7 @@ def _cells(where: Points) -> dict[int, complex]:
 def _wall(lines: list[int]) -> int | None:
     """The row or column that most of the flat sides are in, if at least two are."""
     line, count = [*Counter(lines).most_common(1), (0, 0)][0]
-    return line if count >= 2 and count > 0.7 * len(lines) else None
+    return line if count >= 2 and count > _WALL_SHARE * len(lines) else None
 
 
 def _span(first: int | None, last: int | None, length: int | None) -> list[range]:

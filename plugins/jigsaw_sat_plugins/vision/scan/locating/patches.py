@@ -12,6 +12,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Pixels, Point
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
 
 FINE = 18  # pixels to a piece's width
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _AXIS = (np.arange(28) - 13.5) / FINE
 # The points of a patch, about its piece's middle. They reach to the ends of the tabs.
 GRID: Points = _AXIS + 1j * _AXIS[:, None]
@@ -19,6 +20,10 @@ GRID: Points = _AXIS + 1j * _AXIS[:, None]
 _OVER = 4  # each point is the mean of so many pixels, across and down
 _RIM = 0.045  # of a width: the cut edge and its shadow show nothing of the picture
 _CHROMA = np.array([1, 0.8, 0.8], np.float32)  # two prints differ more in hue than in lightness
+_INSIDE = 0.7  # of a point's pixels must lie on the piece
+_HORIZON = 0.75  # of the picture's longer side: no place lies further from its middle
+_OVERSAMPLING, _LEAST_SIDE = 1.2, 16  # of the copy that is warped; and pixels of the result
+_OFFSET_TERM = 30  # Lab units: the tint's constant term, so that it is as large as the others
 
 
 class Patches(NamedTuple):
@@ -54,7 +59,7 @@ class Lid(NamedTuple):
         high, wide = self.pixels.shape[:2]
         seen = np.array([0, wide, 1j * high, wide + 1j * high])
         places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.homography)))
-        most = 0.75 * max(high, wide) / self.width
+        most = _HORIZON * max(high, wide) / self.width
         return complex(*places.min(0).clip(-most)), complex(*places.max(0).clip(None, most))
 
     @property
@@ -65,9 +70,10 @@ class Lid(NamedTuple):
     def rectified(self, width: float) -> Pixels:
         """The picture between its `corners`, with so many pixels to a piece's width."""
         least, most = self.corners()
-        small, stretch = resized(self.pixels, min(1, 1.2 * width / self.width))
+        small, stretch = resized(self.pixels, min(1, _OVERSAMPLING * width / self.width))
         spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
-        size = [max(16, round(it * width)) for it in ((most - least).real, (most - least).imag)]
+        span = most - least
+        size = [max(_LEAST_SIDE, round(it * width)) for it in (span.real, span.imag)]
         warp = stretch.matrix @ self.homography @ spread
         flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
         flat = cv2.warpPerspective(small, warp, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -85,7 +91,7 @@ class Lid(NamedTuple):
     def colour_terms(self, colours: Floats, places: Points) -> Floats:
         """A colour and 1, and the same times how far right and down it is: light is uneven."""
         at = (places * self.width / max(self.pixels.shape)).astype(np.complex64)[..., None]
-        own = np.concatenate([colours, np.full_like(colours[..., :1], 30)], -1)
+        own = np.concatenate([colours, np.full_like(colours[..., :1], _OFFSET_TERM)], -1)
         return np.concatenate([own, own * at.real, own * at.imag], -1)
 
 
@@ -108,5 +114,5 @@ def patches_of(pieces: list[Cardboard]) -> Patches:
             cv2.fillPoly(mask, [polygon], 1)
             inside = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > _RIM * FINE * _OVER
             colours.append(comparable(resized(seen, 1 / _OVER)[0]))
-            masks.append(resized(inside.astype(np.float32), 1 / _OVER)[0] > 0.7)
+            masks.append(resized(inside.astype(np.float32), 1 / _OVER)[0] > _INSIDE)
     return Patches(np.array(colours), np.array(masks, np.float32) + 1e-6)

@@ -14,14 +14,18 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches
 
+# The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 _COARSE, _SQUARE = 7, 7  # pixels to a piece's width, and to the side of its small square
 _CHOICES = (6, 200)  # places of one piece, at least and at most
 _BAND = 8_000_000  # distances that are held at a time
-_PLAIN = 3.0  # a contrast below this is noise, and is not stretched to match a pattern
-_MEAN_SPREADS = (110, 40)  # how far mean colours may differ: before the lid is tinted, and after
+_PLAIN = 3.0  # Lab units: a contrast below this is noise, and is not stretched to match a pattern
+_MEAN_SPREADS = (110, 40)  # Lab units between mean colours: before the lid is tinted, and after
 _NOISE = 0.06  # a smaller distance is no better
 _APART = 0.55  # of a width: nearer places are the same
 _STEPS = np.array([0, 1, -1, 1j, -1j])
+_STEP_SIZES = (0.08, 0.05, 0.025)  # widths by which a place may move, in each round of refining
+_MOST_LEAD = 1.5  # a larger lead proves no more
+_BLUR, _FILL_BLUR, _FILL_WEIGHT = 0.9, 4, 0.01  # sigmas in pixels; the faint wide one fills blanks
 
 
 class Places(NamedTuple):
@@ -33,7 +37,7 @@ class Places(NamedTuple):
 
     @property
     def leads(self) -> Floats:
-        return np.minimum(self.costs[:, 1] - self.costs[:, 0], 1.5)
+        return np.minimum(self.costs[:, 1] - self.costs[:, 0], _MOST_LEAD)
 
 
 def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
@@ -46,7 +50,7 @@ def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
     for piece, (own, mask) in enumerate(zip(*patches, strict=True)):
         is_on = mask > 0.5
         arms = GRID[is_on] * 1j ** turns[piece, :, None, None]
-        for step in (0.08, 0.05, 0.025):
+        for step in _STEP_SIZES:
             tried = where[piece, :, None] + step * _STEPS
             points = FINE * (tried[..., None] + arms - least)
             seen = curves.sampled(colours, points.reshape(tried.size, -1))
@@ -112,8 +116,8 @@ def _squares(patches: Patches) -> Floats:
     points, found = FINE * (axis + 1j * axis[:, None] - GRID[0, 0]), []
     for colours, mask in zip(*patches, strict=True):
         weighed = np.dstack([colours * mask[..., None], mask])
-        soft = cv2.GaussianBlur(weighed, (0, 0), 0.9) + 0.01 * cv2.GaussianBlur(weighed, (0, 0), 4)
-        square = curves.sampled(soft, points)
+        fill = _FILL_WEIGHT * cv2.GaussianBlur(weighed, (0, 0), _FILL_BLUR)
+        square = curves.sampled(cv2.GaussianBlur(weighed, (0, 0), _BLUR) + fill, points)
         found.append([np.rot90(square[..., :3] / square[..., 3:], -turn) for turn in range(4)])
     return np.array(found)
 

@@ -28,6 +28,8 @@ from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
 _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
 _STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+_QUALITY = 75  # of the JPEGs: Pillow's default
+_NEIGHBOURS = 4  # the nearest pieces, from which a hole is placed: one for each of its sides
 
 # Gives the address at which the page finds this JPEG.
 Publish = Callable[[bytes], str]
@@ -142,7 +144,7 @@ def sentence(words: str) -> str:
 
 def _jpeg(pixels: Pixels) -> bytes:
     content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "JPEG", quality=75)
+    Image.fromarray(pixels).save(content, "JPEG", quality=_QUALITY)
     return content.getvalue()
 
 
@@ -214,7 +216,7 @@ def _holes(result: Result) -> list[dict[str, Any]]:
     cells = np.array([complex(it.column, it.row) for it in board])
     middles = np.array([result.pieces[it.number - 1].middle for it in board])
     # Each hole is found from the pieces nearest to it, as a board's rows need not be straight.
-    nearest = (np.argsort(abs(cells - complex(column, row)))[:4] for row, column in holes)
+    nearest = (np.argsort(abs(cells - complex(column, row)))[:_NEIGHBOURS] for row, column in holes)
     return [
         {
             "place": [1, row + 1, column + 1],

@@ -9,23 +9,27 @@ from PIL import Image
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, usual_width
+from jigsaw_sat_plugins.vision.scan.detection.sheets import LONGEST, Sheet, usual_width
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
 
 _TABLE = (52, 56, 62)
 _PLACED, _DOUBT, _SKIPPED = (255, 255, 255), (255, 170, 0), (255, 60, 60)
 _MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
-_STRIP = 200  # the height of the squares that show what was skipped
+_STRIP = 200  # pixels: the height of the squares that show what was skipped
+_LID_GAIN, _LID_OFFSET = 0.5, 25  # on the lid's RGB levels: they dim it, so the pieces stand out
+_SQUARE_SPAN = 2.2  # a square's side over the radius of what was skipped, to leave a margin
 
 
 def finished(result: Result, zoom: float) -> Pixels:
     """The picture, with so many pixels to each unit of the layout."""
     wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
-    if result.lid:  # it is dimmed, so that the pieces stand out
+    if result.lid:
         lid = result.lid.rectified(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
-        canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(lid, alpha=0.5, beta=25)
+        canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(
+            lid, None, _LID_GAIN, _LID_OFFSET
+        )
     for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
         own = list(some)
         pixels, stretch = _pixels(own[0].piece.sheet, zoom)
@@ -39,7 +43,7 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
     """The sheet's own pixels, or the file again where that is too coarse."""
     if zoom <= 1:
         return sheet.pixels()
-    scale = min(1, 100 * zoom / (usual_width(sheet.detections) or 100), 30_000 / max(sheet.size))
+    scale = min(1, 100 * zoom / (usual_width(sheet.detections) or 100), LONGEST / max(sheet.size))
     pixels = images.read_reduced(*sheet.page)[0]
     copy = resized(pixels, min(1, scale * sheet.size[0] / pixels.shape[1]))[0]
     return copy, Stretch.to(copy, sheet.size)
@@ -92,7 +96,7 @@ def _skipped_on(sheet: Sheet, side: int) -> list[Pixels]:
         return []
     (pixels, stretch), axis = sheet.pixels(), np.arange(side) - side / 2
     for detection in detections:
-        step = 2.2 * abs(detection.outline - detection.centre).max() / side
+        step = _SQUARE_SPAN * abs(detection.outline - detection.centre).max() / side
         square = curves.sampled(
             pixels, stretch(detection.centre + step * (axis + 1j * axis[:, None]))
         )

@@ -9,12 +9,17 @@ from jigsaw_sat_plugins.vision.scan.locating.lattice import with_board_turned
 from jigsaw_sat_plugins.vision.scan.names import file_names
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
-_LISTED = 4  # holes or sheets
+# These choose only the words, and change no join.
+_LISTED = 4  # holes or sheets that one sentence names
 _IRREGULAR = 0.3  # of the detections: if so many lack four clear corners, the cut has no rows
 _FRAME_SHARE = 0.9  # of a square's flat sides: a whole box has at least so many
 _HANDFUL = 20  # pieces: with a lid, someone who shows fewer asks only where they go
 _COARSE_WIDTH = 60  # pixels of a piece: on the public boxes, fewer begin to cost sure seams
 _POOR_SHEET = 0.4  # of the usual share of sure pieces
+_GOOD_BOX, _FEW = 0.5, 5  # no sheet is blamed if that usual share is less, or with so few pieces
+_STRAYS = 3  # pieces left over: more are taken for a second puzzle
+_CORNERS = (5, 500)  # corner pieces that one box may seem to have, and one more for so many pieces
+_ALL_JOINED = 0.9  # of the pieces: with more sure in one group, and no board, the rest is missing
 
 
 def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None) -> str:
@@ -51,7 +56,11 @@ def _on_a_board(result: Result, retake: str) -> str:
         return f"all {len(board):,} pieces make {_size(result)}. {check}".strip()
     if not holes:
         found = f"{len(board):,} pieces make a whole puzzle of {_size(result)}"
-        others = "there is more than one puzzle here" if left > 3 else "it may be of another puzzle"
+        others = (
+            "there is more than one puzzle here"
+            if left > _STRAYS
+            else "it may be of another puzzle"
+        )
         return f"{found}, with {_some(left, 'piece')} left over: {others}. {check}".strip()
     where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
     if _has_extra_corners(result) or left > len(holes):
@@ -109,13 +118,14 @@ def _flat_sides(result: Result) -> Counter[int]:
 
 def _has_extra_corners(result: Result) -> bool:
     flats = _flat_sides(result)
-    return flats[2] > 5 + len(result.pieces) / 500 and flats[3] < 2  # a strip has two on each
+    most = _CORNERS[0] + len(result.pieces) / _CORNERS[1]
+    return flats[2] > most and flats[3] < 2  # a strip has two on each
 
 
 def _may_be_whole(result: Result) -> bool:
     """Whether the flat sides could frame all the pieces, and the sure ones don't say otherwise."""
     count, flats = len(result.pieces), int(result.box.sides.is_flat.sum())
-    is_all_joined = sum(laid.is_sure and laid.group == 1 for laid in result.pieces) > 0.9 * count
+    is_all_joined = sum(it.is_sure and it.group == 1 for it in result.pieces) > _ALL_JOINED * count
     is_too_few = count < (result.assembly.rows or 0) * (result.assembly.columns or 0)
     return flats >= _FRAME_SHARE * 4 * count**0.5 and not (is_all_joined or is_too_few)
 
@@ -131,7 +141,7 @@ def _retake(result: Result, names: dict[Page, str]) -> str:
         return f"{REMEDIES[commonest].capitalize()}, and take {again} again"
     sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
     usual = sure.total() / len(result.pieces)
-    large = (it for it in result.sheets if usual > 0.5 and len(it.pieces) > 5)
+    large = (it for it in result.sheets if usual > _GOOD_BOX and len(it.pieces) > _FEW)
     poor = [names[it.page] for it in large if sure[it.page] < _POOR_SHEET * usual * len(it.pieces)]
     return f"Take {_listed(poor)} again, in soft light" if poor else ""
 

@@ -216,14 +216,14 @@ def kernel(rng):
         )
         board = words(rng.choices([tiles, rng.randrange(tiles)], k=cells))
         floats = (words(rng.choices([0, 2**30, 2**32 - 1], k=count)) for count in (kinds, cells))
-        _kernel.mend(problem, board, *floats, rng.choice([1, 9, 256] * 9 + [0, 257]), 5, 1)
+        _kernel.refill(problem, board, *floats, rng.choice([1, 9, 256] * 9 + [0, 257]), 5, 1)
         order = rng.choice([range(cells), rng.sample(range(cells), cells)])
         start = words(order[: rng.randint(0, cells)])
         _kernel.order(problem, start, rng.choice([0, 0, 1]), rng.choice([0, 30]), 0.1, 1)
-        wanted = rng.choice([None, "sweep", "lanes", "dominoes", "lines"])
+        wanted = rng.choice([None, "batched", "simd_lanes", "pair_tables", "line_lookahead"])
         search, method = _kernel.search(problem, words(order), rng.randrange(2), wanted)
         for _ in range(3):
-            batched, counting = method != "dive" and rng.random() < 0.7, rng.random() < 0.5
+            batched, counting = method != "depth_first" and rng.random() < 0.7, rng.random() < 0.5
             merge = rng.choice([0, 1, 10**5]) * (batched and counting)
             _kernel.start(
                 search,
@@ -239,7 +239,7 @@ def kernel(rng):
             for _ in range(5):
                 _kernel.advance(search, rng.choice([0, 1, 3000]))
         _kernel.sample(search, rng.choice([0, 1, 50]), 1)
-        _kernel.narrow(search, rng.choice([0, 1, 50]))
+        _kernel.look_ahead(search, rng.choice([0, 1, 50]))
 
 
 TARGETS = {

@@ -20,12 +20,12 @@ from tests.helpers import FIXTURES, hopeless_text, planted_text, run, seeds, sol
 compiled = pytest.importorskip("jigsaw_sat_plugins.backends.native.bindings", exc_type=ImportError)
 
 PROCESSOR = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
-METHODS = ["sweep", "lines"]  # those that this processor has
-METHODS += ["dominoes"] * (len(ENGINES) > 1) + ["lanes"] * ("avx512" in ENGINES)
+METHODS = ["batched", "line_lookahead"]  # those that this processor has
+METHODS += ["pair_tables"] * (len(ENGINES) > 1) + ["simd_lanes"] * ("avx512" in ENGINES)
 
 
 def strips(height, width):
-    """Two rows at a time, column by column."""
+    """Return the cells two rows at a time, column by column."""
     cells = ((row, column) for row in range(height) for column in range(width))
     return sorted(cells, key=lambda cell: (cell[0] // 2, cell[1]))
 
@@ -45,6 +45,7 @@ def search_of(instance, order, seed=0, engine=None, method=None):
 
 
 def finish(search, slices=50):
+    """Run a search to its end, `slices` placements at a time, and return its boards, sorted."""
     boards = []
     while not search.exhausted:
         boards.append(search.advance(Run(), slices))
@@ -52,7 +53,7 @@ def finish(search, slices=50):
 
 
 def assert_methods_agree(instance, order, boards, rng):
-    """Returns those that suit the instance, and so were run."""
+    """Check that each method finds just `boards`. Return the methods that suited, and so ran."""
     searches = [search_of(instance, order, rng.randrange(3), method=it) for it in METHODS]
     suiting = {search.method: search for search in searches}
     for search in suiting.values():
@@ -61,16 +62,18 @@ def assert_methods_agree(instance, order, boards, rng):
 
 
 def assert_search_agrees(search, instance, order, boards, rng):
+    """Check that a search lists and counts just `boards`, both whole and in one random cube."""
     depth = rng.randint(0, min(3, instance.cells)) if boards else 0
     prefix = [rng.choice(boards)[cell] for cell in order[:depth]]
     for start in ([], prefix):
-        part = [b for b in boards if [b[cell] for cell in order[: len(start)]] == start]
-        is_plain = search.method in ("sweep", "dive")  # the dive and merging ignore the method
+        cube = [b for b in boards if [b[cell] for cell in order[: len(start)]] == start]
+        # Depth-first search and merging ignore the method, so they are checked only once.
+        is_plain = search.method in ("batched", "depth_first")
         for batched in {not is_plain, search.can_batch}:
-            assert finish(search.start(start, batched=batched)) == part
+            assert finish(search.start(start, batched=batched)) == cube
             for merge_bytes in (0, 1, 2**20) if batched and is_plain else (0,):
                 search.start(start, batched=batched, counting=True, merge_bytes=merge_bytes)
-                assert (finish(search), search.boards) == ([], len(part))
+                assert (finish(search), search.boards) == ([], len(cube))
 
 
 @pytest.mark.parametrize("seed", seeds(240))
@@ -85,7 +88,10 @@ def test_small_puzzles_in_any_order(seed):
 
 
 def random_instance(rng):
-    """Twins, spare pieces, a required tile, colours with no mate, and cells with few candidates."""
+    """Return a tiny random instance.
+
+    It may have twins, spare pieces, a required tile, colours with no mate, and small domains.
+    """
     rows, columns, colours = rng.randint(1, 3), rng.randint(1, 3), rng.randint(1, 3)
     stock = [rng.choice([1, 1, 1, 2, 3]) for _ in range(rows * columns // 2 + 1)]
     stock.append(max(1, rows * columns - sum(stock)) + rng.choice([0, 0, 1, 9]))
@@ -121,9 +127,8 @@ def test_trees_wider_than_a_batch(seed):
     instance = instance_of(text, presolve=True)
     order = patterns.laid(PATTERNS[seed % 7], instance.rows, instance.columns, seed % 8)
     boards = sorted(reference.boards(instance, Run()))
-    unsuited = (
-        {"lines"} if PATTERNS[seed % 7] is patterns.frame_last else set()
-    )  # a cell has no wall
+    # In that order, some cell has no earlier neighbour to be its wall.
+    unsuited = {"line_lookahead"} if PATTERNS[seed % 7] is patterns.frame_last else set()
     assert assert_methods_agree(instance, order, boards, rng) == set(METHODS) - unsuited
 
 
@@ -136,18 +141,18 @@ def test_looking_along_a_line_drops_no_board(family, side, colours, seed):
     instance = instance_of(js.generate(side, side + seed % 2, colours, family=family, seed=seed))
     order = patterns.laid(PATTERNS[seed % 3], instance.rows, instance.columns, seed % 8)
     boards = sorted(reference.boards(instance, Run()))
-    assert "lines" in assert_methods_agree(instance, order, boards, random.Random(seed))
+    assert "line_lookahead" in assert_methods_agree(instance, order, boards, random.Random(seed))
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_looking_along_the_next_line_drops_no_board(seed):
-    """Boards too wide for the reference: the dive, which never looks ahead, stands in for it."""
+    """These boards are too wide for the reference, so plain depth-first search stands in for it."""
     text = js.generate(9, 9 + seed % 3, 17 + 8 * (seed % 4), rim_colours=6, seed=seed)
     instance = instance_of(text)
     order = patterns.laid(patterns.square, instance.rows, instance.columns, seed)
-    search = search_of(instance, order, method="lines")
+    search = search_of(instance, order, method="line_lookahead")
     boards = finish(search.start(), 10**6)
-    assert search.method == "lines"
+    assert search.method == "line_lookahead"
     assert finish(search.start(batched=True), 10**6) == boards != []
 
 
@@ -164,25 +169,30 @@ def test_looking_along_a_line_drops_placements():
 @pytest.mark.parametrize(
     ("side", "inner", "rim"), [(5, 3, 3), (6, 5, 2), (7, 8, 3), (10, 16, 8)], ids=str
 )
-def test_small_boards_run_in_their_engines_own_way_and_count_as_a_dive_does(side, inner, rim):
+def test_small_boards_take_each_engines_method_and_count_as_depth_first_does(side, inner, rim):
     """The last has 256 tiles and 256 buckets for a cell, and 64 inner pieces: all that fits."""
     instance = instance_of(planted_text(side, inner, rim), presolve=True)
     order = patterns.laid(patterns.band(2), side, side)
-    finish(dive := search_of(instance, order).start(counting=True), 10**6)
+    finish(depth_first := search_of(instance, order).start(counting=True), 10**6)
     for engine in ENGINES:
         search = search_of(instance, order, engine=engine)
-        portable = "lines" if inner > 5 else "sweep"
-        assert search.method == {"portable": portable, "avx512": "lanes"}.get(engine, "dominoes")
+        portable = "line_lookahead" if inner > 5 else "batched"
+        assert search.method == {"portable": portable, "avx512": "simd_lanes"}.get(
+            engine, "pair_tables"
+        )
         finish(search.start(batched=True, counting=True), 10**6)
-        assert search.boards == dive.boards > 0
-        assert search.method in ("dominoes", "lines") or search.placements == dive.placements
+        assert search.boards == depth_first.boards > 0
+        assert (
+            search.method in ("pair_tables", "line_lookahead")
+            or search.placements == depth_first.placements
+        )
 
 
-@pytest.mark.skipif("dominoes" not in METHODS, reason="this processor has no vector engine")
-def test_dominoes_leave_out_every_other_level_of_the_tree():
+@pytest.mark.skipif("pair_tables" not in METHODS, reason="this processor has no vector engine")
+def test_pair_tables_leave_out_every_other_level_of_the_tree():
     instance = instance_of(planted_text(6, 6, 3), presolve=True)
-    plain = search_of(instance, range(36), method="sweep").sample(2**20, 0)
-    search = search_of(instance, range(36), method="dominoes")
+    plain = search_of(instance, range(36), method="batched").sample(2**20, 0)
+    search = search_of(instance, range(36), method="pair_tables")
     finish(search.start(batched=True, counting=True), 10**6)
     assert search.placements == 2 * sum(plain[1::2]) > 10_000
 
@@ -205,35 +215,39 @@ def test_the_engines_are_those_that_the_processor_has():
     ids=str,
 )
 @pytest.mark.parametrize("pattern", [patterns.square, patterns.band(1)], ids=["square", "rows"])
-def test_large_sparse_boards_go_by_lines_and_give_what_a_sweep_gives(side, inner, rim, pattern):
+def test_large_sparse_boards_take_line_lookahead_and_give_the_same_boards(
+    side, inner, rim, pattern
+):
     instance = instance_of(planted_text(side, inner, rim))
     order = patterns.laid(pattern, side, side)
-    boards = finish(search_of(instance, order, method="sweep").start(batched=True), 10**6)
+    boards = finish(search_of(instance, order, method="batched").start(batched=True), 10**6)
     search = search_of(instance, order, engine="portable")
-    assert search.method == "lines"
+    assert search.method == "line_lookahead"
     assert finish(search.start(batched=True), 10**6) == boards != []
 
 
-@pytest.mark.parametrize(("edges", "method"), [(63, "lines"), (64, "sweep")])
-def test_lines_take_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
+@pytest.mark.parametrize(("edges", "method"), [(63, "line_lookahead"), (64, "batched")])
+def test_line_lookahead_takes_as_many_edges_of_a_colour_as_a_word_holds(edges, method):
     """Two cells in a row. Every piece has colour 1 at both ends, so any two make a board."""
     mates, tiles = [(), (1,)], range(edges)
     colours = ([0] * edges, [1] * edges) * 2
     instance = Instance(1, 2, colours, mates, tiles, [1] * edges, (tuple(tiles),), [0, 0])
-    search = search_of(instance, range(2), method="lines").start(batched=True, counting=True)
+    search = search_of(instance, range(2), method="line_lookahead").start(
+        batched=True, counting=True
+    )
     finish(search)
     assert (search.method, search.boards) == (method, edges * (edges - 1))
 
 
 @pytest.mark.parametrize("seed", seeds(120))
-def test_mending_keeps_every_rule_and_every_piece_that_was_laid(seed):
+def test_lns_keeps_every_rule_and_every_piece_that_was_laid(seed):
     rng, instance = random.Random(seed), instance_of(solved_case(seed)[0].text)
     loaded, gap = compiled.KernelInstance(instance, Run()), instance.tiles
     board = array("I", [gap] * instance.cells)
     settings = array("f", [0] * len(instance.stock)), array("f", [0] * instance.cells)
     for width in (1, 3, 200):
         kept = array("I", [rng.choice([tile, gap]) for tile in board])
-        board = loaded.mend(kept, *settings, width, seed)[0]
+        board = loaded.refill(kept, *settings, width, seed)[0]
         assert all(before in (gap, after) for before, after in zip(kept, board, strict=True))
         laid = {cell: tile for cell, tile in enumerate(board) if tile != gap}
         assert all(tile in instance.candidates(cell) for cell, tile in laid.items())
@@ -246,7 +260,7 @@ def test_mending_keeps_every_rule_and_every_piece_that_was_laid(seed):
 
 
 @pytest.mark.parametrize("name", ["harbour-3", "night-sky-3"])
-def test_mending_solves_sparse_art_in_the_same_way_each_time(name):
+def test_lns_solves_sparse_art_in_the_same_way_each_time(name):
     from jigsaw_sat_plugins.backends.native import lns
 
     instance = instance_of((FIXTURES / "contest" / f"{name}.txt").read_text(), presolve=True)

@@ -1,4 +1,4 @@
-"""Orders that come from the instance, and narrowing: they change the work, and never the boards."""
+"""Planned cell orders and look-ahead: they change the work, and never the boards."""
 
 import random
 from itertools import islice
@@ -11,25 +11,25 @@ from jigsaw_sat_plugins.backends.native import patterns, reference, tuning
 from tests.benchmarks.clued import clued
 from tests.plugins.test_kernel import compiled, finish, instance_of, random_instance
 
-ordering = pytest.importorskip(
+cell_order = pytest.importorskip(
     "jigsaw_sat_plugins.backends.native.cell_order", exc_type=ImportError
 )
 planning = pytest.importorskip("jigsaw_sat_plugins.backends.native.planner", exc_type=ImportError)
 
 
-def test_a_planned_order_has_each_cell_once_and_keeps_the_start_of_a_part():
+def test_a_planned_order_has_each_cell_once_and_keeps_the_start_of_a_cube():
     for seed in range(100):
         rng = random.Random(seed)
         instance = random_instance(rng)
         run = Run()
         run.order = rng.sample(range(instance.cells), instance.cells)
         run.prefix = [0] * rng.randint(0, instance.cells)
-        order = ordering.planned(compiled.KernelInstance(instance, run), run, 1e-4, seed)
+        order = cell_order.planned(compiled.KernelInstance(instance, run), run, 1e-4, seed)
         assert sorted(order.cells) == list(range(instance.cells))
         assert list(order.cells[: len(run.prefix)]) == run.order[: len(run.prefix)]
 
 
-def test_narrowing_keeps_every_board():
+def test_lookahead_keeps_every_board():
     narrower = 0
     for seed in range(300):
         rng = random.Random(seed)
@@ -38,7 +38,7 @@ def test_narrowing_keeps_every_board():
         order = rng.sample(range(instance.cells), instance.cells)
         search = compiled.Search(compiled.KernelInstance(instance, Run()), order)
         if len(boards) < 500:
-            narrowed = search.narrowed(rng.choice([1, 5, 50, 5000]))
+            narrowed = search.look_ahead(rng.choice([1, 5, 50, 5000]))
             assert sorted(reference.boards(narrowed, Run())) == boards
             narrower += narrowed.placements < instance.placements
     assert narrower > 50
@@ -64,13 +64,14 @@ def test_corners_that_the_frame_settles_are_no_clues():
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_replanning_and_narrowing_lose_no_board_and_give_none_twice(seed, monkeypatch):
-    """With these numbers a small board goes through many rounds of scouts and takeovers."""
-    for name, value in {"FIRST_TRY": 0, "PLACEMENTS_PER_CELL": 0, "PLANNED_SCOUT": 200}.items():
-        monkeypatch.setattr(tuning, name, value)
-    monkeypatch.setattr("jigsaw_sat_plugins.backends.native.tuning.SLICE", 50)
-    monkeypatch.setattr(tuning, "NARROWING_WIDTHS", (20, 200))
-    monkeypatch.setattr(tuning, "NARROWED_COUNT_SECONDS", 0)
+def test_replanning_and_lookahead_lose_no_board_and_give_none_twice(seed, monkeypatch):
+    """With these numbers a small board goes through many rounds of restarts and takeovers."""
+    monkeypatch.setattr(tuning, "FIRST_TRY", 0)
+    monkeypatch.setattr(tuning, "PLACEMENTS_PER_CELL", 0)
+    monkeypatch.setattr(tuning, "PLANNED_PLACEMENTS", 200)
+    monkeypatch.setattr(tuning, "SLICE", 50)
+    monkeypatch.setattr(tuning, "LOOKAHEAD_WIDTHS", (20, 200))
+    monkeypatch.setattr(tuning, "LOOKAHEAD_COUNT_SECONDS", 0)
     monkeypatch.setattr(tuning, "TAKEOVER", 0.5)
     puzzle = js.loads(clued(6, 4, 2, 9, seed))
     expected = js.count(puzzle, backend="native:python", jobs=1).solutions

@@ -1,4 +1,4 @@
-"""A backtracker: on the compiled kernel where one was built, else on its Python reference."""
+"""The `native` backend: a backtracker, in a compiled C kernel or else in plain Python."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -34,6 +34,8 @@ _log = logging.getLogger("jigsaw_sat.native")
 
 
 class Reference(Backend):
+    """The backend in plain Python, which serves where no kernel was compiled."""
+
     name = "native"
     priority = 30
     abilities = Abilities(stop=True, estimate=True, best=True, features=frozenset([STOCK_BOUNDS]))
@@ -44,6 +46,7 @@ class Reference(Backend):
         )
 
     def with_option(self, option: str) -> Backend:
+        """Return the backend `native:OPTION`, for "python" or the name of an engine."""
         if option not in ("python", *ENGINES):
             names = ", ".join(f"native:{name}" for name in ("python", *ENGINES))
             raise InvalidPuzzle(f"this machine has no such engine of native; it has {names}")
@@ -60,6 +63,8 @@ class Reference(Backend):
 
 
 class Native(Reference):
+    """The backend on the compiled kernel, with one engine (a set of vector instructions)."""
+
     abilities = replace(Reference.abilities, count=True, assume=True)
 
     def __init__(self, engine: str) -> None:
@@ -90,6 +95,7 @@ class Native(Reference):
         return self._planner(instance, run).best_order(run).search.order
 
     def _planner(self, instance: Instance, run: Run) -> "Planner":
+        """Return the instance's Planner, which is made once and kept in the run's cache."""
         from jigsaw_sat_plugins.backends.native.planner import Planner
 
         if "planner" not in run.cache:

@@ -1,7 +1,7 @@
-"""The compiled kernel. Every array is the bytes of native unsigned 32-bit words."""
+"""The interface of the compiled kernel. Arrays are bytes of native 32-bit words, unless noted."""
 
 def engines() -> list[str]:
-    """Those that this processor has, the fastest last."""
+    """Return the names of the engines that this processor can run, the fastest last."""
 
 def instance(
     *,
@@ -17,31 +17,47 @@ def instance(
     spare: tuple[bytes, int],
     # The colour to ration, or -1; and the three rations that kernel.h explains.
     frame: tuple[int, int, int, int],
-) -> object: ...
+) -> object:
+    """Check the arrays of an Instance, and return a handle to the kernel's copy of them."""
+
 def search(instance: object, order: bytes, seed: int, method: str | None, /) -> tuple[object, str]:
-    """A search in this order of cells, and its method: "dive" if none of methods.c can serve."""
+    """Return a handle for searching in this order of cells, and the name of its method.
+
+    The method is "depth_first" if none of those in methods.c can serve.
+    """
 
 def start(
     search: object, prefix: bytes, batched: bool, counting: bool, merge_bytes: int, /
-) -> None: ...
+) -> None:
+    """Begin an exhaustive search, with the first steps held to the tiles of `prefix`."""
+
 def start_beam(
     search: object, prefix: bytes, width: int, bound: int, penalty: float, seed: int, /
-) -> None: ...
+) -> None:
+    """Begin a beam search for one board with fewer than `bound` mismatches."""
+
 def advance(search: object, placements: int, /) -> tuple[bool, bytes | None, int, int, int]:
-    """Exhausted?, a board if one was found, placements so far, and boards so far (low, high)."""
+    """Run a started search for about this many placements, or to its next board.
+
+    Returns whether it is exhausted, the board or None, the placements so far, and the low and high
+    64 bits of the boards so far.
+    """
 
 def sample(search: object, population: int, seed: int, /) -> bytes:
-    """Doubles: the estimated number of partial boards after each step."""
+    """Return the estimated number of partial boards after each step, as doubles."""
 
-def narrow(search: object, widest: int, /) -> bytes:
-    """For each of the first steps and each tile: 1 if some partial board of them all has it."""
+def look_ahead(search: object, widest: int, /) -> bytes:
+    """Return a byte for each of the first steps and each tile: 0 if the tile is ruled out there."""
 
 def order(
-    instance: object, start: bytes, fixed: int, moves: int, heat: float, seed: int, /
+    instance: object, start: bytes, fixed: int, moves: int, temperature: float, seed: int, /
 ) -> tuple[bytes, bytes]:
-    """An order that begins as `start`, annealed but for its `fixed` steps; and its tree's sizes."""
+    """Return an order of the cells, and as doubles the forecast partial boards after each step.
 
-def mend(
+    It is `start`, completed greedily, and then annealed except for its first `fixed` steps.
+    """
+
+def refill(
     instance: object,
     board: bytes,  # an empty cell holds the number of tiles
     rewards: bytes,  # floats, by kind
@@ -51,4 +67,4 @@ def mend(
     seed: int,
     /,
 ) -> tuple[bytes, int]:
-    """The board with as many cells filled as it found a way to, and its placements."""
+    """Return the board with as many empty cells filled as possible, and the placements made."""

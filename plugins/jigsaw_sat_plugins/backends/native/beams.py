@@ -1,8 +1,8 @@
-"""The best board by beam search: one run after another, on as many cores as allowed.
+"""Finding the board with the fewest mismatches, by repeated beam searches on several cores.
 
 The first runs start afresh, each wider than the last. After that, most runs rework one of the best
-few boards: they keep its cleaner part, and spend the whole beam on the rest. A rework that is only
-as good replaces its board too, so that the next one starts from somewhere new.
+few boards: they keep its cleanest region, and spend the whole beam on the rest. A rework that is
+only as good replaces its board too, so that the next one starts from somewhere new.
 
 The kernel works without the GIL, so threads are enough, and they share the best board so far.
 """
@@ -19,10 +19,14 @@ from jigsaw_sat_plugins.backends.native.bindings import KernelInstance, Search
 
 
 class Beams:
-    """Beam searches. The run's cache keeps them, so a later round goes on at the same width."""
+    """The state of a series of beam searches: their width, and the best few boards (the elite).
+
+    The run's cache keeps it, so that a later round goes on at the same width.
+    """
 
     def __init__(self, loaded: KernelInstance) -> None:
         self._loaded, instance = loaded, loaded.instance
+        # About the size of a partial board in beam.h: its head, stock, colours and open seams.
         self._state_bytes = 32 + len(instance.stock) // 8 + 4 * len(instance.mates)
         self._state_bytes += 4 * (instance.rows + instance.columns)
         self._widest = min(tuning.WIDEST_BEAM, self._room(instance.cells))
@@ -31,11 +35,17 @@ class Beams:
         self._widest_runs = 0
 
     def _room(self, cells: int) -> int:
-        """The widest beam over so many cells that fits in memory."""
+        """Return the greatest width at which a beam over this many cells fits in memory.
+
+        Each partial board takes a link for each cell, two states, and room in the list of children.
+        """
         return max(1, tuning.BEAM_BYTES // (8 * cells + 2 * self._state_bytes + 64))
 
-    def note(self, board: Board, cost: int, parent: Board | None) -> None:
-        """Keep the board if it is among the best. It replaces the `parent` that it reworks."""
+    def record(self, board: Board, cost: int, parent: Board | None) -> None:
+        """Add a board with `cost` mismatches to the elite, if it is among the best few.
+
+        If it is a rework of `parent`, that board is dropped.
+        """
         if parent:
             self._elite.pop(parent, None)
         best_first = sorted({board: cost, **self._elite}.items(), key=lambda it: it[1])
@@ -44,21 +54,25 @@ class Beams:
     def plan(
         self, rng: random.Random, start: Board | None, bound: int
     ) -> tuple[Search, Board | None]:
-        """The next run, and the board that it reworks. `bound` is the fewest mismatches so far."""
+        """Return the next beam search, and the elite board that it reworks, or None if it is fresh.
+
+        `start` is the board that the user began from, and `bound` is the fewest mismatches so far.
+        """
         self._widest_runs += self.width == self._widest
         # A board to start from is reworked at once, for as long as no fresh run has beaten it.
         is_leading = start in self._elite and self._elite[start] == bound and self.width > 1
         is_ripe = self._widest_runs > tuning.ELITE or is_leading
         if self._elite and is_ripe and rng.random() < tuning.REWORK_SHARE:
-            weights = [tuning.ELITE_ODDS ** min(cost - bound, 9) for cost in self._elite.values()]
+            gaps = (min(cost - bound, tuning.ELITE_MOST_GAP) for cost in self._elite.values())
+            weights = [tuning.ELITE_ODDS**gap for gap in gaps]
             [(board, cost)] = rng.choices([*self._elite.items()], weights)
             return self.next_run(rng, board, cost + 1), board
         return self.next_run(rng, None, bound + tuning.ELITE_SLACK), None
 
     def next_run(self, rng: random.Random, board: Board | None, bound: int) -> Search:
-        """A search that is ready to advance, for a board with fewer than `bound` mismatches.
+        """Return a started beam search for a board with fewer than `bound` mismatches.
 
-        It starts afresh, or it keeps the cleaner part of `board` and redoes the rest.
+        Given a `board`, it keeps the region with the fewest mismatches and redoes the rest.
         """
         instance = self._loaded.instance
         pattern = patterns.comb(rng.choice(tuning.COMB_TEETH))
@@ -71,14 +85,14 @@ class Beams:
             wrong = {
                 n for c, side, n in instance.seams() if not instance.fits(board[c], side, board[n])
             }
-            # The order ends where most is wrong. Chance decides between two that are much alike.
+            # Take the order that reaches the mismatches latest. Chance decides near ties.
             lateness = {v: sum(i for i, c in enumerate(laid(v)) if c in wrong) for v in views}
-            order = laid(max(views, key=lambda view: lateness[view] * rng.uniform(0.8, 1)))
+            noise = partial(rng.uniform, *tuning.REWORK_NOISE)
+            order = laid(max(views, key=lambda view: lateness[view] * noise()))
             share = rng.uniform(*tuning.REDONE_SHARES)
             prefix = [board[cell] for cell in order[: int((1 - share) * instance.cells)]]
-            width = min(
-                int(tuning.REWORK_EFFORT * width / share), self._room(instance.cells - len(prefix))
-            )
+            room = self._room(instance.cells - len(prefix))
+            width = min(int(tuning.REWORK_EFFORT * width / share), room)
         penalty, seed = rng.uniform(*tuning.BEAM_PENALTIES), rng.getrandbits(64)
         return Search(self._loaded, order).start_beam(width, bound, penalty, seed, prefix)
 
@@ -86,21 +100,26 @@ class Beams:
         self.width = min(self._widest, self.width * tuning.BEAM_GROWTH)
 
     def finish(self, search: Search, run: Run) -> Board | None:
-        placements = max(1, tuning.BEAM_SLICE_BYTES // (self._state_bytes + 200))
+        """Run a beam search to its end, and return its board, or None if it found none."""
+        state_bytes = self._state_bytes + tuning.BEAM_OVERHEAD_BYTES
+        placements = max(1, tuning.BEAM_SLICE_BYTES // state_bytes)
         while not (board := search.advance(run, placements)) and not search.exhausted:
             pass
         return board
 
 
 def improvements(instance: Instance, run: Run) -> Iterator[Board]:
-    """Ever better boards. They end only with a perfect one, since a beam proves nothing."""
+    """Yield boards with ever fewer mismatches, from beam searches on `run.jobs` threads.
+
+    It ends only with a perfect board, since a beam search proves nothing.
+    """
     if "beams" not in run.cache:
         run.cache["beams"] = Beams(KernelInstance(instance, run, relaxed=True))
     beams: Beams = run.cache["beams"]
     cost = 2 * instance.cells if run.start is None else int(instance.cost(run.start))
     rng, stop = random.Random(run.seed), Event()
     if run.start:
-        beams.note(run.start, cost, None)
+        beams.record(run.start, cost, None)
 
     def poll() -> None:
         if stop.is_set():
@@ -113,11 +132,11 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
                 while len(running) < run.jobs:
                     search, parent = beams.plan(rng, run.start, cost)
                     running[threads.submit(beams.finish, search, Run(poll, run.stats))] = parent
-                for future in wait(running, 0.02, FIRST_COMPLETED).done:
+                for future in wait(running, tuning.BEAM_WAIT_SECONDS, FIRST_COMPLETED).done:
                     beams.widen()
                     parent = running.pop(future)
                     if board := future.result():
-                        beams.note(board, found := int(instance.cost(board)), parent)
+                        beams.record(board, found := int(instance.cost(board)), parent)
                         if found < cost:
                             cost = found
                             yield board

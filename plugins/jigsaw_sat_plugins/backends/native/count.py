@@ -1,29 +1,34 @@
-"""Counting boards on the kernel."""
+"""Counting an instance's boards with the kernel."""
 
 from jigsaw_sat.plugin import Run
 from jigsaw_sat_plugins.backends.native import tuning
 from jigsaw_sat_plugins.backends.native.planner import Planner
-from jigsaw_sat_plugins.backends.native.tuning import SLICE
 
 
 def count(planner: Planner, run: Run) -> int:
-    """Return the number of boards, or any number from `run.limit` up."""
+    """Return the number of boards. It may stop early, once it has at least `run.limit`.
+
+    A short depth-first try comes before any planning. Where boards are dense, equal partial boards
+    are merged.
+    """
     if not run.order:
-        search = planner.square().start(counting=True)
+        search = planner.square.start(counting=True)
         search.advance(run, planner.first_try)
         if search.exhausted:
             return search.boards
         run.boards = search.boards
     choice = planner.best_order(run)
-    if planner.has_clues and choice.seconds > tuning.NARROWED_COUNT_SECONDS:
-        for seed in range(0, 1 << 14, 1 << 12):
-            planner = planner.narrowed(run, tuning.NARROWING_WIDTHS[1], seed)
+    if planner.has_clues and choice.seconds > tuning.LOOKAHEAD_COUNT_SECONDS:
+        for number in range(tuning.LOOKAHEAD_COUNT_PASSES):
+            planner = planner.look_ahead(run, tuning.LOOKAHEAD_WIDTHS[1], seed=number << 12)
         choice = min(choice, planner.best_order(run), key=lambda choice: choice.seconds)
-    density = choice.boards / choice.placements if choice.placements > 1e7 else 0
-    # A merging count goes breadth first, so it would reach a limit late.
+    density = (
+        choice.boards / choice.placements if choice.placements > tuning.MERGE_PLACEMENTS else 0
+    )
     least = tuning.MERGE_DENSITY
-    if choice.search.method in ("lanes", "dominoes"):
+    if choice.search.method in ("simd_lanes", "pair_tables"):
         least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.VECTOR_MERGE_DENSITY
+    # A merging count goes breadth first, so it would reach a limit late.
     merging = density >= least and run.limit is None
     run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
     search = choice.search.start(
@@ -33,8 +38,8 @@ def count(planner: Planner, run: Run) -> int:
         merge_bytes=tuning.MERGE_BYTES if merging else 0,
     )
     while not search.exhausted and (run.limit is None or run.boards < run.limit):
-        search.advance(run, int(SLICE / search.cost))
+        search.advance(run, int(tuning.SLICE / search.cost))
         run.boards = max(run.boards, search.boards)
         if not (merging or run.order):
-            run.share = min(search.placements / choice.placements, 0.99)  # it is an estimate
+            run.share = min(search.placements / choice.placements, tuning.MOST_SHARE_DONE)
     return run.boards

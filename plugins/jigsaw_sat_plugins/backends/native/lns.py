@@ -1,9 +1,9 @@
-"""Looking for a board of many identical pieces, such as text art with large blank areas.
+"""Large neighbourhood search (LNS), for boards of many twins, such as text art with blank areas.
 
-There, a backtracker lays the easy pieces first and is left with those that fit nowhere. This is a
-large neighbourhood search instead. It keeps a board with a few gaps and no mismatch, clears some
-blocks of it, and has the kernel fill them again. The kinds that stay left over earn a growing
-reward, so in time they are laid at the cost of easier ones. It can't show that there is no board.
+There, a backtracker lays the easy pieces first and is left with those that fit nowhere. LNS instead
+keeps a board with a few gaps and no mismatch, clears some blocks of it, and has the kernel fill
+them again. The kinds that stay left over earn a growing reward, so in time they are laid at the
+cost of easier ones. It can't show that there is no board.
 """
 
 import math
@@ -19,12 +19,13 @@ from jigsaw_sat_plugins.backends.native.bindings import KernelInstance
 
 
 def suits(instance: Instance) -> bool:
-    has_twins = instance.cells in tuning.MENDED_CELLS and max(instance.stock) >= tuning.MENDED_TWINS
+    """Return whether to try LNS: a board of middling size, with many twins and no spare piece."""
+    has_twins = instance.cells in tuning.LNS_CELLS and max(instance.stock) >= tuning.LNS_TWINS
     return has_twins and not instance.spare
 
 
 def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int]]:
-    """For each round: the board that it found, if it has no gaps, and its placements."""
+    """Run LNS without end, and yield for each round its full board or None, and its placements."""
     instance, rng = loaded.instance, random.Random(run.seed)
     delays = [_delays(instance, down, across) for down in (1, -1) for across in (1, -1)]
     board = array("I", run.start or [instance.tiles] * instance.cells)
@@ -33,19 +34,20 @@ def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int
     rewards = array("f", [0]) * len(instance.stock)
 
     def shortfall(pieces: dict[int, int]) -> float:
+        """Return the cost of leaving these pieces unused, given as copies by kind."""
         return sum(copies * (tuning.GAP_PENALTY + rewards[kind]) for kind, copies in pieces.items())
 
     while True:
-        cleared, width = _cleared(instance, board, rng), rng.choice(tuning.MENDING_WIDTHS)
-        filled, placements = loaded.mend(
+        cleared, width = _cleared(instance, board, rng), rng.choice(tuning.LNS_WIDTHS)
+        filled, placements = loaded.refill(
             cleared, rewards, rng.choice(delays), width, rng.getrandbits(64)
         )
         laid = Counter(map(kind_of.__getitem__, filled))
         left = {kind: n - laid[kind] for kind, n in enumerate(instance.stock) if n != laid[kind]}
         run.stats.placements += placements
         yield None if left else tuple(filled), placements
-        # A somewhat worse board is taken too, or the search would stay with its first mistakes.
-        slack = -tuning.MENDING_TEMPERATURE * math.log(1 - rng.random()) if left_over else 0
+        # The Metropolis rule takes a somewhat worse board too, to escape the first mistakes.
+        slack = -tuning.LNS_TEMPERATURE * math.log(1 - rng.random()) if left_over else 0
         if shortfall(left) < shortfall(left_over) + slack:
             board, left_over = filled, left
         rewards = array("f", [reward * tuning.REWARD_DECAY for reward in rewards])
@@ -54,20 +56,27 @@ def rounds(loaded: KernelInstance, run: Run) -> Iterator[tuple[Board | None, int
 
 
 def _delays(instance: Instance, down: int, across: int) -> "array[float]":
-    """The cells' delays. Of two that are as easy, the one nearer a corner comes first."""
+    """Return a small delay for each cell, which grows with its distance from one corner.
+
+    Of two cells with as many candidates, the kernel fills the one of less delay first. `down` and
+    `across` are 1 or -1, and choose the corner.
+    """
     rows, columns = range(instance.rows)[::down], range(instance.columns)[::across]
     return array("f", [tuning.DELAY_PER_STEP * sum(cell) for cell in product(rows, columns)])
 
 
 def _cleared(instance: Instance, board: "array[int]", rng: random.Random) -> "array[int]":
-    """The board less some squares of cells. The first is around a gap, and so are some others."""
+    """Return a copy of the board with some random squares of cells emptied.
+
+    If the board has gaps, the first square is centred on one, and so are some others.
+    """
     gap, columns, cleared = instance.tiles, instance.columns, board[:]
     gaps = [cell for cell, tile in enumerate(board) if tile == gap]
     blank = array("I", [gap]) * columns
     # Squares overlap, so this much area leaves about the wanted share of the cells.
     area = -math.log(rng.uniform(*tuning.KEPT_SHARES)) * min(instance.cells, tuning.MOST_CLEARED)
     if not gaps:  # another board is likeliest close by
-        area *= rng.random() ** 3
+        area *= rng.random() ** tuning.NEARBY_POWER
     is_at_gap = bool(gaps)
     while area > 0:
         row, column = divmod(rng.choice(gaps) if is_at_gap else rng.randrange(len(board)), columns)

@@ -1,10 +1,10 @@
-"""Orders of the cells that are plain geometry. The order decides the size of the search tree."""
+"""Geometric orders in which to fill the cells. The order decides the size of the search tree."""
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 
 Cell = tuple[int, int]
-# Gives the cells of a board of some height and width, starting at (0, 0).
+# A pattern yields each (row, column) of a board of some height and width once.
 Pattern = Callable[[int, int], Iterator[Cell]]
 
 # The eight ways to lay a pattern on the board: from each corner, along either side.
@@ -12,7 +12,11 @@ VIEWS = range(8)
 
 
 def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[int]:
-    """The pattern as cell numbers. The view's bits transpose it, and mirror it either way."""
+    """Return a board's cell numbers in the order of a pattern.
+
+    The bits of `view` transpose the pattern (1), and mirror it left to right (2) and top to bottom
+    (4).
+    """
     first, across, down = 0, 1, columns
     if view & 2:
         first, across = columns - 1, -1
@@ -25,10 +29,11 @@ def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[i
 
 
 def band(depth: int) -> Pattern:
-    """Grow a square to this side, widen it to a band, and then go on row by row.
+    """Return the pattern that fills a band of `depth` rows, and then goes on row by row.
 
-    A square closes the most seams for the rim pieces that it takes, which is what finds the one
-    solution of a large board. A band of 1 is row scan, which reaches the far corners sooner.
+    The band begins as a growing square. A square closes the most seams for the rim pieces that it
+    takes, which is what finds the one solution of a large board. A band of 1 is row scan, which
+    reaches the far corners sooner.
     """
 
     def pattern(height: int, width: int) -> Iterator[Cell]:
@@ -43,10 +48,12 @@ def band(depth: int) -> Pattern:
 
 
 def square(height: int, width: int) -> Iterator[Cell]:
+    """Yield the cells as a square that grows from the top left corner, and then the rest."""
     return band(min(height, width))(height, width)
 
 
 def _ring(height: int, width: int, inset: int) -> Iterator[Cell]:
+    """Return the cells of the ring that is `inset` cells in from the outline, clockwise."""
     bottom, right = height - 1 - inset, width - 1 - inset
     cells = [(inset, column) for column in range(inset, right + 1)]
     cells += [(row, right) for row in range(inset, bottom + 1)]
@@ -56,38 +63,46 @@ def _ring(height: int, width: int, inset: int) -> Iterator[Cell]:
 
 
 def _inside(height: int, width: int) -> Iterator[Cell]:
+    """Return the cells that are not on the rim, row by row."""
     return ((row, column) for row in range(1, height - 1) for column in range(1, width - 1))
 
 
 def frame_first(height: int, width: int) -> Iterator[Cell]:
+    """Yield the cells of the rim, and then the inner cells row by row."""
     yield from _ring(height, width, 0)
     yield from _inside(height, width)
 
 
 def frame_last(height: int, width: int) -> Iterator[Cell]:
+    """Yield the inner cells row by row, and then the cells of the rim."""
     yield from _inside(height, width)
     yield from _ring(height, width, 0)
 
 
 def spiral(height: int, width: int) -> Iterator[Cell]:
+    """Yield the cells ring by ring, from the rim inwards."""
     for inset in range((min(height, width) + 1) // 2):
         yield from _ring(height, width, inset)
 
 
 def closing(height: int, width: int) -> Iterator[Cell]:
-    """Take a row and a column in turn, so that the last cells form a square."""
+    """Yield the top row and the left column of what is left, in turn, closing in on a corner."""
     for step in range(min(height, width)):
         yield from ((step, column) for column in range(step, width))
         yield from ((row, step) for row in range(step + 1, height))
 
 
 def frame_and_closing(height: int, width: int) -> Iterator[Cell]:
+    """Yield the cells of the rim, and then the inner cells in the order of `closing`."""
     yield from _ring(height, width, 0)
     yield from ((row + 1, column + 1) for row, column in closing(height - 2, width - 2))
 
 
 def comb(teeth: int) -> Pattern:
-    """Row by row, but the last rows column by column, so that the end is not one thin line."""
+    """Return the pattern that goes row by row, but fills the last `teeth` rows column by column.
+
+    So the search does not end on one thin line.
+    """
 
     def pattern(height: int, width: int) -> Iterator[Cell]:
         top = max(0, height - teeth)
@@ -100,5 +115,5 @@ def comb(teeth: int) -> Pattern:
 # The patterns that an exhaustive search tries. Neighbouring depths give much the same tree.
 _BANDS = map(band, (1, 2, 3, 4, 6, 8, 12))
 EXHAUSTIVE = [*_BANDS, square, closing, spiral, frame_first, frame_and_closing, frame_last]
-# The patterns that scouts take in turn.
-SCOUTING = [spiral, closing, band(1), square, band(3)]
+# The patterns that restarts take in turn.
+FOR_RESTARTS = [spiral, closing, band(1), square, band(3)]

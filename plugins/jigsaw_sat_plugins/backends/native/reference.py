@@ -1,4 +1,4 @@
-"""The plainest backtracker, row by row: the kernel's reference, and its stand-in."""
+"""A plain row-by-row backtracker in Python. It checks the kernel, and stands in without one."""
 
 import math
 import random
@@ -6,9 +6,11 @@ import time
 from collections.abc import Iterator, Sequence
 
 from jigsaw_sat.plugin import Board, Instance, Run, Sample
+from jigsaw_sat_plugins.backends.native import tuning
 
 
 def boards(instance: Instance, run: Run) -> Iterator[Board]:
+    """Yield each board of the instance, by depth-first search. A seed shuffles the candidates."""
     run.expected_seconds = math.inf
     stock = list(instance.stock)
     board: list[int] = []
@@ -30,14 +32,17 @@ def boards(instance: Instance, run: Run) -> Iterator[Board]:
                 stock[instance.kind_of[board.pop()]] += 1
 
 
-def samples(instance: Instance, run: Run, seconds: float = 0.1) -> Iterator[Sample]:
-    """Knuth's estimate: along a random path, multiply the numbers of choices."""
+def samples(instance: Instance, run: Run) -> Iterator[Sample]:
+    """Yield estimates of the search's size without end, by Knuth's estimator.
+
+    Along a random path, it multiplies the numbers of choices. Each estimate averages many paths.
+    """
     rng = random.Random(0)
     while True:
         began = time.monotonic()
         paths = steps = 0
         placements = found = widest = 0.0
-        while not paths or time.monotonic() - began < seconds:
+        while not paths or time.monotonic() - began < tuning.REFERENCE_SAMPLE_SECONDS:
             stock, width = list(instance.stock), 1.0
             board: list[int] = []
             while choices := _choices(instance, board, stock):
@@ -55,12 +60,16 @@ def samples(instance: Instance, run: Run, seconds: float = 0.1) -> Iterator[Samp
 
 
 def improvements(instance: Instance, run: Run) -> Iterator[Board]:
-    """Branch and bound, the cheapest tile first. Its first board is the greedy one."""
+    """Yield boards of ever lower cost by branch and bound, ending with the best.
+
+    It tries the cheapest tile first, so the first board is the greedy one.
+    """
     bound = math.inf if run.start is None else instance.cost(run.start)
     stock, costs = list(instance.stock), [0.0]
     board: list[int] = []
 
     def priced() -> list[tuple[float, int]]:
+        """Return (cost so far, tile) for each tile that the next cell can take, cheapest last."""
         cell = len(board)
         placed = [
             (s, instance.colours[s ^ 2][board[n]]) for s, n in instance.neighbours(cell) if n < cell
@@ -94,7 +103,7 @@ def improvements(instance: Instance, run: Run) -> Iterator[Board]:
 
 
 def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> list[int]:
-    """The tiles that can go in the next cell."""
+    """Return the tiles in stock that fit the first empty cell of a partial board."""
     cell = len(board)
     if cell == instance.cells:
         return []
@@ -106,4 +115,5 @@ def _choices(instance: Instance, board: Sequence[int], stock: Sequence[int]) -> 
 
 
 def _is_finished(instance: Instance, board: Sequence[int]) -> bool:
+    """Return whether the board is full, and has a required tile if the instance needs one."""
     return len(board) == instance.cells and (not instance.required or instance.accepts(board))

@@ -6,30 +6,34 @@
 
 #include "kernel.h"
 
-enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22 };
+/* Bounds on the input, which keep the kernel's sizes and integer scores from overflowing. */
+enum { MAX_WORDS = 1 << 28, MAX_POPULATION = 1 << 22, MAX_PENALTY = 30 };
 
 /* What Python holds of one order of the cells. */
 typedef struct {
   PyObject *owner; /* the capsule of the instance */
   Plan plan;
-  Packing *packing;     /* or NULL, and then it can only be dived */
+  Packing *packing;     /* or NULL, and then it can only be searched depth first */
   const Method *method; /* if it has a packing */
   Search *search; /* the one that is under way, or NULL */
   Progress progress;
   bool busy; /* another thread is inside, without the GIL */
 } Handle;
 
+/* Raises ValueError, unless an exception is already set, and returns NULL. */
 static void *refuse(const char *why) {
   if (!PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, why);
   return NULL;
 }
 
+/* Returns how many 32-bit words a bytes object holds, or NONE if it is ragged or too long. */
 static u32 word_count(PyObject *bytes) {
   Py_ssize_t size = PyBytes_Size(bytes);
   return size % 4 || size / 4 > MAX_WORDS ? NONE : (u32)(size / 4);
 }
 
-/* A copy of exactly `count` words, each below `bound`. */
+/* Returns a copy of `bytes` as words. Raises an error and returns NULL unless there are exactly
+ * `count`, each below `bound`. */
 static u32 *words(PyObject *bytes, u64 count, u64 bound) {
   if (count > MAX_WORDS || word_count(bytes) != count)
     return refuse("an array has the wrong length");
@@ -44,7 +48,7 @@ static u32 *words(PyObject *bytes, u64 count, u64 bound) {
   return copy;
 }
 
-/* The length of the longest list that these starts mark out, or NONE if they ever fall. */
+/* Returns the length of the longest list that these offsets mark out, or NONE if they ever fall. */
 static u32 longest_list(const u32 *starts, u32 lists) {
   u32 longest = 0;
   for (u32 i = 0; i < lists; i++) {
@@ -57,9 +61,8 @@ static u32 longest_list(const u32 *starts, u32 lists) {
 static void instance_free(Instance *p) {
   tile_sets_free(p->sets);
   model_free(p->model);
-  void *parts[] = {p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
-                   p->domain_tiles, p->domain_of, p->spends_spare, p};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+  FREE_ALL(p->colour, p->kind_of, p->stock, p->mate_start, p->mates, p->domain_start,
+           p->domain_tiles, p->domain_of, p->spends_spare, p);
 }
 
 static void instance_destroy(PyObject *capsule) {
@@ -131,6 +134,7 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args, PyObj
   return capsule;
 }
 
+/* Frees the search that is under way, if any, and keeps the plan. */
 static void search_stop(Handle *handle) {
   if (handle->search) handle->search->free(handle->search);
   handle->search = NULL;
@@ -172,19 +176,23 @@ static PyObject *search_new(PyObject *Py_UNUSED(module), PyObject *args) {
   if (!handle) free(visits);
   else handle->progress.board = visits, handle->owner = Py_NewRef(owner);
   PyObject *capsule = ok && !repeats ? PyCapsule_New(handle, "search", search_destroy) : NULL;
-  if (capsule) return Py_BuildValue("Ns", capsule, handle->method ? handle->method->name : "dive");
+  if (capsule)
+    return Py_BuildValue("Ns", capsule, handle->method ? handle->method->name : "depth_first");
   if (handle) search_free(handle);
   return ok ? refuse("the order repeats a cell") : PyErr_NoMemory();
 }
 
+/* Converts a capsule to its Handle, for PyArg_ParseTuple. Raises an error if another thread is
+ * using it. */
 static int idle_search(PyObject *capsule, void *result) {
   Handle *handle = *(Handle **)result = PyCapsule_GetPointer(capsule, "search");
   if (handle && handle->busy) refuse("the search is in use by another thread");
   return handle && !handle->busy;
 }
 
-/* Forgets any earlier search, and holds the first steps to these tiles. */
-static bool restart(Handle *handle, PyObject *tiles, bool counting) {
+/* Discards any earlier search, and forces the first steps to take these tiles. Returns false if it
+ * has raised an error. */
+static bool reset(Handle *handle, PyObject *tiles, bool counting) {
   const Instance *instance = handle->plan.instance;
   const u32 fixed = word_count(tiles);
   if (fixed > instance->cells) return refuse("the prefix is longer than the board");
@@ -209,9 +217,9 @@ static PyObject *search_start(PyObject *Py_UNUSED(module), PyObject *args) {
   if (batched && !handle->packing) return refuse("this board can't be searched in batches");
   if (merge_bytes < 0 || (merge_bytes && !(batched && counting)))
     return refuse("only a count in batches can merge");
-  if (!restart(handle, tiles, counting)) return NULL;
-  if (!batched) handle->search = dive_new(&handle->plan);
-  else if (merge_bytes) handle->search = merging_sweep_new(handle->packing, (size_t)merge_bytes);
+  if (!reset(handle, tiles, counting)) return NULL;
+  if (!batched) handle->search = depth_first_new(&handle->plan);
+  else if (merge_bytes) handle->search = merging_new(handle->packing, (size_t)merge_bytes);
   else handle->search = handle->method->start(handle->packing);
   return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
@@ -227,12 +235,12 @@ static PyObject *search_start_beam(PyObject *Py_UNUSED(module), PyObject *args) 
   settings.seed = seed;
   if (!settings.width || settings.width > MAX_POPULATION)
     return refuse("the width is out of range");
-  if (!(settings.penalty >= 0 && settings.penalty <= 30))
+  if (!(settings.penalty >= 0 && settings.penalty <= MAX_PENALTY))
     return refuse("the penalty is out of range");
   for (u32 depth = 0; depth < handle->plan.instance->cells; depth++)
     if (count_sides(handle->plan.steps[depth].table->known) > 2)
       return refuse("a beam can't take a step with three earlier neighbours");
-  if (!restart(handle, tiles, false)) return NULL;
+  if (!reset(handle, tiles, false)) return NULL;
   handle->search = beam_new(&handle->plan, settings);
   return handle->search ? Py_NewRef(Py_None) : PyErr_NoMemory();
 }
@@ -286,7 +294,7 @@ static PyObject *search_sample(PyObject *Py_UNUSED(module), PyObject *args) {
   return result;
 }
 
-static PyObject *search_narrow(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *search_look_ahead(PyObject *Py_UNUSED(module), PyObject *args) {
   Handle *handle;
   int widest;
   if (!PyArg_ParseTuple(args, "O&i", idle_search, &handle, &widest)) return NULL;
@@ -294,7 +302,7 @@ static PyObject *search_narrow(PyObject *Py_UNUSED(module), PyObject *args) {
   if (widest < 1 || widest > MAX_POPULATION) return refuse("the population is out of range");
   const Instance *instance = handle->plan.instance;
   u8 *kept = calloc(instance->cells, instance->tiles);
-  const u32 steps = kept ? narrow(handle->packing, (u32)widest, kept) : NONE;
+  const u32 steps = kept ? look_ahead(handle->packing, (u32)widest, kept) : NONE;
   const Py_ssize_t bytes = (Py_ssize_t)steps * instance->tiles;
   PyObject *result =
       steps == NONE ? PyErr_NoMemory() : PyBytes_FromStringAndSize((char *)kept, bytes);
@@ -307,14 +315,14 @@ static PyObject *order_new(PyObject *Py_UNUSED(module), PyObject *args) {
   OrderSettings settings;
   unsigned long long seed;
   if (!PyArg_ParseTuple(args, "OSIIdK", &owner, &start, &settings.fixed, &settings.moves,
-                        &settings.heat, &seed))
+                        &settings.temperature, &seed))
     return NULL;
   Instance *instance = PyCapsule_GetPointer(owner, "instance");
   if (!instance) return NULL;
   const u32 cells = instance->cells;
   settings.given = word_count(start), settings.seed = seed;
   if (cells > MOST_ORDERED_CELLS) return refuse("this board is too large to order");
-  if (settings.fixed > settings.given || settings.given > cells || !(settings.heat > 0))
+  if (settings.fixed > settings.given || settings.given > cells || !(settings.temperature > 0))
     return refuse("a number is out of range");
   if (!instance->model && !(instance->model = model_new(instance))) return PyErr_NoMemory();
   u32 order[MOST_ORDERED_CELLS], *given = words(start, settings.given, cells);
@@ -333,19 +341,19 @@ static PyObject *order_new(PyObject *Py_UNUSED(module), PyObject *args) {
                        (Py_ssize_t)(cells * sizeof *sizes));
 }
 
-static PyObject *mend(PyObject *Py_UNUSED(module), PyObject *args) {
+static PyObject *refill(PyObject *Py_UNUSED(module), PyObject *args) {
   PyObject *owner, *tiles, *rewards, *delays;
-  MendingSettings settings;
+  LnsSettings settings;
   unsigned long long seed;
   if (!PyArg_ParseTuple(args, "OSSSIfK", &owner, &tiles, &rewards, &delays,
                         &settings.width, &settings.gap_penalty, &seed))
     return NULL;
   Instance *instance = PyCapsule_GetPointer(owner, "instance");
   if (!instance) return NULL;
-  if (instance->cells > MOST_MENDED_CELLS || instance->tiles > MOST_MENDED_TILES)
-    return refuse("this board is too large to mend");
+  if (instance->cells > LNS_MOST_CELLS || instance->tiles > LNS_MOST_TILES)
+    return refuse("this board is too large for LNS");
   if (!instance->sets && !(instance->sets = tile_sets_new(instance))) return PyErr_NoMemory();
-  if (!settings.width || settings.width > WIDEST_MENDING) return refuse("the width is out of range");
+  if (!settings.width || settings.width > WIDEST_LNS) return refuse("the width is out of range");
   if (word_count(rewards) != instance->kinds || word_count(delays) != instance->cells)
     return refuse("an array has the wrong length");
   u32 *board = words(tiles, instance->cells, (u64)instance->tiles + 1);
@@ -355,7 +363,7 @@ static PyObject *mend(PyObject *Py_UNUSED(module), PyObject *args) {
   settings.seed = seed;
   unsigned long long placements;
   Py_BEGIN_ALLOW_THREADS;
-  placements = mend_board(instance, settings, board);
+  placements = lns_refill(instance, settings, board);
   Py_END_ALLOW_THREADS;
   PyObject *result =
       placements ? Py_BuildValue("y#K", board, PyBytes_Size(tiles), placements) : PyErr_NoMemory();
@@ -370,10 +378,10 @@ static PyMethodDef methods[] = {
     {"start", search_start, METH_VARARGS, NULL},
     {"start_beam", search_start_beam, METH_VARARGS, NULL},
     {"advance", search_advance, METH_VARARGS, NULL},
-    {"narrow", search_narrow, METH_VARARGS, NULL},
+    {"look_ahead", search_look_ahead, METH_VARARGS, NULL},
     {"sample", search_sample, METH_VARARGS, NULL},
     {"order", order_new, METH_VARARGS, NULL},
-    {"mend", mend, METH_VARARGS, NULL},
+    {"refill", refill, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -1,11 +1,21 @@
-/* With the order fixed, each step knows in advance which neighbours are placed. So its candidates
+/* Builds a plan: the steps of one order of the cells, and a table of candidates for each.
+ *
+ * With the order fixed, each step knows in advance which neighbours are placed. So its candidates
  * can be sorted once by what those neighbours must show, and steps that are alike share a table. */
 #include "kernel.h"
 
-/* Index by as many sides as keep the table small. If two sides are already too many, hash them, and
- * check them afterwards. A colour with several mates is filed under each, so it gets one key. */
+/* An unhashed table may have BUCKETS_PER_TILE for each of its tiles, and EXTRA_BUCKETS more on a
+ * board of up to FEW_CELLS. That keeps the memory in step with the board. Chosen by trial. */
+enum { BUCKETS_PER_TILE = 8, EXTRA_BUCKETS = 8192, FEW_CELLS = 1024 };
+
+/* Chooses the sides that key a table's buckets, and the number of buckets.
+ *
+ * It takes as many sides as keep the table small. If two are already too many, they are hashed, and
+ * checked afterwards. A colour with several mates is filed under each, so there is then only one
+ * key. */
 static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
-  const u64 small = 8 * (u64)tiles + (instance->cells <= 1024 ? 8192 : 1);
+  const u64 small =
+      BUCKETS_PER_TILE * (u64)tiles + (instance->cells <= FEW_CELLS ? EXTRA_BUCKETS : 1);
   u64 direct = 1;
   for (int side = 0; side < 4 && (instance->one_mate || !table->keys); side++) {
     if (!(table->known >> side & 1)) continue;
@@ -17,7 +27,7 @@ static void choose_buckets(Table *table, const Instance *instance, u32 tiles) {
   u64 buckets = 1;
   while (buckets < (exact ? direct : tiles)) buckets *= 2;
   table->mask = (u32)(buckets - 1);
-  table->stride = exact ? instance->colours : 0x9e3779b1u;
+  table->stride = exact ? instance->colours : 0x9e3779b1u; /* Knuth's multiplicative hash */
   table->unchecked = table->known;
   for (int key = 0; exact && key < table->keys; key++)
     table->unchecked ^= 1 << table->key_side[key];
@@ -33,6 +43,8 @@ u64 tile_cost(const Instance *instance, u32 tile, u8 known, u8 open) {
                 corner_piece && neighbours > 2, 0) + spare_cost(instance, tile);
 }
 
+/* Fills in the table's `costs`, if any candidate draws on the budget. Returns false without
+ * memory. */
 static bool price_candidates(Table *table, const Instance *instance) {
   for (u32 i = 0; instance->budgeted && i < table->size; i++) {
     const u64 cost = tile_cost(instance, table->candidates[i].tile, table->known, table->open);
@@ -43,8 +55,9 @@ static bool price_candidates(Table *table, const Instance *instance) {
   return true;
 }
 
-/* One pass of a counting sort: it counts while `candidates` is NULL, and then it fills.
- * `latest` keeps a tile from entering a bucket twice when two of its mates share one. */
+/* Makes one pass of the counting sort that files a domain's tiles in a table's buckets. It counts
+ * while `candidates` is NULL, and otherwise fills. `latest` keeps a tile from entering a bucket
+ * twice when two of its mates share one. */
 static void sort_pass(Table *table, const Instance *instance, u32 domain, u32 *latest) {
   static const u32 nothing = 0;
   if (latest) memset(latest, 0xff, ((size_t)table->mask + 1) * sizeof *latest);
@@ -78,6 +91,7 @@ static void shuffle(Candidate *candidates, u32 count, u64 *seed) {
   }
 }
 
+/* Files a domain's tiles in an empty table. Returns false without memory. */
 static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *seed) {
   choose_buckets(table, instance,
                  instance->domain_start[domain + 1] - instance->domain_start[domain]);
@@ -89,7 +103,6 @@ static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *
     u64 size = 0;
     for (size_t b = 2; b < buckets + 2; b++) {
       if (table->start[b] > table->longest) table->longest = table->start[b];
-      table->filled += table->start[b] > 0;
       table->rivals += (u64)table->start[b] * table->start[b];
       table->start[b] = (u32)(size += table->start[b]);
     }
@@ -105,7 +118,8 @@ static bool fill_table(Table *table, const Instance *instance, u32 domain, u64 *
   return table->candidates && price_candidates(table, instance);
 }
 
-static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
+Table *plan_table(Plan *plan, u32 cell, u8 known, u8 open, u64 *seed) {
+  const u32 domain = plan->instance->domain_of[cell];
   for (Table *table = plan->tables[domain]; table; table = table->next)
     if (table->known == known && table->open == open) return table;
   Table *table = calloc(1, sizeof *table);
@@ -115,13 +129,9 @@ static Table *table_for(Plan *plan, u32 domain, u8 known, u8 open, u64 *seed) {
   return fill_table(table, plan->instance, domain, seed) ? table : NULL;
 }
 
-Table *plan_table(Plan *plan, u32 cell, u8 known, u8 open) {
-  u64 unshuffled = 0;
-  return table_for(plan, plan->instance->domain_of[cell], known, open, &unshuffled);
-}
-
-/* Where a step is the last chance of just one kind, that kind must run out there.
- * This is what makes a corner piece held to two corners halve the search. */
+/* Sets each step's `due`: where a step is the last chance of just one kind, that kind must run out
+ * there. This is what makes a corner piece held to two corners halve the search. Returns false
+ * without memory. */
 static bool mark_due_kinds(Plan *plan) {
   const Instance *instance = plan->instance;
   bool *seen = calloc((size_t)instance->kinds + instance->domains, sizeof *seen);
@@ -162,7 +172,7 @@ bool plan_build(Plan *plan, const Instance *instance, const u32 *order, u64 seed
       if (step->earlier[side] < depth) known |= 1 << side;
       else open |= 1 << side;
     }
-    step->table = table_for(plan, instance->domain_of[cell], known, open, &seed);
+    step->table = plan_table(plan, cell, known, open, &seed);
     ok = step->table != NULL;
   }
   free(step_of);
@@ -173,13 +183,7 @@ void plan_free(Plan *plan) {
   for (u32 domain = 0; plan->tables && domain < plan->instance->domains; domain++)
     for (Table *table = plan->tables[domain], *next; table; table = next) {
       next = table->next;
-      free(table->start);
-      free(table->candidates);
-      free(table->costs);
-      free(table->packed);
-      free(table->wants);
-      free(table);
+      FREE_ALL(table->start, table->candidates, table->costs, table->packed, table->wants, table);
     }
-  free(plan->tables);
-  free(plan->steps);
+  FREE_ALL(plan->tables, plan->steps);
 }

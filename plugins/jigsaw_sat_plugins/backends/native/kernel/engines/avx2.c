@@ -1,4 +1,4 @@
-/* The primitives of probing.h, for x86 processors with AVX2. */
+/* The primitives of pair_table_loops.h, for x86 processors with AVX2. */
 #include "../kernel.h"
 
 #ifdef FOR_X86
@@ -6,7 +6,7 @@
 
 #define VECTORS __attribute__((target("avx2,bmi,bmi2")))
 #define PRIMITIVE VECTORS static inline
-#define PROBER AVX2_PROBER
+#define PAIR_LOOPS AVX2_PAIR_LOOPS
 
 typedef __m128i Bytes;
 
@@ -19,5 +19,5 @@ PRIMITIVE u32 not_zero(Bytes bytes, u32 count) {
   return _bzhi_u32(~(u32)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())), count);
 }
 
-#include "probing.h"
+#include "pair_table_loops.h"
 #endif

@@ -1,4 +1,4 @@
-/* The primitives of stepping.h, for x86 processors with AVX-512 VBMI2. */
+/* The primitives of simd_lane_loops.h, for x86 processors with AVX-512 VBMI2. */
 #include "../kernel.h"
 
 #ifdef FOR_X86
@@ -6,7 +6,7 @@
 
 #define VECTORS __attribute__((target("avx512f,avx512bw,avx512vbmi,avx512vbmi2,popcnt")))
 #define PRIMITIVE VECTORS static inline
-#define STEPPER AVX512_STEPPER
+#define LANE_LOOPS AVX512_LANE_LOOPS
 
 typedef __m512i Bytes;
 
@@ -34,5 +34,5 @@ PRIMITIVE Bytes look_up(const u8 *table, u32 entries, Bytes index) {
   return choose(_mm512_movepi8_mask(index), high, low);
 }
 
-#include "stepping.h"
+#include "simd_lane_loops.h"
 #endif

@@ -16,11 +16,11 @@ static bool has_avx512(void) {
 const Engine ENGINES[] = {
     {"portable", always, NULL, NULL},
 #ifdef FOR_X86
-    {"avx2", has_avx2, &AVX2_PROBER, NULL},
-    {"avx512", has_avx512, &AVX2_PROBER, &AVX512_STEPPER},
+    {"avx2", has_avx2, &AVX2_PAIR_LOOPS, NULL},
+    {"avx512", has_avx512, &AVX2_PAIR_LOOPS, &AVX512_LANE_LOOPS},
 #endif
 #ifdef FOR_ARM
-    {"neon", always, &NEON_PROBER, NULL},
+    {"neon", always, &NEON_PAIR_LOOPS, NULL},
 #endif
     {NULL, NULL, NULL, NULL},
 };

@@ -1,4 +1,4 @@
-/* The primitives of probing.h, for 64-bit ARM processors. All of them have NEON. */
+/* The primitives of pair_table_loops.h, for 64-bit ARM processors. All of them have NEON. */
 #include "../kernel.h"
 
 #ifdef FOR_ARM
@@ -6,7 +6,7 @@
 
 #define VECTORS
 #define PRIMITIVE static inline
-#define PROBER NEON_PROBER
+#define PAIR_LOOPS NEON_PAIR_LOOPS
 
 typedef uint8x16_t Bytes;
 
@@ -15,7 +15,8 @@ PRIMITIVE Bytes pick(Bytes places, Bytes values) { return vqtbl1q_u8(values, pla
 PRIMITIVE Bytes masked(Bytes bytes, Bytes masks) { return vandq_u8(bytes, masks); }
 PRIMITIVE Bytes lesser(Bytes one, Bytes other) { return vminq_u8(one, other); }
 
-/* NEON can't gather a bit from each byte. So each gets its own bit, and each half is summed. */
+/* Returns a bit for each of the first `count` bytes that is not 0. NEON can't gather a bit from
+ * each byte, so each byte is given its own bit, and each half is summed. */
 PRIMITIVE u32 not_zero(Bytes bytes, u32 count) {
   const Bytes own = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201u));
   const Bytes bits = vandq_u8(vtstq_u8(bytes, bytes), own);
@@ -23,5 +24,5 @@ PRIMITIVE u32 not_zero(Bytes bytes, u32 count) {
   return (low | high << 8) & ((1u << count) - 1);
 }
 
-#include "probing.h"
+#include "pair_table_loops.h"
 #endif

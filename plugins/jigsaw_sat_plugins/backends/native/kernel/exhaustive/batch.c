@@ -1,11 +1,15 @@
-/* A backtracker spends most of its time on mispredicted branches: does this candidate fit, is the
+/* Packs partial boards into bytes, and takes one step for a whole batch of them, without branches.
+ *
+ * A backtracker spends most of its time on mispredicted branches: does this candidate fit, is the
  * bucket at its end? Taking one step for hundreds of partial boards at once turns those branches
- * into arithmetic: each loop here writes its result always, and advances only if it is wanted. */
+ * into arithmetic: each loop here always writes its result, and advances only if it is wanted. */
 #include "batch.h"
 
+/* A search keeps a batch for each cell, so a larger board would take too much memory. */
 enum { MAX_CELLS = 4096 };
 
-/* Each kind's count gets the bits that it needs, within one byte. Returns the bytes used. */
+/* Gives each kind's count a bit field within one byte of the state, from `byte` on. Returns the
+ * first byte after them, or NONE if they don't fit. */
 static u32 lay_out_stock(Packing *packing, u32 byte) {
   const Instance *instance = packing->plan->instance;
   u32 bit = 0;
@@ -24,8 +28,11 @@ static u32 lay_out_stock(Packing *packing, u32 byte) {
   return byte + 1;
 }
 
-/* A seam has a byte from when its first cell is filled until its second is. The byte `zero`
- * stands in for the sides that a step lacks: it is read as 0, and only 0 is written to it. */
+/* Gives each seam a byte of the state, from when its first cell is filled until its second is.
+ * Returns the first byte after them, or NONE if they don't fit.
+ *
+ * The byte `zero` stands in for the sides that a step lacks: it is read as 0, and only 0 is written
+ * to it. */
 static u32 lay_out_seams(Packing *packing, u32 zero) {
   const Plan *plan = packing->plan;
   packing->zero = zero;
@@ -46,10 +53,10 @@ static u32 lay_out_seams(Packing *packing, u32 zero) {
     for (u32 i = before; i < spare; i++) slots->closed[i - before] = unused[i];
     if (end > MAX_STATE) return NONE;
   }
-  packing->seams = end - zero;
   return end;
 }
 
+/* Fills in a table's `packed`, `wants` and `variety`. Returns false without memory. */
 static bool pack_table(const Packing *packing, Table *table) {
   const Instance *instance = packing->plan->instance;
   table->packed = malloc(((size_t)table->size + 1) * sizeof *table->packed);
@@ -97,29 +104,30 @@ Packing *packing_new(const Plan *plan) {
 
 void packing_free(Packing *packing) {
   if (!packing) return;
-  free(packing->fields);
-  free(packing->slots);
+  FREE_ALL(packing->fields, packing->slots);
   stages_free(packing->stages);
   free(packing);
 }
 
-/* Keeps the pairs for which `wanted` holds, in order. It may use `state` and `index`. */
+/* Keeps the matches for which `wanted` holds, in order. It may use `state` and `index`. */
 #define KEEP(wanted)                           \
   do {                                         \
     size_t kept = 0;                           \
     for (size_t i = 0; i < found; i++) {       \
-      const Pair pair = pairs[i];              \
-      const u8 *state = states + PARENT(pair); \
-      const size_t index = CANDIDATE(pair);    \
+      const Match match = matches[i];              \
+      const u8 *state = states + PARENT(match); \
+      const size_t index = CANDIDATE(match);    \
       (void)state;                             \
-      pairs[kept] = pair;                      \
+      matches[kept] = match;                      \
       kept += (wanted);                        \
     }                                          \
     found = kept;                              \
   } while (0)
 
+/* Filters `found` matches in place, by the sides that the bucket left unchecked, the stock, the
+ * budget, and the step's forced tile and due kind. Returns how many are left. */
 static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
-                           Pair *restrict pairs, size_t found) {
+                           Match *restrict matches, size_t found) {
   const Instance *instance = packing->plan->instance;
   const Step step = packing->plan->steps[depth];
   const Candidate *candidates = step.table->candidates;
@@ -142,44 +150,50 @@ static size_t keep_allowed(const Packing *packing, u32 depth, const u8 *states,
   return found;
 }
 
+/* Lists a match for each candidate in the bucket of each state, from the byte offset *next on,
+ * until there are `room`. Advances *next, and returns how many it listed. */
 static inline size_t list_buckets(const int keys, const Table table, const u8 *const shown[4],
-                                  size_t size, size_t *next, size_t end, Pair *restrict pairs,
+                                  size_t size, size_t *next, size_t end, Match *restrict matches,
                                   size_t room) {
   size_t found = 0, at = *next;
   for (; at < end && found < room; at += size) {
     u32 bucket = shown[keys - 1][at];
     for (int key = keys - 1; key-- > 0;) bucket = prepend_key(&table, shown[key][at], bucket);
     const size_t length = table.start[bucket + 1] - table.start[bucket];
-    const Pair pair = (Pair)at << 32 | table.start[bucket];
-    Pair *out = pairs + found;
-    for (size_t i = 0; i < 4; i++) out[i] = pair + i; /* few buckets are longer */
-    if (length > 4)
-      for (size_t i = 4; i < length; i++) out[i] = pair + i;
+    const Match match = (Match)at << 32 | table.start[bucket];
+    Match *out = matches + found;
+    for (size_t i = 0; i < UNROLLED; i++) out[i] = match + i;
+    if (length > UNROLLED)
+      for (size_t i = UNROLLED; i < length; i++) out[i] = match + i;
     found += length;
   }
   *next = at;
   return found;
 }
 
-/* Pairs the states from *next on with the candidates that they can take. Returns how many. */
+/* Writes a match for each candidate that each state can take at this depth, and returns how many.
+ * It begins at state *next and advances that. It stops at state `count`, or after about `room`
+ * matches. */
 u32 batch_match(const Packing *packing, u32 depth, const u8 *states, u32 *next, u32 count,
-                Pair *pairs, u32 room) {
+                Match *matches, u32 room) {
   const Table *table = packing->plan->steps[depth].table;
   const u8 *shown[4];
   for (int key = 0; key < 4; key++) shown[key] = states + key_slot(packing, depth, key);
   const size_t size = packing->size, end = count * size;
   size_t at = *next * size, found;
-  if (table->keys > 2) found = list_buckets(4, *table, shown, size, &at, end, pairs, room);
-  else found = list_buckets(2, *table, shown, size, &at, end, pairs, room);
+  if (table->keys > 2) found = list_buckets(4, *table, shown, size, &at, end, matches, room);
+  else found = list_buckets(2, *table, shown, size, &at, end, matches, room);
   *next = (u32)(at / size);
-  return (u32)keep_allowed(packing, depth, states, pairs, found);
+  return (u32)keep_allowed(packing, depth, states, matches, found);
 }
 
+/* Writes each match's child: a copy of its parent, with the piece taken from the stock and its
+ * first two open seams set. */
 static inline void place_sized(const u32 size, const Packed *packed, Slots slots, const u8 *states,
-                               const Pair *pairs, u32 count, u8 *restrict child) {
+                               const Match *matches, u32 count, u8 *restrict child) {
   for (u32 i = 0; i < count; i++, child += size) {
-    const u8 *state = states + PARENT(pairs[i]);
-    const Packed *tile = packed + CANDIDATE(pairs[i]);
+    const u8 *state = states + PARENT(matches[i]);
+    const Packed *tile = packed + CANDIDATE(matches[i]);
     for (u32 at = 0; at < size; at += BLOCK) memcpy(child + at, state + at, BLOCK);
     child[tile->byte] = state[tile->byte] - tile->one;
     child[slots.out[0]] = tile->shows[0];
@@ -187,23 +201,24 @@ static inline void place_sized(const u32 size, const Packed *packed, Slots slots
   }
 }
 
-void batch_place(const Packing *packing, u32 depth, const u8 *states, const Pair *pairs,
+/* Writes to `children` the state that results from each of `count` matches. */
+void batch_place(const Packing *packing, u32 depth, const u8 *states, const Match *matches,
                  u32 count, u8 *children) {
   const Table *table = packing->plan->steps[depth].table;
   const Slots slots = packing->slots[depth];
   const u32 size = packing->size;
   switch (size) { /* a size known at compile time unrolls the copy */
-    case 16: place_sized(16, table->packed, slots, states, pairs, count, children); break;
-    case 32: place_sized(32, table->packed, slots, states, pairs, count, children); break;
-    case 48: place_sized(48, table->packed, slots, states, pairs, count, children); break;
-    case 64: place_sized(64, table->packed, slots, states, pairs, count, children); break;
-    default: place_sized(size, table->packed, slots, states, pairs, count, children);
+    case 16: place_sized(16, table->packed, slots, states, matches, count, children); break;
+    case 32: place_sized(32, table->packed, slots, states, matches, count, children); break;
+    case 48: place_sized(48, table->packed, slots, states, matches, count, children); break;
+    case 64: place_sized(64, table->packed, slots, states, matches, count, children); break;
+    default: place_sized(size, table->packed, slots, states, matches, count, children);
   }
   for (u32 rank = 2; rank < rank_among(table->open, 4); rank++)
     for (u32 i = 0; i < count; i++)
-      children[i * size + slots.out[rank]] = table->packed[CANDIDATE(pairs[i])].shows[rank];
+      children[i * size + slots.out[rank]] = table->packed[CANDIDATE(matches[i])].shows[rank];
   for (u32 i = 0; table->costs && i < count; i++) {
-    u64 left = word_at(states + PARENT(pairs[i])) - table->costs[CANDIDATE(pairs[i])];
+    u64 left = word_at(states + PARENT(matches[i])) - table->costs[CANDIDATE(matches[i])];
     memcpy(children + i * size, &left, sizeof left);
   }
 }

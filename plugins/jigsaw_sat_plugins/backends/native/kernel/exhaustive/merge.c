@@ -1,6 +1,8 @@
-/* Partial boards with the same stock and the same open seams have the same completions, so a count
- * can carry them as one state with a weight. The hash only finds a place: states are compared
- * whole. */
+/* A hash set of weighted states, for counting by dynamic programming.
+ *
+ * Partial boards with the same stock and the same open seams have the same completions, so a count
+ * can carry them as one state with a weight. The set uses linear probing. The hash only finds a
+ * place: states are compared whole. */
 #include "batch.h"
 
 #ifdef __GNUC__
@@ -9,26 +11,27 @@
 #define PREFETCH(address) (void)(address)
 #endif
 
-enum { GROUP = 64 };
+/* GROUP states are hashed and prefetched together. A set that is not empty may grow by one of
+ * SHARES equal shares of the spare bytes, which leaves some for later steps. Chosen by trial. */
+enum { GROUP = 64, SHARES = 3 };
 
 static size_t bytes_for(u32 capacity, u32 size) {
   return (size_t)capacity * (size + sizeof(u64) + 2 * sizeof(u32));
 }
 
 static inline u32 hash_of(const u8 *state, u32 size) {
-  u64 hash = 0, word;
-  for (u32 at = 0; at < size; at += sizeof word) {
-    memcpy(&word, state + at, sizeof word);
-    hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15u;
-  }
+  u64 hash = 0;
+  for (u32 at = 0; at < size; at += sizeof hash)
+    hash = (hash ^ hash >> 32 ^ word_at(state + at)) * 0x9e3779b97f4a7c15u;
   return (u32)next_random(&hash);
 }
 
-/* An entry of the index is a state's number, counted from 1, under the high bits of its hash. So
- * most other states are passed over without being fetched. */
+/* Returns the mask of the bits of an index entry that hold a state's number, counted from 1. The
+ * bits above are those of its hash, so most other states are passed over without being fetched. */
 static inline u32 number_mask(const StateSet *set) { return 2 * set->capacity - 1; }
 
-/* A state is a few blocks long, so these two loops beat calls of the library. */
+/* Returns whether two states are equal. A state is a few blocks long, so this loop and the next
+ * beat memcmp and memcpy. */
 static inline bool are_equal(const u8 *one, const u8 *other, u32 size) {
   u64 differences = 0;
   for (u32 at = 0; at < size; at += BLOCK)
@@ -41,7 +44,8 @@ static inline void copy(u8 *restrict to, const u8 *from, u32 size) {
   for (u32 at = 0; at < size; at += BLOCK) memcpy(to + at, from + at, BLOCK);
 }
 
-/* The index's entry for a state: its latest, or else an empty one. */
+/* Returns the index entry of the latest copy of a state, or else the empty entry where it
+ * belongs. */
 static inline u32 *entry_for(const StateSet *set, u32 size, const u8 *state, u32 hash) {
   const u32 mask = number_mask(set);
   for (u32 slot = hash;; slot++) {
@@ -52,8 +56,8 @@ static inline u32 *entry_for(const StateSet *set, u32 size, const u8 *state, u32
   }
 }
 
-/* A large set is mostly outside the cache. So hash a group of states first, and ask for all their
- * entries at once. Returns the size of the group. */
+/* Hashes up to GROUP states, prefetches their index entries, and returns how many it hashed. A
+ * large set is mostly outside the cache, so it pays to ask for many entries at once. */
 static u32 hash_group(const StateSet *set, u32 size, const u8 *states, u32 count, u32 *hashes) {
   const u32 group = count < GROUP ? count : GROUP;
   for (u32 i = 0; i < group; i++) {
@@ -63,17 +67,18 @@ static u32 hash_group(const StateSet *set, u32 size, const u8 *states, u32 count
   return group;
 }
 
-/* Makes room for `more` states. A set that is not empty may take a third of the spare bytes,
- * which leaves some for the steps after it. */
+/* Makes room for `more` states, and takes the memory from *spare_bytes. Returns false without
+ * memory, or if a set that is not empty would take more than its share. */
 bool set_reserve(StateSet *set, u32 size, u32 more, size_t *spare_bytes) {
   if (set->count + more <= set->capacity) return true;
   u32 capacity = set->capacity ? set->capacity : 1;
   /* Growing means hashing all again, so an empty set starts at the size that it last needed. */
-  while (capacity < set->last_count && bytes_for(2 * capacity, size) <= *spare_bytes / 3 * 2)
+  while (capacity < set->last_count && bytes_for(2 * capacity, size) <= *spare_bytes / SHARES * 2)
     capacity *= 2;
   while (capacity < set->count + more) capacity *= 2;
   size_t extra = bytes_for(capacity - set->capacity, size);
-  if (set->count && (extra > *spare_bytes / 3 || (u64)capacity * size >= NONE / 2)) return false;
+  if (set->count && (extra > *spare_bytes / SHARES || (u64)capacity * size >= NONE / 2))
+    return false;
 
   u8 *states = realloc(set->states, (size_t)capacity * size);
   if (states) set->states = states;
@@ -108,6 +113,7 @@ static inline void add_one(StateSet *set, u32 size, const u8 *state, u64 weight,
   *entry = (hash & ~number_mask(set)) | ++set->count;
 }
 
+/* Adds `count` weighted states to a set that has room. An equal state gains the weight instead. */
 void set_add(StateSet *set, u32 size, const u8 *states, const u64 *weights, u32 count) {
   for (u32 done = 0, hashes[GROUP]; done < count;) {
     const u32 group = hash_group(set, size, states, count - done, hashes);
@@ -121,10 +127,9 @@ void set_add(StateSet *set, u32 size, const u8 *states, const u64 *weights, u32 
   }
 }
 
+/* Empties a set, and gives its memory back to *spare_bytes. */
 void set_release(StateSet *set, size_t *spare_bytes) {
   *spare_bytes += set->charged;
-  free(set->states);
-  free(set->weights);
-  free(set->index);
+  FREE_ALL(set->states, set->weights, set->index);
   *set = (StateSet){.last_count = set->count ? set->count : set->last_count};
 }

@@ -1,27 +1,33 @@
-/* The table of the ways to search an order to its end, the fastest first. */
+/* The table of the methods that search an order to its end, the fastest first. */
 #include "batch.h"
 
 static bool any_packing(const Packing *packing) { return packing; }
 
-/* Lines pay where most of them are blocked: where few other tiles fit the two sides that one does.
- * On planted boards, they break even at about 1.3 others. Many twins, as in text art, keep most
- * lines open whatever the other tiles are like. */
+/* The largest mean size of a candidate's bucket at which line look-ahead pays. On planted boards,
+ * it breaks even where about 1.3 other tiles fit the two sides that one does. */
+#define SPARSE_BUCKET 2.3
+/* Many twins, as in text art, keep most lines open whatever the other tiles are like. So the kinds
+ * must number this share of the cells. Chosen by trial. */
+#define LEAST_KINDS 0.75
+
+/* Returns whether, at most steps, few tiles fit the placed neighbours. Most lines are then blocked,
+ * so line look-ahead pays. */
 static bool is_sparse(const Packing *packing) {
   const Plan *plan = packing->plan;
-  if (4 * plan->instance->kinds < 3 * plan->instance->cells) return false;
+  if (plan->instance->kinds < LEAST_KINDS * plan->instance->cells) return false;
   u32 sparse = 0;
   for (u32 depth = 0; depth < plan->instance->cells; depth++) {
     const Table *table = plan->steps[depth].table;
-    sparse += count_sides(table->known) >= 2 && table->rivals <= 2.3 * table->size;
+    sparse += count_sides(table->known) >= 2 && table->rivals <= SPARSE_BUCKET * table->size;
   }
   return 2 * sparse > plan->instance->cells;
 }
 
 static const Method METHODS[] = {
-    {"lanes", lanes_suit, any_packing, lanes_new, NULL},
-    {"dominoes", dominoes_suit, any_packing, dominoes_new, sample_dominoes},
-    {"lines", lines_suit, is_sparse, lines_new, sample_lines},
-    {"sweep", any_packing, any_packing, sweep_new, NULL},
+    {"simd_lanes", simd_lanes_suit, any_packing, simd_lanes_new, NULL},
+    {"pair_tables", pair_tables_suit, any_packing, pair_tables_new, sample_pair_tables},
+    {"line_lookahead", line_lookahead_suit, is_sparse, line_lookahead_new, sample_line_lookahead},
+    {"batched", any_packing, any_packing, batched_new, NULL},
 };
 
 const Method *method_for(const Packing *packing, const char *name) {

@@ -5,10 +5,14 @@
  * into bins, of which the best parent's is near the top. */
 enum { UNIT = 64, LOGS = 4096, BINS = 4096, BIN = 2, LOWEST = -BIN * BINS * 7 / 8 };
 enum { FEW_TILES = 8 }; /* a later cell with no more, such as a pinned one, is planned for */
+/* The list of children has room for CHILD_ROOM times the width. A random number up to NOISE, which
+ * is one less than a power of two, is added to each score. Chosen by trial, like those above. */
+enum { CHILD_ROOM = 3, NOISE = 3 };
+#define SMOOTHING 1.5 /* edges: added to a count before its logarithm, so that 0 has one */
 
 typedef struct {
   u16 supply, demand; /* of a colour: edges on unused pieces, and open seams that want it */
-} Market;
+} Balance;
 
 /* A partial board. After it come its stock, a Market for each colour, and its open seams. */
 typedef struct {
@@ -45,7 +49,7 @@ typedef struct {
   Stage *stages;
   Field *fields;
   u32 *mate;                   /* of each colour: its first, or itself if it has none */
-  size_t size, markets, seams; /* of a state, and offsets in it */
+  size_t size, balances, seams; /* of a state, and offsets in it */
   u8 *states, *next;
   u32 width, count, depth, bound;
   u64 seed;
@@ -62,5 +66,5 @@ Outcome beam_advance(Search *search, Progress *progress, u64 until);
 
 #define STATE(beam, states, index) ((Head *)((states) + (index) * (beam)->size))
 #define STOCK(state) ((u32 *)((Head *)(state) + 1))
-#define MARKETS(beam, state) ((Market *)((u8 *)(state) + (beam)->markets))
+#define BALANCES(beam, state) ((Balance *)((u8 *)(state) + (beam)->balances))
 #define SEAMS(beam, state) ((u32 *)((u8 *)(state) + (beam)->seams))

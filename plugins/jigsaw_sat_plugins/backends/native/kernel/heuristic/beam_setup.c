@@ -1,9 +1,10 @@
-/* Making and freeing a beam: the layout of its partial boards, and the first of them. */
+/* Makes and frees a beam search: the layout of its partial boards, and the empty board. */
 #include "beam.h"
 
 #include <math.h>
 
-/* Gives each kind its bits and each open seam its slot, and finds each step's tables. */
+/* Gives each kind its bits and each open seam its slot in a state, and finds each step's tables.
+ * Returns false without memory. */
 static bool lay_out(Beam *beam) {
   const Instance *instance = beam->plan->instance;
   u32 word = 0, bit = 0, slots = 0, spare = 0;
@@ -35,17 +36,19 @@ static bool lay_out(Beam *beam) {
     }
     for (int fit = 0; ok && fit < 1 << stage->known; fit++) {
       const u8 sides = (u8)((fit & 1) << stage->side[0] | (fit >> 1) << stage->side[1]);
-      stage->tables[fit] = plan_table(beam->plan, step->cell, sides, open | (known ^ sides));
+      stage->tables[fit] =
+          plan_table(beam->plan, step->cell, sides, open | (known ^ sides), &(u64){0});
       ok = stage->tables[fit] != NULL;
     }
   }
   free(unused);
-  beam->markets = sizeof(Head) + (word + 1) * sizeof(u32);
-  beam->seams = beam->markets + instance->colours * sizeof(Market);
+  beam->balances = sizeof(Head) + (word + 1) * sizeof(u32);
+  beam->seams = beam->balances + instance->colours * sizeof(Balance);
   beam->size = (beam->seams + (slots + 1) * sizeof(u32) + 7) / 8 * 8;
   return ok;
 }
 
+/* Makes the empty board the beam's only state. */
 static void fill_root(Beam *beam) {
   const Instance *instance = beam->plan->instance;
   memset(beam->states, 0, beam->size);
@@ -56,7 +59,7 @@ static void fill_root(Beam *beam) {
     if (STOCK(beam->states)[field.word] & field.mask) continue; /* one tile stands for the kind */
     STOCK(beam->states)[field.word] |= copies * field.one & field.mask;
     for (int side = 0; side < 4; side++) {
-      u16 *supply = &MARKETS(beam, beam->states)[instance->colour[4 * tile + side]].supply;
+      u16 *supply = &BALANCES(beam, beam->states)[instance->colour[4 * tile + side]].supply;
       *supply = (u16)((u64)*supply + copies < UINT16_MAX ? *supply + copies : UINT16_MAX);
     }
   }
@@ -66,25 +69,24 @@ static void fill_root(Beam *beam) {
 static void beam_free(Search *search) {
   Beam *beam = (Beam *)search;
   for (u32 depth = 0; depth < beam->depth; depth++) free(beam->stages[depth].links);
-  void *parts[] = {beam->stages, beam->fields, beam->mate, beam->states, beam->next,
-                   beam->children, beam->seen, beam};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+  FREE_ALL(beam->stages, beam->fields, beam->mate, beam->states, beam->next, beam->children,
+           beam->seen, beam);
 }
 
 Search *beam_new(Plan *plan, BeamSettings settings) {
   const Instance *instance = plan->instance;
   Beam *beam = calloc(1, sizeof *beam);
   if (!beam) return NULL;
-  beam->plan = plan;
+  *beam = (Beam){{beam_advance, beam_free}, plan, .width = settings.width, .bound = settings.bound,
+                 .seed = settings.seed, .penalty = (int32_t)(UNIT * settings.penalty)};
   beam->stages = calloc(instance->cells, sizeof *beam->stages);
   beam->fields = malloc(instance->kinds * sizeof *beam->fields);
   beam->mate = malloc(instance->colours * sizeof *beam->mate);
   bool ok = beam->stages && beam->fields && beam->mate && lay_out(beam);
   if (ok) {
-    beam->width = settings.width;
     beam->states = malloc(beam->width * beam->size);
     beam->next = malloc(beam->width * beam->size);
-    beam->children = malloc(3 * (size_t)beam->width * sizeof *beam->children);
+    beam->children = malloc(CHILD_ROOM * (size_t)beam->width * sizeof *beam->children);
     beam->seen = malloc(4 * (size_t)beam->width * sizeof *beam->seen);
   }
   if (!ok || !beam->states || !beam->next || !beam->children || !beam->seen) {
@@ -93,11 +95,8 @@ Search *beam_new(Plan *plan, BeamSettings settings) {
   }
   for (u32 colour = 0; colour < instance->colours; colour++)
     beam->mate[colour] = only_mate(instance, colour) == NONE ? colour : only_mate(instance, colour);
-  for (int count = 0; count < LOGS; count++) beam->logs[count] = (int32_t)(UNIT * log(count + 1.5));
-  beam->penalty = (int32_t)(UNIT * settings.penalty);
-  beam->bound = settings.bound;
-  beam->seed = settings.seed;
+  for (int count = 0; count < LOGS; count++)
+    beam->logs[count] = (int32_t)(UNIT * log(count + SMOOTHING));
   fill_root(beam);
-  beam->search = (Search){beam_advance, beam_free};
   return &beam->search;
 }

@@ -1,4 +1,4 @@
-/* The tables of a mending, which mending_setup.c makes. */
+/* The tables of lns.c, which lns_setup.c makes. */
 #include "../kernel.h"
 
 typedef struct TileSets {

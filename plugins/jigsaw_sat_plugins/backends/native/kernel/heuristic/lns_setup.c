@@ -1,7 +1,7 @@
-/* The tables that mending.c works from. A set of tiles is a row of bits. */
+/* The tables that lns.c works from. A set of tiles is a row of bits. */
 #include <math.h>
 
-#include "mending.h"
+#include "lns.h"
 
 static void add_tile(const TileSets *sets, u64 *rows, size_t row, u32 tile) {
   rows[row * sets->words + tile / 64] |= (u64)1 << tile % 64;
@@ -42,7 +42,5 @@ TileSets *tile_sets_new(const Instance *instance) {
 
 void tile_sets_free(TileSets *sets) {
   if (!sets) return;
-  void *parts[] = {sets->of_domain, sets->of_kind,  sets->fitting,
-                   sets->beside,    sets->symmetry, sets};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+  FREE_ALL(sets->of_domain, sets->of_kind, sets->fitting, sets->beside, sets->symmetry, sets);
 }

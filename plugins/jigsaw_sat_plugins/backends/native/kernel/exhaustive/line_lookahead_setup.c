@@ -1,8 +1,10 @@
-/* Making and freeing a dive along lines: a bit for each edge, and the lines of the order. */
-#include "lines.h"
+/* Makes and frees a search with line look-ahead: a bit for each edge, and the lines of the
+ * order. */
+#include "line_lookahead.h"
 
-/* Gives each edge that fits something a bit of its colour. A kind's tiles share their bits, as far
- * as they show the colour on different sides. False if the bits or a kind's colours run out. */
+/* Gives each edge that fits something a bit in its colour's word. A kind's tiles share their bits,
+ * as far as they show the colour on different sides. Returns false if a colour has too many edges,
+ * or a kind too many colours. */
 static bool number_edges(const Instance *instance, Kind *kinds, u8 *bit_of) {
   u8 edges[UINT8_MAX] = {0};
   u64 taken[UINT8_MAX][4] = {{0}};
@@ -24,7 +26,7 @@ static bool number_edges(const Instance *instance, Kind *kinds, u8 *bit_of) {
   return true;
 }
 
-bool lines_suit(const Packing *packing) {
+bool line_lookahead_suit(const Packing *packing) {
   const Plan *plan = packing->plan;
   const Instance *instance = plan->instance;
   if (!instance->one_mate || instance->tiles > UINT16_MAX) return false;
@@ -33,8 +35,7 @@ bool lines_suit(const Packing *packing) {
   Kind *kinds = calloc(instance->kinds, sizeof *kinds);
   u8 *bit_of = malloc(4 * (size_t)instance->tiles + 1);
   const bool fits = kinds && bit_of && number_edges(instance, kinds, bit_of);
-  free(kinds);
-  free(bit_of);
+  FREE_ALL(kinds, bit_of);
   return fits;
 }
 
@@ -47,66 +48,72 @@ static Entry entry_of(const Instance *instance, u32 tile) {
   return entry;
 }
 
-static u64 *showing_table(const Lines *lines, u32 wall, u32 side) {
-  return lines->showing + (4 * wall + side) * lines->colours * lines->colours;
+/* Returns the sets of tiles by their colours on the sides `wall` and `side`. */
+static u64 *showing_table(const LineSearch *self, u32 wall, u32 side) {
+  return self->showing + (4 * wall + side) * self->colours * self->colours;
 }
 
-static void file_tiles(Lines *lines, const u8 *bit_of) {
-  const Instance *instance = lines->plan->instance;
+/* Fills in the search's entries, its sets of tiles, its stock and the first step's tiles. */
+static void file_tiles(LineSearch *self, const u8 *bit_of) {
+  const Instance *instance = self->plan->instance;
   /* An entry for no edge wants the colour that nothing has. */
-  memset(lines->racks, (int)instance->colours, 4 * lines->colours * EDGES * sizeof(Entry));
+  memset(self->entries, (int)instance->colours, 4 * self->colours * EDGES * sizeof(Entry));
   for (u32 at = 0; at < 4 * instance->tiles; at++) {
     const u32 tile = at / 4, wall = at % 4, colour = instance->colour[at];
     if (bit_of[at] == NO_EDGE) continue;
     const u64 bit = (u64)1 << bit_of[at];
-    lines->racks[(wall * lines->colours + colour) * EDGES + bit_of[at]] = entry_of(instance, tile);
-    const size_t row = lines->colours * colour;
+    self->entries[(wall * self->colours + colour) * EDGES + bit_of[at]] = entry_of(instance, tile);
+    const size_t row = self->colours * colour;
     for (u32 side = 0; side < 4; side++)
-      showing_table(lines, wall, side)[row + instance->colour[4 * tile + side]] |= bit;
-    if (instance->stock[instance->kind_of[tile]]) lines->stock[colour] |= bit;
+      showing_table(self, wall, side)[row + instance->colour[4 * tile + side]] |= bit;
+    if (instance->stock[instance->kind_of[tile]]) self->stock[colour] |= bit;
   }
   for (u32 kind = 0; kind < instance->kinds; kind++)
-    lines->kinds[kind].copies = instance->stock[kind];
-  const Step *first = lines->plan->steps;
+    self->kinds[kind].copies = instance->stock[kind];
+  const Step *first = self->plan->steps;
   for (u32 i = first->table->size; i-- > 0;) {
     const u32 tile = first->table->candidates[i].tile;
     if (first->forced == NONE || first->forced == tile)
-      *lines->opening++ = entry_of(instance, tile);
+      *self->opening++ = entry_of(instance, tile);
   }
 }
 
-/* Whether a step touches the line from this head at its end alone, and has a wall. */
+/* Returns whether the step at `depth` continues the line that begins at `head`: it touches the line
+ * only at its end, and has a wall. */
 static bool extends_line(const Plan *plan, u32 head, u32 depth) {
   const Step *step = plan->steps + depth;
   const u8 walls = sides_before(step, head);
   return walls && walls == sides_before(step, depth - 1) && walls != step->table->known;
 }
 
-/* The tiles that may lie at a level's step. Steps that are alike share them. */
-static const u64 *allowed_tiles(Lines *lines, const LineLevel *level, u32 wall, const u8 *bit_of) {
+/* Returns the sets of tiles that a level's step allows, by the wall's colour. Steps that are alike
+ * share them. */
+static const u64 *allowed_tiles(LineSearch *self, const LineLevel *level, u32 wall,
+                                const u8 *bit_of) {
   const Step *step = level->step;
-  for (const LineLevel *other = level; step->forced == NONE && other-- > lines->levels + 1;)
+  for (const LineLevel *other = level; step->forced == NONE && other-- > self->levels + 1;)
     if (other->step->table == step->table && other->step->forced == NONE &&
-        other->rack == level->rack)
+        other->wall_entries == level->wall_entries)
       return other->domain;
-  u64 *domain = lines->domains + (size_t)(level - lines->levels) * lines->colours;
+  u64 *domain = self->domains + (size_t)(level - self->levels) * self->colours;
   for (u32 i = 0; i < step->table->size; i++) {
     const u32 tile = step->table->candidates[i].tile, at = 4 * tile + wall;
     if (step->forced == NONE || step->forced == tile)
-      domain[lines->plan->instance->colour[at]] |= (u64)1 << bit_of[at];
+      domain[self->plan->instance->colour[at]] |= (u64)1 << bit_of[at];
   }
   return domain;
 }
 
-/* Fills the levels of the steps from `head` to `end`. `level_of` has those of the earlier lines. */
-static void fill_line(Lines *lines, u32 head_before, u32 head, u32 end, LineLevel **level_of,
-                       const u8 *bit_of) {
-  LineLevel *line = lines->levels + head;
-  line->head = line->unseen = lines->levels + end - 1;
-  line->odds = 1;
+/* Sets up the levels of the line whose steps run from `head` up to `end`. `level_of` maps the
+ * earlier steps to their levels, and gains these. */
+static void fill_line(LineSearch *self, u32 head_before, u32 head, u32 end, LineLevel **level_of,
+                      const u8 *bit_of) {
+  LineLevel *line = self->levels + head;
+  line->head = line->unseen = self->levels + end - 1;
+  line->chance = 1;
   for (LineLevel *level = line; level <= line->head; level++) {
     const u32 depth = head + (u32)(line->head - level);
-    const Step *step = level->step = lines->plan->steps + depth;
+    const Step *step = level->step = self->plan->steps + depth;
     const u8 walls = sides_before(step, head);
     level_of[depth] = level;
     level->is_head = depth == head;
@@ -117,55 +124,54 @@ static void fill_line(Lines *lines, u32 head_before, u32 head, u32 end, LineLeve
     }
     const u32 wall = lowest_bit(walls);
     for (u32 side = 0; side < 4; side++) {
-      level->showing[side] = showing_table(lines, wall, side);
+      level->showing[side] = showing_table(self, wall, side);
       if (walls >> side & 1)
         level->wanted[side] = level_of[step->earlier[side]]->chosen.wants + (side ^ 2);
     }
     level->wall = level->wanted[wall];
     level->others = walls & (walls - 1);
-    level->rack = lines->racks + wall * lines->colours * EDGES;
-    level->domain = allowed_tiles(lines, level, wall, bit_of);
+    level->wall_entries = self->entries + wall * self->colours * EDGES;
+    level->domain = allowed_tiles(self, level, wall, bit_of);
   }
   while (line->unseen >= line &&
          sides_before(line->unseen->step, head) == sides_before(line->unseen->step, head_before))
     line->unseen--;
 }
 
-static void lines_free(Search *search) {
-  Lines *lines = (Lines *)search;
-  void *parts[] = {lines->kinds, lines->racks,   lines->showing,  lines->domains,
-                   lines->levels,   lines->choices, lines->openings, lines};
-  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) free(parts[i]);
+static void line_lookahead_free(Search *search) {
+  LineSearch *self = (LineSearch *)search;
+  FREE_ALL(self->kinds, self->entries, self->showing, self->domains, self->levels, self->choices,
+           self->openings, self);
 }
 
-Search *lines_new(Packing *packing) {
+Search *line_lookahead_new(Packing *packing) {
   const Plan *plan = packing->plan;
   const Instance *instance = plan->instance;
   const size_t cells = instance->cells, colours = instance->colours + 1;
-  Lines *lines = calloc(1, sizeof *lines);
-  if (!lines) return NULL;
-  *lines = (Lines){{lines_advance, lines_free}, plan, colours, .budget = instance->budget};
+  LineSearch *self = calloc(1, sizeof *self);
+  if (!self) return NULL;
+  *self = (LineSearch){{line_lookahead_advance, line_lookahead_free}, plan, colours,
+                       .budget = instance->budget};
   LineLevel **level_of = malloc(cells * sizeof *level_of);
   u8 *bit_of = malloc(4 * (size_t)instance->tiles + 1);
   const bool ok =
-      level_of && bit_of && (lines->kinds = calloc(instance->kinds, sizeof(Kind))) &&
-      (lines->racks = malloc(4 * colours * EDGES * sizeof(Entry))) &&
-      (lines->showing = calloc(16 * colours * colours, sizeof(u64))) &&
-      (lines->domains = calloc(cells * colours, sizeof(u64))) &&
-      (lines->laid = lines->levels = calloc(cells + 1, sizeof(LineLevel))) &&
-      (lines->top = lines->choices = malloc((cells + 1) * sizeof(Choice))) &&
-      (lines->opening = lines->openings = malloc((plan->steps->table->size + 1) * sizeof(Entry))) &&
-      number_edges(instance, lines->kinds, bit_of);
+      level_of && bit_of && (self->kinds = calloc(instance->kinds, sizeof(Kind))) &&
+      (self->entries = malloc(4 * colours * EDGES * sizeof(Entry))) &&
+      (self->showing = calloc(16 * colours * colours, sizeof(u64))) &&
+      (self->domains = calloc(cells * colours, sizeof(u64))) &&
+      (self->laid = self->levels = calloc(cells + 1, sizeof(LineLevel))) &&
+      (self->top = self->choices = malloc((cells + 1) * sizeof(Choice))) &&
+      (self->opening = self->openings = malloc((plan->steps->table->size + 1) * sizeof(Entry))) &&
+      number_edges(instance, self->kinds, bit_of);
   if (ok) {
-    file_tiles(lines, bit_of);
+    file_tiles(self, bit_of);
     for (u32 before = 0, head = 0, end; head < cells; before = head, head = end) {
       for (end = head + 1; end < cells && extends_line(plan, head, end);) end++;
-      fill_line(lines, before, head, end, level_of, bit_of);
+      fill_line(self, before, head, end, level_of, bit_of);
     }
-    lines->levels[cells].head = lines->levels[cells].unseen = lines->levels; /* an empty line */
+    self->levels[cells].head = self->levels[cells].unseen = self->levels; /* an empty line */
   }
-  free(level_of);
-  free(bit_of);
-  if (!ok) lines_free(&lines->search);
-  return ok ? &lines->search : NULL;
+  FREE_ALL(level_of, bit_of);
+  if (!ok) line_lookahead_free(&self->search);
+  return ok ? &self->search : NULL;
 }

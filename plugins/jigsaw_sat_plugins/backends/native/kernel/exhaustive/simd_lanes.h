@@ -1,9 +1,11 @@
-/* The state of a sweep in lanes, which lanes_setup.c makes and lanes.c advances. */
+/* The state of a search in SIMD lanes. simd_lanes_setup.c makes it, and simd_lanes.c advances
+ * it. */
 #include "batch.h"
 
 /* A register looks up 64 bytes at once, in a table of 64 entries or, more slowly, of 256. */
 enum { LANES = 64, ENTRIES = 256, NO_KEY = UINT8_MAX };
-/* A level is full at ROOM boards. With the LONGEST bucket, a byte can still number its blocks. */
+/* A level is full at ROOM partial boards, which was chosen by trial. With buckets of up to LONGEST
+ * candidates, a byte can still number a level's blocks. */
 enum { ROOM = 1536, LONGEST = 200 };
 
 /* All that one step needs, in tables of bytes. */
@@ -24,17 +26,18 @@ typedef struct {
   u8 *block, *lane, *candidate; /* unless counting: each one's parent, and what was placed */
 } LaneLevel;
 
+/* A list of matches: the lane of each one's partial board, and its candidate. */
 typedef struct {
   u8 lane[LANES * (LONGEST + 1)], candidate[LANES * (LONGEST + 1)];
-} Pairs;
+} Matches;
 
-typedef struct Lanes {
+typedef struct SimdLanes {
   Search search;
   const Packing *packing;
   Filter *filters;
   LaneLevel *levels;
   u32 depth, top; /* no level before `top` has any boards left */
-  Pairs listed, kept;
-} Lanes;
+  Matches listed, kept;
+} SimdLanes;
 
-Outcome lanes_advance(Search *search, Progress *progress, u64 until);
+Outcome simd_lanes_advance(Search *search, Progress *progress, u64 until);

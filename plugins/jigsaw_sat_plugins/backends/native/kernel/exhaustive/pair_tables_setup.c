@@ -1,17 +1,19 @@
-/* The tables of a sweep in dominoes: which steps go in twos, and the moves of each stage. */
-#include "dominoes.h"
+/* Builds the pair tables: chooses which steps go in twos, and lists the entries of each stage. */
+#include "pair_tables.h"
 
-/* Two steps are one stage only while its tables stay in the cache, and its buckets short. */
-enum { MOST_BUCKETS = 1 << 15, MOST_DOMINOES = 8192, MOST_PER_BUCKET = 32 };
+/* Two steps are one stage only while its tables stay in the cache, and its buckets are short on
+ * average. The limits were chosen by trial. */
+enum { MOST_BUCKETS = 1 << 15, MOST_PAIRS = 8192, MOST_PER_BUCKET = 32 };
 
-/* The side of a step that faces the one before it, or NONE. */
+/* Returns the side of the step at `depth` that faces the previous step's cell, or NONE. */
 static u32 link_of(const Plan *plan, u32 depth) {
   const Step *step = plan->steps + depth;
   const u8 sides = step->table->known ^ sides_before(step, depth - 1);
   return sides ? lowest_bit(sides) : NONE;
 }
 
-/* Each key has a digit for each colour that a tile wants there, and one for all others. */
+/* Returns how many buckets a table's known sides need, leaving out `but_side`. Each side has a
+ * digit for each colour that a tile wants there, and one for all other colours. */
 static u64 count_buckets(const Table *table, u32 but_side) {
   u64 buckets = 1;
   for (u32 side = 0; side < 4; side++)
@@ -19,33 +21,36 @@ static u64 count_buckets(const Table *table, u32 but_side) {
   return buckets;
 }
 
-static bool makes_dominoes(const Plan *plan, u32 depth) {
+/* Returns whether the step at `depth` and the next are adjacent, with a table of pairs that is
+ * small enough. */
+static bool is_paired(const Plan *plan, u32 depth) {
   const u32 link = depth + 1 < plan->instance->cells ? link_of(plan, depth + 1) : NONE;
   if (link == NONE) return false;
   const Table *one = plan->steps[depth].table, *other = plan->steps[depth + 1].table;
   const u64 buckets = count_buckets(one, NONE) * count_buckets(other, link);
-  u64 wanting[NO_COLOUR + 1] = {0}, dominoes = 0;
+  u64 wanting[NO_COLOUR + 1] = {0}, pairs = 0;
   for (u32 i = 0; i < other->size; i++) wanting[other->wants[4 * i + link]]++;
   for (u32 i = 0; i < one->size; i++)
-    dominoes += wanting[plan->instance->colour[4 * one->candidates[i].tile + (link ^ 2)]];
-  return buckets <= MOST_BUCKETS && dominoes <= MOST_DOMINOES &&
-         dominoes <= MOST_PER_BUCKET * buckets;
+    pairs += wanting[plan->instance->colour[4 * one->candidates[i].tile + (link ^ 2)]];
+  return buckets <= MOST_BUCKETS && pairs <= MOST_PAIRS &&
+         pairs <= MOST_PER_BUCKET * buckets;
 }
 
-bool dominoes_suit(const Packing *packing) {
+bool pair_tables_suit(const Packing *packing) {
   const Plan *plan = packing->plan;
-  if (!plan->instance->engine->prober || !plan->instance->one_mate) return false;
-  if (packing->size > sizeof(State) || packing->zero - packing->stock > PROBE_WIDTH) return false;
+  if (!plan->instance->engine->pair_loops || !plan->instance->one_mate) return false;
+  if (packing->size > sizeof(State) || packing->zero - packing->stock > TEST_WIDTH) return false;
   for (const Step *step = plan->steps; step < plan->steps + plan->instance->cells; step++)
     if (count_buckets(step->table, NONE) > MOST_BUCKETS) return false;
   return true;
 }
 
-/* A domino is two placements, and its first half is never laid alone. */
-bool sample_dominoes(Packing *packing, u32 population, u64 seed, double *sizes) {
+/* Adjusts the plain tree's `sizes` to this method's tree. A pair counts as two placements, and its
+ * first half is never laid alone. */
+bool sample_pair_tables(Packing *packing, u32 population, u64 seed, double *sizes) {
   (void)population, (void)seed;
   for (u32 depth = 0; depth < packing->plan->instance->cells; depth++)
-    if (makes_dominoes(packing->plan, depth)) sizes[depth] = sizes[depth + 1], depth++;
+    if (is_paired(packing->plan, depth)) sizes[depth] = sizes[depth + 1], depth++;
   return true;
 }
 
@@ -56,7 +61,8 @@ typedef struct {
   u32 key[4];
 } Half;
 
-/* Gives the half's known sides the stage's next keys. Returns how many buckets there are then. */
+/* Makes the half's known sides, except `link`, the stage's next keys. Returns the new number of
+ * buckets. */
 static u32 add_keys(Stage *stage, Half *half, u32 link, u32 buckets) {
   for (u32 side = 0; side < 4; side++) {
     const bool is_key = half->table->known >> side & 1 && side != link;
@@ -74,7 +80,8 @@ static u32 add_keys(Stage *stage, Half *half, u32 link, u32 buckets) {
   return buckets;
 }
 
-/* A candidate's share of its bucket's number. It is huge if an edge of it fits nothing. */
+/* Returns a candidate's term of its bucket's number, or at least MOST_BUCKETS if a keyed edge of it
+ * fits nothing. */
 static u32 share_of(const Stage *stage, const Half *half, u32 candidate) {
   u32 number = 0;
   for (int side = 0; side < 4; side++) {
@@ -85,9 +92,10 @@ static u32 share_of(const Stage *stage, const Half *half, u32 candidate) {
   return number;
 }
 
-/* Lays the move on a partial board that it fits, and notes the difference. */
-static void fill_move(Stage *stage, const Packing *packing, const Half *halves, u32 move,
-                      const u32 *candidates) {
+/* Fills in one entry's tiles, stock tests and change. It finds the change by laying the candidates
+ * on a partial board that they fit, and taking the difference. */
+static void fill_entry(Stage *stage, const Packing *packing, const Half *halves, u32 entry,
+                       const u32 *candidates) {
   State before, after;
   memcpy(&before, packing->root, sizeof before);
   after = before;
@@ -106,16 +114,17 @@ static void fill_move(Stage *stage, const Packing *packing, const Half *halves, 
     /* A second piece of the same kind needs a count of two or more: any bit but the lowest. */
     const bool is_twin = i && candidate.kind == halves->table->candidates[candidates[0]].kind;
     for (u32 test = i; test < 2; test++) { /* a single step fills in both */
-      stage->tiles[move][test] = candidate.tile;
-      stage->tests[test].byte[move] = (u8)(packed.byte - packing->stock);
-      stage->tests[test].mask[move] = (u8)(packed.mask - is_twin * packed.one);
+      stage->tiles[entry][test] = candidate.tile;
+      stage->tests[test].byte[entry] = (u8)(packed.byte - packing->stock);
+      stage->tests[test].mask[entry] = (u8)(packed.mask - is_twin * packed.one);
     }
   }
-  for (int i = 0; i < 4; i++) stage->changes[move].words[i] = after.words[i] - before.words[i];
+  for (int i = 0; i < 4; i++) stage->changes[entry].words[i] = after.words[i] - before.words[i];
 }
 
-/* One pass of a counting sort: it counts while the stage has no moves, and then it fills. */
-static void sort_moves(Stage *stage, const Packing *packing, const Half *halves, u32 link) {
+/* Makes one pass of the counting sort that files a stage's entries in buckets. It counts while the
+ * stage has no memory for entries, and otherwise fills. */
+static void sort_entries(Stage *stage, const Packing *packing, const Half *halves, u32 link) {
   const Table *first = halves[0].table, *second = halves[1].table;
   for (u32 i = 0; i < first->size; i++) {
     const u32 *colours = packing->plan->instance->colour + 4 * first->candidates[i].tile;
@@ -124,35 +133,38 @@ static void sort_moves(Stage *stage, const Packing *packing, const Half *halves,
       const u32 number = share_of(stage, halves, i) + (second ? share_of(stage, halves + 1, j) : 0);
       if (number >= MOST_BUCKETS) continue;
       Bucket *bucket = stage->buckets + number;
-      const u32 move = bucket->start + bucket->length++;
-      if (stage->memory) fill_move(stage, packing, halves, move, (u32[]){i, j});
+      const u32 entry = bucket->start + bucket->length++;
+      if (stage->memory) fill_entry(stage, packing, halves, entry, (u32[]){i, j});
     }
   }
 }
 
+/* Turns the buckets' counts into offsets, and allocates the entries. Returns false without
+ * memory. */
 static bool make_room(Stage *stage, u32 buckets) {
-  size_t moves = 0;
+  size_t entries = 0;
   for (Bucket *bucket = stage->buckets; bucket < stage->buckets + buckets; bucket++) {
     const u32 length = bucket->length;
-    *bucket = (Bucket){(u32)moves, 0};
-    moves += length;
+    *bucket = (Bucket){(u32)entries, 0};
+    entries += length;
     if (length > stage->longest) stage->longest = length;
   }
-  moves += PROBE_WIDTH; /* the last bucket is loaded whole too */
-  stage->memory = calloc(moves + 1, sizeof(State) + sizeof *stage->tiles + 4);
+  entries += TEST_WIDTH; /* the last bucket is loaded whole too */
+  stage->memory = calloc(entries + 1, sizeof(State) + sizeof *stage->tiles + 4);
   if (!stage->memory) return false;
   stage->changes = aligned_states(stage->memory);
-  stage->tiles = (void *)(stage->changes + moves);
-  u8 *bytes = (u8 *)(stage->tiles + moves);
-  stage->tests[0] = (Test){bytes, bytes + moves};
-  stage->tests[1] = (Test){bytes + 2 * moves, bytes + 3 * moves};
+  stage->tiles = (void *)(stage->changes + entries);
+  u8 *bytes = (u8 *)(stage->tiles + entries);
+  stage->tests[0] = (Test){bytes, bytes + entries};
+  stage->tests[1] = (Test){bytes + 2 * entries, bytes + 3 * entries};
   return true;
 }
 
+/* Builds the stage that begins at `depth`. Returns false without memory. */
 static bool fill_stage(Stage *stage, const Packing *packing, u32 depth) {
   const Plan *plan = packing->plan;
   stage->depth = depth;
-  stage->steps = 1 + makes_dominoes(plan, depth);
+  stage->steps = 1 + is_paired(plan, depth);
   const u32 link = stage->steps > 1 ? link_of(plan, depth + 1) : NONE;
   Half halves[2] = {{0}};
   u32 buckets = 1;
@@ -161,9 +173,9 @@ static bool fill_stage(Stage *stage, const Packing *packing, u32 depth) {
     buckets = add_keys(stage, halves + i, i ? link : NONE, buckets);
   }
   if (!(stage->buckets = calloc(buckets, sizeof *stage->buckets))) return false;
-  sort_moves(stage, packing, halves, link);
+  sort_entries(stage, packing, halves, link);
   if (!make_room(stage, buckets)) return false;
-  sort_moves(stage, packing, halves, link);
+  sort_entries(stage, packing, halves, link);
   for (u32 key = stage->keys; key < MOST_KEYS; key++) stage->in[key] = (u16)packing->zero;
   return true;
 }
@@ -180,9 +192,7 @@ Stage *stages_new(const Packing *packing) {
 }
 
 void stages_free(Stage *stages) {
-  for (Stage *stage = stages; stage && stage->steps; stage++) {
-    free(stage->buckets);
-    free(stage->memory);
-  }
+  for (Stage *stage = stages; stage && stage->steps; stage++)
+    FREE_ALL(stage->buckets, stage->memory);
   free(stages);
 }

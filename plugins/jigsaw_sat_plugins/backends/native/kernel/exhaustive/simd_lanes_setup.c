@@ -1,12 +1,9 @@
-/* Making and freeing a sweep in lanes: each step's tables, and room for its partial boards. */
-#include "lanes.h"
+/* Makes and frees a search in SIMD lanes: each step's tables, and room for its partial boards. */
+#include "simd_lanes.h"
 
-static u32 wanted_at(const Instance *instance, u32 tile, int side) {
-  return only_mate(instance, instance->colour[4 * tile + side]);
-}
-
-/* Numbers only the colours that some candidate wants, which keeps the buckets few. */
-static bool number_buckets(Filter *filter, const Instance *instance, const Table *table) {
+/* Fills in a filter's `key` tables, and returns whether a byte can number its buckets. Only the
+ * colours that some candidate wants are numbered, which keeps the buckets few. */
+static bool number_buckets(Filter *filter, const Table *table) {
   memset(filter->key, NO_KEY, sizeof filter->key);
   filter->buckets = 1;
   filter->keys = 0;
@@ -15,7 +12,7 @@ static bool number_buckets(Filter *filter, const Instance *instance, const Table
     u8 *key = filter->key[filter->keys++];
     u32 share = 0;
     for (u32 i = 0; i < table->size; i++) {
-      const u32 colour = wanted_at(instance, table->candidates[i].tile, side);
+      const u32 colour = table->wants[4 * i + side];
       if (key[colour] != NO_KEY) continue;
       if (share >= NO_KEY || share + filter->buckets > ENTRIES) return false;
       key[colour] = (u8)share;
@@ -26,30 +23,31 @@ static bool number_buckets(Filter *filter, const Instance *instance, const Table
   return true;
 }
 
-bool lanes_suit(const Packing *packing) {
+bool simd_lanes_suit(const Packing *packing) {
   const Plan *plan = packing->plan;
   const Instance *instance = plan->instance;
-  if (!instance->engine->stepper || !instance->one_mate || instance->colours > LANES) return false;
-  if (instance->kinds > ENTRIES / 2) return false; /* a byte must number the planes of the stock */
+  if (!instance->engine->lane_loops || !instance->one_mate) return false;
+  /* A register must hold a byte for each colour, and a byte must number the planes of the stock. */
+  if (instance->colours > LANES || instance->kinds > ENTRIES / 2) return false;
   Filter filter;
   for (u32 depth = 0; depth < instance->cells; depth++) {
     const Table *table = plan->steps[depth].table;
     if (table->costs || table->size > ENTRIES || table->longest > LONGEST) return false;
     if (count_sides(table->known) > table->keys) return false;
-    if (!number_buckets(&filter, instance, table)) return false;
+    if (!number_buckets(&filter, table)) return false;
   }
   return true;
 }
 
-static void fill_tables(Filter *filter, const Instance *instance, const Step *step) {
+/* Files a step's candidates in the filter's tables of bytes, by bucket. */
+static void fill_tables(Filter *filter, const Step *step) {
   const Table *table = step->table;
   u8 bucket_of[ENTRIES] = {0};
-  number_buckets(filter, instance, table);
+  number_buckets(filter, table);
   for (u32 i = 0; i < table->size; i++) {
     const u32 tile = table->candidates[i].tile;
     for (int side = 0, key = 0; side < 4; side++)
-      if (table->known >> side & 1)
-        bucket_of[i] += filter->key[key++][wanted_at(instance, tile, side)];
+      if (table->known >> side & 1) bucket_of[i] += filter->key[key++][table->wants[4 * i + side]];
     filter->length[bucket_of[i]] += step->forced == NONE || step->forced == tile;
   }
   for (u32 bucket = 0; bucket < filter->buckets; bucket++) {
@@ -68,7 +66,8 @@ static void fill_tables(Filter *filter, const Instance *instance, const Step *st
   }
 }
 
-/* `is_open` says which planes hold an open seam: before the step, and on return after it. */
+/* Notes in the filter which planes a step reads as keys, and which it passes on unchanged.
+ * `is_open` says which planes hold an open seam: before the step, and on return after it. */
 static void route_seams(Filter *filter, const Table *table, const Slots *slots, bool *is_open) {
   for (int side = 0, key = 0; side < 4; side++)
     if (table->known >> side & 1) is_open[filter->in[key++] = slots->in[side]] = false;
@@ -78,6 +77,7 @@ static void route_seams(Filter *filter, const Table *table, const Slots *slots, 
   for (u32 rank = 0; rank < filter->opened; rank++) is_open[slots->out[rank]] = true;
 }
 
+/* Allocates a level, for a step whose longest bucket is `longest`. Returns false without memory. */
 static bool make_level(LaneLevel *level, u32 planes, u32 longest) {
   /* An odd number of cache lines apart, the planes do not compete for the same ones. */
   const size_t stride = level->stride = (ROOM + LANES * (longest + 1)) | LANES;
@@ -88,40 +88,37 @@ static bool make_level(LaneLevel *level, u32 planes, u32 longest) {
   return true;
 }
 
-static void lanes_free(Search *search) {
-  Lanes *lanes = (Lanes *)search;
-  for (u32 depth = 0; lanes->levels && depth <= lanes->packing->plan->instance->cells; depth++)
-    free(lanes->levels[depth].block);
-  free(lanes->levels);
-  free(lanes->filters);
-  free(lanes);
+static void simd_lanes_free(Search *search) {
+  SimdLanes *self = (SimdLanes *)search;
+  for (u32 depth = 0; self->levels && depth <= self->packing->plan->instance->cells; depth++)
+    free(self->levels[depth].block);
+  FREE_ALL(self->levels, self->filters, self);
 }
 
-Search *lanes_new(Packing *packing) {
+Search *simd_lanes_new(Packing *packing) {
   const Plan *plan = packing->plan;
   const u32 cells = plan->instance->cells;
-  Lanes *lanes = calloc(1, sizeof *lanes);
-  if (!lanes) return NULL;
-  lanes->packing = packing;
-  lanes->filters = calloc(cells, sizeof *lanes->filters);
-  lanes->levels = calloc((size_t)cells + 1, sizeof *lanes->levels);
+  SimdLanes *self = calloc(1, sizeof *self);
+  if (!self) return NULL;
+  *self = (SimdLanes){{simd_lanes_advance, simd_lanes_free}, .packing = packing};
+  self->filters = calloc(cells, sizeof *self->filters);
+  self->levels = calloc((size_t)cells + 1, sizeof *self->levels);
   bool is_open[MAX_STATE] = {false};
-  bool ok = lanes->filters && lanes->levels && make_level(lanes->levels, packing->size, 0);
+  bool ok = self->filters && self->levels && make_level(self->levels, packing->size, 0);
   for (u32 depth = 0; ok && depth < cells; depth++) {
     const Step *step = plan->steps + depth;
-    Filter *filter = lanes->filters + depth;
-    fill_tables(filter, plan->instance, step);
+    Filter *filter = self->filters + depth;
+    fill_tables(filter, step);
     route_seams(filter, step->table, packing->slots + depth, is_open);
     filter->due = step->due == NONE ? NULL : packing->fields + step->due;
-    ok = make_level(lanes->levels + depth + 1, packing->size, filter->longest);
+    ok = make_level(self->levels + depth + 1, packing->size, filter->longest);
   }
   if (!ok) {
-    lanes_free(&lanes->search);
+    simd_lanes_free(&self->search);
     return NULL;
   }
   for (u32 plane = 0; plane < packing->size; plane++)
-    lanes->levels->planes[plane * lanes->levels->stride] = packing->root[plane];
-  lanes->levels->count = 1;
-  lanes->search = (Search){lanes_advance, lanes_free};
-  return &lanes->search;
+    self->levels->planes[plane * self->levels->stride] = packing->root[plane];
+  self->levels->count = 1;
+  return &self->search;
 }

@@ -1,17 +1,24 @@
-/* Orders of the cells that suit one instance, whatever its pins and its rare colours.
+/* Finds an order of the cells that suits one instance, whatever its pins and its rare colours. An
+ * order is built greedily, and then improved by simulated annealing.
  *
  * A model forecasts the search tree. A step multiplies the partial boards by its growth: its cell's
  * candidates, times the share of them that is still in stock, times the chance that each earlier
  * neighbour fits. But the puzzle has a solution, so where those neighbours are the solution's own,
- * one more tile fits for sure. An order begins greedily, and is then improved by annealing. */
+ * one more tile fits for sure. */
 #include <math.h>
 
 #include "kernel.h"
 
-#define VAST 1e250 /* a larger tree counts as this, so that sums stay finite */
-#define WIDE 1e-3  /* of the tree so far: a narrower step hardly matters */
-#define SETTLED 0.99 /* a cell is no longer in doubt if so many of the boards have it right */
-#define SINGLE 0.4 /* the share of the annealing's moves that take one cell alone */
+#define LARGEST_TREE 1e250 /* partial boards: a larger tree counts as this, so sums stay finite */
+#define NONE_IN_STOCK 1e-9 /* stands for a share of 0, by which the model could not divide */
+#define LEAST_PAIRS 0.5    /* likewise, for a count of the pairs of tiles across a seam */
+
+/* These were chosen by trial. */
+#define WIDE_SHARE 1e-3    /* of the tree so far: a step with fewer partial boards hardly matters */
+#define SETTLED_SHARE 0.99 /* of the partial boards: if so many have a cell right, it is settled */
+#define SINGLE_SHARE 0.4   /* of the annealing's moves take one cell alone */
+#define MOST_PULL 0.25     /* on the logarithm of a greedy step's cost, per cell of distance */
+#define MOST_NOISE 0.4     /* on that same logarithm */
 
 /* What the model knows of a cell. */
 typedef struct {
@@ -25,18 +32,21 @@ typedef struct Model {
   double *in_stock; /* [pool + its cells filled]: the share of candidates in stock */
 } Model;
 
+/* Returns the root of a kind's set in a union-find forest, with path halving. */
 static u32 root_of(u32 *parent, u32 kind) {
   while (parent[kind] != kind) kind = parent[kind] = parent[parent[kind]];
   return kind;
 }
 
+/* Returns the tiles that may go in a cell, and writes their number to `count`. */
 static const u32 *candidates(const Instance *instance, u32 cell, u32 *count) {
   const u32 *range = instance->domain_start + instance->domain_of[cell];
   *count = range[1] - range[0];
   return instance->domain_tiles + range[0];
 }
 
-/* `shown` is room for a count of each colour, and is left all zero. */
+/* Returns the chance that random candidates of a cell and of its neighbour on `side` fit each
+ * other. `shown` is scratch space for a count of each colour, and is left all zero. */
 static double seam_chance(const Instance *instance, u32 cell, int side, u32 *shown) {
   u32 own, others;
   const u32 *tiles = candidates(instance, cell, &own);
@@ -60,10 +70,11 @@ static double seam_chance(const Instance *instance, u32 cell, int side, u32 *sho
       pairs -= share;
     }
   }
-  return fmax(fitting, 0.5) / fmax(pairs, 0.5);
+  return fmax(fitting, LEAST_PAIRS) / fmax(pairs, LEAST_PAIRS);
 }
 
-/* A pool goes by the place in `in_stock` at which its shares begin. */
+/* Groups the cells that compete for the same kinds into pools, and fills in `in_stock`. A pool is
+ * identified by the index in `in_stock` at which its shares begin. */
 static void find_pools(Model *model, const Instance *instance, u32 *parent) {
   for (u32 kind = 0; kind < instance->kinds; kind++) parent[kind] = kind;
   for (u32 domain = 0; domain < instance->domains; domain++)
@@ -86,15 +97,13 @@ static void find_pools(Model *model, const Instance *instance, u32 *parent) {
       if (root_of(parent, kind) == root) kinds++, pieces += instance->stock[kind];
     for (u32 filled = 0; filled < end - start; filled++)
       model->in_stock[start + filled] =
-          filled < pieces ? 1 - pow(filled / pieces, pieces / kinds) : 1e-9;
+          filled < pieces ? 1 - pow(filled / pieces, pieces / kinds) : NONE_IN_STOCK;
   }
 }
 
 void model_free(Model *model) {
   if (!model) return;
-  free(model->places);
-  free(model->in_stock);
-  free(model);
+  FREE_ALL(model->places, model->in_stock, model);
 }
 
 Model *model_new(const Instance *instance) {
@@ -132,17 +141,20 @@ typedef struct {
   u32 *doubtful, doubts; /* the open cells in which few boards are right */
 } Forecast;
 
+/* The expected children of a partial board at one cell, in two terms. */
 typedef struct {
   double by_chance; /* the tiles that fit, but for the solution's own */
   double rightly;   /* the share of the boards in which that one surely fits */
 } Growth;
 
-static void restart(Forecast *it, u32 cells) {
+/* Sets a forecast back to the empty board. */
+static void reset(Forecast *it, u32 cells) {
   it->boards = 1, it->doubts = 0;
   memset(it->filled, 0, cells * sizeof *it->filled);
   for (u32 cell = 0; cell <= cells; cell++) it->right[cell] = cell < cells ? -1 : -2;
 }
 
+/* Returns the factor by which filling this cell next would multiply the partial boards. */
 static inline Growth growth_of(const Forecast *it, u32 cell) {
   const Place *place = it->model->places + cell;
   double chance = it->model->in_stock[place->pool + it->filled[place->pool]];
@@ -154,11 +166,12 @@ static inline Growth growth_of(const Forecast *it, u32 cell) {
     if (its < right) others_right = right, right = its, weakest = place->chance[side];
     else if (its < others_right) others_right = its;
   }
-  /* Where one neighbour alone is wrong, the solution's tile needs luck on that one seam. */
-  const double lucky = (others_right - right) * weakest;
-  return (Growth){chance * (place->candidates - right) + lucky, right};
+  /* Where one neighbour alone is wrong, the solution's tile must fit that one seam by chance. */
+  const double one_wrong = (others_right - right) * weakest;
+  return (Growth){chance * (place->candidates - right) + one_wrong, right};
 }
 
+/* Advances a forecast by one step, which fills this cell. */
 static inline void fill(Forecast *it, u32 cell) {
   const Place *place = it->model->places + cell;
   const Growth growth = growth_of(it, cell);
@@ -170,7 +183,7 @@ static inline void fill(Forecast *it, u32 cell) {
   it->right[cell] = growth.rightly * each;
   it->filled[place->pool]++;
   it->boards *= growth.by_chance + growth.rightly;
-  it->boards = it->boards < VAST ? it->boards : VAST;
+  it->boards = it->boards < LARGEST_TREE ? it->boards : LARGEST_TREE;
   it->doubtful[it->doubts++] = cell;
   if (each <= 1) return;
   /* The solution's own board is always there, so its share grows as the others die. */
@@ -183,25 +196,26 @@ static inline void fill(Forecast *it, u32 cell) {
     *its = *its < least ? least : *its;
     bool is_open = false;
     for (int side = 0; side < 4; side++) is_open |= it->right[beside[side]] == -1;
-    kept += is_open && *its < SETTLED;
+    kept += is_open && *its < SETTLED_SHARE;
   }
   it->doubts = kept;
 }
 
-/* Each step after the given ones takes the cell of least growth. There is noise, and a pull towards
- * one cell, so that the order stays in one part of the board. Forced cells come first. */
+/* Completes an order greedily: each step after the first `given` takes the cell of least growth.
+ * Forced cells come first. There is noise, and a pull towards one random cell, so that the order
+ * stays in one region of the board. `bias` is scratch space for each cell. */
 static void complete(Forecast *it, const Instance *instance, u32 *order, u32 given, u64 *seed,
                      double *bias) {
   const u32 cells = instance->cells, columns = instance->columns;
   const u32 centre = (u32)(next_random(seed) % cells);
-  const double pull = 0.25 * random_share(seed), noise = 0.4 * random_share(seed);
+  const double pull = MOST_PULL * random_share(seed), noise = MOST_NOISE * random_share(seed);
   for (u32 cell = 0; given < cells && cell < cells; cell++) {
     const double away = hypot((double)(cell / columns) - centre / columns,
                               (double)(cell % columns) - centre % columns);
     const bool is_forced = it->model->places[cell].candidates <= 1;
     bias[cell] = is_forced ? 0 : exp(pull * away + noise * random_share(seed));
   }
-  restart(it, cells);
+  reset(it, cells);
   for (u32 step = 0; step < cells; fill(it, order[step++])) {
     double least = INFINITY;
     for (u32 cell = 0; step >= given && cell < cells; cell++) {
@@ -212,38 +226,41 @@ static void complete(Forecast *it, const Instance *instance, u32 *order, u32 giv
   }
 }
 
-/* The size of the tree, or some size above `bound`. `last_wide` gets the last step that matters. */
-static double tree_of(Forecast *it, const u32 *order, u32 cells, double bound, u32 *last_wide) {
+/* Returns the forecast size of an order's search tree, but stops adding once it is above `bound`.
+ * Writes to `last_wide` the last step whose size matters. */
+static double tree_size(Forecast *it, const u32 *order, u32 cells, double bound, u32 *last_wide) {
   double tree = 0;
-  restart(it, cells);
+  reset(it, cells);
   for (u32 step = 0; step < cells && tree <= bound; step++) {
     fill(it, order[step]);
     tree += it->boards;
-    if (it->boards > WIDE * tree) *last_wide = step;
+    if (it->boards > WIDE_SHARE * tree) *last_wide = step;
   }
   return tree;
 }
 
-/* From 1 to `most`, with each order of magnitude as likely. */
+/* Returns a log-uniform random length from 1 to `most`. */
 static u32 any_length(u32 most, u64 *seed) { return (u32)pow(most + 1, random_share(seed)); }
 
-/* A move exchanges two stretches of the order that follow each other. */
+/* Improves an order in place by simulated annealing, with linear cooling. A move exchanges two
+ * adjacent stretches of the order. Returns the number of first steps whose sizes matter. `trial` is
+ * scratch space for an order. */
 static u32 anneal(Forecast *it, u32 *order, u32 cells, OrderSettings settings, u32 *trial) {
   u32 first = settings.fixed, last_wide = 0, trial_wide = 0;
   while (first < cells && it->model->places[order[first]].candidates <= 1) first++;
-  double tree = tree_of(it, order, cells, INFINITY, &last_wide);
+  double tree = tree_size(it, order, cells, INFINITY, &last_wide);
   for (u32 move = 0; move < settings.moves && first <= last_wide && first + 1 < cells; move++) {
     const u32 end = last_wide + 2 < cells ? last_wide + 2 : cells - 1;
     const u32 middle = first + 1 + (u32)(next_random(&settings.seed) % (end - first));
     u32 before = any_length(middle - first, &settings.seed);
     u32 after = any_length(cells - middle, &settings.seed);
-    if (random_share(&settings.seed) < SINGLE) *(move % 2 ? &before : &after) = 1;
+    if (random_share(&settings.seed) < SINGLE_SHARE) *(move % 2 ? &before : &after) = 1;
     memcpy(trial, order, cells * sizeof *order);
     memcpy(trial + middle - before, order + middle, after * sizeof *order);
     memcpy(trial + middle - before + after, order + middle - before, before * sizeof *order);
-    const double heat = settings.heat * (1 - (double)move / settings.moves);
-    const double bound = tree * pow(1 - random_share(&settings.seed), -heat);
-    const double size = tree_of(it, trial, cells, bound, &trial_wide);
+    const double temperature = settings.temperature * (1 - (double)move / settings.moves);
+    const double bound = tree * pow(1 - random_share(&settings.seed), -temperature);
+    const double size = tree_size(it, trial, cells, bound, &trial_wide);
     if (size <= bound) {
       memcpy(order, trial, cells * sizeof *order);
       tree = size, last_wide = trial_wide;
@@ -264,10 +281,9 @@ bool plan_order(const Instance *instance, OrderSettings settings, u32 *order, do
       const u32 wide = anneal(&it, order, cells, settings, words + cells);
       complete(&it, instance, order, wide, &settings.seed, sizes);
     }
-    restart(&it, cells);
+    reset(&it, cells);
     for (u32 step = 0; step < cells; step++) fill(&it, order[step]), sizes[step] = it.boards;
   }
-  free(words);
-  free(it.right);
+  FREE_ALL(words, it.right);
   return ok;
 }

@@ -1,4 +1,5 @@
-/* The state of a dive along lines, which lines_setup.c makes and lines.c advances. */
+/* The state of a search with line look-ahead. line_lookahead_setup.c makes it, and line_lookahead.c
+ * advances it. */
 #include "batch.h"
 
 /* Each edge of one colour has a bit in that colour's word. The last bit stands for no edge. */
@@ -20,7 +21,7 @@ typedef struct {
 /* One step. Its wall is a neighbour outside its line. Its sets of tiles are words of the wall's
  * colour, in which a bit stands for the tile that turns that edge to the wall. */
 typedef struct LineLevel {
-  /* As the last look left them. */
+  /* As the last look-ahead left them. */
   u64 reach;            /* the tiles that the line can get to from its head */
   const Entry *entries; /* by bit */
   const u64 *leading;   /* by the colour that the next step wants: the tiles that show it */
@@ -33,14 +34,14 @@ typedef struct LineLevel {
   u8 link, onward; /* its sides towards the steps before and after it in its line */
   u8 others;       /* its known sides but the link and the wall, as bits */
   const u8 *wall, *wanted[4]; /* what the wall wants, and what the neighbour on each side does */
-  const Entry *rack;          /* [EDGES * wall's colour + bit] */
+  const Entry *wall_entries;          /* [EDGES * wall's colour + bit] */
   const u64 *domain;          /* [wall's colour] */
   const u64 *showing[4];      /* by side: [colours * wall's colour + the colour on that side] */
   const Step *step;
 
   /* Only in a line's first level. */
   struct LineLevel *head, *unseen; /* `unseen` is the first step with a wall in the line before */
-  double odds, credit;             /* of beginning the line: below 1 only in a sample */
+  double chance, credit;             /* of beginning the line: below 1 only in a sample */
 } LineLevel;
 
 /* Tiles that are yet to be tried. */
@@ -55,12 +56,12 @@ typedef struct {
   size_t colours; /* the instance's, and one more that is wanted where nothing fits */
   u64 stock[UINT8_MAX + 1], budget;
   Kind *kinds;
-  Entry *racks;
+  Entry *entries;
   u64 *showing, *domains;
   LineLevel *levels; /* line after line, each from its last step back to its head */
   LineLevel *laid;   /* the tiles of the levels before it are out of the stock */
   Choice *choices, *top;
   Entry *openings, *opening; /* the first step's tiles; those before `opening` are untried */
-} Lines;
+} LineSearch;
 
-Outcome lines_advance(Search *search, Progress *progress, u64 until);
+Outcome line_lookahead_advance(Search *search, Progress *progress, u64 until);

@@ -5,7 +5,7 @@
 
 #include "kernel.h"
 
-/* Each array comes as its length and then its words. */
+/* Reads one array from stdin, which comes as its length and then its words. */
 static u32 *read_words(u32 *length) {
   if (!fread(length, sizeof *length, 1, stdin)) exit(2);
   u32 *words = calloc(*length + 1, sizeof *words);

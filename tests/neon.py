@@ -16,16 +16,17 @@ from jigsaw_sat_plugins.backends.native import patterns, reference
 from tests.helpers import ROOT, planted_text
 
 KERNEL = ROOT / "plugins" / "jigsaw_sat_plugins" / "backends" / "native" / "kernel"
-# Side and colours, and the method of the portable engine and of NEON.
+# By side and colours, NEON's method. The portable engine takes line look-ahead on all of these.
 BOARDS = {
-    (4, 3, 2): ("sweep", "dominoes"),
-    (6, 8, 4): ("sweep", "dominoes"),
-    (8, 16, 6): ("sweep", "dominoes"),
-    (15, 80, 24): ("lines", "lines"),
+    (4, 3, 2): "pair_tables",
+    (6, 8, 4): "pair_tables",
+    (8, 16, 6): "pair_tables",
+    (15, 80, 24): "line_lookahead",
 }
 
 
 def arrays(instance, pattern):
+    """Return the input for neon.c: the instance's arrays, and the pattern's order of the cells."""
     parts = [[instance.columns], chain(*zip(*instance.colours, strict=True))]
     parts += [instance.kind_of, instance.stock]
     for lists in (instance.mates, instance.domains):
@@ -39,7 +40,7 @@ def instance_of(*recipe):
 
 
 def instructions(program, engine, data):
-    """qemu logs a line for each instruction."""
+    """Return how many instructions a run takes, from the line that qemu logs for each."""
     trace = f"qemu-aarch64 -singlestep -d nochain,exec -D /dev/stdout {program} {engine}"
     return int(subprocess.check_output(f"{trace} | grep -c Trace", shell=True, input=data))
 
@@ -53,12 +54,12 @@ def main():
         subprocess.run(
             ["aarch64-linux-gnu-gcc", *flags, *sources, "-lm", "-o", program], check=True
         )
-        for recipe, methods in BOARDS.items():
+        for recipe, neon_method in BOARDS.items():
             instance = instance_of(*recipe)
             boards = sum(1 for _ in reference.boards(instance, Run()))
             for pattern in (patterns.square, patterns.band(1)):
                 data = arrays(instance, pattern)
-                for engine, method in zip(("portable", "neon"), methods, strict=True):
+                for engine, method in (("portable", "line_lookahead"), ("neon", neon_method)):
                     said = subprocess.check_output(["qemu-aarch64", program, engine], input=data)
                     assert said.decode().split()[:2] == [method, str(boards)], (engine, said)
             print(recipe, f"{boards} boards, as the reference has")

@@ -43,9 +43,8 @@ def main(arguments):
             "LD_PRELOAD": " ".join(runtimes),
             "ASAN_OPTIONS": "detect_leaks=0",  # the interpreter keeps memory until it exits
         }
-        loaded = (
-            f"from {package.name}.native import _kernel as k; assert k.__file__ == {str(kernel)!r}"
-        )
+        module = f"{package.name}.backends.native._kernel"
+        loaded = f"import {module} as k; assert k.__file__ == {str(kernel)!r}"
         subprocess.run([sys.executable, "-c", loaded], env=env, check=True)
         return subprocess.run(
             [sys.executable, "-m", *(arguments or TESTS)], env=env, cwd=ROOT

@@ -1,4 +1,4 @@
-"""`jigsaw-sat` and `python -m jigsaw_sat`."""
+"""The entry point of `jigsaw-sat` and `python -m jigsaw_sat`."""
 
 import gc
 import os
@@ -8,8 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 
-class _Dispensable:
-    """Standard error, whose failure must not cost the user the answer on standard output."""
+class _BestEffortStream:
+    """A wrapper for stderr that ignores errors in writing.
+
+    A broken stderr must not cost the user the answer on stdout.
+    """
 
     def __init__(self, stream: Any) -> None:
         self._stream = stream
@@ -27,6 +30,7 @@ class _Dispensable:
 
 
 def main() -> None:
+    """Set up the process's signals, streams and garbage collector, and run the command line."""
     # A large puzzle is millions of objects and no cycles: frequent collections only rescan them.
     gc.set_threshold(500_000, 20, 100)
     # These end us as Ctrl-C does, so that workers and their temporary files are cleared away.
@@ -35,7 +39,7 @@ def main() -> None:
             signal.signal(ending, signal.default_int_handler)
     # Python gives None for a closed stream. Its stand-in fails when written to, as it should.
     sys.stdout = sys.stdout or os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
-    sys.stderr = _Dispensable(sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
+    sys.stderr = _BestEffortStream(sys.stderr or os.fdopen(os.open(os.devnull, os.O_WRONLY), "w"))
     try:
         from jigsaw_sat.cli.main import cli
 

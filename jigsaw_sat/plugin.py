@@ -53,14 +53,17 @@ __all__ = [
 
 
 def assembled_boards(instance: Instance, run: Run) -> Iterator[Board]:
-    """The assembler's boards, each cheaper than the last, for an instance with costs."""
+    """Yield the assembler's boards for an instance with costs, each cheaper than the last."""
     from jigsaw_sat.assembling.costed import cheaper_boards
 
     return polling(run.poll, cheaper_boards(instance, run.start, run.seed))
 
 
 def assembled_solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Iterator[Solution]:
-    """Yield the assembler's ever cheaper boards of a puzzle with costs, and no frame or pins."""
+    """Yield the assembler's ever cheaper solutions of a puzzle with costs.
+
+    The puzzle must have no frame and no pins.
+    """
     from jigsaw_sat.assembling.costed import cheaper_solutions
 
     session = start_session(**options)

@@ -35,7 +35,11 @@ _SEEDS = range(40)
 
 
 class BackendContract:
-    """Set `backend` to a registered name or to a Backend. Tests of abilities that it lacks skip."""
+    """The pytest tests that every backend must pass, for a test class to inherit.
+
+    Set `backend` to a registered name or to a Backend. Tests of abilities that it lacks are
+    skipped.
+    """
 
     backend: str | Backend
 
@@ -52,9 +56,7 @@ class BackendContract:
             assert found is not None or may_miss, _about(instance, "there is a board")
 
     def test_lists_each_board_once(self, subject: Backend) -> None:
-        _needs(subject, "find")
-        _needs(subject, "enumerate")
-        _needs(subject, "complete")
+        _needs(subject, "find", "enumerate", "complete")
         for instance, boards in _cases(subject.abilities.features):
             _assert_boards(instance, map(tuple, subject.boards(instance, Run())), boards)
 
@@ -65,21 +67,19 @@ class BackendContract:
             assert counted == len(boards), _about(instance, f"{len(boards)} boards, not {counted}")
             assert min(2, len(boards)) <= subject.count(instance, Run(limit=2)) <= len(boards)
 
-    def test_honours_assumptions_in_one_part_after_another(self, subject: Backend) -> None:
-        _needs(subject, "find")
-        _needs(subject, "assume")
+    def test_honours_assumptions_in_one_cube_after_another(self, subject: Backend) -> None:
+        _needs(subject, "find", "assume")
         for instance, boards in _cases(subject.abilities.features):
             order = subject.split_order(instance, Run())
             assert sorted(order) == list(range(instance.cells))
             cache = Run().cache
-            for tile in [*range(instance.tiles), 0]:  # a part may be searched twice
+            for tile in [*range(instance.tiles), 0]:  # a cube may be searched twice
                 run = Run(order=order, prefix=[tile], cache=cache)
-                part = [board for board in boards if board[order[0]] == tile]
-                _assert_boards(instance, map(tuple, subject.boards(instance, run)), part)
+                cube = [board for board in boards if board[order[0]] == tile]
+                _assert_boards(instance, map(tuple, subject.boards(instance, run)), cube)
 
     def test_stops_when_told(self, subject: Backend) -> None:
-        _needs(subject, "find")
-        _needs(subject, "stop")
+        _needs(subject, "find", "stop")
 
         with pytest.raises(Undecided):
             list(subject.boards(_pigeonhole(6), Run(_polls(-1))))
@@ -129,15 +129,17 @@ class BackendContract:
         assert middle and middle.number == 2
 
     def test_exhausts_a_puzzle_that_no_count_refutes(self, subject: Backend) -> None:
-        _needs(subject, "find")
-        _needs(subject, "complete")
+        _needs(subject, "find", "complete")
         puzzle = Puzzle.from_labels([[1, 1, 1, 1]] * 2 + [[2, 2, 2, 2]] * 2, edge_order="nesw")
         with pytest.raises(Impossible, match="exhausted"):
             solve(puzzle, backend=subject, presolve=False)
 
 
 class EncodingContract:
-    """Set `encoding` to a registered name or to a subclass of CnfEncoding."""
+    """The pytest tests that every CNF encoding must pass, for a test class to inherit.
+
+    Set `encoding` to a registered name or to a subclass of CnfEncoding.
+    """
 
     encoding: str | type[CnfEncoding]
 
@@ -189,23 +191,30 @@ class EncodingContract:
 
 
 def _about(instance: Instance, fault: str) -> str:
-    """Pytest shows no values for asserts outside a test's own file, so the message has them."""
+    """Return an assertion's message: `fault`, followed by every field of the instance.
+
+    Pytest shows no values for asserts outside a test's own file.
+    """
     values = (f"  {field.name}={getattr(instance, field.name)}" for field in fields(instance))
     return "\n".join([f"{fault}, in the Instance with", *values])
 
 
 def _assert_boards(instance: Instance, found: Iterable[Board], boards: list[Board]) -> None:
+    """Assert that `found` holds each of `boards` exactly once, and nothing else."""
     given, right = Counter(found), Counter(boards)
     fault = f"missed {list(right - given)[:3]}; wrong or repeated {list(given - right)[:3]}"
     assert given == right, _about(instance, fault)
 
 
-def _needs(backend: Backend, ability: str) -> None:
-    if not getattr(backend.abilities, ability):
-        pytest.skip(f"{backend.name} does not claim {ability}")
+def _needs(backend: Backend, *abilities: str) -> None:
+    """Skip the running test unless the backend claims all of these abilities."""
+    for ability in abilities:
+        if not getattr(backend.abilities, ability):
+            pytest.skip(f"{backend.name} does not claim {ability}")
 
 
 def _polls(most: int) -> Callable[[], None]:
+    """Return a `poll` function that allows `most` + 1 calls, and then raises Undecided."""
     calls = itertools.count()
 
     def poll() -> None:
@@ -216,7 +225,10 @@ def _polls(most: int) -> Callable[[], None]:
 
 
 def _refutes(proof: Sequence[str], instance: Instance) -> bool:
-    """Whether an outside checker accepts the proof. A line that is not DRAT makes it raise."""
+    """Return whether the checker dratify accepts the proof for the instance's CNF.
+
+    A line that is not DRAT makes it raise.
+    """
     encoding = encode(instance)
     lines = [" ".join(map(str, [*clause, 0])) for clause in encoding.clauses()]
     formula = dratify.parse_dimacs("\n".join([f"p cnf {encoding.variables} {len(lines)}", *lines]))
@@ -224,7 +236,10 @@ def _refutes(proof: Sequence[str], instance: Instance) -> bool:
 
 
 def _cases(features: frozenset[str]) -> Iterator[tuple[Instance, list[Board]]]:
-    """Small instances, each with its boards as found by trying every filling."""
+    """Yield small random instances, each with all its boards as found by brute force.
+
+    Some have spare pieces, if `features` has STOCK_BOUNDS.
+    """
     for seed in _SEEDS:
         instance = _random_instance(random.Random(seed))
         if seed % 3 == 2 and STOCK_BOUNDS in features:
@@ -235,6 +250,7 @@ def _cases(features: frozenset[str]) -> Iterator[tuple[Instance, list[Board]]]:
 
 
 def _with_costs(instance: Instance, rng: random.Random) -> Instance:
+    """Return the instance with a random symmetric cost for each pair of colours, and no mates."""
     colours = range(len(instance.mates))
     drawn = {(a, b): rng.randrange(9) for a in colours for b in colours}
     costs = array("d", (drawn[min(a, b), max(a, b)] for a in colours for b in colours))
@@ -268,7 +284,10 @@ def _random_instance(rng: random.Random) -> Instance:
 
 
 def _pigeonhole(side: int) -> Instance:
-    """A puzzle with no board. Once it is large, plain search takes for ever to see that."""
+    """Return a square instance that has no board, by the pigeonhole principle.
+
+    Once `side` is large, plain search takes for ever to see that.
+    """
     kinds = range(side**2)
     return Instance(
         rows=side,

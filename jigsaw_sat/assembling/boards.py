@@ -103,6 +103,6 @@ def _pinned(pricer: Pricer, start: Layout, parts: list[Layout]) -> Layout:
 
 def _within(pricer: Pricer, layout: Layout) -> Layout:
     """What the grid allows of a layout. If that is nothing, one piece in a corner."""
-    on_board = ((cell, lie) for cell, lie in layout.items() if pricer.grid.has(cell))
-    kept = {cell: lie for cell, lie in on_board if lie in pricer.allowed(cell)}
+    on_board = ((cell, pose) for cell, pose in layout.items() if pricer.grid.has(cell))
+    kept = {cell: pose for cell, pose in on_board if pose in pricer.allowed(cell)}
     return kept or {(0, 0): min(pricer.allowed((0, 0)), key=partial(pricer.frame, (0, 0)))}

@@ -63,8 +63,8 @@ def cheaper_boards(
     given = {cell: divmod(tile, moves) for cell, tile in laid if tile != instance.hole}
     least = None if start is None else instance.cost(start)
     for layout in _boards_from(evidence, grid, given, seed):
-        lies = map(layout.get, grid.cells)
-        board = tuple(moves * lie[0] + lie[1] if lie else instance.hole or 0 for lie in lies)
+        poses = map(layout.get, grid.cells)
+        board = tuple(moves * pose[0] + pose[1] if pose else instance.hole or 0 for pose in poses)
         if instance.admits(board) and (least is None or instance.cost(board) < least):
             least = instance.cost(board)
             yield board

@@ -2,7 +2,7 @@
 
 Costs may be in any unit, so each is judged against its rivals: the other cheapest mates of the two
 edges. An edge's runners-up are nearly all wrong, so the gaps between them show how much cheaper a
-wrong mate can be by luck. That is the unit in which a lead counts.
+wrong mate can be by chance. That is the temperature: the unit in which a lead counts.
 
 Odds are natural logarithms: 0 is even, and 3 is twenty to one.
 """
@@ -14,7 +14,7 @@ from operator import itemgetter
 from statistics import median
 from typing import Any
 
-from jigsaw_sat.assembling.layout import Lie, edge_of
+from jigsaw_sat.assembling.layout import Pose, edge_of
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES
@@ -30,9 +30,9 @@ class Evidence:
         self._stride, self._costs = math.isqrt(len(table)), memoryview(table)  # type: ignore[arg-type]
         # For each edge, its cheapest mates as (cost, edge), the cheapest first.
         self.mates = [self._cheapest(table, edge) for edge in range(4 * pieces)]
-        self.luck = self._usual_luck()
+        self.temperature = self._usual_temperature()
         self._shares = [
-            {mate: math.exp((mates[0][0] - cost) / self.luck) for cost, mate in mates}
+            {mate: math.exp((mates[0][0] - cost) / self.temperature) for cost, mate in mates}
             for mates in self.mates
         ]
         self._totals = [sum(shares.values()) for shares in self._shares]
@@ -78,9 +78,9 @@ class Evidence:
         self._weights[key] = self._weights[self._stride * other + one] = weight
         return weight
 
-    def weights(self, lie: Lie, facing: dict[int, int]) -> list[float]:
+    def weights(self, pose: Pose, facing: dict[int, int]) -> list[float]:
         """The weights of the seams that a piece would make with the edges that face its cell."""
-        first, sources, weight = 4 * lie[0], SOURCE_SIDES[lie[1]], self.weight
+        first, sources, weight = 4 * pose[0], SOURCE_SIDES[pose[1]], self.weight
         return [weight(first + sources[side], edge) for side, edge in facing.items()]
 
     def ranked(self, edge: int) -> list[tuple[float, int]]:
@@ -94,7 +94,7 @@ class Evidence:
         """The moves after which this edge is on that side of its piece."""
         return self._bringing[edge % 4][side]
 
-    def likely_lies(self, facing: dict[int, int]) -> set[Lie]:
+    def likely_poses(self, facing: dict[int, int]) -> set[Pose]:
         """The pieces, each with its move, that would give one of these edges a likely mate."""
         return {
             (mate // 4, move)
@@ -109,7 +109,7 @@ class Evidence:
         rivals = self._totals[edge] - shares.get(mate, 0)
         if rivals < 1e-9:
             return tuning.BEST_ODDS
-        lead = (self.mates[edge][0][0] - cost) / self.luck
+        lead = (self.mates[edge][0][0] - cost) / self.temperature
         return min(tuning.BEST_ODDS, lead - math.log(rivals))
 
     def _cheapest(self, table: Any, edge: int) -> list[tuple[float, int]]:
@@ -128,7 +128,7 @@ class Evidence:
         usable = (it for it in found if it[1] // 4 != edge // 4 and it[1] not in self.flats)
         return [it for it in usable if it[0] < math.inf][: tuning.RIVALS]
 
-    def _usual_luck(self) -> float:
+    def _usual_temperature(self) -> float:
         """The step in cost over which the number of wrong mates grows e-fold."""
         gaps = [
             (mates[-1][0] - mates[1][0]) / sum(1 / n for n in range(1, len(mates) - 1))

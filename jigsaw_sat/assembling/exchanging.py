@@ -10,14 +10,14 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import product
 
-from jigsaw_sat.assembling.layout import STEPS, Layout, Lie, beside, edge_of, facing_edges
+from jigsaw_sat.assembling.layout import STEPS, Layout, Pose, beside, edge_of, facing_edges
 from jigsaw_sat.assembling.pricing import Pricer
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import SIDES, Cell
 
-# The change of price, and the new lies of the cells.
-_Exchange = tuple[float, list[tuple[Cell, Lie]]]
+# The change of price, and the new poses of the cells.
+_Exchange = tuple[float, list[tuple[Cell, Pose]]]
 
 
 def exchanged(
@@ -26,16 +26,16 @@ def exchanged(
     """The board with its faults cleared if that can be done, and its doubtful pieces at rest."""
     exchanger = _Exchanger(pricer, _with_fewest_faults(pricer, board, rng))
     evidence, board, waiting = pricer.evidence, exchanger.board, sorted(doubtful)
-    cell_of = {lie[0]: cell for cell, lie in board.items()}
+    cell_of = {pose[0]: cell for cell, pose in board.items()}
     while waiting:
         cell = waiting.pop()
-        likely = (cell_of[piece] for piece, _ in evidence.likely_lies(facing_edges(board, cell)))
+        likely = (cell_of[piece] for piece, _ in evidence.likely_poses(facing_edges(board, cell)))
         others = doubtful if len(doubtful) <= tuning.FEW_LEFT else {cell, *likely}
-        change, lies = exchanger.best_exchange(cell, (it for it in others if it in doubtful))
+        change, poses = exchanger.best_exchange(cell, (it for it in others if it in doubtful))
         if change < -1e-3:
-            exchanger.lay(lies)
-            cell_of |= {lie[0]: at for at, lie in lies}
-            near = {beside(at, side) for at, _ in lies for side in SIDES}
+            exchanger.lay(poses)
+            cell_of |= {pose[0]: at for at, pose in poses}
+            near = {beside(at, side) for at, _ in poses for side in SIDES}
             waiting += sorted(near.intersection(doubtful).difference(waiting))
     return board
 
@@ -51,9 +51,9 @@ def _with_fewest_faults(pricer: Pricer, board: Layout, rng: random.Random) -> La
         if rng.random() < tuning.CLEARING_NOISE:  # moving a neighbour makes it another fault
             neighbours = [it for side in SIDES if (it := beside(cell, side)) in board]
             cell = rng.choice(neighbours or [cell])
-        _, lies = exchanger.best_exchange(cell, (it for it in board if rests_until[it] <= step))
-        exchanger.lay(lies)
-        rests_until |= {at: step + rng.randint(*tuning.CLEARING_REST) for at, _ in lies}
+        _, poses = exchanger.best_exchange(cell, (it for it in board if rests_until[it] <= step))
+        exchanger.lay(poses)
+        rests_until |= {at: step + rng.randint(*tuning.CLEARING_REST) for at, _ in poses}
         if len(faults := exchanger.faulty_cells()) < len(fewest):
             board, fewest = dict(exchanger.board), faults
     return board
@@ -64,14 +64,14 @@ class _Exchanger:
 
     def __init__(self, pricer: Pricer, board: Layout) -> None:
         self._pricer, self.board = pricer, dict(board)
-        # By cell and then by piece: the price and the lie of each way to lay it there.
-        self._ways: dict[Cell, dict[int, dict[Lie, float]]] = defaultdict(dict)
+        # By cell and then by piece: the price of each pose that it may have there.
+        self._pose_prices: dict[Cell, dict[int, dict[Pose, float]]] = defaultdict(dict)
         self._facing = {cell: facing_edges(board, cell) for cell in board}
 
-    def lay(self, lies: list[tuple[Cell, Lie]]) -> None:
-        self.board.update(lies)
-        for cell in {beside(at, side) for at, _ in lies for side in SIDES} & self.board.keys():
-            self._ways[cell], self._facing[cell] = {}, facing_edges(self.board, cell)
+    def lay(self, poses: list[tuple[Cell, Pose]]) -> None:
+        self.board.update(poses)
+        for cell in {beside(at, side) for at, _ in poses for side in SIDES} & self.board.keys():
+            self._pose_prices[cell], self._facing[cell] = {}, facing_edges(self.board, cell)
 
     def faulty_cells(self) -> list[Cell]:
         return [cell for cell in self.board if self._now(cell) >= tuning.FORBIDDEN]
@@ -94,7 +94,7 @@ class _Exchanger:
             a, b = min(here, key=here.__getitem__), min(there, key=there.__getitem__)
             return [(here[a] + there[b] - before, [(cell, a), (other, b)])]
 
-        def shared(one: Lie, two: Lie) -> float:
+        def shared(one: Pose, two: Pose) -> float:
             return self._pricer.seam(
                 edge_of(one, side := STEPS.index(step)), edge_of(two, side ^ 2)
             )
@@ -111,10 +111,10 @@ class _Exchanger:
     def _now(self, cell: Cell) -> float:
         return self._prices(self.board[cell][0], cell).get(self.board[cell], tuning.FORBIDDEN)
 
-    def _prices(self, piece: int, cell: Cell) -> dict[Lie, float]:
-        if piece not in self._ways[cell]:
+    def _prices(self, piece: int, cell: Cell) -> dict[Pose, float]:
+        if piece not in self._pose_prices[cell]:
             pricer, allowed = self._pricer, self._pricer.allowed(cell)
-            lies = [lie for move in pricer.evidence.moves if (lie := (piece, move)) in allowed]
-            priced = pricer.priced(cell, lies, self._facing[cell])
-            self._ways[cell][piece] = {lie: price for price, lie in priced}
-        return self._ways[cell][piece]
+            poses = [pose for move in pricer.evidence.moves if (pose := (piece, move)) in allowed]
+            priced = pricer.priced(cell, poses, self._facing[cell])
+            self._pose_prices[cell][piece] = {pose: price for price, pose in priced}
+        return self._pose_prices[cell][piece]

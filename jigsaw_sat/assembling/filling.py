@@ -8,7 +8,7 @@ import heapq
 import math
 from itertools import islice, product
 
-from jigsaw_sat.assembling.layout import Layout, Lie, beside, facing_edges, pieces_in
+from jigsaw_sat.assembling.layout import Layout, Pose, beside, facing_edges, pieces_in
 from jigsaw_sat.assembling.pricing import Pricer
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -22,21 +22,21 @@ def filled(
     evidence, grid, board = pricer.evidence, pricer.grid, dict(board)
     left = dict.fromkeys(sorted(set(range(evidence.pieces)) - pieces_in(board)))
     # Each offer is (less its merit, cell, piece and move, the cell's neighbours at that time).
-    offers: list[tuple[float, Cell, Lie, int]] = []
+    offers: list[tuple[float, Cell, Pose, int]] = []
 
     def offer(cell: Cell) -> None:
         facing, allowed = facing_edges(board, cell), pricer.allowed(cell)
-        lies = {it for it in evidence.likely_lies(facing) if it[0] in left and it in allowed}
-        if len(lies) < tuning.FEWEST_CHOICES:
+        poses = {it for it in evidence.likely_poses(facing) if it[0] in left and it in allowed}
+        if len(poses) < tuning.FEWEST_CHOICES:
             others = filter(allowed.__contains__, product(left, evidence.moves))
-            lies.update(islice(others, tuning.MOST_CHOICES))
-        (price, lie), *rivals = sorted(pricer.priced(cell, [*lies] or [(min(left), 0)], facing))
+            poses.update(islice(others, tuning.MOST_CHOICES))
+        (price, pose), *rivals = sorted(pricer.priced(cell, [*poses] or [(min(left), 0)], facing))
         if by_lead:
             merit = min(rivals[0][0] if rivals else math.inf, tuning.FORBIDDEN) - price
         else:
-            merit = sum(evidence.weights(lie, facing)) - pricer.frame(cell, lie)
+            merit = sum(evidence.weights(pose, facing)) - pricer.frame(cell, pose)
         if merit >= least:
-            heapq.heappush(offers, (-merit, cell, lie, len(facing)))
+            heapq.heappush(offers, (-merit, cell, pose, len(facing)))
 
     def empty_around(cell: Cell) -> list[Cell]:
         around = (beside(cell, side) for side in SIDES)
@@ -46,14 +46,14 @@ def filled(
         offer(cell)
     while left and offers:
         check_time()
-        _, cell, lie, neighbours = heapq.heappop(offers)
+        _, cell, pose, neighbours = heapq.heappop(offers)
         if cell in board or neighbours != len(facing_edges(board, cell)):
             continue
-        if lie[0] not in left:
+        if pose[0] not in left:
             offer(cell)
             continue
-        board[cell] = lie
-        del left[lie[0]]
+        board[cell] = pose
+        del left[pose[0]]
         for other in empty_around(cell):
             offer(other)
     return board

@@ -46,9 +46,9 @@ def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, s
             if found := _full_board(evidence, grid, layouts, parts, seed):
                 return found
         if size and (pins or parts):
-            ways = [pinned_board(evidence, parts, Grid(size, pins))] if pins else []
-            if len(ways := ways or places(evidence, core, size)) == 1:
-                return _with_holes(evidence, Grid(size, pins), ways[0], parts)
+            options = [pinned_board(evidence, parts, Grid(size, pins))] if pins else []
+            if len(options := options or places(evidence, core, size)) == 1:
+                return _with_holes(evidence, Grid(size, pins), options[0], parts)
     return Groups(_apart(evidence, layouts, parts), pieces_in(*parts), size)
 
 
@@ -61,7 +61,7 @@ def sure_on_board(evidence: Evidence, board: Layout, is_full: bool, pins: Pins) 
         parts[0] = by_elimination(evidence, board, parts[0])
     taken: set[Cell] = set()
     for number, part in enumerate(parts):
-        parts[number] = {cell: lie for cell, lie in part.items() if cell not in taken}
+        parts[number] = {cell: pose for cell, pose in part.items() if cell not in taken}
         taken |= {*part, *(beside(cell, side) for cell in part for side in SIDES)}
     return parts
 
@@ -113,13 +113,13 @@ def _with_holes(evidence: Evidence, grid: Grid, start: Layout, parts: list[Layou
 
 def _apart(evidence: Evidence, layouts: list[Layout], parts: list[Layout]) -> list[Layout]:
     """The layouts, cut along their weakest seams so that none holds two sure parts."""
-    part_of = {lie[0]: number for number, part in enumerate(parts) for lie in part.values()}
+    part_of = {pose[0]: number for number, part in enumerate(parts) for pose in part.values()}
     found = (it for layout in layouts for it in _cut(evidence, layout, part_of))
     return sorted(found, key=len, reverse=True)
 
 
 def _cut(evidence: Evidence, layout: Layout, part_of: dict[int, int]) -> Iterator[Layout]:
-    owner = {cell: part_of[lie[0]] for cell, lie in layout.items() if lie[0] in part_of}
+    owner = {cell: part_of[pose[0]] for cell, pose in layout.items() if pose[0] in part_of}
     if len({*owner.values()}) < 2:
         yield layout
         return
@@ -130,4 +130,4 @@ def _cut(evidence: Evidence, layout: Layout, part_of: dict[int, int]) -> Iterato
         waiting = [it for it in waiting if it[1] not in owner or it[2] not in owner]
     for number in {*owner.values()}:
         yield {cell: layout[cell] for cell in owner if owner[cell] == number}
-    yield from ({cell: lie} for cell, lie in layout.items() if cell not in owner)
+    yield from ({cell: pose} for cell, pose in layout.items() if cell not in owner)

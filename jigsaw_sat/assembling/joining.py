@@ -48,7 +48,7 @@ class _Group:
         self.rank: tuple[float, int] = len(layout), next(iter(layout.values()))[0]
         # For each side: how many flat edges face it, by how far they reach.
         self.flats = [
-            Counter(reach(cell, s) for cell, lie in layout.items() if edge_of(lie, s) in flats)
+            Counter(reach(cell, s) for cell, pose in layout.items() if edge_of(pose, s) in flats)
             for s in SIDES
         ]
 
@@ -82,7 +82,7 @@ class _Joiner:
         if board and size:  # the board reaches to the outline, and so nothing goes past that
             groups[0].extents, groups[0].rank = [0, size[1] - 1, size[0] - 1, 0], (math.inf, 0)
         # For each piece: its group, its cell there, and its move.
-        self._lies = {p: (it, c, move) for it in groups for c, (p, move) in it.layout.items()}
+        self._poses = {p: (it, c, move) for it in groups for c, (p, move) in it.layout.items()}
         # Each offer is a seam, under the odds of its join when they were last known. Of two with
         # the same odds, the cheaper comes first.
         self._offers: list[tuple[float, float, int, int]] = []
@@ -98,7 +98,7 @@ class _Joiner:
                 self._offer(self._make(join))
             elif odds > 0:
                 heapq.heappush(self._offers, (-odds, cost, one, other))
-        groups = {group for group, _, _ in self._lies.values()}
+        groups = {group for group, _, _ in self._poses.values()}
         return [it.layout for it in sorted(groups, key=lambda it: it.rank, reverse=True)]
 
     def _offer(self, pieces: Iterable[int]) -> None:
@@ -109,7 +109,7 @@ class _Joiner:
                 if weight <= 0:
                     break
                 offers = [weight - evidence.bonus]  # as between two single pieces
-                if self._lies[edge // 4][0].rank[0] + self._lies[mate // 4][0].rank[0] > 2:
+                if self._poses[edge // 4][0].rank[0] + self._poses[mate // 4][0].rank[0] > 2:
                     joins = {*self._joins(edge, mate)} - tried
                     tried |= joins
                     offers = [*map(self._odds, joins)]
@@ -117,15 +117,15 @@ class _Joiner:
                     heapq.heappush(self._offers, (-odds, evidence.cost(edge, mate), edge, mate))
 
     def _is_open(self, edge: int) -> bool:
-        group, cell, move = self._lies[edge // 4]
+        group, cell, move = self._poses[edge // 4]
         return beside(cell, SOURCE_SIDES[move].index(edge % 4)) not in group.layout
 
     def _joins(self, one: int, other: int) -> Iterator[_Join]:
         """The joins that make this seam: one, or two with flips. The smaller group moves."""
-        if self._lies[one // 4][0].rank < self._lies[other // 4][0].rank:
+        if self._poses[one // 4][0].rank < self._poses[other // 4][0].rank:
             one, other = other, one
-        staying, cell, own_move = self._lies[one // 4]
-        moving, its_cell, its_move = self._lies[other // 4]
+        staying, cell, own_move = self._poses[one // 4]
+        moving, its_cell, its_move = self._poses[other // 4]
         if staying is moving or not (self._is_open(one) and self._is_open(other)):
             return
         side = SOURCE_SIDES[own_move].index(one % 4)
@@ -166,7 +166,7 @@ class _Joiner:
         """Make the join. Gives the pieces that were moved."""
         layout = moved(join.moving.layout, join.move, join.down, join.across)
         join.staying.take(_Group(layout, self._evidence.flats))
-        self._lies |= {piece: (join.staying, cell, move) for cell, (piece, move) in layout.items()}
+        self._poses |= {piece: (join.staying, cell, move) for cell, (piece, move) in layout.items()}
         return pieces_in(layout)
 
 

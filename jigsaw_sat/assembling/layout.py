@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator
 
 from jigsaw_sat.support.geometry import EAST, FLIPPED, SIDES, SOURCE_SIDES, SOUTH, Cell, compose
 
-# A piece, counted from 0, and its move.
-Lie = tuple[int, int]
+# A pose is a piece, counted from 0, and its move.
+Pose = tuple[int, int]
 # Rows and columns may be below zero.
-Layout = dict[Cell, Lie]
+Layout = dict[Cell, Pose]
 # Rows and columns.
 Size = tuple[int, int]
 
 STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
-def edge_of(lie: Lie, side: int) -> int:
+def edge_of(pose: Pose, side: int) -> int:
     """The number of the edge that a piece shows on that side: 4 * piece + its own side."""
-    return 4 * lie[0] + SOURCE_SIDES[lie[1]][side]
+    return 4 * pose[0] + SOURCE_SIDES[pose[1]][side]
 
 
 def beside(cell: Cell, side: int) -> Cell:
@@ -32,9 +32,9 @@ def facing_edges(layout: Layout, cell: Cell) -> dict[int, int]:
     """For each side of a cell that has a neighbour, the neighbour's edge."""
     row, column = cell
     return {
-        side: edge_of(lie, side ^ 2)
+        side: edge_of(pose, side ^ 2)
         for side, (down, across) in enumerate(STEPS)
-        if (lie := layout.get((row + down, column + across)))
+        if (pose := layout.get((row + down, column + across)))
     }
 
 
@@ -46,7 +46,7 @@ def moved_cell(cell: Cell, move: int) -> Cell:
 
 def moved(layout: Layout, move: int, down: int = 0, across: int = 0) -> Layout:
     """The layout after a move about (0, 0), and then a shift."""
-    cells = ((moved_cell(cell, move), lie) for cell, lie in layout.items())
+    cells = ((moved_cell(cell, move), pose) for cell, pose in layout.items())
     return {(r + down, c + across): (piece, compose(own, move)) for (r, c), (piece, own) in cells}
 
 
@@ -58,10 +58,10 @@ def from_corner(layout: Layout, move: int = 0) -> Layout:
 
 def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
     """The two cells and the two edges of each seam, the upper or left one first."""
-    for cell, lie in layout.items():
+    for cell, pose in layout.items():
         for side in (EAST, SOUTH):
             if other := layout.get(there := beside(cell, side)):
-                yield cell, there, edge_of(lie, side), edge_of(other, side ^ 2)
+                yield cell, there, edge_of(pose, side), edge_of(other, side ^ 2)
 
 
 def span(layout: Layout) -> Size:
@@ -81,5 +81,5 @@ def pieces_in(*layouts: Layout) -> set[int]:
 
 def without(layouts: Iterable[Layout], pieces: set[int]) -> list[Layout]:
     """What is left of the layouts once these pieces are taken out."""
-    rests = ({cell: lie for cell, lie in it.items() if lie[0] not in pieces} for it in layouts)
+    rests = ({cell: pose for cell, pose in it.items() if pose[0] not in pieces} for it in layouts)
     return [rest for rest in rests if rest]

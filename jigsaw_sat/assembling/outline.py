@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jigsaw_sat.assembling.evidence import Evidence
 from jigsaw_sat.assembling.layout import (
     Layout,
-    Lie,
+    Pose,
     Size,
     edge_of,
     extents,
@@ -21,8 +21,8 @@ from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import Cell, outline_length, outline_sides, rectangles
 
-# For each pinned cell, the ways in which its piece may lie.
-Pins = dict[Cell, list[Lie]]
+# For each pinned cell, the poses that its piece may have.
+Pins = dict[Cell, list[Pose]]
 
 
 class Grid(NamedTuple):
@@ -40,19 +40,19 @@ class Grid(NamedTuple):
         return 0 <= cell[0] < self.size[0] and 0 <= cell[1] < self.size[1]
 
 
-def misframed(evidence: Evidence, size: Size, cell: Cell, lie: Lie) -> int:
+def misframed(evidence: Evidence, size: Size, cell: Cell, pose: Pose) -> int:
     """How many of a piece's edges are flat and inside, or on the outline and not flat."""
     if not evidence.flats:
         return 0
-    return (evidence.flat_sides[lie[0]][lie[1]] ^ outline_sides(*size, *cell)).bit_count()
+    return (evidence.flat_sides[pose[0]][pose[1]] ^ outline_sides(*size, *cell)).bit_count()
 
 
 def walls(evidence: Evidence, layout: Layout) -> list[bool]:
     """For each side, whether the layout has reached the outline: most edges there are flat."""
     found = []
     for side, extent in enumerate(extents(layout)):
-        line = (lie for cell, lie in layout.items() if reach(cell, side) == extent)
-        flats = [edge_of(lie, side) in evidence.flats for lie in line]
+        line = (pose for cell, pose in layout.items() if reach(cell, side) == extent)
+        flats = [edge_of(pose, side) in evidence.flats for pose in line]
         breadth = span(layout)[1 - side % 2]
         found.append(2 * sum(flats) > len(flats) and sum(flats) >= min(2, breadth))
     return found
@@ -110,25 +110,28 @@ def places(evidence: Evidence, layout: Layout, size: Size) -> list[Layout]:
 
 def pinned_board(evidence: Evidence, parts: list[Layout], grid: Grid) -> Layout:
     """The pinned pieces, each with as much of its part as can lie on the board around it."""
-    board = {cell: lies[0] for cell, lies in grid.pins.items()}
-    cell_of = {lie[0]: cell for cell, lie in board.items()}
+    board = {cell: poses[0] for cell, poses in grid.pins.items()}
+    cell_of = {pose[0]: cell for cell, pose in board.items()}
 
     def merit(layout: Layout) -> tuple[int, int, int]:
-        kept = sum(lie in grid.pins.get(cell, ()) for cell, lie in layout.items())
+        kept = sum(pose in grid.pins.get(cell, ()) for cell, pose in layout.items())
         wrong = sum(misframed(evidence, grid.size, *it) for it in layout.items())
         return kept, sum(map(grid.has, layout)), -wrong
 
     for part in parts:
-        held = [(cell, cell_of[lie[0]]) for cell, lie in part.items() if lie[0] in cell_of]
-        ways = {
+        held = [(cell, cell_of[pose[0]]) for cell, pose in part.items() if pose[0] in cell_of]
+        transforms = {
             (move, row - (at := moved_cell(cell, move))[0], column - at[1])
             for (cell, (row, column)), move in product(held, evidence.moves)
         }
         check_time()
-        laid = (moved(part, *way) for way in sorted(ways)[: tuning.MOST_PINNED_WAYS])
-        if ways and merit(best := max(laid, key=merit))[0]:
-            for cell, lie in best.items():
-                is_free = cell not in board and lie[0] not in cell_of and grid.has(cell)
-                if is_free or lie in grid.pins.get(cell, ()):
-                    board[cell] = lie
+        laid = (
+            moved(part, *transform)
+            for transform in sorted(transforms)[: tuning.MOST_PINNED_TRANSFORMS]
+        )
+        if transforms and merit(best := max(laid, key=merit))[0]:
+            for cell, pose in best.items():
+                is_free = cell not in board and pose[0] not in cell_of and grid.has(cell)
+                if is_free or pose in grid.pins.get(cell, ()):
+                    board[cell] = pose
     return board

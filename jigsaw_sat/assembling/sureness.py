@@ -4,8 +4,8 @@ A piece is sure if no other would suit its place about as well, and if it belong
 holds together: one that no cut can split along seams that are all weak. Parts grow from squares of
 four pieces, since a wrong seam seldom closes a square.
 
-An edge whose true mate is absent still has a best one, which may lead by luck. So the fewer of the
-edges have found a mate, the longer a lead must be.
+An edge whose true mate is absent still has a best one, which may lead by chance. So the fewer of
+the edges have found a mate, the longer a lead must be.
 """
 
 import math
@@ -15,7 +15,7 @@ from itertools import chain, product
 from statistics import fmean
 
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.layout import Layout, Lie, beside, edge_of, facing_edges, seams, span
+from jigsaw_sat.assembling.layout import Layout, Pose, beside, edge_of, facing_edges, seams, span
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES, Cell
@@ -51,7 +51,7 @@ def likely_shares(evidence: Evidence, board: Layout) -> tuple[float, float]:
 class _Judge:
     def __init__(self, evidence: Evidence, layouts: list[Layout]) -> None:
         self._evidence = evidence
-        self._homes = {lie[0]: (it, cell) for it in layouts for cell, lie in it.items()}
+        self._homes = {pose[0]: (it, cell) for it in layouts for cell, pose in it.items()}
         self._fits = {
             piece: sum(evidence.weights(layout[cell], facing_edges(layout, cell)))
             for piece, (layout, cell) in self._homes.items()
@@ -59,10 +59,11 @@ class _Judge:
         costs = sorted(cost for layout in layouts for cost in self._likely_costs(layout))
         self._usual_cost = costs[int(tuning.USUAL_COST * len(costs))] if costs else math.inf
         unmated = max(0, 4 * evidence.pieces - len(evidence.flats) - 2 * len(costs))
-        mated = max(0, 2 * len(costs) - tuning.LUCKY_SHARE * unmated)
-        self._distrust = max(0, tuning.BEST_PRIOR - math.log((mated + 1) / (unmated + 1)))
+        mated = max(0, 2 * len(costs) - tuning.FALSE_MATE_SHARE * unmated)
+        # The prior log-odds against each seam, which grow with the share of absent mates.
+        self._prior = max(0, tuning.BEST_PRIOR - math.log((mated + 1) / (unmated + 1)))
         self._is_full = len(layouts[0]) == evidence.pieces == math.prod(span(layouts[0]))
-        self._distrust *= not self._is_full  # on a full board, no mate is absent
+        self._prior *= not self._is_full  # on a full board, no mate is absent
 
     def _likely_costs(self, layout: Layout) -> list[float]:
         """The costs of the seams that lead their rivals, or lie between two squares."""
@@ -74,11 +75,13 @@ class _Judge:
         ]
 
     def _trusted_weight(self, one: int, other: int) -> float:
-        """A seam's weight, less what may be luck where many mates are absent."""
-        excess = max(0, self._evidence.cost(one, other) - self._usual_cost) / self._evidence.luck
-        unusual = tuning.UNUSUAL_COST * min(self._distrust, 1) * excess
-        luck = tuning.SEAM_PRIOR * self._distrust + unusual
-        return self._evidence.weight(one, other) - (luck if self._distrust else 0)
+        """A seam's weight, less what may be chance where many mates are absent."""
+        excess = (
+            max(0, self._evidence.cost(one, other) - self._usual_cost) / self._evidence.temperature
+        )
+        unusual = tuning.UNUSUAL_COST * min(self._prior, 1) * excess
+        penalty = tuning.SEAM_PRIOR * self._prior + unusual
+        return self._evidence.weight(one, other) - (penalty if self._prior else 0)
 
     def parts(self, layout: Layout, pinned: Collection[Cell]) -> list[Layout]:
         """The parts of two pieces or more. That of the pinned cells comes first."""
@@ -86,8 +89,8 @@ class _Judge:
             return [layout] if pinned else []
         evidence = self._evidence
         unrivalled = {
-            cell: lie
-            for cell, lie in timed(layout.items(), 64)
+            cell: pose
+            for cell, pose in timed(layout.items(), 64)
             if cell in pinned
             or not (self._has_rival(layout, cell) or self._is_stopgap(layout, cell))
         }
@@ -106,7 +109,7 @@ class _Judge:
             if sum(sorted(weights[seam] for seam in square)[:2]) > least:
                 for seam in square:
                     _unite(part_of, *seam)
-        least = evidence.bonus + tuning.SURE_ODDS + tuning.LONE_PRIOR * self._distrust
+        least = evidence.bonus + tuning.SURE_ODDS + tuning.LONE_PRIOR * self._prior
         while strong := _strong_contacts(weights, part_of, least):
             for seam in strong:
                 _unite(part_of, *seam)
@@ -117,28 +120,28 @@ class _Judge:
 
     def _has_rival(self, layout: Layout, cell: Cell) -> bool:
         """Whether another piece, or move, would suit the cell as well, and is no better off now."""
-        evidence, lie, facing = self._evidence, layout[cell], facing_edges(layout, cell)
+        evidence, pose, facing = self._evidence, layout[cell], facing_edges(layout, cell)
         # A rival that is nearly as good on all the seams is nearly as good on one of them.
         rivals = set()
-        for (side, edge), own in zip(facing.items(), evidence.weights(lie, facing), strict=True):
+        for (side, edge), own in zip(facing.items(), evidence.weights(pose, facing), strict=True):
             for weight, mate in evidence.ranked(edge):
                 if weight <= own - tuning.RIVAL_MARGIN / len(facing):
                     break
                 rivals |= {(mate // 4, move) for move in evidence.moves_showing(mate, side)}
-        least = self._fits[lie[0]] - tuning.RIVAL_MARGIN
+        least = self._fits[pose[0]] - tuning.RIVAL_MARGIN
         return any(
             (fit := sum(evidence.weights(rival, facing))) > least
-            and (rival[0] == lie[0] or self._fits.get(rival[0], 0) < fit + tuning.HOME_MARGIN)
-            for rival in rivals - {lie}
+            and (rival[0] == pose[0] or self._fits.get(rival[0], 0) < fit + tuning.HOME_MARGIN)
+            for rival in rivals - {pose}
         )
 
     def _is_stopgap(self, layout: Layout, cell: Cell) -> bool:
         """Whether a piece may stand in for an absent one: it has an open side, and a weak seam."""
-        evidence, lie, facing = self._evidence, layout[cell], facing_edges(layout, cell)
+        evidence, pose, facing = self._evidence, layout[cell], facing_edges(layout, cell)
         is_open = not self._is_full and any(
-            edge_of(lie, s) not in evidence.flats for s in SIDES if s not in facing
+            edge_of(pose, s) not in evidence.flats for s in SIDES if s not in facing
         )
-        others = sorted(evidence.weights(lie, facing))[:-1]
+        others = sorted(evidence.weights(pose, facing))[:-1]
         return is_open and sum(it - evidence.bonus for it in others) < tuning.STOPGAP_ODDS
 
     def _has_rival_pair(
@@ -220,7 +223,7 @@ def by_elimination(evidence: Evidence, board: Layout, sure: Layout) -> Layout:
     sure, has_grown = dict(sure), True
     while has_grown:
         has_grown = False
-        left = {lie[0]: cell for cell, lie in board.items() if cell not in sure}
+        left = {pose[0]: cell for cell, pose in board.items() if cell not in sure}
         for piece, cell in list(left.items()):
             if _is_forced(evidence, board, sure, cell, left):
                 sure[cell], has_grown = board[cell], True
@@ -234,23 +237,23 @@ def _is_forced(
     """Whether the piece suits its sure neighbours, and every exchange with one `left` loses."""
     check_time()
 
-    def fit(lie: Lie, at: Cell) -> float:
+    def fit(pose: Pose, at: Cell) -> float:
         outside = (side for side in SIDES if beside(at, side) not in board)
-        unflat = sum(edge_of(lie, side) not in evidence.flats for side in outside)
-        total = sum(evidence.weights(lie, facing_edges(sure, at)))
+        unflat = sum(edge_of(pose, side) not in evidence.flats for side in outside)
+        total = sum(evidence.weights(pose, facing_edges(sure, at)))
         return total + tuning.WORST_SEAM * unflat * bool(evidence.flats)
 
-    lie, facing = board[cell], facing_edges(sure, cell)
-    own = fit(lie, cell)
+    pose, facing = board[cell], facing_edges(sure, cell)
+    own = fit(pose, cell)
     if not facing or own < tuning.FORCED_ODDS * math.log(len(left)):
         return False
     is_few = len(left) <= tuning.FEW_LEFT
-    for rival in product(left, evidence.moves) if is_few else evidence.likely_lies(facing):
-        if rival == lie or (home := left.get(rival[0])) is None:
+    for rival in product(left, evidence.moves) if is_few else evidence.likely_poses(facing):
+        if rival == pose or (home := left.get(rival[0])) is None:
             continue
         lead = own - fit(rival, cell)
         if lead < tuning.FORCED_MARGIN and home != cell:
-            in_exchange = max(fit((lie[0], move), home) for move in evidence.moves)
+            in_exchange = max(fit((pose[0], move), home) for move in evidence.moves)
             lead += max(0, fit(board[home], home) - in_exchange)
         if not lead >= tuning.FORCED_MARGIN:
             return False

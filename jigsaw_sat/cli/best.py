@@ -1,4 +1,4 @@
-"""`best`."""
+"""The `best` command."""
 
 import time
 from dataclasses import replace
@@ -44,7 +44,7 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     """
     protect([file], saved, given["image"])
     protect([start] if start else [], given["image"])
-    store, began = _Store(saved), time.monotonic()
+    store, began = _BoardFile(saved), time.monotonic()
 
     def deliver(board: js.Solution) -> None:
         try:
@@ -61,7 +61,7 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
     with keeping_best(deliver) as keep, options.searching(given) as chosen:
         puzzle = options.read_puzzle(file, given)
         if given["url"]:
-            viewer_letters(puzzle)  # refuse it now, not after the search
+            viewer_letters(puzzle)  # refuses a puzzle that has no link now, not after the search
         starts = [_start(puzzle, start)]
         puzzle = starts[0].puzzle if starts[0] else puzzle
         starts.append(store.earlier_board(puzzle))
@@ -70,8 +70,11 @@ def best(file: str, saved: str | None, start: str | None, **given: Any) -> None:
         keep(js.best(puzzle, start=first, improved=keep_and_save, **chosen))
 
 
-class _Store:
-    """The file of `-o`. What it held is either gone on from, or kept under another name."""
+class _BoardFile:
+    """The file that `best -o` resumes from and saves the best board to.
+
+    If the search does not go on from what the file held, that is kept under another name.
+    """
 
     def __init__(self, path: str | None) -> None:
         self._path = path
@@ -79,6 +82,7 @@ class _Store:
         self._is_ours = False
 
     def earlier_board(self, puzzle: js.Puzzle) -> js.Solution | None:
+        """Return the file's board of this puzzle, and tell the user its score; or return None."""
         if self._path and has_content(self._path) and (board := own_board(puzzle, self._path)):
             pins = "".join(
                 f" --pin {puzzle.pin_text(it)}" for it in board.puzzle.pins[len(puzzle.pins) :]
@@ -88,6 +92,7 @@ class _Store:
         return self._earlier
 
     def save(self, board: js.Solution) -> None:
+        """Write the board as JSON, first setting aside any content that it does not build on."""
         if self._path is None:
             return
         follows = self._earlier and {*self._earlier.puzzle.pins} <= {*board.puzzle.pins}
@@ -98,7 +103,10 @@ class _Store:
 
 
 def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
-    """The saved board; or the puzzle's own, if it came from a viewer URL."""
+    """Return the board to start from: the one at `path`, or else that of a viewer link, or None.
+
+    Raise InvalidPuzzle if that board breaks a rule other than the seams'.
+    """
     if path is None and not puzzle.source.cells:
         return None
     try:
@@ -116,6 +124,7 @@ def _start(puzzle: js.Puzzle, path: str | None) -> js.Solution | None:
 
 
 def _is_a_board(puzzle: js.Puzzle) -> bool:
+    """Return whether the pieces, laid as they are listed, keep every rule but the seams'."""
     try:
         js.as_listed(puzzle).mismatches  # noqa: B018 - this checks every rule but the seams
     except js.WrongSolution:

@@ -12,10 +12,11 @@ from jigsaw_sat.model.solution import Solution
 
 @contextmanager
 def keeping_best(deliver: Callable[[Solution], None]) -> Iterator[Callable[[Solution], None]]:
-    """The block gets a function for `best`'s `improved`. Call that with the final board too.
+    """Remember the block's latest board, and pass it to `deliver` however the block ends.
 
-    However the block ends, `deliver` is then called with the last board, if there was one. With
-    a board in hand, running out of time is no error.
+    The block gets a function to use as `best`'s `improved`, which also shows the score on the
+    progress line. Call it with the final board too. With a board in hand, running out of time is no
+    error. With none, `deliver` is not called.
     """
     kept: list[Solution] = []
 

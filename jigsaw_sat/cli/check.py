@@ -1,4 +1,4 @@
-"""`check`."""
+"""The `check` command."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def check(file: str, image: str | None, proof: str | None, **given: Any) -> None
         if proof:
             proofs.prove_verdict(puzzle, verdict, proof, chosen)
         try:
-            _look_further(findings, given, chosen | Options(checkpoint=None, cluster=None))
+            _add_details(findings, given, chosen | Options(checkpoint=None, cluster=None))
         except js.Undecided as error:
             unfinished = error
 
@@ -52,8 +52,11 @@ def check(file: str, image: str | None, proof: str | None, **given: Any) -> None
     output.finish(_CODES[verdict.status])
 
 
-def _look_further(findings: Findings, given: dict[str, Any], chosen: Options) -> None:
-    """Add the repairs, or the map and the pins. If time runs out, those found so far stay."""
+def _add_details(findings: Findings, given: dict[str, Any], chosen: Options) -> None:
+    """Add to `findings` the repairs, or the ambiguous cells and pins that were asked for.
+
+    If time runs out, it raises Undecided, and what has been added stays.
+    """
     verdict = findings.verdict
     if verdict.status == "impossible":
         findings.repairs = verdict.repairs

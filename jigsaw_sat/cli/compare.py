@@ -1,4 +1,4 @@
-"""`compare` and `backends`."""
+"""The `compare` and `backends` commands."""
 
 import sys
 from collections.abc import Sequence
@@ -114,11 +114,12 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
     expected = {name: agreement.expected_answer(Path(name)) for name in {r.puzzle for r in runs}}
     runs, faults = agreement.judged(runs, expected)
     is_piped = csv == "-" or bool(csv and is_stream(csv))
-    if csv and not is_piped:  # again, now that the runs have been held against one another
+    if csv and not is_piped:  # write it again, now that wrong answers are marked
         output.save(csv, records.to_csv(runs))
 
     timed = records.by_processor_time(runs) if given["clock"] == "cpu" else runs
-    longest = max(run.timeout for run in runs)  # or to give up early would beat a late answer
+    # All runs are scored by the longest limit. Otherwise giving up early could beat a late answer.
+    longest = max(run.timeout for run in runs)
     timed = [replace(run, timeout=longest) for run in timed]
     if output.wants_json():
         as_run = {"runs": [run.to_data() for run in runs], "clock": given["clock"]}
@@ -154,6 +155,10 @@ def compare(paths: Sequence[str], csv: str | None, plot: str | None, **given: An
 def _run(
     paths: Sequence[str], csv: str | None, plot: str | None, given: dict[str, Any]
 ) -> list[Any]:
+    """Run the comparison that the flags describe, and return its Records, with any resumed ones.
+
+    Each run is written to the file `csv` as it ends.
+    """
     from jigsaw_sat.cnf.selection import find_encoding
     from jigsaw_sat.compare import agreement, experiment, records
 
@@ -187,7 +192,11 @@ def _run(
 
 
 def _puzzles(paths: Sequence[str], given: dict[str, Any]) -> dict[str, js.Puzzle]:
-    """A folder may hold other files too. A file that is named must be a puzzle, or saved runs."""
+    """Read the puzzles in these files and folders, and return them by file name.
+
+    Saved runs are skipped with a note, and so is a folder's file that is no puzzle. Any other file
+    that is named must be a puzzle.
+    """
     from jigsaw_sat.compare import agreement, records
 
     puzzles = {}
@@ -215,7 +224,7 @@ def backends() -> None:
     Example:
       jigsaw-sat backends
     """
-    found = [
+    found: list[dict[str, Any]] = [
         {
             "name": backend.name,
             "version": backend.version(),
@@ -227,13 +236,16 @@ def backends() -> None:
     if output.wants_json():
         output.show_json(None, backends=found, failures=plugin_failures())
         return
-    rows = [[str(b["name"]), str(b["version"]), " ".join(b["abilities"])] for b in found]  # type: ignore[arg-type]
+    rows = [[b["name"], str(b["version"]), " ".join(b["abilities"])] for b in found]
     rows += [[plugin, "failed to load", why] for plugin, why in plugin_failures().items()]
     _show_table([["name", "version", "abilities"], *rows], text_columns=3)
 
 
 def _show_table(rows: Sequence[Sequence[str]], text_columns: int) -> None:
-    """The first row heads it. Nothing is wrapped or cut, so that it can be copied."""
+    """Print a table whose first row is the headings, with `text_columns` columns left-aligned.
+
+    The other columns are right-aligned. Nothing is wrapped or cut, so that it can be copied.
+    """
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -1,4 +1,4 @@
-"""`count`."""
+"""The `count` command."""
 
 from dataclasses import asdict
 from typing import Any
@@ -42,9 +42,8 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
 
     status, code = "counted", Exit.DONE
     if counts.reason:
-        status, code = (
-            ("impossible", Exit.IMPOSSIBLE) if counts.exact else ("undecided", Exit.UNDECIDED)
-        )
+        status = "impossible" if counts.exact else "undecided"
+        code = Exit.IMPOSSIBLE if counts.exact else Exit.UNDECIDED
         note(f"{status}: {counts.reason}")
     if counts.probabilistic:
         note(f"{counts.backend} is probabilistic: there is a small chance that its count is wrong")
@@ -57,6 +56,7 @@ def count(file: str, limit: int | None, estimate: bool, **given: Any) -> None:
 
 
 def _show_estimate(found: js.Estimate) -> None:
+    """Print the estimate as text or JSON. If it proves the puzzle impossible, exit with 3."""
     ranges = {name: getattr(found, name) for name in ("placements", "seconds", "solutions")}
     if output.wants_json():
         # JSON has no infinity.
@@ -82,5 +82,6 @@ def _show_estimate(found: js.Estimate) -> None:
 
 
 def _roughly(number: float) -> str:
+    """Format the number to two significant figures."""
     rounded = f"{min(number, 1e308):.2g}"
     return f"{float(rounded):,.10g}" if number < 1e7 else rounded

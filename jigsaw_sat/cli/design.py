@@ -1,4 +1,4 @@
-"""`cut`, `generate` and `draw`."""
+"""The `cut`, `generate` and `draw` commands."""
 
 import os
 from functools import partial
@@ -153,7 +153,10 @@ def generate(output: str | None, pair_file: str | None, header: bool | None, **g
 
 
 def _recorded(recipe: dict[str, Any], chosen: Any) -> str:
-    """The puzzle. A piece list begins with the command that makes it again."""
+    """Generate a puzzle and return its text.
+
+    A piece list begins with a comment that gives the command to make it again.
+    """
     stated = {f"--{name.replace('_', '-')}": value for name, value in recipe.items() if value}
     words = (flag if value is True else f"{flag} {value}" for flag, value in stated.items())
     comment = f"# jigsaw-sat generate {' '.join(words)} --seed {chosen['seed']}\n"
@@ -162,7 +165,10 @@ def _recorded(recipe: dict[str, Any], chosen: Any) -> str:
 
 
 def _save_family(recipe: dict[str, Any], count: int, folder: str, chosen: Any) -> None:
-    """Save each puzzle as it is made. The user named no file, so none is replaced."""
+    """Generate `count` puzzles from consecutive seeds, and save each as SEED.txt in `folder`.
+
+    The user named no file, so one that holds something else is refused, and not replaced.
+    """
     for seed in range(chosen["seed"], chosen["seed"] + count):
         puzzle = _recorded(recipe, chosen | {"seed": seed})
         path = os.path.join(folder, f"{seed}.txt")
@@ -178,6 +184,10 @@ def _save_family(recipe: dict[str, Any], count: int, folder: str, chosen: Any) -
 
 
 def _pairs(file: str, header: bool | None, encoding: str | None) -> list[tuple[str, str]]:
+    """Read the pairs in a CSV file, and tell the user whether its first row is taken as a header.
+
+    If `header` is None, that is guessed. A header is left out of the result.
+    """
     with blaming(name_of(file)):
         pairs, remarks = read_pairs(read_lines(file, encoding))
         header = has_header(pairs) if header is None else header
@@ -232,6 +242,7 @@ def draw(file: str, output: str | None, **given: Any) -> None:
 
 
 def _answer(puzzle: js.Puzzle, timeout: float | None) -> js.Solution | None:
+    """Return a solution for the answer page, or warn and return None if none is found in time."""
     try:
         with options.searching({"timeout": KEY_SECONDS if timeout is None else timeout}) as chosen:
             return js.solve(puzzle, **chosen)
@@ -243,6 +254,11 @@ def _answer(puzzle: js.Puzzle, timeout: float | None) -> js.Solution | None:
 
 
 def _save_pages(pages: list[str], file: str, output: str | None) -> None:
+    """Write the SVG pages to OUT.svg, OUT-2.svg and so on, or a single page to stdout.
+
+    Further pages left from an earlier drawing are removed. `file` is the puzzle, which must not be
+    overwritten.
+    """
     if output in (None, "-") and len(pages) > 1:
         raise click.UsageError(f"the pieces take {len(pages)} pages, so name the first with -o")
     if output is None or output == "-":

@@ -1,4 +1,4 @@
-"""Files for and from other programs: `export`, `decode`, `verify` and `convert`."""
+"""The commands that exchange files with other programs: `export`, `decode`, `verify`, `convert`."""
 
 import sys
 from typing import Any

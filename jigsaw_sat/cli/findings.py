@@ -13,6 +13,8 @@ from jigsaw_sat.support.text import listed, plural
 
 @dataclass
 class Findings:
+    """All that `check` reports: the verdict, and any repairs, ambiguous cells and pins."""
+
     puzzle: js.Puzzle
     verdict: js.Verdict
     repairs: Sequence[str] = ()
@@ -21,6 +23,7 @@ class Findings:
     pins: Sequence[js.Pin] | None = None
 
     def data(self) -> dict[str, Any]:
+        """Return the findings as the members of the JSON result."""
         verdict = self.verdict
         if not verdict.solutions:
             return {"reason": verdict.reason, "repairs": list(self.repairs)}
@@ -36,6 +39,7 @@ class Findings:
         return data
 
     def lines(self) -> Iterator[str]:
+        """Yield the findings as text for the user."""
         if self.verdict.status == "ambiguous":
             yield from self._two_solutions()
         else:
@@ -53,6 +57,7 @@ class Findings:
             yield f"\nThese pins make it unique: {flags}"
 
     def _two_solutions(self) -> Iterator[str]:
+        """Yield the text that shows an ambiguous puzzle's two solutions, and how they differ."""
         puzzle, verdict = self.puzzle, self.verdict
         how = "shown again on the right" if puzzle.borders else "marked *"
         yield f"ambiguous: two solutions differ in {plural(len(verdict.differing), 'cell')}, {how}"
@@ -67,4 +72,5 @@ class Findings:
 
 
 def _from_one(cells: Collection[Cell]) -> list[list[int]]:
+    """Return the cells as [row, column] lists that count from 1."""
     return [[row + 1, column + 1] for row, column in cells]

@@ -1,4 +1,4 @@
-"""`hint`."""
+"""The `hint` command."""
 
 from typing import Any
 
@@ -59,4 +59,5 @@ def hint(file: str, pins: tuple[str, ...], **given: Any) -> None:
 
 
 def _placed(puzzle: js.Puzzle, pin: js.Pin) -> str:
+    """Describe a pin in words: its piece, row and column."""
     return f"{puzzle.describe(pin.piece - 1)} in row {pin.row}, column {pin.column}"

@@ -42,15 +42,16 @@ def _plugin_commands() -> dict[str, click.Command]:
 
 
 class _Commands(click.Group):
+    """The click group that imports commands on demand, and turns errors into exit codes."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(dict.fromkeys([*_MODULES, *sorted(_plugin_commands())]))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return _plugin_commands().get(cmd_name)
-        command: click.Command = getattr(
-            import_module(f"jigsaw_sat.cli.{_MODULES[cmd_name]}"), cmd_name
-        )
+        module = import_module(f"jigsaw_sat.cli.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
@@ -86,6 +87,10 @@ class _Commands(click.Group):
 
 
 def _complain(error: BaseException) -> Exit:
+    """Tell the user about the error on stderr, and return the exit code for it.
+
+    A closed pipe gets no message.
+    """
     if isinstance(error, KeyboardInterrupt):
         note("interrupted")
         return Exit.INTERRUPTED

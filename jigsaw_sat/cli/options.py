@@ -23,6 +23,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    """Combine several decorators into one, as if they were stacked in this order."""
+
     def apply(function: F) -> F:
         for decorator in reversed(decorators):
             function = decorator(function)
@@ -32,7 +34,10 @@ def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def _rule(flag: str, metavar: str, help: str, **settings: Any) -> Callable[[Any], Any]:
-    """An option with one value. click would take the last of several without a word."""
+    """Return a click option that is refused if it is given twice with different values.
+
+    click itself would silently take the last.
+    """
 
     def only(_: click.Context, __: click.Parameter, values: tuple[object, ...]) -> object:
         if len(set(values)) > 1:
@@ -43,10 +48,13 @@ def _rule(flag: str, metavar: str, help: str, **settings: Any) -> Callable[[Any]
 
 
 def _remember_json(context: click.Context, _: click.Parameter, value: bool) -> None:
+    """Store the `--json` flag in click's context, where `wants_json` reads it."""
     context.meta[WANTS_JSON] = value
 
 
 def _show_log(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    """Send the library's log to stderr for this command, if `--verbose` was given."""
+
     class Notes(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             note(f"[{record.relativeCreated / 1000:7.3f}] {record.getMessage()}")
@@ -58,6 +66,7 @@ def _show_log(context: click.Context, _: click.Parameter, wanted: bool) -> None:
 
 
 def complete_backend(_: click.Context, __: click.Parameter, start: str) -> list[str]:
+    """Return the backend names that begin with `start`, for shell completion."""
     names = [AUTO, RACE, *(backend.name for backend in backends())]
     return [name for name in names if name.startswith(start)]
 
@@ -67,6 +76,8 @@ INPUT = click.Path(allow_dash=True, readable=False)
 
 
 class _TextOutput(click.Path):
+    """The click type of a path to write text to. It refuses a name that ends in .svg."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if value in ("-", "") and not self.allow_dash:
             self.fail("it must be a file's name", param, ctx)
@@ -76,6 +87,8 @@ class _TextOutput(click.Path):
 
 
 class _Drawing(click.Path):
+    """The click type of a path to write a drawing to. It refuses bitmap and PDF endings."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if str(value).lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".pdf", ".webp")):
             to_print = (
@@ -169,12 +182,12 @@ search_options = _together(
     json_option,
     verbose_option,
 )
-# For the questions whose search can be split into parts.
+# For the questions whose search can be split into cubes.
 long_search_options = _together(search_options, checkpoint_option, cluster_option)
 
 
 def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
-    """Load with the reading options among `given`, and say what was assumed."""
+    """Load the puzzle with the reading options in `given`, and tell the user what was assumed."""
     if file == "-" and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter end" if sys.platform == "win32" else "Ctrl-D ends"
         note(f"reading the puzzle from standard input; {end} it")
@@ -189,7 +202,10 @@ def read_puzzle(file: str, given: dict[str, Any]) -> Puzzle:
 
 @contextmanager
 def searching(given: dict[str, Any], *, live: bool = True) -> Iterator[Options]:
-    """Start the clock and the progress display, and give the library's options among `given`."""
+    """Run the block under the command's time limit, with a progress line unless `live` is off.
+
+    The block gets the library's search options, picked out of the command's arguments `given`.
+    """
     with Deadline(given.get("timeout")) as deadline, deadline.backstop():
         chosen: Any = {name: given[name] for name in given.keys() & Options.__optional_keys__}
         with live_progress(live) as chosen["progress"]:

@@ -1,4 +1,4 @@
-"""The live line that long work shows on a terminal."""
+"""The live progress line that long work shows on a terminal."""
 
 import sys
 import time
@@ -17,21 +17,24 @@ _LINE = "jigsaw_sat.line"
 
 
 def show_stage(words: str) -> None:
-    """Say on the live line what is being done. It raises Undecided if the time is up."""
+    """Show `words` on the progress line as the present stage. Raise Undecided if time is up."""
     check_time()
     if line := click.get_current_context().meta.get(_LINE):
         line.draw(Progress(0, (words,), 0, None, None))
 
 
 def show_score(score: str) -> None:
-    """Put the score on the live line, and keep it there."""
+    """Set the score that the progress line shows from now on."""
     if line := click.get_current_context().meta.get(_LINE):
         line.score = score
 
 
 @contextmanager
 def live_progress(wanted: bool = True) -> Iterator[Callable[[Progress], None] | None]:
-    """A function that draws the line, or None if there is no terminal."""
+    """Give the block a function that draws a Progress on the live line on stderr.
+
+    The block gets None if the line is not `wanted`, or stderr is no terminal.
+    """
     if not (wanted and sys.stderr and sys.stderr.isatty()):
         yield None
         return
@@ -43,6 +46,8 @@ def live_progress(wanted: bool = True) -> Iterator[Callable[[Progress], None] | 
 
 
 class _Line:
+    """The progress line, which appears only once the work has taken half a second."""
+
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._began = stack, time.monotonic()
         self._status: Any = None

@@ -1,4 +1,4 @@
-"""`--proof`, which `solve` and `check` share."""
+"""The option `--proof`, which `solve` and `check` share."""
 
 import click
 
@@ -18,7 +18,11 @@ proof_option = click.option(
 def protect_with_proof(
     file: str, proof: str | None, *outputs: str | None, with_board: bool
 ) -> None:
-    """Before any work, refuse the outputs that would destroy something, the proof's among them."""
+    """Raise InvalidPuzzle if an output, or one of the proof's files, would destroy something.
+
+    `file` is the input. `with_board` says that the proof may come with a solution's JSON. Call this
+    before any work.
+    """
     beside = [f"{proof}.cnf", f"{proof}.json"][: 1 + with_board] if proof else []
     protect([file], *outputs, proof, *beside)
     if proof:
@@ -28,12 +32,20 @@ def protect_with_proof(
 
 
 def prove_impossible(puzzle: js.Puzzle, path: str, chosen: Options) -> bool:
+    """Try to write a proof that the puzzle is impossible, and return whether it is.
+
+    The user is told which files were written.
+    """
     if is_impossible := js.prove(puzzle, path, **chosen):
         note(f"wrote the formula {path}.cnf, and the solver's proof {path} for a DRAT checker")
     return is_impossible
 
 
 def prove_verdict(puzzle: js.Puzzle, verdict: "js.Verdict", path: str, chosen: Options) -> None:
+    """Write the proof of an "impossible" or "unique" verdict to `path`, and tell the user.
+
+    An ambiguous puzzle gets no proof. Raise BackendError if the prover contradicts the verdict.
+    """
     if verdict.status == "ambiguous":
         note("the puzzle is ambiguous, so no proof is written")
     elif verdict.status == "impossible":

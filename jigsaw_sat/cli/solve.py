@@ -1,4 +1,4 @@
-"""`solve`."""
+"""The `solve` command."""
 
 import sys
 import time
@@ -42,7 +42,7 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
     with options.searching(given) as chosen:
         puzzle = options.read_puzzle(file, given)
         if given["url"]:
-            viewer_letters(puzzle)  # refuse it now, not after the search
+            viewer_letters(puzzle)  # refuses a puzzle that has no link now, not after the search
         if proof and not proofs.prove_impossible(puzzle, proof, chosen):
             note("the puzzle has a solution, so no proof is written")
         solution = js.solve(puzzle, **chosen)
@@ -54,6 +54,7 @@ def solve(file: str, every: bool, image: str | None, proof: str | None, **given:
 
 
 def _solve_all(file: str, given: dict[str, Any]) -> None:
+    """Read the puzzle, and print every solution as it is found."""
     from jigsaw_sat.cli.stream import stream
 
     # Solutions that stream to the terminal are progress enough.
@@ -65,10 +66,11 @@ def _solve_all(file: str, given: dict[str, Any]) -> None:
 
 
 def _warn_of_another(solution: js.Solution, seconds_spent: float) -> None:
-    from jigsaw_sat.questions.nearby import has_other_at_hand
+    """Search briefly for a second solution, and warn the user if there is one."""
+    from jigsaw_sat.questions.nearby import finds_other_quickly
 
     sys.stdout.flush()
-    if has_other_at_hand(solution, seconds_spent):
+    if finds_other_quickly(solution, seconds_spent):
         what = "this may not be the picture meant"
         what = "the lost piece may be another" if solution.holes else what
         note(f"warning: there is a second solution, so {what}; see `jigsaw-sat check`")

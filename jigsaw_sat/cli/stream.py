@@ -12,7 +12,10 @@ from jigsaw_sat.support.text import plural
 
 
 def stream(solutions: Iterable[js.Solution]) -> None:
-    """Print the solutions. Their JSON is one object, which is closed however the search ends."""
+    """Print each solution as it arrives, and then how many there were.
+
+    With `--json` they make one object, which is closed however the search ends.
+    """
     found, is_complete = 0, False
     try:
         for solution in solutions:
@@ -34,6 +37,7 @@ def stream(solutions: Iterable[js.Solution]) -> None:
 
 
 def _show_data(solution: js.Solution, is_first: bool) -> None:
+    """Print a solution as the next item of the JSON list, which the first one opens."""
     data = board_data(solution)
     opening = f'{{"version": {data.get("version", 1)}, "all": [\n'
     show((opening if is_first else ",") + json.dumps(data))

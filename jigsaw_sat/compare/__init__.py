@@ -1,5 +1,6 @@
-"""A fair experiment: every contestant on every puzzle.
+"""Benchmarking: a fair experiment that runs every contestant on every puzzle.
 
-`experiment.py` makes the runs, and `records.py` keeps them in a CSV as they end. `judging.py` marks
-wrong answers, `scoring.py` ranks the contestants, and `tables.py` and `plots.py` show the result.
+A contestant is a backend, with its CNF encoding if it has one. `experiment.py` makes the runs, and
+`records.py` keeps them in a CSV as they end. `agreement.py` marks wrong answers, `scores.py` ranks
+the contestants, and `tables.py` and `plots.py` show the result.
 """

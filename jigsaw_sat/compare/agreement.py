@@ -17,16 +17,17 @@ _NOT_PUZZLES = (_EXPECTED, ".out", ".md", ".svg", ".png", ".pdf", ".cnf")
 
 
 def puzzle_files(paths: Sequence[str]) -> list[Path]:
-    """The files named, and those directly inside the folders named."""
+    """Return the files among `paths`, and the likely puzzles directly inside its folders.
+
+    Raise InvalidPuzzle if a folder has none.
+    """
     files = []
     for path in map(Path, paths):
         if not path.is_dir():
             files.append(path)
             continue
-        inside = [file for file in sorted(path.iterdir()) if file.is_file()]
-        inside = [
-            f for f in inside if not (f.name.startswith(".") or f.name.endswith(_NOT_PUZZLES))
-        ]
+        visible = (it for it in sorted(path.iterdir()) if not it.name.startswith("."))
+        inside = [it for it in visible if it.is_file() and not it.name.endswith(_NOT_PUZZLES)]
         if not inside:
             raise InvalidPuzzle("this folder has no puzzle directly in it", source=str(path))
         files += inside
@@ -34,7 +35,10 @@ def puzzle_files(paths: Sequence[str]) -> list[Path]:
 
 
 def expected_answer(file: Path) -> dict[str, Any]:
-    """What is known of a puzzle, from NAME.expected.json or the picture in NAME.out beside it."""
+    """Return the known facts about a puzzle file, from NAME.expected.json or NAME.out beside it.
+
+    The keys are among "solvable", "picture" and the three counts. NAME.out holds the picture.
+    """
     known: dict[str, Any] = {}
     if (path := file.with_suffix(_EXPECTED)).is_file():
         with blaming(str(path)):
@@ -50,7 +54,7 @@ def expected_answer(file: Path) -> dict[str, Any]:
 
 
 def marked(record: Record, known: dict[str, Any]) -> Record:
-    """The record, marked as wrong if it contradicts what is known of its puzzle."""
+    """Return the record, marked as wrong if it contradicts the `known` facts of its puzzle."""
     is_wrong = any(known.get(fact, value) != value for fact, value in _claims(record, known))
     return replace(record, wrong=True) if is_wrong else record
 
@@ -58,7 +62,11 @@ def marked(record: Record, known: dict[str, Any]) -> Record:
 def judged(
     records: Sequence[Record], expected: dict[str, dict[str, Any]]
 ) -> tuple[list[Record], list[str]]:
-    """The records with wrong answers marked, and a line for each failure and disagreement."""
+    """Check the runs against `expected` and one another, and return (records, fault messages).
+
+    The records have their wrong answers marked. There is a message for each failed run and each
+    disagreement.
+    """
     claims: dict[tuple[str, str], dict[Any, dict[str, None]]] = defaultdict(dict)
     for record in records:
         known = expected.get(record.puzzle, {})
@@ -81,6 +89,7 @@ def judged(
 
 
 def _claims(record: Record, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield (fact, value) for each thing that the run's answer asserts about its puzzle."""
     if record.status not in ANSWERED or record.status == "best":
         return
     yield "solvable", record.status != "impossible"
@@ -92,7 +101,11 @@ def _claims(record: Record, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _likeliest(fact: str, values: dict[Any, dict[str, None]]) -> Any:
-    """A verified board beats "impossible". A count needs a majority, or else nobody is right."""
+    """Return the value to take as true for a fact on which the contestants disagree.
+
+    `values` has the contestants that claim each value. A verified board beats "impossible". A count
+    needs more votes than any other, or else the result is -1, so that nobody is right.
+    """
     if fact == "solvable":
         return True
     first, second, *_ = sorted(values, key=lambda value: -len(values[value]))

@@ -34,11 +34,13 @@ _START_UP_SECONDS = 30
 
 
 class Design(NamedTuple):
+    """The plan of an experiment: which backends do which tasks, how often and for how long."""
+
     backends: Sequence[str]
     tasks: Sequence[str]  # "solve", "count", "best"
     timeout: float
     repeats: int = 1
-    # Besides the file's own order, which is shuffle 0.
+    # How many orders of the pieces to try besides the file's own, which is shuffle 0.
     shuffles: int = 0
     seed: int = 0
     presolve: bool = True
@@ -51,7 +53,11 @@ def run_experiment(
     announce: Callable[[Progress], None],
     earlier: Sequence[Record] = (),
 ) -> Iterator[Record]:
-    """One run at a time, less the `earlier` ones. `announce` is told often which is under way."""
+    """Make the design's runs on the puzzles, one at a time, and yield the Record of each.
+
+    Runs that are among the `earlier` ones are skipped. `announce` is told often which run is under
+    way.
+    """
     setting: dict[str, Any] = {"timeout": design.timeout, "seed": design.seed}
     setting |= {"with_presolve": design.presolve}
     for name, value in setting.items():
@@ -82,7 +88,7 @@ def run_experiment(
 
 @cache
 def environment() -> dict[str, str]:
-    """What a reader needs to know to repeat the experiment."""
+    """Return the versions of jigsaw-sat and Python, and a description of the machine."""
     processor = platform.machine()
     with suppress(OSError, StopIteration), open("/proc/cpuinfo") as lines:
         processor = next(x for x in lines if x.startswith("model name")).partition(":")[2].strip()
@@ -95,7 +101,10 @@ def environment() -> dict[str, str]:
 
 
 def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend, str | None]]:
-    """(name, backend, encoding) for each that can take the task. SAT is crossed with encodings."""
+    """Yield (name, backend, encoding) for each contestant that can do the task.
+
+    A backend that takes an encoding comes once for each encoding of the design.
+    """
     named: list[str | None] = [*design.encodings]
     for name in design.backends:
         if name in (AUTO, RACE):
@@ -109,7 +118,7 @@ def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend
 
 
 def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
-    """The same puzzle with its pieces in another order."""
+    """Return the same puzzle with its pieces in a random order, and its pins renumbered."""
     free = range(int(puzzle.upright), len(puzzle.pieces))
     order = [*range(free.start), *random.Random(seed).sample(free, len(free))]
     pins = tuple(pin._replace(piece=order.index(pin.piece - 1) + 1) for pin in puzzle.pins)
@@ -118,7 +127,10 @@ def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
 
 @dataclass
 class _Entry:
-    """The child's service. It reports as it goes, because a run that is too slow is killed."""
+    """A child process's service that makes one run, and fills in its `blank` Record.
+
+    It sends its measurements as it goes, because a run that is too slow is killed.
+    """
 
     blank: Record
     backend: str | Backend
@@ -128,7 +140,7 @@ class _Entry:
         jobs = 1 if isinstance(self.backend, Backend) else None
         options = Options(backend=self.backend, presolve=self.blank.with_presolve, jobs=jobs)
         options |= Options(cnf_encoding=self.blank.encoding)
-        with suppress(JigsawError):  # imports are not the search, so get them done
+        with suppress(JigsawError):  # a warm-up, so that imports are not timed as search
             ask: Any = count if self.blank.task == "count" else solve
             ask(Puzzle.from_labels([[0, 0, 0, 0]], edge_order="nesw"), **options)
         options["stats"] = stats = Stats()
@@ -160,6 +172,7 @@ class _Entry:
         return measured(**self._answer(options))
 
     def _answer(self, options: Options) -> dict[str, Any]:
+        """Do the run's task, and return the Record fields that hold its status and answer."""
         # Hints about a mistaken file are no part of the search.
         puzzle = replace(self.puzzle, source=Source())
         try:
@@ -181,12 +194,16 @@ class _Entry:
 
 
 def _cpu_seconds() -> float:
-    """The processor time of this process, and of the workers and solvers that it has seen end."""
+    """Return the processor time used by this process and by its children that have ended."""
     times = os.times()
     return time.process_time() + times.children_user + times.children_system
 
 
 def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
+    """Make one run in a fresh process, killing it if it overruns, and return its Record.
+
+    `announce` is called often while it waits.
+    """
     # The best board comes when the time is up, and then has to be verified.
     timeout = entry.blank.timeout + _START_UP_SECONDS * (entry.blank.task == "best")
     inbox = Inbox()
@@ -196,12 +213,12 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
         try:
             child.ask(None)
             for message in filter(None, inbox.messages()):
-                if message.kind == FAILED:
+                if message.type == FAILED:
                     return replace(latest, status="error", error=str(message.value))
                 if latest is entry.blank:  # the run's own clock has just started
                     deadline.ends = time.monotonic() + timeout + _STOPPING_SECONDS
                 latest = message.value
-                if message.kind == DONE:
+                if message.type == DONE:
                     break
         finally:
             child.end()
@@ -219,7 +236,10 @@ def _isolated(entry: _Entry, announce: Callable[[], None]) -> Record:
 
 
 def _counts_conflicts(name: str) -> bool:
-    """Whether it reports its conflicts as it goes, so that none means that it is still encoding."""
+    """Return whether the named backend reports its SAT conflicts while it runs.
+
+    If so, a run with no conflicts is still encoding.
+    """
     try:
         abilities = find_backend(name).abilities
     except InvalidPuzzle:  # `auto`, or a race

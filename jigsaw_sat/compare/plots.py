@@ -17,7 +17,10 @@ _STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "0", "text.parse_math": F
 
 
 def plot_format(path: str) -> str:
-    """The format that a plot's name asks for. Ask before the runs: it may be refused."""
+    """Return "svg", "png" or "pdf", from the ending of the plot's path.
+
+    Raise InvalidPuzzle for another ending, or if matplotlib is missing. So call it before the runs.
+    """
     suffix = os.path.splitext(path)[1].lower().lstrip(".")
     if suffix not in _FORMATS:
         raise InvalidPuzzle("a plot's name must end in .svg, .png or .pdf", source=path)
@@ -27,7 +30,11 @@ def plot_format(path: str) -> str:
 
 
 def plot(records: Sequence[Record], format: str) -> bytes:
-    """A column for each task. The legend stands outside, where it can cover no curve."""
+    """Draw a cactus plot of the runs for each task, and return the image file's bytes.
+
+    With two contestants, each has a scatter plot below it. The legend stands outside, where it can
+    cover no curve.
+    """
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -49,21 +56,26 @@ def plot(records: Sequence[Record], format: str) -> bytes:
 
 
 def _measure(run: Record) -> float:
-    """Less is better. A run that scores nothing stands at the limit."""
+    """Return the value to plot for a run: its seconds, or for "best" its unmatched seams.
+
+    A timed run with no right answer is plotted at the time limit.
+    """
     if run.task == "best":
         return (run.seams or 0) - (run.matched or 0)
     return max(run.seconds, 1e-4) if run.scores else run.timeout
 
 
 def _cactus(axes: Any, runs: Sequence[Record], names: Sequence[str], sample: Record) -> None:
-    """For each contestant, its answered runs from best to worst: lower and longer is better."""
+    """Draw a cactus plot: a curve for each contestant, of its answered runs from best to worst.
+
+    Lower and longer is better. `sample` is any run, and gives the task and the time limit.
+    """
     from matplotlib.ticker import MaxNLocator
 
     for name, marker in zip([*names, VIRTUAL_BEST][: len(names) * 2 - 1], cycle("os^Dv*")):
         values = sorted(_measure(run) for run in runs if run.contestant == name and run.scores)
-        style = (
-            {"color": "black", "linestyle": "--"} if name == VIRTUAL_BEST else {"marker": marker}
-        )
+        is_virtual = name == VIRTUAL_BEST
+        style = {"color": "black", "linestyle": "--"} if is_virtual else {"marker": marker}
         axes.plot(range(1, len(values) + 1), values, markersize=4, label=printable(name), **style)
     axes.set(xlabel="runs answered", ylabel="seams not matched")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -74,7 +86,10 @@ def _cactus(axes: Any, runs: Sequence[Record], names: Sequence[str], sample: Rec
 
 
 def _scatter(axes: Any, runs: Sequence[Record], names: Sequence[str], sample: Record) -> None:
-    """A point for each run that both made. Below the diagonal, the second did better."""
+    """Draw a scatter plot of two contestants, with a point for each run that both made.
+
+    Below the diagonal, the second did better. `sample` gives the task and the time limit.
+    """
     rivals = grouped(runs, lambda run: (run.puzzle, run.shuffle, run.repeat)).values()
     pairs = [{run.contestant: _measure(run) for run in both} for both in rivals if len(both) == 2]
     across, up = ([pair[name] for pair in pairs] for name in names)
@@ -93,6 +108,7 @@ def _scatter(axes: Any, runs: Sequence[Record], names: Sequence[str], sample: Re
 
 
 def _plain_numbers(*scales: Any) -> None:
+    """Label the major ticks of these axes with plain numbers, and the minor ticks not at all."""
     for axis in scales:
         axis.set_major_formatter("{x:g}")
         axis.set_minor_formatter("")

@@ -25,7 +25,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 
 @dataclass(frozen=True)
 class Record:
-    """One run. Its fields, less the picture, are the CSV's columns and the JSON's keys."""
+    """The settings, answer and measurements of one run of one backend on one puzzle.
+
+    Its fields, less the picture, are the CSV's columns and the JSON's keys.
+    """
 
     puzzle: str
     task: str
@@ -65,16 +68,18 @@ class Record:
 
     @property
     def contestant(self) -> str:
+        """The backend's name, followed by "/ENCODING" unless the encoding is the default."""
         is_default = self.encoding in (None, "seams")
         return self.backend if is_default else f"{self.backend}/{self.encoding}"
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Which run of the experiment it is."""
+        """The run's identity in its experiment: puzzle, task, contestant, shuffle and repeat."""
         return printable(self.puzzle), self.task, self.contestant, self.shuffle, self.repeat
 
     @property
     def scores(self) -> bool:
+        """Whether the run gave an answer that is not known to be wrong."""
         return self.status in ANSWERED and not self.wrong
 
     def to_data(self) -> dict[str, Any]:
@@ -88,8 +93,10 @@ _MAY_BE_BLANK = {f.name for f in fields(Record) if f.default is None}
 
 
 def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
+    """Return the records as CSV text, one row for each."""
+
     def inert(value: object) -> object:
-        """A spreadsheet would run text that starts like a formula."""
+        """Return the value for a cell, with `'` before text that a spreadsheet would run."""
         if not isinstance(value, str):
             return digits(value) if type(value) is int else value
         return ("'" if value.lstrip().startswith(_FORMULA_STARTS) else "") + printable(value)
@@ -103,11 +110,12 @@ def to_csv(records: Iterable[Record], with_header: bool = True) -> str:
 
 
 def is_saved_runs(path: Path) -> bool:
+    """Return whether the file starts with the header that `compare --csv` writes."""
     return b"puzzle,task,backend," in start_of(str(path), 30).replace(b'"', b"")
 
 
 def has_other_columns(path: str) -> bool:
-    """Whether the file has columns that `to_csv` would not write again."""
+    """Return whether the CSV file has columns that `to_csv` would not write again."""
     return not {*next(csv.reader(read_lines(path)))} <= _TYPES.keys()
 
 
@@ -128,7 +136,10 @@ def read_csv(path: str) -> list[Record]:
 
 
 def read_together(paths: Iterable[str]) -> list[Record]:
-    """The runs of each file once. A file with runs that an earlier one has is further repeats."""
+    """Read several CSV files of runs into one list, taking each file only once.
+
+    If a file has runs that an earlier one has too, its runs are renumbered as further repeats.
+    """
     runs: list[Record] = []
     for path in {os.path.realpath(path): path for path in paths}.values():
         own = read_csv(path)
@@ -139,7 +150,10 @@ def read_together(paths: Iterable[str]) -> list[Record]:
 
 
 def by_processor_time(records: Iterable[Record]) -> list[Record]:
-    """The runs, with the processor's seconds in place of the clock's where they answered."""
+    """Return the records with `seconds` set to the processor time, for each that answered.
+
+    Raise InvalidPuzzle if such a run has no processor time.
+    """
     timed = [replace(run, seconds=run.cpu_seconds) if run.scores else run for run in records]
     if untimed := next((run for run in timed if run.scores and not run.seconds), None):
         raise InvalidPuzzle(f"the run on {untimed.puzzle} has no cpu_seconds: use --clock wall")
@@ -147,6 +161,7 @@ def by_processor_time(records: Iterable[Record]) -> list[Record]:
 
 
 def _record(row: dict[Any, Any], line: int) -> Record:
+    """Parse a CSV row into a Record. Raise InvalidPuzzle, naming the `line`, if it is invalid."""
     if None in row.values() or any(row.get(None, ())):
         raise InvalidPuzzle("this row does not have a cell for each column", line)
     values: dict[str, Any] = {}
@@ -164,21 +179,21 @@ def _record(row: dict[Any, Any], line: int) -> Record:
 
 
 def _value(name: str, text: str) -> object:
-    """Return what a cell of this column stands for. Raise ValueError if no run could give it."""
-    kind = _TYPES[name]
-    if kind is bool:
+    """Parse a cell's text for the column `name`. Raise ValueError if no run could give it."""
+    column_type = _TYPES[name]
+    if column_type is bool:
         return ["false", "true"].index(text.lower()) == 1
-    if kind is str:
+    if column_type is str:
         if not text or text not in {"status": STATUSES, "task": TASKS}.get(name, (text,)):
             raise ValueError
         is_inert = text[0] == "'" and text[1:].lstrip().startswith(_FORMULA_STARTS)
         return text[1:] if is_inert else text
-    if not 0 <= (number := kind(text)) < math.inf and name != "seed":
+    if not 0 <= (number := column_type(text)) < math.inf and name != "seed":
         raise ValueError
     return number
 
 
 def append_csv(path: str, record: Record) -> None:
-    """The record is written at once, so that a kill loses no run that has ended."""
+    """Append the record to the CSV file at once, so that a kill loses no run that has ended."""
     with open(path, "a", encoding="utf-8", newline="") as file:
         file.write(to_csv([record], with_header=False))

@@ -15,7 +15,11 @@ VIRTUAL_BEST = "virtual best"
 
 
 class Score(NamedTuple):
-    """Runs that presolve finished say nothing of a backend, so only `presolved` counts them."""
+    """One contestant's totals on one task, over all the puzzles.
+
+    Runs that presolve finished say nothing of a backend. So `presolved` counts them, and `runs`,
+    `answered` and `par2` leave them out.
+    """
 
     backend: str
     task: str
@@ -32,6 +36,7 @@ class Score(NamedTuple):
 
 
 def grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, list[Record]]:
+    """Return the records in lists by their `key`, in order of first appearance."""
     groups = defaultdict(list)
     for record in records:
         groups[key(record)].append(record)
@@ -39,28 +44,35 @@ def grouped(records: Iterable[Record], key: Callable[[Record], K]) -> dict[K, li
 
 
 def par2(record: Record) -> float:
+    """Return the run's PAR-2 score: its seconds, or twice the limit without a right answer."""
     return record.seconds if record.scores else 2 * record.timeout
 
 
 def merit(record: Record) -> tuple[int, float]:
-    """Less is better: more seams matched, where that is the task, and then less time."""
+    """Return a sort key that puts better runs first: by most seams matched, then by PAR-2."""
     return -(record.matched or 0) * record.scores, par2(record)
 
 
 def typical(runs: Sequence[Record]) -> Record:
-    """The median run."""
+    """Return the median run, in order of `merit`."""
     return sorted(runs, key=merit)[len(runs) // 2]
 
 
 def winner(runs: Sequence[Record]) -> str | None:
-    """The best contestant on one puzzle. Nobody wins if nobody answered, or if presolve did."""
+    """Return the contestant with the best median among the runs of one puzzle and task.
+
+    Return None if nobody answered, or if presolve did.
+    """
     by_contestant = grouped(runs, lambda run: run.contestant).values()
     best = min(map(typical, by_contestant), key=merit)
     return best.contestant if best.scores and not best.presolved else None
 
 
 def virtual_best(records: Sequence[Record]) -> list[Record]:
-    """The runs of an oracle that always chose the best contestant. One contestant needs none."""
+    """Return the runs of the virtual best solver: the best contestant's run in each case.
+
+    The list is empty if there is only one contestant.
+    """
     if len({record.contestant for record in records}) < 2:
         return []
     rivals = grouped(records, lambda run: (run.puzzle, run.task, run.shuffle, run.repeat))
@@ -69,7 +81,7 @@ def virtual_best(records: Sequence[Record]) -> list[Record]:
 
 
 def scores(records: Sequence[Record]) -> list[Score]:
-    """Best first, for each task."""
+    """Return a Score for each contestant and task, ordered by task and then best first."""
     contests = grouped(records, lambda run: (run.puzzle, run.task)).items()
     wins = [(winner(runs), task) for (_, task), runs in contests]
     found = []
@@ -94,4 +106,5 @@ def scores(records: Sequence[Record]) -> list[Score]:
 
 
 def by_folder(records: Sequence[Record]) -> dict[str, list[Record]]:
+    """Return the records grouped by the folder that holds their puzzle."""
     return grouped(records, lambda run: dirname(run.puzzle) or ".")

@@ -23,7 +23,7 @@ _SETTINGS = {"machines": "machine", "time limits": "timeout", "presolve settings
 
 
 def run_table(records: Sequence[Record]) -> Table:
-    """The median run of each contestant on each puzzle, under a row of headings.
+    """Return a table of each contestant's median run on each puzzle, with a row of headings.
 
     It must fit a terminal, so it leaves out the puzzles' common folder, any empty column, and
     the task if that is only to solve.
@@ -48,6 +48,7 @@ def run_table(records: Sequence[Record]) -> Table:
 
 
 def _short(number: int) -> str:
+    """Format a count compactly, as in "25k" or "13M", with "-" for zero."""
     for unit, size in (("G", 10**9), ("M", 10**6), ("k", 10**3)):
         if number >= 10 * size:
             return f"{round(number / size)}{unit}"
@@ -55,6 +56,7 @@ def _short(number: int) -> str:
 
 
 def score_table(records: Sequence[Record]) -> Table:
+    """Return a table of each contestant's totals for each task, with a row of headings."""
     with_matched = any(record.task == "best" for record in records)
     rows = [["task", "backend", "answered", "wins", "PAR-2", "presolved", "wrong", "matched"]]
     everyone = scores(records) + scores(virtual_best(records))
@@ -69,7 +71,7 @@ def score_table(records: Sequence[Record]) -> Table:
 
 
 def folder_table(records: Sequence[Record]) -> Table:
-    """Empty if all the puzzles are in one folder."""
+    """Return one table of the scores in each folder, or no rows if there is only one folder."""
     tables = {folder: score_table(runs) for folder, runs in by_folder(records).items()}
     if len(tables) < 2:
         return []
@@ -78,7 +80,7 @@ def folder_table(records: Sequence[Record]) -> Table:
 
 
 def setting(records: Sequence[Record]) -> list[str]:
-    """Lines that say how the runs were made."""
+    """Return lines of text that give the runs' versions, machine, seed and time limit."""
     lines = [
         f"jigsaw-sat {r.version}, Python {r.python}, {r.machine}; "
         f"seed {r.seed}, limit {r.timeout:g} s"
@@ -90,7 +92,10 @@ def setting(records: Sequence[Record]) -> list[str]:
 
 
 def differences(records: Sequence[Record]) -> list[str]:
-    """Why runs from several files may not be comparable."""
+    """Return a warning for each setting in which the runs differ, such as the time limit.
+
+    Runs from several files may not be comparable.
+    """
     found = {words: {getattr(r, it) for r in records} - {None} for words, it in _SETTINGS.items()}
     return [
         f"the runs have different {words}: {'; '.join(sorted(map(str, values)))}"
@@ -100,6 +105,8 @@ def differences(records: Sequence[Record]) -> list[str]:
 
 
 def to_data(records: Sequence[Record], faults: Sequence[str]) -> dict[str, Any]:
+    """Return the JSON summary of a comparison: its design, scores and disagreements."""
+
     def each(name: str) -> list[Any]:
         return list(dict.fromkeys(getattr(record, name) for record in records))
 
@@ -130,6 +137,7 @@ def to_data(records: Sequence[Record], faults: Sequence[str]) -> dict[str, Any]:
 
 
 def _verdict(run: Record) -> str:
+    """Return a run's answer for the table: its seams matched, its count, or else its status."""
     if run.matched is not None:
         return f"{run.matched}/{run.seams}"
     return f"{run.solutions:,}" if run.status == "counted" else run.status

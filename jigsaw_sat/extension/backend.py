@@ -1,4 +1,4 @@
-"""What a backend is, and what it is handed."""
+"""The Backend base class, and the records that the core and a backend exchange."""
 
 import copy
 from abc import ABC
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Abilities:
-    """What a backend can do. The core reads this, and never a backend's name."""
+    """The flags that say what a backend can do. The core reads these, never a backend's name."""
 
     # `boards` goes on to yield every board. Without it, only the first is asked for.
     enumerate: bool = True
@@ -49,13 +49,13 @@ class Abilities:
 
     @property
     def claimed(self) -> list[str]:
-        """The names of all that it can do."""
+        """The names of the abilities that are set, followed by the features understood."""
         return [name for name, value in vars(self).items() if value is True] + sorted(self.features)
 
 
 @dataclass
 class Stats:
-    """What a piece of work cost. A backend fills in the fields that apply to it."""
+    """The times and counters of a search. A backend fills in the fields that apply to it."""
 
     presolve_seconds: float = 0.0
     encode_seconds: float = 0.0
@@ -69,7 +69,10 @@ class Stats:
 
 
 class Sample(NamedTuple):
-    """One unbiased guess at a full search. `resolution` is what one sampled board would add."""
+    """One unbiased estimate of a full search's placements, seconds and boards.
+
+    `resolution` is how much one sampled board would add to `boards`.
+    """
 
     placements: float
     seconds: float
@@ -84,10 +87,10 @@ class Run:
     # Raises Undecided when the search must end. Let that pass.
     poll: Callable[[], None] = no_limit
     stats: Stats = field(default_factory=Stats)
-    # For one part of a split search: all the cells in order, and the tiles of the first few.
+    # For one cube of a split search: all the cells in order, and the tiles of the first few.
     order: Sequence[int] = ()
     prefix: Sequence[int] = ()
-    # Kept between the parts of one instance, for a loaded solver or built tables.
+    # Kept between the cubes of one instance, for a loaded solver or built tables.
     cache: dict[str, Any] = field(default_factory=dict)
     # A count may end once it has this many boards.
     limit: int | None = None
@@ -110,12 +113,15 @@ class Run:
 
     @property
     def assumptions(self) -> dict[int, int]:
-        """The tile that each of some cells must hold."""
+        """The cube to search, as a mapping from each fixed cell to the tile that it must hold."""
         return dict(zip(self.order, self.prefix, strict=False))
 
 
 class Backend(ABC):
-    """A way to search an Instance. It must pickle, and keep no state between calls."""
+    """The base class of solvers, which search an Instance for boards.
+
+    A backend must pickle, and keep no state between calls.
+    """
 
     name: str
     abilities = Abilities()
@@ -125,48 +131,54 @@ class Backend(ABC):
     ready = True
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
-        """Yield each board once. Ending says that there is no other; else raise Undecided."""
+        """Yield each valid board of the instance once.
+
+        Ending says that there is no other board. To give up without saying so, raise Undecided.
+        """
         raise NotImplementedError
 
     def count(self, instance: Instance, run: Run) -> int:
-        """The number of boards, or any number of them from `run.limit` up."""
+        """Return the number of boards. The count may stop once it has reached `run.limit`."""
         raise NotImplementedError
 
     def prove(self, instance: Instance, run: Run) -> Sequence[str] | None:
-        """The lines of a DRAT refutation of its CNF, or None if that has a model."""
+        """Return the lines of a DRAT refutation of the instance's CNF, or None if satisfiable."""
         raise NotImplementedError
 
     def estimate(self, instance: Instance, run: Run) -> Iterator[Sample]:
-        """Independent samples of a full search, without end, each in a fraction of a second."""
+        """Yield independent estimates of a full search for ever, each in a fraction of a second."""
         raise NotImplementedError
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
-        """Boards that `instance.admits`, each of less cost than the last and than `run.start`.
+        """Yield ever cheaper boards that `instance.admits`, all cheaper than `run.start`.
 
         Ending says that none costs less, unless the backend lacks the ability `complete`.
         """
         raise NotImplementedError
 
     def split_order(self, instance: Instance, run: Run) -> Sequence[int]:
-        """All the cells, in the order in which a split search should fix them."""
+        """Return all the cells, in the order in which a split search should fix them."""
         return range(instance.cells)
 
     def memory(self, instance: Instance) -> int:
-        """Roughly how many bytes it needs to start. It may raise TooLarge."""
+        """Return roughly how many bytes are needed to start on the instance, or raise TooLarge."""
         return 0
 
     def version(self) -> str:
-        """The version, as `jigsaw-sat backends` shows it."""
+        """Return the backend's version, as `jigsaw-sat backends` shows it."""
         return ""
 
     def with_option(self, option: str) -> "Backend":
-        """The backend that NAME:OPTION stands for. One that is not `ready` may be given ""."""
+        """Return the backend that NAME:OPTION stands for. Raise InvalidPuzzle for a bad option.
+
+        A backend that is not `ready` may be given an empty option.
+        """
         if option:
             raise InvalidPuzzle(f"the backend {self.name} takes no option")
         return self
 
     def variant(self, option: str) -> Self:
-        """A ready copy named NAME:OPTION, for `with_option` to adjust and return."""
+        """Return a ready copy named NAME:OPTION, for `with_option` to adjust and return."""
         other = copy.copy(self)
         other.name, other.ready = f"{self.name}:{option}", True
         return other

@@ -1,4 +1,7 @@
-"""The hooks. A plugin is a module in the entry-point group `jigsaw_sat` that has some."""
+"""The hooks that a plugin may implement.
+
+A plugin is a module in the entry-point group `jigsaw_sat`.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +23,10 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 
 class Format(NamedTuple):
-    """A reader. It is given a file's decoded lines, without their ends."""
+    """A puzzle file format: its name, and the functions that recognise and read a file.
+
+    Both are given the file's decoded lines, without their line ends.
+    """
 
     name: str
     recognises: Callable[[Any], bool]
@@ -33,23 +39,23 @@ class Format(NamedTuple):
 
 @hookspec
 def jigsaw_sat_backends() -> Iterable[Backend]:
-    """The plugin's backends. Import what is slow only when one is used."""
+    """Return the plugin's backends. Import what is slow only when one is used."""
     raise NotImplementedError
 
 
 @hookspec
 def jigsaw_sat_formats() -> Iterable[Format]:
-    """The plugin's puzzle formats."""
+    """Return the plugin's puzzle formats."""
     raise NotImplementedError
 
 
 @hookspec
 def jigsaw_sat_encodings() -> "Iterable[type[CnfEncoding]]":
-    """The plugin's CNF encodings: the classes, not instances of them."""
+    """Return the plugin's CNF encodings: the classes, not instances of them."""
     raise NotImplementedError
 
 
 @hookspec
 def jigsaw_sat_commands() -> "Iterable[click.Command]":
-    """The plugin's subcommands of `jigsaw-sat`."""
+    """Return the plugin's subcommands of `jigsaw-sat`."""
     raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Finding the plugins, and backends by name."""
+"""Loading the installed plugins, and finding backends by name."""
 
 import re
 import warnings
@@ -24,7 +24,10 @@ _failures: dict[str, str] = {}
 
 @cache
 def plugin_manager() -> pluggy.PluginManager:
-    """The manager, with every installed plugin that loads. One may register more on it."""
+    """Return the shared pluggy manager, loading every installed plugin on the first call.
+
+    A plugin that fails to load is left out, with a warning. Callers may register more.
+    """
     manager = pluggy.PluginManager(hookspecs.PROJECT)
     manager.add_hookspecs(hookspecs)
     for entry in entry_points(group=hookspecs.PROJECT):
@@ -43,7 +46,10 @@ def plugin_manager() -> pluggy.PluginManager:
 
 
 def _report_unknown_hooks(manager: pluggy.PluginManager, plugin: object, name: str) -> None:
-    """pluggy accepts a hook of any name, and then never calls it."""
+    """Warn if the plugin implements a hook that does not exist, or no hook at all.
+
+    pluggy accepts a hook of any name, and then never calls it.
+    """
     known = [hook for hook in vars(hookspecs) if hook.startswith(hookspecs.PROJECT)]
     hooks = manager.get_hookcallers(plugin) or []
     needed = [
@@ -58,12 +64,15 @@ def _report_unknown_hooks(manager: pluggy.PluginManager, plugin: object, name: s
 
 
 def provided(hook: str, expected: type) -> list[Any]:
-    """All that the plugins give for a hook."""
+    """Return the items, of type `expected`, that all the plugins give for the named hook."""
     return [item for _, item in provided_by(hook, expected)]
 
 
 def provided_by(hook: str, expected: type) -> list[tuple[str, Any]]:
-    """(plugin's name, item). Each plugin is called alone, so that one can fail alone."""
+    """Return (plugin name, item) for each item that the plugins give for the named hook.
+
+    Each plugin is called separately, so that one that fails does not affect the others.
+    """
     implementations = getattr(plugin_manager().hook, hook).get_hookimpls()
     wrappers = [it for it in implementations if it.wrapper or it.hookwrapper]
     found, failed = [], []
@@ -81,7 +90,10 @@ def provided_by(hook: str, expected: type) -> list[tuple[str, Any]]:
 
 
 def _checked(call: Callable[[], Any], plugin: str, hook: str, expected: type) -> list[Any] | None:
-    """What a plugin gives for a hook, or None if it fails, which is reported."""
+    """Call a plugin's hook and return its items, or warn and return None if it fails.
+
+    It also fails if an item has no name or is not of the type `expected`.
+    """
     try:
         items: list[Any] = list(call() or ())
         if not all(isinstance(item, expected) and getattr(item, "name", "") for item in items):
@@ -93,29 +105,32 @@ def _checked(call: Callable[[], Any], plugin: str, hook: str, expected: type) ->
 
 
 def plugin_failures() -> dict[str, str]:
-    """Why each plugin that has failed did so."""
+    """Return the error message of each plugin that has failed so far, by the plugin's name."""
     return dict(_failures)
 
 
 def backends() -> list[Backend]:
-    """The registered backends, highest priority first."""
+    """Return the registered backends, highest priority first."""
     found = provided("jigsaw_sat_backends", Backend)
     return sorted(found, key=lambda backend: (-backend.priority, backend.name))
 
 
 def general_backends() -> list[Backend]:
-    """The backends that take an ordinary puzzle without being named."""
+    """Return the backends that can be used on an ordinary puzzle without the user naming them."""
     return [backend for backend in backends() if backend.ready and not backend.abilities.needs]
 
 
 def split_names(names: str) -> list[str]:
-    """The parts of `a,b:option`. A comma inside quotes belongs to the option."""
+    """Split a comma-separated list such as `a,b:option` into its distinct names.
+
+    A comma inside quotes belongs to the option.
+    """
     parts = re.findall(r"""(?:"[^"]*"|'[^']*'|[^,])+""", names)
     return list(dict.fromkeys(filter(None, map(str.strip, parts)))) or [names]
 
 
 def find_backend(spec: str) -> Backend:
-    """The backend for NAME or NAME:OPTION."""
+    """Return the backend for NAME or NAME:OPTION. Raise InvalidPuzzle if there is none."""
     name, _, setting = spec.partition(":")
     known = backends()
     backend = next((b for b in known if b.name.lower() == name.strip().lower()), None)
@@ -132,20 +147,24 @@ def find_backend(spec: str) -> Backend:
 
 
 def advise_on(error: TooLarge) -> TooLarge:
-    """The refusal of a CNF, with the backends that need none."""
+    """Return the error for too large a CNF, with advice to use a backend that builds none."""
     direct = [option("backend", b.name) for b in general_backends() if not b.abilities.cnf]
     advice = f". Use {listed(direct, last='or')}, which builds no CNF" if direct else ""
     return TooLarge(error.cause + advice)
 
 
 def _report(plugin: str, error: BaseException) -> None:
+    """Record that the plugin failed to load, and warn the user, once for each plugin."""
     if plugin not in _failures:
         _failures[plugin] = why = f"{type(error).__name__}: {error}"
         warnings.warn(f"the plugin {plugin} failed to load: {why}", JigsawWarning, stacklevel=2)
 
 
 def located(error: BaseException) -> str:
-    """An exception and its place, for a plugin's author, who will not see the traceback."""
+    """Return the exception's repr, with the file and line where it was raised.
+
+    This is for a plugin's author, who will not see the traceback.
+    """
     import traceback
 
     frame = traceback.extract_tb(error.__traceback__)[-1]

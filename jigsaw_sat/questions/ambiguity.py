@@ -20,10 +20,11 @@ from jigsaw_sat.support.geometry import Cell
 
 
 def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cell, ...]:
-    """The cells in which some solution differs from this one. Raises Undecided.
+    """Return the cells in which some other solution differs from this one.
 
-    If the whole board may turn, solutions are compared with one piece lying the same way in all:
-    a piece that seldom moves. It takes at most one search for each cell.
+    If the whole board may turn, solutions are compared with one piece lying the same way in all: a
+    piece that seldom moves. It takes at most one search for each cell. Raise Undecided if time runs
+    out.
     """
     session = start_session(**options)
     session.settings.require_unsplit("mapping the ambiguous cells")
@@ -34,13 +35,17 @@ def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cel
 
 
 def settled_cells(solution: Solution, session: Session, cells: Sequence[Cell]) -> Iterator[Cell]:
-    """The given cells in which no solution differs from this one, each as it is found."""
+    """Yield those of `cells` that hold the same tile in every solution, as each is proved."""
     columns = solution.columns
     numbers = [row * columns + column for row, column in cells]
     return (divmod(cell, columns) for cell in _settled(solution, session, numbers))
 
 
 def _settled(solution: Solution, session: Session, cells: Sequence[int]) -> Iterable[int]:
+    """Return those of the numbered `cells` that are the same in every solution (the backbone).
+
+    A sample of solutions comes first, and is enough if it turns out to be all of them.
+    """
     compiled = CompiledPuzzle(solution.puzzle)
     board, symmetry = compiled.catalogue.board(solution), compiled.symmetry
     others = [
@@ -78,7 +83,11 @@ def _unvaried(
     known: Sequence[Board],
     cells: Sequence[int],
 ) -> Iterator[int]:
-    """Ask of each cell not yet seen to differ: is there a board with another tile there?"""
+    """Yield those of `cells` in which every board has the same tile as `board`.
+
+    Each cell takes one search for a board with another tile there, unless one of the `known`
+    boards, or one found since, already differs in it.
+    """
     instance = reduced(session, compiled, symmetry)
     differing = {cell for other in known for cell in differences(board, other)}
     for cell in (cell for cell in cells if cell not in differing):

@@ -20,7 +20,7 @@ from jigsaw_sat.support.geometry import FLIPPED, Cell
 
 
 class Joined(NamedTuple):
-    """A piece in its group. Its `number` counts from 1, and its row and column from 0."""
+    """A piece's place in its group. Its `number` counts from 1, and its row and column from 0."""
 
     piece: Piece
     number: int
@@ -32,15 +32,21 @@ class Joined(NamedTuple):
 
     @property
     def move(self) -> int:
+        """The piece's turns and flip as one number: `turns`, plus 4 if it is flipped."""
         return self.turns + FLIPPED * self.flipped
 
     def edge_of(self, side: int) -> int:
-        """The edge that it shows on that side, clockwise from the top, as a row of the costs."""
+        """Return the number of the edge that the piece shows on `side`: its row in the costs.
+
+        Sides are 0 to 3, clockwise from the top.
+        """
         return layouts.edge_of((self.number - 1, self.move), side)
 
 
 @dataclass(frozen=True)
 class Assembly:
+    """The result of `assemble`: the groups of joined pieces, and what is known of the board."""
+
     # A piece that is joined to nothing is in no group.
     groups: tuple[tuple[Joined, ...], ...]
     # The board's size, if it was given or the flat edges show it.
@@ -52,14 +58,17 @@ class Assembly:
     holes: tuple[Cell, ...] | None = None
 
     def seams(self) -> Iterator[tuple[int, int]]:
-        """The two edges of each seam in the groups, as rows of the costs."""
+        """Yield the two edges of each seam in the groups, numbered as rows of the costs."""
         for group in self.groups:
             layout = {(it.row, it.column): (it.number - 1, it.move) for it in group}
             yield from ((one, other) for *_, one, other in layouts.seams(layout))
 
 
 def assemble(puzzle: Puzzle, **options: Unpack[Options]) -> Assembly:
-    """Join the pieces of a puzzle with costs, which may be any part of a box. Raises Undecided."""
+    """Join the pieces of a puzzle with costs into groups, and mark those that are sure.
+
+    The pieces may be any part of a box. Raise Undecided if time runs out.
+    """
     fit, session = _costs_of(puzzle), start_session(**options)
     if puzzle.pins and not fit.is_size_given:
         raise InvalidPuzzle("pins are cells of a board, so give its rows and columns too")
@@ -71,7 +80,7 @@ def assemble(puzzle: Puzzle, **options: Unpack[Options]) -> Assembly:
 
 
 def sure_pieces(solution: Solution) -> frozenset[int]:
-    """The numbers of a board's pieces whose seams with one another can be relied on."""
+    """Return the numbers of the board's pieces whose seams with one another are reliable."""
     _costs_of(puzzle := solution.puzzle)
     evidence, board = evidence_of(puzzle), layout_of(solution)
     sure = sure_on_board(evidence, board, not puzzle.holes, pins_of(puzzle))
@@ -79,6 +88,7 @@ def sure_pieces(solution: Solution) -> frozenset[int]:
 
 
 def _costs_of(puzzle: Puzzle) -> CostFit:
+    """Return the puzzle's CostFit. Raise InvalidPuzzle if its seams have no costs."""
     require_puzzle(puzzle)
     if not isinstance(puzzle.fit, CostFit):
         raise InvalidPuzzle("this needs a puzzle from `from_costs`")
@@ -86,12 +96,14 @@ def _costs_of(puzzle: Puzzle) -> CostFit:
 
 
 def _assembly(puzzle: Puzzle, groups: Groups) -> Assembly:
+    """Convert the assembler's groups to the public Assembly, leaving out lone pieces."""
+
     def member(cell: Cell, piece: int, move: int) -> Joined:
         is_sure, is_flipped = piece in groups.sure, move >= FLIPPED
         return Joined(puzzle.pieces[piece], piece + 1, *cell, move % 4, is_sure, is_flipped)
 
     def members(layout: Layout) -> tuple[Joined, ...]:
-        return tuple(member(cell, *lie) for cell, lie in sorted(layout.items()))
+        return tuple(member(cell, *pose) for cell, pose in sorted(layout.items()))
 
     board = groups.layouts[0] if groups.size and groups.is_on_board else None
     others = (from_corner(it) for it in groups.layouts if len(it) > 1 and it is not board)

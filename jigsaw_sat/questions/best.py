@@ -15,7 +15,7 @@ from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.enumeration import Listing
-from jigsaw_sat.questions.incumbent import Keeper, briefly
+from jigsaw_sat.questions.incumbent import Incumbent, briefly
 from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
@@ -32,10 +32,11 @@ def best(
     improved: Callable[[Solution], None] | None = None,
     **options: Unpack[Options],
 ) -> Solution:
-    """The best board found in `timeout` seconds, or in 10 of search. It is no worse than `start`.
+    """Return the board of least cost found in `timeout` seconds, or by default in 10 of search.
 
-    `improved` is called with each better board. Impossible says that the pieces can't even fill
-    the frame and keep the pins. Undecided says that the time ended before any search did.
+    It is no worse than `start`. `improved` is called with each better board. Raise Impossible if
+    the pieces can't even fill the frame and keep the pins, and Undecided if the time ends before
+    any search does.
     """
     require_puzzle(puzzle)
     session = start_session(**options).able_to("best", "look for the best board")
@@ -43,42 +44,44 @@ def best(
         raise InvalidPuzzle("the best board needs no checkpoint: save it, and start from that")
     # The default time is for the search alone. Asking the caller's function may take minutes.
     seconds = tuning.BEST_SECONDS if options.get("timeout") is None else math.inf
-    keeper, fit = Keeper(improved), puzzle.fit
+    incumbent, fit = Incumbent(improved), puzzle.fit
     if start is not None:
         if isinstance(fit, CostFit) and not fit.is_size_given:
             puzzle = puzzle.resized(start.rows, start.columns)
-        keeper.keep(Solution(puzzle, start.grid, start.backend))
+        incumbent.keep(Solution(puzzle, start.grid, start.backend))
     try:
         with session.deadline:
-            if isinstance(fit, CostFit) and not keeper.is_over:
+            if isinstance(fit, CostFit) and not incumbent.is_optimal:
                 from jigsaw_sat.questions.cheapest import find_cheapest
 
-                find_cheapest(session, keeper, puzzle, fit, seconds)
-            elif not keeper.is_over:
-                _find_fewest_mismatches(session, keeper, puzzle, seconds)
+                find_cheapest(session, incumbent, puzzle, fit, seconds)
+            elif not incumbent.is_optimal:
+                _find_fewest_mismatches(session, incumbent, puzzle, seconds)
     except (TimeUp, GaveUp):
-        if keeper.solution is None:
+        if incumbent.solution is None:
             raise
-    assert keeper.solution
-    if keeper.solution.cost == math.inf:
-        if keeper.is_over:
+    assert incumbent.solution
+    if incumbent.solution.cost == math.inf:
+        if incumbent.is_optimal:
             raise Impossible("every board has a seam of infinite cost")
         raise Undecided("no board was found without a seam of infinite cost")
-    return keeper.solution.proved_best() if keeper.is_over else keeper.solution
+    return incumbent.solution.proved_best() if incumbent.is_optimal else incumbent.solution
 
 
-def _find_fewest_mismatches(session: Session, keeper: Keeper, puzzle: Puzzle, limit: float) -> None:
-    """Look for a perfect board, and then for ever better ones, for `limit` seconds.
+def _find_fewest_mismatches(
+    session: Session, incumbent: Incumbent, puzzle: Puzzle, limit: float
+) -> None:
+    """Search for boards with ever fewer mismatched seams, and give each to the incumbent.
 
-    Those begin after a first search for a perfect board. That and presolve are bounded by their
-    work, so that a busy machine finds what an idle one does.
+    Presolve and a first search for a perfect board come before the `limit` of seconds begins. They
+    are bounded by their work, so that a busy machine finds what an idle one does.
     """
     compiled = CompiledPuzzle(puzzle, one_board=True)
-    perfect = _PerfectSearch(session, keeper, compiled)
+    perfect = _PerfectSearch(session, incumbent, compiled)
     work = tuning.FIRST_SOLVE_WORK + tuning.FIRST_SOLVE_WORK_PER_CELL * compiled.whole.cells
     most = tuning.FIRST_SOLVE_SECONDS + tuning.FIRST_SOLVE_SECONDS_PER_TILE * compiled.whole.tiles
     perfect.search(min(most, session.deadline.seconds_left / 2), work)
-    if keeper.is_over:
+    if incumbent.is_optimal:
         return
     compiled = compiled.with_all_boards()
     session.deadline.end_within(limit)
@@ -87,29 +90,33 @@ def _find_fewest_mismatches(session: Session, keeper: Keeper, puzzle: Puzzle, li
         raise Impossible(
             compiled.cheap_reason or "the pieces can't fill the frame and keep the pins"
         )
-    if not keeper.floor:
+    if not incumbent.lower_bound:
         with briefly(session.leader_only(), tuning.FIRST_IMPROVE_SECONDS) as brief:
-            keeper.improve(brief, compiled.relaxed, compiled.catalogue, filling)
+            incumbent.improve(brief, compiled.relaxed, compiled.catalogue, filling)
         perfect.search(min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))
-    keeper.improve(session, compiled.relaxed, compiled.catalogue, filling)
+    incumbent.improve(session, compiled.relaxed, compiled.catalogue, filling)
 
 
 class _PerfectSearch:
-    """Short searches for a perfect board, which share one presolve and tell the keeper."""
+    """Short searches for a board with no mismatch, which share one presolve."""
 
-    def __init__(self, session: Session, keeper: Keeper, compiled: CompiledPuzzle) -> None:
-        self._session, self._keeper, self._compiled = session, keeper, compiled
+    def __init__(self, session: Session, incumbent: Incumbent, compiled: CompiledPuzzle) -> None:
+        self._session, self._incumbent, self._compiled = session, incumbent, compiled
         try:
             self._instance = reduced(session, compiled, compiled.symmetry)
         except Impossible:
-            keeper.floor = 1
+            incumbent.lower_bound = 1
 
     def search(self, seconds: float, work: float = math.inf) -> None:
-        if self._keeper.is_over or self._keeper.floor:
+        """Search for a perfect board for at most `seconds` and `work` placements.
+
+        The incumbent gets the board, or a lower bound of 1 if there is proved to be none.
+        """
+        if self._incumbent.is_optimal or self._incumbent.lower_bound:
             return
         with briefly(self._session, seconds, work) as brief:
             found = list(driver.results(brief, Listing(self._instance, self._compiled.symmetry, 1)))
-            self._keeper.floor = 0 if found else 1
+            self._incumbent.lower_bound = 0 if found else 1
             for backend, board in found:
                 with unlimited():
-                    self._keeper.keep(self._compiled.solution(board, backend))
+                    self._incumbent.keep(self._compiled.solution(board, backend))

@@ -16,7 +16,7 @@ from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.questions.enumeration import Finding
-from jigsaw_sat.questions.incumbent import Keeper
+from jigsaw_sat.questions.incumbent import Incumbent
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.job import GaveUp
 from jigsaw_sat.running.session import Session
@@ -24,17 +24,24 @@ from jigsaw_sat.support.deadline import timed
 
 
 def find_cheapest(
-    session: Session, keeper: Keeper, puzzle: Puzzle, fit: CostFit, seconds: float
+    session: Session, incumbent: Incumbent, puzzle: Puzzle, fit: CostFit, seconds: float
 ) -> None:
+    """Search for ever cheaper boards for `seconds`, and give each to the incumbent.
+
+    If nothing gives the board's size, it is first inferred by joining the pieces.
+    """
     fit.table()
-    if not (keeper.solution or puzzle.pins or puzzle.frame is not None or fit.is_size_given):
+    if not (incumbent.solution or puzzle.pins or puzzle.frame is not None or fit.is_size_given):
         puzzle = _sized(puzzle, session.settings.seed)
     session.deadline.end_within(seconds)
-    _improve(session, keeper, CostedPuzzle(puzzle, fit))
+    _improve(session, incumbent, CostedPuzzle(puzzle, fit))
 
 
 def _sized(puzzle: Puzzle, seed: int) -> Puzzle:
-    """The puzzle on the board that its pieces show, once they are joined."""
+    """Return the puzzle resized to the board that its pieces form once they are joined.
+
+    Raise Undecided if they show no size.
+    """
     evidence = evidence_of(puzzle)
     groups = grouped(evidence, None, {}, not puzzle.supply, seed)
     first, size = groups.layouts[0], groups.size
@@ -51,23 +58,24 @@ def _sized(puzzle: Puzzle, seed: int) -> Puzzle:
     return replace(puzzle.resized(*size), frame=None) if is_misjudged else puzzle.resized(*size)
 
 
-def _improve(session: Session, keeper: Keeper, costed: CostedPuzzle) -> None:
+def _improve(session: Session, incumbent: Incumbent, costed: CostedPuzzle) -> None:
+    """Lower the incumbent's cost. If that stays infinite, search exactly for a finite board."""
     if (filling := any_filling(costed.instance)) is None:
         raise Impossible("the pieces can't fill the frame and keep the pins")
     with suppress(GaveUp):
-        keeper.improve(session, costed.instance, costed, filling)
-    if keeper.solution and keeper.solution.cost == math.inf and not keeper.is_over:
+        incumbent.improve(session, costed.instance, costed, filling)
+    if incumbent.solution and incumbent.solution.cost == math.inf and not incumbent.is_optimal:
         # Few seams are allowed, it seems. Then it is an exact puzzle, for the exact backends.
         with suppress(InvalidPuzzle):  # the backend that was named may find no boards
             found = list(driver.results(session, Finding(_finite(costed.instance))))
-            keeper.floor = 0 if found else math.inf
+            incumbent.lower_bound = 0 if found else math.inf
             for backend, board in found:
-                keeper.keep_board(costed, board, backend)
-                keeper.improve(session, costed.instance, costed, board)
+                incumbent.keep_board(costed, board, backend)
+                incumbent.improve(session, costed.instance, costed, board)
 
 
 def _finite(instance: Instance) -> Instance:
-    """The instance in which two edges fit if their cost is finite."""
+    """Return a copy of the instance without costs, in which edges fit if their cost is finite."""
     assert instance.costs is not None
     size, costs = len(instance.mates), instance.costs
     colours = range(size)

@@ -22,6 +22,8 @@ from jigsaw_sat.support.text import plural
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of `check`: whether a puzzle is unique, ambiguous or impossible, and why."""
+
     status: Literal["unique", "ambiguous", "impossible"]
     # There are none, one or two. A second is turned as a whole to agree best with the first.
     solutions: tuple[Solution, ...] = ()
@@ -34,7 +36,7 @@ class Verdict:
 
     @cached_property
     def repairs(self) -> tuple[str, ...]:
-        """Changes of one label that would make an impossible piece list solvable.
+        """The changes of one label that would each make an impossible piece list solvable.
 
         They are looked for when this is first read, for up to two seconds.
         """
@@ -45,9 +47,8 @@ class Verdict:
 
     def __repr__(self) -> str:
         detail = f", in {plural(len(self.differing), 'cell')}" if self.differing else ""
-        return (
-            f"<Verdict: {self.status}{detail}{f', as {self.reason[:200]}' if self.reason else ''}>"
-        )
+        reason = f", as {self.reason[:200]}" if self.reason else ""
+        return f"<Verdict: {self.status}{detail}{reason}>"
 
     def _repr_svg_(self) -> str | None:
         from jigsaw_sat.render.svg import to_svg
@@ -57,13 +58,17 @@ class Verdict:
 
 
 def check(puzzle: Puzzle, **options: Unpack[Options]) -> Verdict:
-    """Search until a second solution turns up, or none can. Raises Undecided."""
+    """Return whether the puzzle is unique, ambiguous or impossible, as a Verdict.
+
+    It searches until a second solution turns up, or none can. Raise Undecided if time runs out.
+    """
     session = start_session(**options)
     with session.deadline:
         return _verdict(puzzle, session)
 
 
 def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
+    """Search for up to two solutions, and return the Verdict that they give."""
     compiled = CompiledPuzzle(puzzle)
     try:
         found = first_boards(session, compiled, 2)
@@ -84,7 +89,10 @@ def _verdict(puzzle: Puzzle, session: Session) -> Verdict:
 def _trades(
     first: Solution, second: Solution, cells: Sequence[Cell]
 ) -> tuple[tuple[int, ...], ...]:
-    """The rings of pieces that trade places. A spare piece or a hole makes a chain, and no ring."""
+    """Return the cycles of piece numbers that trade places in `cells` between two solutions.
+
+    A spare piece or a hole makes an open chain, which is left out.
+    """
     pairs = ((first.grid[r][c], second.grid[r][c]) for r, c in cells)
     successor = {one.number: other.number for one, other in pairs if one and other}
     rings = []

@@ -17,7 +17,10 @@ from jigsaw_sat.support import tuning
 
 
 def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, ...]:
-    """Pins that leave only this solution, none of them needless. Raises Undecided."""
+    """Return a minimal set of pins that leaves this as the puzzle's only solution.
+
+    No pin can be left out, though a smaller set may exist. Raise Undecided if time runs out.
+    """
     session = start_session(**options)
     session.settings.require_unsplit("suggesting pins")
     puzzle = solution.puzzle
@@ -29,7 +32,10 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
         return Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)
 
     def rivals(cells: Sequence[int], enough: int) -> list[list[int]]:
-        """For some other solutions under these pins, the cells that would rule each out."""
+        """Find up to `enough` solutions with `cells` pinned, and return where each differs.
+
+        Each list has the cells that would rule out one other solution, if they were pinned too.
+        """
         compiled = CompiledPuzzle(replace(puzzle, pins=(*puzzle.pins, *map(pin, cells))))
         board = compiled.catalogue.board(solution)
         others = (

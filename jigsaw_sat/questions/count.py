@@ -1,4 +1,4 @@
-"""The three counts."""
+"""Counting a puzzle's solutions, boards and arrangements."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,10 @@ from jigsaw_sat.support.text import digits
 
 @dataclass(frozen=True)
 class Counts:
-    """Lower bounds, unless `exact`. `reason` says why there are none, or why time ran out."""
+    """A puzzle's numbers of solutions, boards and arrangements: lower bounds, unless `exact`.
+
+    `reason` says why there are none, or why the count is unfinished.
+    """
 
     solutions: int
     boards: int
@@ -40,13 +43,16 @@ class Counts:
         raise TypeError("Counts are neither true nor false: look at solutions, and at exact")
 
     def __repr__(self) -> str:
-        """Python refuses to print a number of thousands of digits, which arrangements may have."""
+        """Show every field, even a number with more digits than Python's `repr` allows."""
         shown = (f"{k}={digits(v) if type(v) is int else repr(v)}" for k, v in vars(self).items())
         return f"Counts({', '.join(shown)})"
 
 
 def count(puzzle: Puzzle, *, limit: int | None = None, **options: Unpack[Options]) -> Counts:
-    """Count up to `limit` solutions. Running out of time gives lower bounds, not an exception."""
+    """Count the puzzle's solutions, boards and arrangements, stopping at `limit` solutions.
+
+    Running out of time gives lower bounds, not an exception.
+    """
     if limit is not None and limit < 1:
         raise InvalidPuzzle(f"the limit must be 1 or more, not {limit}")
     session = start_session(**options)
@@ -85,6 +91,8 @@ def _count(puzzle: Puzzle, limit: int | None, session: Session) -> Counts:
 
 
 class Tally(NamedTuple):
+    """A running count of solutions, boards and arrangements."""
+
     solutions: int = 0
     boards: int = 0
     # Arrangements, in units of `Arrangements.unit`.
@@ -96,12 +104,12 @@ class Tally(NamedTuple):
 
 @dataclass
 class Counting(Task):
-    """Each part gives one Tally, and the tallies add up."""
+    """The task of counting. Each cube gives one Tally, and the tallies are added up."""
 
     symmetry: Symmetry
     arrangements: Arrangements
     limit: int | None = None
-    total: Tally = field(default=Tally(), init=False)  # of the parts that this attempt has finished
+    total: Tally = field(default=Tally(), init=False)  # of the cubes that this attempt has finished
     known: Tally = field(default=Tally(), init=False)  # the best lower bound of any attempt
     _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy
 
@@ -109,11 +117,11 @@ class Counting(Task):
 
     @property
     def is_uniform(self) -> bool:
-        """Whether each board found adds the same, so that none need be looked at."""
+        """Whether every board adds the same to the tally, so that their number is enough."""
         return self.symmetry.is_free and self.arrangements.is_uniform
 
     def times(self, solutions: int) -> Tally:
-        """The tally of so many solutions, where the count is uniform."""
+        """Return the tally of this many solutions. It is valid only if the count `is_uniform`."""
         boards = solutions * len(self.symmetry.moves)
         return Tally(solutions, boards, boards)
 
@@ -123,8 +131,8 @@ class Counting(Task):
             run.boards = backend.count(instance, run)
         else:
             listing = checked_boards if backend.abilities.find else _boards_by_counting
-            # Counting each solution at its first board reaches a limit sooner. A part must not do
-            # so, since another part may hold another board of the same solution.
+            # Counting each solution at its first board reaches a limit sooner. A cube must not do
+            # so, since another cube may hold another board of the same solution.
             remembers = self.limit and instance is self.instance and not run.prefix
             room = tuning.REMEMBERED_TILES // instance.cells if remembers else 0
             seen = SeenSolutions(self.symmetry, room)
@@ -170,10 +178,6 @@ class Counting(Task):
         able = backend.abilities
         return able.complete and (able.enumerate if able.find else able.count)
 
-    @property
-    def kept_tiles(self) -> Sequence[int]:
-        return sorted(self.symmetry.kept)
-
     def to_record(self, results: Sequence[Tally]) -> list[Any]:
         return [reduce(Tally.plus, results, Tally()), []]
 
@@ -182,15 +186,18 @@ class Counting(Task):
 
 
 def _boards_by_counting(backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
-    """The boards of a backend that can only count: halve a cell's candidates while any are left."""
+    """Yield every board of the instance, using a backend that can only count.
+
+    It bisects the candidates of one cell after another, and drops each half whose count is zero.
+    """
     waiting = [instance.narrowed({cell: [tile] for cell, tile in run.assumptions.items()})]
     while waiting:
-        part = waiting.pop()
-        if not backend.count(part, Run(run.poll, run.stats, encoding=run.encoding)):
+        branch = waiting.pop()
+        if not backend.count(branch, Run(run.poll, run.stats, encoding=run.encoding)):
             continue
-        choices = [part.candidates(cell) for cell in range(part.cells)]
+        choices = [branch.candidates(cell) for cell in range(branch.cells)]
         if undecided := [cell for cell, tiles in enumerate(choices) if len(tiles) > 1]:
             tiles = choices[undecided[0]]
-            waiting += [part.narrowed({undecided[0]: tiles[half::2]}) for half in (0, 1)]
+            waiting += [branch.narrowed({undecided[0]: tiles[half::2]}) for half in (0, 1)]
         else:
             yield tuple(tile for (tile,) in choices)

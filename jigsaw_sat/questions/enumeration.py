@@ -20,11 +20,11 @@ EXHAUSTED = "the search was exhausted: no way of placing the pieces fits"
 
 @dataclass
 class Listing(Task):
-    """A task whose results are boards. A board is news if it is the first of its solution."""
+    """The task of enumerating solutions. A board is new if it is the first of its solution."""
 
     symmetry: Symmetry
     enough: int | None = None  # how many solutions settle it, or None for all
-    known: Board | None = None  # a solution that is no news, and that counts towards `enough`
+    known: Board | None = None  # a solution that is not yielded, but counts towards `enough`
     _seen: SeenSolutions = field(init=False)
     _found: int = field(default=0, init=False)
 
@@ -39,12 +39,12 @@ class Listing(Task):
         return checked_boards(backend, instance, run)
 
     def merge(self, result: Board) -> bool:
-        is_news = self._seen.is_news(result)
-        self._found += is_news
-        return is_news
+        is_new = self._seen.is_news(result)
+        self._found += is_new
+        return is_new
 
     def restart(self) -> bool:
-        """The boards have been passed on, so the task must know each when it comes again."""
+        """Return whether every board so far is remembered, and so won't be passed on twice."""
         return self._found <= self._seen.room
 
     def has_won(self, results: int) -> bool:
@@ -65,10 +65,6 @@ class Listing(Task):
     def suits(self, backend: Backend) -> bool:
         return backend.abilities.find and (backend.abilities.enumerate or self.enough == 1)
 
-    @property
-    def kept_tiles(self) -> Sequence[int]:
-        return sorted(self.symmetry.kept)
-
     def to_record(self, results: Sequence[Board]) -> list[Any]:
         return [[0, 0, 0], results]
 
@@ -78,7 +74,7 @@ class Listing(Task):
 
 @dataclass
 class Finding(Task):
-    """Any one board of an instance, which needs no puzzle behind it."""
+    """The task of finding any one board of an instance, which needs no puzzle behind it."""
 
     _is_found: bool = field(default=False, init=False)
 
@@ -100,7 +96,10 @@ class Finding(Task):
 def first_boards(
     session: Session, compiled: CompiledPuzzle, enough: int
 ) -> list[tuple[str, Board]]:
-    """From one to `enough` solutions, as (backend, board). Raises Impossible."""
+    """Search for up to `enough` solutions, and return a (backend name, board) for each.
+
+    Raise Impossible if there is none.
+    """
     with resuming(session, compiled, "list") as (symmetry, checkpoint):
         task = Listing(reduced(session, compiled, symmetry), symmetry, enough)
         if found := list(driver.results(session, task, checkpoint)):

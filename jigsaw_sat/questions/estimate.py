@@ -1,4 +1,4 @@
-"""What a full count would cost and find, from a few seconds of sampling."""
+"""Estimating what a full count would cost and find, from a few seconds of sampling."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from jigsaw_sat.support.deadline import check_time
 
 
 class Range(NamedTuple):
-    """An estimate, and the bounds of about 95% confidence."""
+    """An estimated value, with the bounds of its confidence interval of about 95%."""
 
     value: float
     low: float
@@ -29,6 +29,8 @@ class Range(NamedTuple):
 
 @dataclass(frozen=True)
 class Estimate:
+    """The estimated work, time and number of solutions of a full count."""
+
     placements: Range
     seconds: Range  # on one core
     solutions: Range
@@ -37,7 +39,10 @@ class Estimate:
 
 
 def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]) -> Estimate:
-    """Sample the search tree for about `seconds`. Raises Undecided if time runs out too soon."""
+    """Estimate the work, time and solutions of a full count, by sampling for about `seconds`.
+
+    Raise Undecided if the time limit comes before there are enough samples.
+    """
     session = start_session(**options)
     session.settings.require_unsplit("an estimate")
     session = session.able_to("estimate", "estimate a search")
@@ -48,10 +53,8 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
         try:
             instance = reduced(session, compiled, compiled.symmetry)
         except Impossible as error:
-            nothing = Range(0, 0, 0)
-            return Estimate(
-                nothing, nothing, nothing, backend.name, with_hint(error.reason, puzzle)
-            )
+            nothing, why = Range(0, 0, 0), with_hint(error.reason, puzzle)
+            return Estimate(nothing, nothing, nothing, backend.name, why)
         session.meter.set_running(backend.name)
         until = deadline.elapsed + seconds
         try:
@@ -78,7 +81,11 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
 
 
 def _mean(values: Sequence[float]) -> Range:
-    """The bounds are a factor either way, as rare large samples skew these means."""
+    """Return the mean of the samples, with a confidence interval of about 95%.
+
+    The bounds are the mean divided and multiplied by one factor, since rare large samples skew
+    these means.
+    """
     mean = sum(values) / len(values)
     if not 0 < mean < math.inf:
         return Range(mean, mean, mean)

@@ -20,6 +20,8 @@ from jigsaw_sat.support.deadline import TimeUp
 
 @dataclass(frozen=True)
 class Hint:
+    """The result of `hint`: the next piece to lay, or the pieces to take back."""
+
     # The next piece. It is None if the board is full, or if pieces must be taken back.
     pin: Pin | None = None
     # Whether every solution has it so. None says that the time was too short to tell.
@@ -29,9 +31,10 @@ class Hint:
 
 
 def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Options]) -> Hint:
-    """The puzzle's pins are the pieces laid. Those in `given` are clues, and are never taken back.
+    """Return the next piece to lay, or which laid pieces to take back to reach a solution.
 
-    It raises Impossible if no taking back helps, and Undecided.
+    The puzzle's pins are the pieces laid. Those in `given` are clues, and are never taken back.
+    Raise Impossible if no taking back helps, and Undecided if time runs out.
     """
     require_puzzle(puzzle)
     session = start_session(**options)
@@ -39,17 +42,19 @@ def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Optio
     laid = list(dict.fromkeys(pin for pin in puzzle.pins if pin not in given))
 
     def solved(pins: Sequence[Pin]) -> Solution:
+        """Return a solution that keeps the clues and these pins, or raise Impossible."""
         compiled = CompiledPuzzle(replace(puzzle, pins=(*given, *pins)))
         [(backend, board)] = first_boards(session, compiled, 1)
         return compiled.solution(board, backend)
 
     def is_sound(pins: Sequence[Pin]) -> bool:
+        """Return whether some solution keeps the clues and these pins."""
         with suppress(Impossible):
             return bool(solved(pins))
         return False
 
     def refused(pins: Sequence[Pin]) -> list[Pin]:
-        """Lay the pins one by one, and leave out each that the earlier ones rule out."""
+        """Lay the pins one by one, and return those that the ones kept before them rule out."""
         kept: list[Pin] = []
         for pin in pins:
             if is_sound([*kept, pin]):
@@ -71,7 +76,10 @@ def hint(puzzle: Puzzle, *, given: Collection[Pin] = (), **options: Unpack[Optio
 
 
 def _next_piece(solution: Solution, session: Session) -> Hint:
-    """A forced piece if there is one. Cells beside the pieces already laid come first."""
+    """Return a hint to lay one more piece of the solution: a forced one, if there is any.
+
+    Cells beside the pieces already laid come first.
+    """
     laid = {(pin.row - 1, pin.column - 1) for pin in solution.puzzle.pins}
     free = {
         (row, column): Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)

@@ -1,4 +1,4 @@
-"""The task of finding ever better boards, and the keeper of the best one so far."""
+"""The task of finding ever better boards, and the incumbent: the best board found so far."""
 
 import math
 import time
@@ -20,7 +20,7 @@ from jigsaw_sat.support.deadline import Deadline, TimeUp, unlimited
 
 
 class Found(NamedTuple):
-    """A result. With `is_optimal`, the backend says that no board costs less."""
+    """A board and its cost. With `is_optimal`, the backend says that no board costs less."""
 
     cost: float
     board: Board
@@ -29,10 +29,10 @@ class Found(NamedTuple):
 
 @dataclass
 class Improving(Task):
-    """A board is news if it costs less than all before it. Each job begins from the best so far."""
+    """The task of finding ever cheaper boards. Each job begins from the best one so far."""
 
     best: Found
-    floor: float = 0  # no board costs less than this
+    lower_bound: float = 0  # no board costs less than this
 
     anytime = threaded = True
 
@@ -51,15 +51,15 @@ class Improving(Task):
         if is_better := result.cost < self.best.cost:
             self.best = result
         if result.is_optimal:
-            self.floor = max(self.floor, result.cost)
+            self.lower_bound = max(self.lower_bound, result.cost)
         return is_better
 
     def restart(self) -> bool:
-        return True  # a board that comes again is no better, and so no news
+        return True  # a board that comes again is no better, and so is not new
 
     @property
     def settled(self) -> bool:
-        return self.best.cost <= self.floor
+        return self.best.cost <= self.lower_bound
 
     def has_won(self, results: int) -> bool:
         return False  # any backend may find the next board
@@ -76,28 +76,33 @@ class Improving(Task):
         return self.best
 
 
-class Dealer(Protocol):
-    """The way between an instance's boards and the user's pieces."""
+class Converter(Protocol):
+    """Converts between an instance's boards of tiles and Solutions made of the user's pieces."""
 
     def solution(self, board: Board, backend: str | None) -> Solution: ...
 
     def board(self, solution: Solution) -> Board: ...
 
 
-class Keeper:
-    """The best board so far, and the cost below which it is known that there is none."""
+class Incumbent:
+    """The best solution found so far, and a proved lower bound on the cost of any."""
 
     def __init__(self, improved: Callable[[Solution], None] | None) -> None:
+        """Start with no solution. `improved` will be called with each better one."""
         self._improved = improved
         self.solution: Solution | None = None
-        self.floor: float = 0
+        self.lower_bound: float = 0
 
     @property
-    def is_over(self) -> bool:
-        return self.solution is not None and self.solution.cost <= self.floor
+    def is_optimal(self) -> bool:
+        """Whether there is a solution whose cost meets the lower bound, which ends the search."""
+        return self.solution is not None and self.solution.cost <= self.lower_bound
 
     def keep(self, solution: Solution) -> None:
-        """Have the verifier score a board, and keep it if it is better. No time limit cuts in."""
+        """Have the verifier score the solution, and keep it if it is the cheapest so far.
+
+        No time limit interrupts this.
+        """
         with unlimited():
             cost = solution.cost
             if self.solution is None or cost < self.solution.cost:
@@ -105,47 +110,52 @@ class Keeper:
                 if self._improved:
                     self._improved(solution)
 
-    def keep_board(self, dealer: Dealer, board: Board, backend: str | None) -> None:
+    def keep_board(self, converter: Converter, board: Board, backend: str | None) -> None:
+        """Convert a backend's board and `keep` it. Raise BackendError if it breaks a rule."""
         try:
             with unlimited():
-                self.keep(dealer.solution(board, backend))
+                self.keep(converter.solution(board, backend))
         except WrongSolution as error:
             raise BackendError(f"a wrong board from {backend} was stopped: {error}") from None
 
-    def improve(self, session: Session, instance: Instance, dealer: Dealer, filling: Board) -> None:
-        """Search from the best board so far, or else from `filling`, which is any board at all.
+    def improve(
+        self, session: Session, instance: Instance, converter: Converter, filling: Board
+    ) -> None:
+        """Run the session's backends in search of cheaper boards, and keep each that they find.
 
-        The filling is kept only if a search has had the time to beat it, and could not.
+        They start from the best board so far, or else from `filling`, which is any board at all.
+        The filling itself is kept only if a search has had the time to beat it, and could not.
         """
-        if self.is_over:
+        if self.is_optimal:
             return
-        board = dealer.board(self.solution) if self.solution else filling
+        board = converter.board(self.solution) if self.solution else filling
         session.meter.stats.presolved = False
-        task = Improving(instance, Found(instance.cost(board), board), self.floor)
+        task = Improving(instance, Found(instance.cost(board), board), self.lower_bound)
         enough = tuning.FIRST_BOARD_SECONDS + tuning.FIRST_BOARD_SECONDS_PER_TILE * instance.tiles
         began = time.monotonic()
         try:
             if not task.settled:
                 with closing(driver.results(session, task)) as results:
                     for backend, found in results:
-                        self.keep_board(dealer, found.board, backend)
+                        self.keep_board(converter, found.board, backend)
         except Undecided as ending:
             was_tried = isinstance(ending, GaveUp) or time.monotonic() - began > enough
             if was_tried and self.solution is None:
-                self.keep_board(dealer, filling, None)
+                self.keep_board(converter, filling, None)
             raise
         if self.solution is None:
-            self.keep_board(dealer, filling, None)
+            self.keep_board(converter, filling, None)
         if task.settled and self.solution:
-            self.floor = self.solution.cost
+            self.lower_bound = self.solution.cost
 
 
 @contextmanager
 def briefly(session: Session, seconds: float, work: float = math.inf) -> Iterator[Session]:
-    """Give a session for a short step, which ends after so many seconds or placements.
+    """Limit the block to `seconds` and to `work` placements, and give it a session to use.
 
-    It runs on this machine even if there is a cluster, and may end with nothing. A backend that
-    fails or refuses here is dealt with in the long search, where others can help.
+    The block's search runs on this machine even if there is a cluster. Running out of time ends the
+    block silently. So does a backend that fails or refuses: that is dealt with in the long search,
+    where others can help.
     """
 
     def done() -> int:

@@ -1,7 +1,8 @@
-"""A second solution, given a first: nearly always it differs only in a block or two of cells.
+"""Finding a second solution, given a first. Nearly always they differ in only a block or two.
 
-A block can be turned where it lies if its outline then shows the same colours. Two blocks with the
-same outline can change places. Both are found by filing every small block under its outline.
+A block of cells can be turned where it lies if its outline then shows the same colours. Two blocks
+with the same outline can change places. Both are found by indexing every small block by its
+outline.
 """
 
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ from jigsaw_sat.support.geometry import in_rows, moved_grid
 
 
 class _Block(NamedTuple):
-    """A rectangle of the board, as it looks when the board has been given so many turns."""
+    """A rectangle of cells and their tiles, seen after `turn` quarter turns of the board."""
 
     tiles: tuple[int, ...]
     cells: tuple[int, ...]
@@ -31,7 +32,10 @@ class _Block(NamedTuple):
 
 
 def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution | None:
-    """Another solution of the same puzzle, or None if there is none. Raises Undecided."""
+    """Return another solution of the same puzzle, or None if there is none.
+
+    Small rearrangements are tried before a full search. Raise Undecided if time runs out.
+    """
     session = start_session(**options)
     with session.deadline:
         compiled = CompiledPuzzle(solution.puzzle)
@@ -47,10 +51,13 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
         return next((compiled.solution(other, name) for name, other in found), None)
 
 
-def has_other_at_hand(solution: Solution, seconds_spent: float) -> bool:
-    """Whether a second solution turns up in a small share of the time that the first took."""
-    seconds = max(tuning.SECOND_LOOK_SHARE * seconds_spent, tuning.LEAST_SECOND_LOOK_SECONDS)
-    seconds = min(seconds, tuning.MOST_SECOND_LOOK_SECONDS)
+def finds_other_quickly(solution: Solution, seconds_spent: float) -> bool:
+    """Return whether a brief search finds a second solution.
+
+    The search gets a small share of the `seconds_spent` on finding the first.
+    """
+    seconds = max(tuning.OTHER_SOLUTION_SHARE * seconds_spent, tuning.LEAST_OTHER_SOLUTION_SECONDS)
+    seconds = min(seconds, tuning.MOST_OTHER_SOLUTION_SECONDS)
     try:
         return other_solution(solution, timeout=seconds, jobs=1) is not None
     except JigsawError:  # the time was too short, most likely
@@ -58,7 +65,10 @@ def has_other_at_hand(solution: Solution, seconds_spent: float) -> bool:
 
 
 def _rearrangements(compiled: CompiledPuzzle, board: Board) -> Iterator[Board]:
-    """Boards with a block turned or two exchanged. Some may break a rule other than the seams'."""
+    """Yield variants of the board with one small block turned, or two exchanged.
+
+    Their seams all fit, but some may break another rule.
+    """
     instance, turns = compiled.whole, range(1 if compiled.puzzle.moves == "fixed" else 4)
     north, east, south, west = instance.colours
     # The board after each turn, as tiles and as the cells that they came from.
@@ -69,7 +79,7 @@ def _rearrangements(compiled: CompiledPuzzle, board: Board) -> Iterator[Board]:
     ]
     sides = range(1, tuning.NEARBY_BLOCK + 1)
     for high, wide in sorted(product(sides, sides), key=sum):
-        filed: dict[tuple[int, ...], _Block] = {}
+        by_outline: dict[tuple[int, ...], _Block] = {}
         for turn in turns:
             check_time()
             grid = tiles[turn]
@@ -82,13 +92,16 @@ def _rearrangements(compiled: CompiledPuzzle, board: Board) -> Iterator[Board]:
                 )
                 where = [row[left : left + wide] for row in cells[turn][top : top + high]]
                 this = _Block(tuple(chain(*block)), tuple(chain(*where)), turn)
-                if (first := filed.setdefault(outline, this)).tiles != this.tiles:
+                if (first := by_outline.setdefault(outline, this)).tiles != this.tiles:
                     check_time()
                     yield _exchanged(compiled, board, first, this)
 
 
 def _exchanged(compiled: CompiledPuzzle, board: Board, one: _Block, other: _Block) -> Board:
-    """The board with two blocks exchanged. One block, seen in two turns, is turned in place."""
+    """Return the board with two blocks exchanged.
+
+    If they are the same cells seen in two turns, the block is turned in place.
+    """
     changed = list(board)
     for target, source in ((one, other), (other, one)):
         for cell, tile in zip(target.cells, source.tiles, strict=True):

@@ -20,18 +20,27 @@ if TYPE_CHECKING:
 def resuming(
     session: Session, compiled: CompiledPuzzle, question: str
 ) -> Iterator[tuple[Symmetry, "Checkpoint | None"]]:
-    """Open the checkpoint, if there is one. The symmetry is then broken as its search broke it."""
+    """Open the session's checkpoint, and give the block (symmetry, checkpoint or None).
+
+    A resumed search breaks the symmetry just as the stored one did.
+    """
     if session.settings.checkpoint is None:
         yield compiled.symmetry, None
         return
     from jigsaw_sat.running.checkpoint import Checkpoint
 
     with closing(Checkpoint(session.settings.checkpoint, compiled.puzzle, question)) as checkpoint:
-        yield Symmetry(compiled.catalogue, compiled.whole, checkpoint.kept_tiles), checkpoint
+        symmetry = Symmetry(compiled.catalogue, compiled.whole, checkpoint.kept_tiles)
+        checkpoint.kept_tiles = sorted(symmetry.kept)  # which a new checkpoint will store
+        yield symmetry, checkpoint
 
 
-def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry | None) -> Instance:
-    """The instance to search, or Impossible. All the time so far is booked as presolve."""
+def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> Instance:
+    """Return the instance to search: its symmetry broken, and presolved if that is wanted.
+
+    Raise Impossible if this shows that there is no board. The session's time so far is recorded as
+    presolve time.
+    """
     stats = session.meter.stats
     presolve = session.settings.presolve and not _is_quicker_without_presolve(session, compiled)
     try:
@@ -47,9 +56,10 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry | Non
 
 
 def _is_quicker_without_presolve(session: Session, compiled: CompiledPuzzle) -> bool:
-    """On a vast board, presolve takes longer than the compiled backtracker's whole search.
+    """Return whether to skip presolve because the board is vast and `auto` is in use.
 
-    That backend is the one that can `count`. A checkpoint's parts rely on presolve, though.
+    There, presolve takes longer than the whole search of the compiled backtracker, which is the
+    leader that can `count`. A checkpoint's cubes rely on presolve, though.
     """
     return (
         compiled.whole.tiles > tuning.PRESOLVED_TILES

@@ -1,4 +1,4 @@
-"""DRAT proofs, for a checker that need not trust any solver: of no solution, or of no other."""
+"""Writing DRAT proofs that a puzzle has no solution, or no second one, for an outside checker."""
 
 import json
 import os
@@ -29,14 +29,17 @@ _MARK = "proved_unique"
 
 
 def prove(puzzle: Puzzle, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
-    """Write a proof to `path` and its formula to `path`.cnf; or return False, if it is solvable."""
+    """Write a DRAT proof that the puzzle is impossible, and return True; or False if it isn't.
+
+    The proof goes to `path`, and its formula to `path`.cnf.
+    """
     return _refute(puzzle, None, path, start_session(**options))
 
 
 def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpack[Options]) -> bool:
-    """Prove that there is no other solution, as `prove` does. This one goes to `path`.json.
+    """Write a DRAT proof that this is the only solution, and return True; or False if it isn't.
 
-    It returns False if there is another solution.
+    The proof goes to `path`, its formula to `path`.cnf, and the solution to `path`.json.
     """
     verify(solution.puzzle, solution)
     session = start_session(**options)
@@ -49,24 +52,35 @@ def prove_unique(solution: Solution, path: str | PathLike[str], **options: Unpac
 
 
 def require_room(path: str | PathLike[str], with_board: bool) -> None:
-    """Refuse a proof whose formula or board would replace a file that no proof wrote."""
+    """Raise InvalidPuzzle if a proof at `path` would overwrite a file that no proof wrote.
+
+    That is `path`.cnf, and `path`.json too if `with_board`.
+    """
     require_own(f"{fspath(path)}.cnf", _is_proof_formula, "a proof")
     if with_board:
         require_own(f"{fspath(path)}.json", _is_proof_board, "a proof")
 
 
 def _is_proof_formula(path: str) -> bool:
-    """An export's recipe says nothing of blocked boards."""
+    """Return whether the file is a CNF that was written with a proof, and not by `export`.
+
+    Only a proof's recipe has the key "blocked".
+    """
     return re.search(rb'^c recipe .*"blocked": ', start_of(path), re.M) is not None
 
 
 def _is_proof_board(path: str) -> bool:
+    """Return whether the file is a solution's JSON that `prove_unique` wrote."""
     return start_of(path).startswith(f'{{"{_MARK}"'.encode())
 
 
 def _refute(
     puzzle: Puzzle, known: Solution | None, path: str | PathLike[str], session: Session
 ) -> bool:
+    """Write a proof that there is no solution other than `known`, and its formula.
+
+    Return False, and write nothing, if there is such a solution.
+    """
     require_room(path, known is not None)
     session.settings.require_unsplit("a proof")
     session = session.able_to("prove", "write a proof")
@@ -90,7 +104,7 @@ def _refute(
 
 
 def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[CnfEncoding] | None:
-    """The encoding, with a last clause that forbids each of these boards."""
+    """Return the encoding `chosen`, extended with a blocking clause for each of the boards."""
     base: Any = find_encoding(chosen)
 
     class Blocking(base):  # type: ignore[misc]
@@ -103,7 +117,7 @@ def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[
 
 @dataclass
 class Proving(Task):
-    """A task whose one result is the lines of a refutation, or None if there is a model."""
+    """The task of refuting the CNF. Its one result is the proof's lines, or None for a model."""
 
     blocked: Sequence[Board] = ()
 

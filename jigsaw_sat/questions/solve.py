@@ -1,4 +1,4 @@
-"""One solution, or each in turn."""
+"""Finding one solution of a puzzle, or each in turn."""
 
 from collections.abc import Generator
 from contextlib import closing
@@ -18,7 +18,10 @@ from jigsaw_sat.support.wording import question
 
 
 def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
-    """A verified solution. Raises Impossible, with the reason, or Undecided."""
+    """Return a verified solution of the puzzle.
+
+    Raise Impossible, with the reason, if there is none, and Undecided if time runs out.
+    """
     session = start_session(**options)
     with session.deadline:
         compiled = CompiledPuzzle(puzzle, one_board=session.settings.checkpoint is None)
@@ -33,21 +36,23 @@ def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
 
 
 def solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
-    """Each solution once, found as it is asked for. A board's own turns are not repeated.
+    """Yield each solution once, searching only as it is asked for.
 
-    The time limit runs from the first `next`. Closing the iterator ends any workers.
+    Turns of the whole board are not repeated. The time limit runs from the first `next`. Closing
+    the iterator ends any workers.
     """
     session = start_session(**options)
     yield from session.deadline.over(_listed(puzzle, session, explain=False))
 
 
 def solve_all(puzzle: Puzzle, **options: Unpack[Options]) -> Generator[Solution, None, None]:
-    """The `solutions`. Where there is none, it raises Impossible, as `solve` does."""
+    """Yield each solution as `solutions` does, but raise Impossible if there is none."""
     session = start_session(**options)
     return session.deadline.over(_listed(puzzle, session, explain=True))
 
 
 def _listed(puzzle: Puzzle, session: Session, explain: bool) -> Generator[Solution, None, None]:
+    """Yield every solution. If there is none and `explain` is set, raise Impossible."""
     session.settings.require_unsplit("listing every solution")
     compiled = CompiledPuzzle(puzzle)
     try:

@@ -1,4 +1,4 @@
-"""One backend on the whole task: in this process if it can be trusted to stop, else in a child."""
+"""The mode in which one backend searches the whole task."""
 
 from jigsaw_sat.running.attempt import Attempt, Results
 from jigsaw_sat.running.job import Status
@@ -8,6 +8,10 @@ from jigsaw_sat.support.deadline import check_time
 
 
 def results(attempt: Attempt) -> Results:
+    """Run the attempt's one backend on the whole task, and yield (its name, each result).
+
+    It runs in this process if it can be trusted to stop promptly, and otherwise in a child process.
+    """
     session, [backend] = attempt.session, attempt.backends
     # A backend that the user named may be one under test. If there is a time limit, it gets a
     # process that can be killed, even if it claims that it can stop.

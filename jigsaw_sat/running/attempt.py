@@ -1,4 +1,4 @@
-"""What a way to run is handed."""
+"""The Attempt: everything that a mode needs in order to run a task."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from jigsaw_sat.running.task import Task
 if TYPE_CHECKING:
     from jigsaw_sat.running.checkpoint import Checkpoint
 
-# What every way to run gives: each result, with the name of the backend that found it.
+# What every mode gives: each result, with the name of the backend that found it.
 Results = Iterator[tuple[str, Any]]
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """One try at the whole of a task, in one way and with some backends.
+    """One try at the whole of a task, in one mode and with some backends.
 
     If it is dropped, the next attempt searches everything again: see `Task.restart`.
     """
@@ -26,14 +26,14 @@ class Attempt:
     session: Session
     task: Task
     backends: Sequence[Backend]
-    # It is told a backend's name and status many times a second, and may raise to end the attempt.
+    # Called with a backend's name and status many times a second. It may raise to end the attempt.
     watch: Callable[[str, Status], None]
     checkpoint: "Checkpoint | None"
     # What each backend has built in this process, by its name. Later attempts share it.
     caches: dict[str, dict[str, Any]]
 
     def job(self, backend: Backend) -> Job:
-        """A job to send to a worker. It has an empty cache."""
+        """Return a new Job that runs the task on `backend`, with an empty cache, for a worker."""
         settings = self.session.settings
         encoding = settings.encoding if backend.abilities.encoding else None
         run = Run(seed=settings.seed, encoding=encoding)
@@ -43,13 +43,16 @@ class Attempt:
         return Job(backend, self.task, run)
 
     def job_here(self, backend: Backend) -> Job:
-        """A job to run in this process."""
+        """Return a new Job for `backend` to run in this process, sharing its earlier cache."""
         job = self.job(backend)
         job.run.cache = self.caches.setdefault(backend.name, {})
         return job
 
     def observe(self, status: Status, earlier: Status | None = None) -> None:
-        """Take in what a job has done since its `earlier` status."""
+        """Pass a job's status on to the task and the progress meter.
+
+        Only the work done since the job's `earlier` status is added to the statistics.
+        """
         meter = self.session.meter
         self.task.note(status.interim)
         meter.add(status.stats, earlier.stats if earlier else Stats())

@@ -1,7 +1,8 @@
-"""The parts of a split search, in SQLite, so that the search survives anything that stops it.
+"""The checkpoint: an SQLite file of a split search's cubes, from which the search resumes.
 
-Each change is one transaction that puts some rows in another's place. At every moment the rows
-cover each board once: their shares add up to exactly 1, which is checked on opening.
+Each change is one transaction that replaces a row with others. At every moment the rows cover each
+board once: their shares add up to exactly 1, which is checked on opening. The file's format calls a
+cube a part.
 """
 
 import errno
@@ -27,31 +28,40 @@ _APPLICATION_ID = b"JSAT"
 _open_here: dict[str, object] = {}
 
 
-class Part(NamedTuple):
+class Cube(NamedTuple):
+    """One share of a split search: the boards whose first cells hold the tiles of `prefix`."""
+
     prefix: tuple[int, ...]
-    # Its share of the search is 1 / one_in.
+    # The cube's share of the search is 1 / one_in.
     one_in: int
     # Its results, as the task stores them: a list of two items. None until it is finished.
     record: Sequence[Any] | None = None
 
 
 class Checkpoint:
-    """A checkpoint file, locked from opening until `close`. `order` is empty if it is new.
+    """An open checkpoint file, which stays locked until `close`.
 
-    `question` is a noun for what its parts record. Another question's checkpoint is refused.
+    `order` is the order in which the search fixes cells, and is empty if the file is new.
+    `kept_tiles` says how the symmetry was broken: see `Symmetry`. `cubes` are those that the file
+    held on opening.
     """
 
     def __init__(self, path: str | os.PathLike[str], puzzle: Puzzle, question: str) -> None:
+        """Open or create the file at `path`, lock it, and load any search that it holds.
+
+        `question` is a noun for what the cubes record: "count" or "list". Raise InvalidPuzzle if
+        the file is in use, is damaged, or belongs to another puzzle or question.
+        """
         self._path = os.fspath(path)
         self._question = question
         self._fingerprint = fingerprint(puzzle)
         self.order: list[int] = []
         self.kept_tiles: list[int] = []
-        self.parts: list[Part] = []
+        self.cubes: list[Cube] = []
         self._real_path = os.path.realpath(path)
         if _open_here.setdefault(self._real_path, self) is not self:
             raise self._refusal("is in use by another run")
-        with ExitStack() as opening, self._explaining():
+        with ExitStack() as opening, self._translating_errors():
             opening.callback(_open_here.pop, self._real_path)
             self._refuse_foreign_file()
             self._db = sqlite3.connect(
@@ -65,15 +75,10 @@ class Checkpoint:
             self._db.execute("ROLLBACK")
             self._closing = opening.pop_all()
 
-    def begin(self, order: Sequence[int], kept_tiles: Sequence[int], whole: Part) -> None:
-        search = json.dumps(
-            {
-                "puzzle": self._fingerprint,
-                "question": self._question,
-                "order": list(order),
-                "kept_tiles": list(kept_tiles),
-            }
-        )
+    def begin(self, order: Sequence[int], whole: Cube) -> None:
+        """Create a new checkpoint's tables, with this cell order and the single cube `whole`."""
+        about = {"puzzle": self._fingerprint, "question": self._question}
+        search = json.dumps({**about, "order": list(order), "kept_tiles": self.kept_tiles})
         with self._transaction():
             self._db.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
             self._db.execute(f"PRAGMA user_version = {VERSION}")
@@ -82,7 +87,8 @@ class Checkpoint:
             self._db.execute("INSERT INTO search VALUES (?, ?)", (search, digest(search)))
             self._insert([whole])
 
-    def replace(self, old: Part, new: Sequence[Part]) -> None:
+    def replace(self, old: Cube, new: Sequence[Cube]) -> None:
+        """Replace the stored cube `old` with the cubes `new`, in one transaction."""
         with self._transaction():
             self._db.execute("DELETE FROM parts WHERE prefix = ?", (json.dumps(old.prefix),))
             self._insert(new)
@@ -90,16 +96,17 @@ class Checkpoint:
     def close(self) -> None:
         self._closing.close()
 
-    def _insert(self, parts: Sequence[Part]) -> None:
+    def _insert(self, cubes: Sequence[Cube]) -> None:
         rows = [
-            (json.dumps(part.prefix), json.dumps([part.one_in, *(part.record or (None, []))]))
-            for part in parts
+            (json.dumps(cube.prefix), json.dumps([cube.one_in, *(cube.record or (None, []))]))
+            for cube in cubes
         ]
         self._db.executemany(
             "INSERT INTO parts VALUES (?, ?, ?)", [(*row, digest("".join(row))) for row in rows]
         )
 
     def _load(self) -> None:
+        """Read the stored search into this object. Raise InvalidPuzzle if it can't be used."""
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version != VERSION:
             raise self._refusal(f"has format version {version}, and this release reads {VERSION}")
@@ -118,14 +125,18 @@ class Checkpoint:
             raise self._refusal(f"belongs to a {search['question']} of this puzzle's solutions")
         for prefix, data, _ in rows:
             one_in, *record = json.loads(data)
-            self.parts.append(Part(tuple(json.loads(prefix)), one_in, record[0] and record))
-        shares = Counter(part.one_in for part in self.parts)
-        if sum(Fraction(parts, one_in) for one_in, parts in shares.items()) != 1:
+            self.cubes.append(Cube(tuple(json.loads(prefix)), one_in, record[0] and record))
+        shares = Counter(cube.one_in for cube in self.cubes)
+        if sum(Fraction(cubes, one_in) for one_in, cubes in shares.items()) != 1:
             raise self._refusal("is damaged: parts of the search are missing")
         self.order, self.kept_tiles = search["order"], search["kept_tiles"]
 
     def _refuse_foreign_file(self) -> None:
-        """Before SQLite sees it, since even opening another program's database may change it."""
+        """Raise InvalidPuzzle if the file has content but lacks a checkpoint's header.
+
+        This comes before SQLite sees the file, since even opening another program's database may
+        change it.
+        """
         try:
             with open(self._path, "rb") as file:
                 header = file.read(72)
@@ -138,12 +149,13 @@ class Checkpoint:
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
-        with self._explaining(), self._db:
+        with self._translating_errors(), self._db:
             self._db.execute("BEGIN EXCLUSIVE")
             yield
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
+        """Turn SQLite's errors in the block into InvalidPuzzle, or OSError for a disk fault."""
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -160,4 +172,5 @@ class Checkpoint:
             raise self._refusal(f"is damaged ({error})") from None
 
     def _refusal(self, why: str) -> InvalidPuzzle:
+        """Return the error that refuses this file. `why` follows the words "the checkpoint"."""
         return InvalidPuzzle(f"the checkpoint {why}; it is left as it is", source=self._path)

@@ -4,7 +4,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -21,26 +21,27 @@ from jigsaw_sat.support.text import listed
 if TYPE_CHECKING:
     from jigsaw_sat.running.checkpoint import Checkpoint
 
-# Each result that is news, with the name of the backend that found it.
-News = Generator[tuple[str, Any], None, None]
+# Each result that is new to the task, with the name of the backend that found it.
+NewResults = Generator[tuple[str, Any], None, None]
 
 
-def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None) -> News:
-    """Merge results into the task until it is settled or there are no more.
+def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None) -> NewResults:
+    """Search until the task is settled or exhausted, and yield (backend name, each new result).
 
-    If the backends at work all fail or give up, the next ones start again without them.
+    Every result is merged into `task`. If the backends at work all fail or give up, the search
+    starts again with the next backends of the lineup.
     """
     settings = session.settings
     backends = session.lineup.suitable(task, settings.encoding)
     if settings.must_split and len(backends) > 1 and not session.lineup.is_auto:
         raise InvalidPuzzle("a checkpoint or a cluster takes one backend, not a race")
     while True:
-        lead = _Lead(session, task, backends, checkpoint)
+        attempts = _Attempts(session, task, backends, checkpoint)
         try:
-            yield from lead.results()
+            yield from attempts.results()
             return
         except (BackendError, GaveUp) as error:
-            backends = backends[lead.decision.backends :]
+            backends = backends[attempts.decision.backends :]
             if not backends or settings.must_split or not task.restart():
                 raise
             if task.is_fault(error):
@@ -48,11 +49,11 @@ def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None
 
 
 class _Switch(Exception):
-    """Ends the present attempt, because the strategy has chosen another way."""
+    """Raised to end the present attempt, because the strategy has chosen another mode."""
 
 
-class _Lead:
-    """The attempts that are made while one backend, the first of `backends`, is the leader."""
+class _Attempts:
+    """The successive attempts at a task while the first of `backends` is the leader."""
 
     def __init__(
         self,
@@ -80,29 +81,29 @@ class _Lead:
         assert first
         self.decision: Decision = first
 
-    def results(self) -> News:
+    def results(self) -> NewResults:
+        """Yield the task's new results, making a new attempt whenever the mode is switched."""
         caches: dict[str, dict[str, Any]] = {}
         try:
             while True:
-                try:
+                with suppress(_Switch):
                     yield from self._attempt(caches)
                     return
-                except _Switch:
-                    continue
         finally:  # on a large board, what the backends built is most of the memory
             for cache in caches.values():
                 cache.clear()
 
-    def _attempt(self, caches: dict[str, dict[str, Any]]) -> News:
+    def _attempt(self, caches: dict[str, dict[str, Any]]) -> NewResults:
+        """Run one attempt in the mode last decided, merge its results, and yield the new ones."""
         task, chosen = self._task, self._backends[: self.decision.backends]
-        self._now.way = self.decision.way
-        log.info("%s, %s: %s", self._now.way, listed(b.name for b in chosen), self.decision.reason)
+        self._now.mode = self.decision.mode
+        log.info("%s, %s: %s", self._now.mode, listed(b.name for b in chosen), self.decision.reason)
         # Processes and all that goes with them are imported only for puzzles that need them.
-        way = import_module(f"jigsaw_sat.running.{self._now.way}")
+        mode = import_module(f"jigsaw_sat.running.{self._now.mode}")
         attempt = Attempt(self._session, task, chosen, self._watch, self._checkpoint, caches)
         self._session.meter.begin(lambda: task.solutions)
         given: Counter[str] = Counter()
-        with stage("search"), closing(way.results(attempt)) as found:
+        with stage("search"), closing(mode.results(attempt)) as found:
             for name, result in found:
                 given[name] += 1
                 self._now.has_winner |= task.has_won(given[name])
@@ -112,7 +113,10 @@ class _Lead:
                     return
 
     def _watch(self, name: str, status: Status) -> None:
-        """Ask the strategy again each time that the leader reports."""
+        """Note a backend's status, and raise _Switch if the strategy now wants another mode.
+
+        The strategy is asked only when the leader reports.
+        """
         now = self._now
         self._interims[name] = status.interim
         if name != self._backends[0].name:

@@ -1,4 +1,4 @@
-"""The fingerprint by which a checkpoint knows its puzzle.
+"""The fingerprint by which a checkpoint recognises its puzzle.
 
 Checkpoints on users' disks hold these fingerprints, so the result for a given puzzle must never
 change. That is why this file shares no code with the puzzle's JSON form, which may change.
@@ -20,7 +20,7 @@ _PLAIN_RULES = ("rows", "columns", "moves", "upright", "distinct", "borders")
 
 
 def fingerprint(puzzle: Puzzle) -> str:
-    """A digest of the pieces and of every rule."""
+    """Return a hexadecimal digest of the puzzle's pieces and of every rule."""
     fit, pairs = puzzle.fit.name, puzzle.fit.pairs if type(puzzle.fit) is PairFit else ()
     names: dict[Label, str] = {Shape.FLAT: "flat"} if puzzle.frame is Shape.FLAT else {}
     if isinstance(puzzle.fit, MatchFit):
@@ -57,4 +57,5 @@ def fingerprint(puzzle: Puzzle) -> str:
 
 
 def digest(text: str) -> str:
+    """Return the first 32 hexadecimal digits of the text's SHA-256 hash."""
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]

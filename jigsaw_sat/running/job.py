@@ -15,15 +15,18 @@ Poll = Callable[[], None]
 
 
 class GaveUp(Undecided):
-    """A backend stopped of its own accord, so another may still answer."""
+    """Raised when a backend stops without an answer of its own accord. Another may still answer."""
 
 
 class OutOfMemory(BackendError, TooLarge):
-    """A backend ran out of memory. Another may need less; if none is left, it is a limit."""
+    """Raised when a backend runs out of memory.
+
+    Another backend may need less. If none is left, the puzzle counts as too large.
+    """
 
 
 class Status(NamedTuple):
-    """How a job stands. The last three are as the backend set them in its Run."""
+    """A snapshot of a running job. The last three fields are copied from the backend's Run."""
 
     stats: Stats
     interim: Any  # see Task.interim
@@ -33,20 +36,25 @@ class Status(NamedTuple):
 
 
 class Job:
-    """One backend at work. It keeps its cache from one part of a split search to the next."""
+    """One backend at work on one task. It keeps its cache from one cube to the next."""
 
     def __init__(self, backend: Backend, task: Task, run: Run) -> None:
-        """Each search gets a copy of `run`, which has the user's settings."""
+        """Set up a job on a private copy of `task`. `run` holds the settings for each search."""
         self.backend, self.task, self.run = backend, replace(task), run
 
     def status(self) -> Status:
+        """Return a snapshot of the present search's statistics, interim findings and forecast."""
         run, interim = self.run, self.task.interim(self.run)
         return Status(replace(run.stats), interim, run.expected_seconds, run.indivisible, run.share)
 
     def results(
         self, poll: Poll, order: Sequence[int] = (), prefix: Sequence[int] = ()
     ) -> Iterator[Any]:
-        """The task's results, for the boards whose first cells in `order` hold `prefix`."""
+        """Run the backend on the task, and yield its results until the task is settled.
+
+        Only boards whose first cells in `order` hold the tiles of `prefix` are searched. The
+        backend calls `poll` often, which may raise to stop it.
+        """
         backend, instance, cache = self.backend, self.task.instance, self.run.cache
         if order and not backend.abilities.assume:
             instance = instance.narrowed({c: [t] for c, t in zip(order, prefix, strict=False)})
@@ -64,9 +72,10 @@ class Job:
 
 @contextmanager
 def guarded(backend: Backend, poll: Poll) -> Iterator[Poll]:
-    """Turn what the backend raises into GaveUp or BackendError. Gives the `poll` to hand to it.
+    """Turn what the backend raises in the block into GaveUp or BackendError.
 
-    What `poll` raises passes unchanged, since that is the time limit's or the caller's doing.
+    The block gets a wrapped `poll` to hand to the backend. What `poll` raises passes unchanged,
+    since that is the time limit's or the caller's doing. So do TooLarge and TimeUp.
     """
     from_poll: list[Exception] = []
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Lineup:
+    """The backends that a session may use, in order of priority."""
+
     backends: tuple[Backend, ...]  # the leader first
     is_auto: bool = False
     # True for `auto` and `race`. The user named no backend, so any may be left out in silence.
@@ -24,6 +26,7 @@ class Lineup:
 
     @classmethod
     def of(cls, choice: str | Backend) -> Self:
+        """Return the lineup for a `backend` option: a Backend, names, "auto" or "race"."""
         if isinstance(choice, Backend):
             return cls((choice,))
         if (word := choice.strip().lower()) not in (AUTO, RACE):
@@ -32,11 +35,12 @@ class Lineup:
             raise InvalidPuzzle("no backend is installed")
         return cls(found, is_auto=word == AUTO, is_open=True)
 
-    def leader_only(self) -> Self:
-        return replace(self, backends=self.backends[:1])
-
     def able_to(self, ability: str, purpose: str) -> Self:
-        """The lineup less the backends that lack an ability. Naming one of those is an error."""
+        """Return the lineup without the backends that lack `ability`.
+
+        Raise InvalidPuzzle if none is left, or if the user named one that lacks it. `purpose`
+        completes the message "NAME can't ...".
+        """
         unable = [b for b in self.backends if not getattr(b.abilities, ability)]
         kept = tuple(b for b in self.backends if b not in unable)
         if not kept or (unable and not self.is_open):
@@ -45,9 +49,10 @@ class Lineup:
         return replace(self, backends=kept)
 
     def using(self, encoding: "type[CnfEncoding] | None") -> Self:
-        """Return the lineup for an encoding that the user named. None is the default one.
+        """Return the lineup to use when the user has named a CNF encoding. None is the default.
 
-        `auto` and `race` keep only the backends that will build their CNF in that encoding.
+        `auto` and `race` keep only the backends that will build their CNF in that encoding. A named
+        backend that can't use it is refused, or warned about if it builds no CNF.
         """
         able = [b for b in self.backends if b.abilities.cnf]
         ignoring = [b for b in able if encoding and not b.abilities.encoding]
@@ -63,7 +68,10 @@ class Lineup:
         return self
 
     def suitable(self, task: Task, encoding: "type[CnfEncoding] | None") -> list[Backend]:
-        """The backends that can take this task. If none can, it raises the leader's refusal."""
+        """Return the backends that can take the task, warning of any named one that can't.
+
+        If none can, raise the leader's refusal, an InvalidPuzzle.
+        """
         found: list[Backend] = []
         refusals: dict[str, InvalidPuzzle] = {}
         suited = [*filter(task.suits, self.backends)] if self.is_open else []
@@ -83,6 +91,7 @@ class Lineup:
 
 
 def _require_able(backend: Backend, task: Task, encoding: "type[CnfEncoding] | None") -> None:
+    """Raise InvalidPuzzle if the backend can't take the task, or TooLarge if it won't fit."""
     if unknown := task.instance.features - backend.abilities.features:
         raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
     if lacking := backend.abilities.needs - task.instance.features:

@@ -11,6 +11,8 @@ from jigsaw_sat.support.deadline import Deadline
 
 
 class Progress(NamedTuple):
+    """A report on a running search, as passed to the caller's `progress` function."""
+
     elapsed: float
     running: tuple[str, ...]
     solutions: int
@@ -20,7 +22,7 @@ class Progress(NamedTuple):
 
 
 class Meter:
-    """The clock starts when it is made. `report` is called at the deadline's checks."""
+    """The deadline, total statistics and progress reports of one call of the library."""
 
     def __init__(
         self,
@@ -29,6 +31,11 @@ class Meter:
         stats: Stats | None,
         stop: Event | None = None,
     ) -> None:
+        """Start the clock, which ends after `timeout` seconds or when `stop` is set.
+
+        `report` is called with the Progress now and then, at checks of the deadline. Work is added
+        up in `stats`, if that is given.
+        """
         if timeout is not None and not timeout >= 0:
             raise InvalidPuzzle(f"the timeout must be 0 seconds or more, not {timeout}")
         self.deadline = Deadline(timeout, self._tick if report else None, stop)
@@ -37,19 +44,21 @@ class Meter:
         self.begin(lambda: 0)
 
     def begin(self, solutions: Callable[[], int]) -> None:
-        """A search starts from nothing. `solutions` tells how many it has found."""
+        """Reset the progress for a new search. `solutions` returns how many it has found."""
         self._solutions = solutions
         self._share: float | None = None
         self._remaining: float | None = None
 
     def set_running(self, *names: str) -> None:
+        """Record the names of the backends at work, for reports and the timeout's message."""
         self.deadline.running = names
 
     def set_share(self, share: float, remaining: float) -> None:
+        """Record the fraction of the search that is done, and the estimated seconds left."""
         self._share, self._remaining = share, remaining
 
     def add(self, now: Stats, before: Stats) -> None:
-        """Add the work that a job has done between two of its reports."""
+        """Add to the total statistics the work that a job did between `before` and `now`."""
         total = self.stats
         total.encode_seconds += now.encode_seconds - before.encode_seconds
         total.conflicts += now.conflicts - before.conflicts
@@ -59,6 +68,7 @@ class Meter:
         total.peak_memory = max(total.peak_memory, now.peak_memory)
 
     def _tick(self) -> None:
+        """Report the progress, unless the last report was only a moment ago."""
         elapsed, running = self.deadline.elapsed, self.deadline.running
         if self._report and elapsed - self._reported >= tuning.PROGRESS_SECONDS:
             self._reported = elapsed

@@ -1,4 +1,7 @@
-"""Backends side by side, each in a process of its own. One backend alone is a race too."""
+"""The mode in which backends race on the whole task, each in a process of its own.
+
+It also serves to run a single backend in a child process.
+"""
 
 import time
 import warnings
@@ -15,18 +18,21 @@ from jigsaw_sat.support import tuning
 
 
 def results(attempt: Attempt) -> Results:
-    """The results of all the backends, until one of them has given all of its own."""
-    running = _Race(attempt)
+    """Race the attempt's backends, and yield (name, result) until one of them has finished."""
+    race = _Race(attempt)
     try:
-        yield from running.results()
+        yield from race.results()
     finally:
-        for child in running.children:
+        for child in race.children:
             child.end()
 
 
 class _Race:
-    """A board can be verified, but "there is no board" can't. So that answer stands only once a
-    second backend agrees, or after the others have had a moment to object with a board."""
+    """The state of one race: its child processes, and what each has reported.
+
+    A board can be verified, but "there is no board" can't. So that answer stands only once a second
+    backend agrees, or after the others have had a moment to object with a board.
+    """
 
     def __init__(self, attempt: Attempt) -> None:
         self._attempt, self._task, self._session = attempt, attempt.task, attempt.session
@@ -41,6 +47,7 @@ class _Race:
         self._turn_ends = 0.0
 
     def results(self) -> Results:
+        """Start the racers and yield (name, result). If all fail or give up, raise an error."""
         backends = self._attempt.backends
         for number, backend in enumerate(backends, 1):
             self._start(backend, more_to_come=number < len(backends))
@@ -52,7 +59,7 @@ class _Race:
             message = next(messages)
             if message is None or message.sender not in self.children:
                 continue
-            if message.kind == RESULT:
+            if message.type == RESULT:
                 self._note_result(message.sender)
                 yield message.sender.name, message.value
                 if self._task.exhaustive:  # that was the whole answer, and it must come only once
@@ -64,6 +71,7 @@ class _Race:
             raise (undecided or self._failures)[-1]
 
     def _start(self, backend: Backend, more_to_come: bool = False) -> None:
+        """Start a child process that runs `backend`, or record the failure to start it."""
         try:
             child = Child(backend.name, WholeService(self._attempt.job(backend)), self._inbox)
         except BackendError as error:
@@ -73,7 +81,10 @@ class _Race:
             child.ask(None)
 
     def _replace(self, child: Child, ending: JigsawError) -> bool:
-        """Start a racer again that was killed from outside, unless that keeps happening."""
+        """Restart a racer that was killed from outside, and return whether it was restarted.
+
+        It is not restarted if that keeps happening, or if the task can't take its results again.
+        """
         self._deaths[child.name] += 1
         was_killed = isinstance(ending, Crashed) and ending.was_killed
         if not was_killed or self._deaths[child.name] > tuning.MOST_RETRIES:
@@ -85,6 +96,10 @@ class _Race:
         return True
 
     def _note_result(self, child: Child) -> None:
+        """Count a result from `child`, and end the other racers if it has now won.
+
+        Any racer that said that there is no board is recorded as having failed.
+        """
         self._session.meter.stats.beaten = tuple(c.name for c in self.children if c is not child)
         self._given[child] += 1
         while self._found_none:
@@ -95,17 +110,17 @@ class _Race:
                 self._drop(other)
 
     def _settles(self, message: Message) -> bool:
-        """Take in a message that is no result, and say whether the race is over."""
+        """Handle a racer's status, failure or completion, and return whether the race is over."""
         child = message.sender
-        if message.kind == STATUS:
+        if message.type == STATUS:
             self._attempt.observe(message.value, self._statuses.get(child))
             self._statuses[child] = message.value
             self._attempt.watch(child.name, message.value)
             return False
         self._drop(child)
-        if message.kind == FAILED and not self._replace(child, message.value):
+        if message.type == FAILED and not self._replace(child, message.value):
             self._fail(message.value)
-        elif message.kind == DONE:
+        elif message.type == DONE:
             if self._given[child]:
                 return True
             if self._given:
@@ -116,20 +131,26 @@ class _Race:
         return len(self._found_none) > 1
 
     def _missed_board(self, name: str) -> BackendError:
+        """Return the error for a backend that found no board where another found one."""
         return BackendError(f"the backend {name} failed: it found no board, and there is one")
 
     def _fail(self, error: JigsawError, more_to_come: bool = False) -> None:
+        """Record a racer's failure, and warn the user if the race goes on without it."""
         self._failures.append(error)
         if (self.children or more_to_come) and self._task.is_fault(error):
             warnings.warn(f"{error}; the race goes on without it", JigsawWarning, stacklevel=2)
 
     def _drop(self, child: Child) -> None:
+        """End a racer's process, and take it out of the race."""
         child.end()
         self.children.remove(child)
         self._turn_ends = 0
 
     def _take_turns(self) -> None:
-        """With more backends than cores, pause some, so that each runs at full speed in turn."""
+        """Share the cores among the racers round-robin, by pausing those that don't fit.
+
+        Each then runs at full speed during its turn.
+        """
         self._session.meter.set_running(*(child.name for child in self.children))
         if time.monotonic() < self._turn_ends:
             return

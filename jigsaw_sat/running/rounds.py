@@ -1,4 +1,4 @@
-"""Many workers on the whole task, in short rounds, each with a seed of its own.
+"""The mode in which many workers improve on a result, in short rounds with different seeds.
 
 A round starts from the task's head start, which is the best result of any round so far.
 """
@@ -8,13 +8,17 @@ from itertools import count
 
 from jigsaw_sat.running.attempt import Attempt, Results
 from jigsaw_sat.running.workers.local import start_workers
-from jigsaw_sat.running.workers.services import PartRequest, PartService
+from jigsaw_sat.running.workers.services import CubeRequest, CubeService
 from jigsaw_sat.support import tuning
 
 
 def results(attempt: Attempt) -> Results:
+    """Keep every worker busy with rounds of the whole task, and yield (backend name, result).
+
+    It goes on until it is closed, the time is up, or the backend fails or gives up.
+    """
     session, [backend] = attempt.session, attempt.backends
-    service = PartService(attempt.job(backend), ())
+    service = CubeService(attempt.job(backend), ())
     seeds, running = count(session.settings.seed << 20), 0
     with closing(start_workers(session.settings, service)) as workers:
         while True:
@@ -24,7 +28,7 @@ def results(attempt: Attempt) -> Results:
                 left = session.deadline.seconds_left - tuning.ROUND_RETURN_SECONDS
                 seconds = min(left, max(tuning.ROUND_SECONDS, session.deadline.elapsed / 2))
                 seconds = max(seconds, tuning.WAIT_SECONDS)
-                workers.submit(PartRequest((), seconds, next(seeds), attempt.task.head_start))
+                workers.submit(CubeRequest((), seconds, next(seeds), attempt.task.head_start))
                 running += 1
             if report := workers.receive():
                 running -= 1

@@ -1,5 +1,6 @@
 """One call of the library: its settings, its backends, and the meter of its progress."""
 
+from dataclasses import replace
 from typing import NamedTuple, Unpack
 
 from jigsaw_sat.extension.registry import AUTO
@@ -11,7 +12,10 @@ from jigsaw_sat.support.text import listed
 
 
 class Session(NamedTuple):
-    """One call of the library. Only its meter changes: a step with other needs makes a copy."""
+    """The settings, backends and progress meter of one call of the library.
+
+    Only the meter changes. A step that needs other settings or backends makes a copy.
+    """
 
     settings: Settings
     lineup: Lineup
@@ -19,18 +23,20 @@ class Session(NamedTuple):
 
     @property
     def deadline(self) -> Deadline:
-        """The work goes inside `with session.deadline:`."""
+        """The session's time limit, which is in force inside `with session.deadline:`."""
         return self.meter.deadline
 
     def able_to(self, ability: str, purpose: str) -> "Session":
+        """Return a copy with only the backends that have `ability`: see `Lineup.able_to`."""
         return self._replace(lineup=self.lineup.able_to(ability, purpose))
 
     def leader_only(self) -> "Session":
-        return self._replace(lineup=self.lineup.leader_only())
+        """Return a copy that has only the first backend of the lineup."""
+        return self._replace(lineup=replace(self.lineup, backends=self.lineup.backends[:1]))
 
 
 def start_session(**options: Unpack[Options]) -> Session:
-    """Check the options, and start the clock."""
+    """Check the caller's search options, and return a Session whose clock has started."""
     for name in options.keys() - Options.__optional_keys__:
         raise TypeError(f"{name!r} is not an option; they are {listed(Options.__annotations__)}")
     meter = Meter(

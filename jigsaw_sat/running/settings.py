@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class UnseededOptions(TypedDict, total=False):
-    """The options of `cut` and `generate`, which have a `seed` of their own."""
+    """The search options other than `seed`, for `cut` and `generate`, which have their own."""
 
     backend: str | Backend
     timeout: float | None
@@ -31,7 +31,10 @@ class UnseededOptions(TypedDict, total=False):
 
 
 def refuse_checkpoint(options: UnseededOptions) -> None:
-    """A checkpoint holds the search of one puzzle."""
+    """Raise InvalidPuzzle if the options for making a puzzle name a checkpoint.
+
+    A checkpoint holds the search of one puzzle, and making a puzzle searches many.
+    """
     if options.get("checkpoint") is not None:
         raise InvalidPuzzle("making a puzzle checks many, so it can't use a checkpoint")
 
@@ -44,6 +47,8 @@ class Options(UnseededOptions, total=False):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The checked options that say how to search, apart from the backends and the time limit."""
+
     presolve: bool
     seed: int
     jobs: int | None
@@ -53,6 +58,7 @@ class Settings:
 
     @classmethod
     def of(cls, options: Options) -> Self:
+        """Return the settings for the caller's options. Raise InvalidPuzzle if one is invalid."""
         if (jobs := options.get("jobs")) is not None and jobs < 1:
             raise InvalidPuzzle(f"jobs must be 1 or more, not {jobs}")
         encoding = None
@@ -70,13 +76,15 @@ class Settings:
         )
 
     def cores(self) -> int:
+        """Return how many cores to use: `jobs` if it was given, or else all usable ones."""
         return self.jobs or usable_cores()
 
     @property
     def must_split(self) -> bool:
-        """A checkpoint and a cluster both work on parts of a search."""
+        """Whether the search must be split into cubes, as a checkpoint or a cluster needs."""
         return self.checkpoint is not None or self.cluster is not None
 
     def require_unsplit(self, what: str) -> None:
+        """Raise InvalidPuzzle if there is a checkpoint or a cluster, which `what` can't use."""
         if self.must_split:
             raise InvalidPuzzle(f"{what} can't use a checkpoint or a cluster")

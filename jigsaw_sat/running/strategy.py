@@ -16,12 +16,14 @@ from typing import NamedTuple
 
 from jigsaw_sat.support import tuning
 
-# The ways to run. Each is the name of a module in this package.
+# The modes. Each is the name of a module in this package.
 ALONE, RACE, SPLIT, ROUNDS = "alone", "race", "split", "rounds"
 
 
 @dataclass(kw_only=True)
 class Situation:
+    """All that the strategy knows: the user's choices, the task, and the search so far."""
+
     # What the user chose.
     backends: int  # how many are left, the leader among them
     auto: bool = True
@@ -37,7 +39,7 @@ class Situation:
     tiles: int = 0
 
     # How it has gone so far.
-    way: str | None = None
+    mode: str | None = None
     elapsed: float = 0.0
     has_winner: bool = False  # the task says that a backend should go on alone
     forecast: float | None = None  # the leader's: seconds for the whole search on one core
@@ -46,33 +48,39 @@ class Situation:
 
 
 class Decision(NamedTuple):
-    way: str
+    """A mode to run in, the number of backends that take part, and the reason for the log."""
+
+    mode: str
     backends: int  # how many take part, in order of priority
     reason: str
 
 
 def decide(now: Situation) -> Decision | None:
-    """The way to run from here on, or None to carry on. At the start it is never None."""
-    if now.way is None:
+    """Return the mode and backends to switch to, or None to carry on in the present mode.
+
+    At the start, when there is no mode yet, the result is never None.
+    """
+    if now.mode is None:
         if now.anytime and now.must_split:
             return Decision(ROUNDS, 1, "each worker of the cluster improves on the best board")
         if now.anytime and now.backends > 1:
             return Decision(RACE, 2 if now.auto else now.backends, "any may find the next board")
         if now.must_split:
-            return Decision(SPLIT, 1, "a checkpoint or a cluster needs parts")
+            return Decision(SPLIT, 1, "a checkpoint or a cluster needs cubes")
         if now.backends > 1 and not now.auto:
             return Decision(RACE, now.backends, "several backends were asked for")
         return Decision(ALONE, 1, "it leads" if now.backends > 1 else "it is the only backend")
     if now.anytime:
         return None
-    if now.way == ALONE and _trial_is_over(now):
+    if now.mode == ALONE and _trial_is_over(now):
         return _after_trial(now)
-    if now.way == RACE and now.auto and _contest_is_won(now):
+    if now.mode == RACE and now.auto and _contest_is_won(now):
         return Decision(SPLIT, 1, "no rival has found more than the leader")
     return None
 
 
 def _trial_is_over(now: Situation) -> bool:
+    """Return whether the leader has run alone for long enough to consider another mode."""
     if now.has_winner or now.indivisible:
         return False
     trial = tuning.TRIAL_SECONDS + tuning.TRIAL_SECONDS_PER_TILE * now.tiles
@@ -87,6 +95,7 @@ def _trial_is_over(now: Situation) -> bool:
 
 
 def _after_trial(now: Situation) -> Decision | None:
+    """Return the split or race that should follow the leader's trial, or None to stay alone."""
     forecast = math.inf if now.forecast is None else now.forecast
     # A SAT solver is no rival in a count, but it may find one board far sooner than the leader.
     is_contested = now.backends > 1 and not now.exhaustive and forecast > tuning.UNCONTESTED_SECONDS
@@ -102,6 +111,7 @@ def _after_trial(now: Situation) -> Decision | None:
 
 
 def _contest_is_won(now: Situation) -> bool:
+    """Return whether the race has run long enough, with no rival ahead, to split instead."""
     if now.forecast is None or now.forecast == math.inf or now.rival_ahead:
         return False
     if now.exhaustive:
@@ -112,5 +122,8 @@ def _contest_is_won(now: Situation) -> bool:
 
 
 def _may_split(now: Situation) -> bool:
-    """A named backend that looks for one board keeps to one core, unless `jobs` says otherwise."""
+    """Return whether the task may be split into cubes over several cores.
+
+    A named backend that looks for one board keeps to one core, unless `jobs` says otherwise.
+    """
     return now.divisible and (now.exhaustive or now.auto or now.jobs_given) and now.cores() > 1

@@ -12,7 +12,7 @@ from jigsaw_sat.extension.backend import Backend, Run
 
 @dataclass
 class Task(ABC):
-    """A task asks a backend for results, and gathers them.
+    """A request to backends for results, together with the results gathered so far.
 
     What it gathers goes in fields with `init=False`. Each job works on a copy with nothing
     gathered yet, and the question's own task merges the results of all jobs. It must pickle.
@@ -20,27 +20,27 @@ class Task(ABC):
 
     instance: Instance
 
-    # A job must see its whole search tree, and only then gives its one result.
+    # Whether a job gives just one result, after it has searched its whole tree.
     exhaustive: ClassVar[bool] = False
-    # Its results get better and better for as long as it runs. Only the strategy asks this.
+    # Whether results keep improving for as long as it runs. Only the strategy reads this.
     anytime: ClassVar[bool] = False
-    # One job may use several cores.
+    # Whether one job may use several cores.
     threaded: ClassVar[bool] = False
 
     @abstractmethod
     def search(self, backend: Backend, instance: Instance, run: Run) -> Iterator[Any]:
-        """Ask the backend for results. `instance` is the task's own, or a part of it."""
+        """Run the backend and yield its results. `instance` is the task's own, or a cube of it."""
 
     @abstractmethod
     def merge(self, result: Any) -> bool:
-        """Take in a result from any backend and any part, and say whether it is news."""
+        """Add a result from any backend and cube to the task, and return whether it is new."""
 
     @abstractmethod
     def restart(self) -> bool:
-        """Get ready for a new attempt, which will find again all that the last one found.
+        """Prepare for a new attempt that repeats the search, and return whether that is possible.
 
-        The task must forget those results, or know them when they come again. If it can do
-        neither, it returns False, and there is no new attempt.
+        The new attempt will find again all that the last one found. So the task must forget those
+        results, or recognise them when they come again. If it can do neither, it returns False.
         """
 
     @property
@@ -49,20 +49,20 @@ class Task(ABC):
         return False
 
     def has_won(self, results: int) -> bool:
-        """Whether a backend that has given so many results should go on alone."""
+        """Return whether a racer that has given this many results should go on without rivals."""
         return results > 0
 
     def is_fault(self, ending: JigsawError) -> bool:
-        """Whether the user should be warned that a backend ended in this way."""
+        """Return whether the user should be warned that a backend ended with this error."""
         return True
 
     def suits(self, backend: Backend) -> bool:
-        """Whether `auto` and `race` should use this backend."""
+        """Return whether `auto` and `race` should use this backend for the task."""
         return backend.abilities.find
 
     @property
     def solutions(self) -> int:
-        """How many are known so far, for the progress line."""
+        """The number of solutions found so far, for the progress line."""
         return 0
 
     @property
@@ -71,32 +71,32 @@ class Task(ABC):
         return None
 
     def interim(self, run: Run) -> Any:
-        """What a job has found but not yet given as a result. More compares as greater."""
+        """Return what the job has found but not yet yielded. More progress compares as greater."""
         return ()
 
     def note(self, interim: Any) -> None:  # noqa: B027
-        """Take in a job's interim findings, which are all there will be if time runs out."""
+        """Record a job's interim findings, which are all there will be if time runs out."""
 
     @property
     def divisible(self) -> bool:
-        """Whether it can be split into parts. It then needs the three that follow."""
+        """Whether the task can be split into cubes. It then needs `to_record` and `from_record`."""
         return False
 
-    @property
-    def kept_tiles(self) -> Sequence[int]:
-        """How the symmetry was broken, which a checkpoint stores: see `Symmetry`."""
-        raise NotImplementedError
-
     def to_record(self, results: Sequence[Any]) -> list[Any]:
-        """The results of a finished part, as a checkpoint stores them."""
+        """Return a finished cube's results as the pair [tally, boards] that a checkpoint stores."""
         raise NotImplementedError
 
     def from_record(self, record: Sequence[Any]) -> list[Any]:
+        """Return the results in a checkpoint's record: the inverse of `to_record`."""
         raise NotImplementedError
 
 
 def checked_boards(backend: Backend, instance: Instance, run: Run) -> Iterator[Board]:
-    """The backend's boards, each checked. If this ends, it is known that there is no other."""
+    """Yield the backend's boards, raising BackendError at one that is not valid.
+
+    A normal end means that there is no other board. If the backend can't promise that, Undecided is
+    raised instead.
+    """
     assumed = run.assumptions.items()
     for given in backend.boards(instance, run):
         board = tuple(map(int, given))

@@ -23,15 +23,15 @@ IN_PROCESS_BYTES = 64 * 2**20  # a larger backend is slow to stop, so it gets a 
 TURN_SECONDS = 0.25  # with more backends than cores: long enough to warm a cache
 OBJECTION_SECONDS = 1.0  # "no board" can't be verified, so the others get this long to show one
 
-# Split searches
-SECONDS_PER_PART = 0.1  # a part costs about a millisecond to send and to record
-FEWEST_PARTS_PER_WORKER = 32  # so that no worker is idle for long at the end
-MOST_PARTS = 8192  # dividing is done in Python, before the workers have anything to do
-PART_OVERRUN = 16  # parts differ in size, but one this far over its share is divided again
-LEAST_PART_SECONDS = 5.0  # dividing a part again throws its work away, so it is not done soon
-MOST_PART_SECONDS = 120.0  # the most work that a kill can lose
+# Split searches (cube and conquer)
+SECONDS_PER_CUBE = 0.1  # a cube costs about a millisecond to send and to record
+FEWEST_CUBES_PER_WORKER = 32  # so that no worker is idle for long at the end
+MOST_CUBES = 8192  # dividing is done in Python, before the workers have anything to do
+CUBE_OVERRUN = 16  # cubes differ in size, but one this far over its share is divided again
+LEAST_CUBE_SECONDS = 5.0  # dividing a cube again throws its work away, so it is not done soon
+MOST_CUBE_SECONDS = 120.0  # the most work that a kill can lose
 MOST_DEPTH_AT_ONCE = 200  # cells; if so many in a row are forced, going deeper divides nothing
-MOST_RETRIES = 3  # of a part whose worker died: a chance kill does not come four times
+MOST_RETRIES = 3  # of a cube whose worker died: a chance kill does not come four times
 ROUND_SECONDS = 0.5  # the first rounds on a cluster; later ones are longer, for wider searches
 ROUND_RETURN_SECONDS = 0.3  # for a round's results to come back before the time is up
 
@@ -43,7 +43,7 @@ MOST_UNREAD = 64  # messages from one child; it then waits, so that memory stays
 BACKSTOP_SECONDS = 0.25  # the alarm is this late, so that a tidy stop comes first
 CLUSTER_CONNECT_SECONDS = 5.0  # a scheduler that is up answers far sooner
 CLUSTER_WORKERS_SECONDS = 20.0  # workers that start along with the search take some seconds
-CLUSTER_LOOK_SECONDS = 1.0  # between questions to the scheduler, which has other things to do
+CLUSTER_POLL_SECONDS = 1.0  # between questions to the scheduler, which has other things to do
 
 # Compiling
 WIDE_DOMAIN = 1024  # longer candidate lists stay shared between cells, which keeps memory linear
@@ -68,9 +68,9 @@ REMEMBERED_TILES = 1_000_000  # in the boards that a listing knows again: some t
 FEWEST_SAMPLES = 4  # an estimate's range needs a variance
 SPEED_ERROR = 1.5  # an estimate measures the speed only briefly, at the start of the search
 NEARBY_BLOCK = 3  # the longest side of the blocks that are exchanged; larger ones added few
-SECOND_LOOK_SHARE = 0.2  # of its time so far, `solve` spends on looking for a second picture
-LEAST_SECOND_LOOK_SECONDS = 0.05  # which no user notices, and is enough for a small picture
-MOST_SECOND_LOOK_SECONDS = 0.5  # so that it ends within a second of any time limit
+OTHER_SOLUTION_SHARE = 0.2  # of its time so far, which `solve` spends seeking a second picture
+LEAST_OTHER_SOLUTION_SECONDS = 0.05  # which no user notices, and is enough for a small picture
+MOST_OTHER_SOLUTION_SECONDS = 0.5  # so that it ends within a second of any time limit
 CUT_GIVEN_SIZE_SECONDS = 8.0  # without a timeout, for a size that must be kept: it ends within 10 s
 CUT_SECONDS = 1.1  # where the size may change, the first gets so long; most need a tenth of it
 CUT_OTHER_SECONDS = 0.35  # and each other size this, so that two slow sizes still end within 2 s
@@ -82,7 +82,7 @@ PLACEMENTS_PER_CONFLICT = 1000  # a SAT solver's step takes about as long as so 
 FIRST_SOLVE_SECONDS = 1.0  # that search also ends by the clock, for a backend that reports no work
 FIRST_SOLVE_SECONDS_PER_TILE = 1e-3  # hundreds of times what the kernel needs for its tables
 FIRST_IMPROVE_SECONDS = 0.15  # then it gets a good board to show, in case it is interrupted
-SOLVE_SHARE = 0.2  # of the time, for a second look, which a race with SAT may need
+SOLVE_SHARE = 0.2  # of the time, for a second try at a perfect board, which SAT may need
 MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in ten times as long
 FIRST_BOARD_SECONDS = 0.5  # a search for the best board has finished one try by then
 FIRST_BOARD_SECONDS_PER_TILE = 1e-3  # and on a large board, by then
@@ -92,7 +92,7 @@ MISTAKE_SECONDS = 2.0  # the search for a slip in the file must not hold up the 
 MOST_REPAIRS = 5  # a set without a frame may have dozens, among which the likely one is lost
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 
-# The assembler. Odds and weights are natural logarithms, and prices are in units of luck.
+# The assembler. Odds and weights are natural logarithms, and prices are in units of temperature.
 RIVALS = 8  # the cheapest mates of an edge that a seam is judged against; more change little
 BEST_ODDS = 12.0  # of one seam, however far ahead it is: a die may cut the same shape twice
 WORST_SEAM = -3.0  # the least weight of a seam, since even a true one may have a damaged edge
@@ -106,22 +106,22 @@ SETTLED_SHARE = 0.97  # of the pieces: once so many are sure, rounds are over to
 FEW_LEFT = 40  # pieces: so few are each tried in the places of all the others
 FEWEST_CHOICES = 3  # for a cell, among likely mates: with fewer, the other pieces are tried too
 MOST_CHOICES = 160  # of those others, which keeps a hopeless board quick
-MOST_PINNED_WAYS = 32  # to lay a group on its pins: one piece's eight moves, and some to spare
+MOST_PINNED_TRANSFORMS = 32  # that lay a group on its pins: a piece's eight moves, and some more
 
 # What is sure
 SQUARE_ODDS = 1.3  # of the weakest cut through a square of four, for it to hold together
 SURE_ODDS = 4.5  # of the seams between two parts, for them to count as one
 BEST_PRIOR = 1.5  # the odds that an edge has its mate, from which all seams are trusted in full
-LUCKY_SHARE = 0.18  # of the edges without a mate seem to have one
+FALSE_MATE_SHARE = 0.18  # of the edges without a mate seem to have one
 SEAM_PRIOR = 0.6  # the share of a lesser prior that counts against every seam
 LONE_PRIOR = 0.3  # and the share that counts once more, outside a square
 USUAL_COST = 0.7  # the share of likely seams that cost less; a dearer one is less to be trusted
-UNUSUAL_COST = 0.7  # by so much for each unit of luck, where many mates are absent
+UNUSUAL_COST = 0.7  # by so much for each unit of temperature, where many mates are absent
 STOPGAP_ODDS = -0.5  # of all but the best seam of a piece with an open side, for it to be sure
 RIVAL_MARGIN = 1.5  # a piece that suits a place within this of the piece there makes it doubtful
 HOME_MARGIN = 4.0  # unless it suits its own place this much better
-CHANCE_SHARE = 0.25  # of a board's pieces: if fewer hold together, the small parts may be luck
-CHANCE_PART = 8  # pieces: luck makes no larger part
+CHANCE_SHARE = 0.25  # of a board's pieces: if fewer hold together, the small parts may be chance
+CHANCE_PART = 8  # pieces: chance makes no larger part
 FORCED_ODDS = 1.5  # times the logarithm of the pieces left: the weight of a last piece's seams
 FORCED_MARGIN = 3.0  # and the least that any exchange of it must lose
 

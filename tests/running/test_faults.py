@@ -1,4 +1,4 @@
-"""Faults in mid search, for every question and every way to run, against brute force."""
+"""Faults in mid search, for every question and every mode, against brute force."""
 
 import os
 import random
@@ -30,17 +30,17 @@ AMBIGUOUS, IMPERFECT = (3, 20, 58, 63, 64, 69, 77, 97, 117), (10, 14, 15, 24, 27
 
 @pytest.fixture
 def inject(tmp_path, monkeypatch):
-    """Makes a flaky backend the leader, and forces a way to run. Gives the file of its steps."""
+    """Makes a flaky backend the leader, and forces a mode. Gives the file of its steps."""
 
     class Plugin:
         @hookimpl
         def jigsaw_sat_backends(self):
             return [self.backend]
 
-    def force(way, fault, steps):
+    def force(mode, fault, steps):
         def decide(now):
-            racers = min(2, now.backends) if way == RACE else 1
-            return None if now.way else Decision(way, racers, "forced")
+            racers = min(2, now.backends) if mode == RACE else 1
+            return None if now.mode else Decision(mode, racers, "forced")
 
         plugin.backend = Flaky(fault, steps, tmp_path / "steps")
         plugin_manager().register(plugin)
@@ -73,24 +73,24 @@ def checks(case, solutions, boards, *_, **options):
 
 
 @pytest.mark.parametrize(
-    ("question", "way", "fault"),
+    ("question", "mode", "fault"),
     [
         case
         for case in product([counts, reaches_a_limit, lists, checks], [ALONE, RACE, SPLIT], FAULTS)
         if case[:2] != (lists, SPLIT)  # a listing streams, and is never split
     ],
 )
-def test_a_fault_changes_no_answer(question, way, fault, inject, request):
+def test_a_fault_changes_no_answer(question, mode, fault, inject, request):
     rng = random.Random(request.node.name)
     case = solved_case(rng.choice(AMBIGUOUS))
     step = 1 if question is checks else rng.randint(1, len(case[1]) - 1)
-    steps = inject(way, fault, [step])
+    steps = inject(mode, fault, [step])
     question(*case, jobs=2, presolve=False)
-    assert way == RACE or steps.stat().st_size >= step  # a rival may have won before the fault
+    assert mode == RACE or steps.stat().st_size >= step  # a rival may have won before the fault
 
 
-@pytest.mark.parametrize(("way", "fault"), [*product([ALONE, RACE, ROUNDS], FAULTS)])
-def test_a_fault_loses_no_best_board(way, fault, inject, monkeypatch, request):
+@pytest.mark.parametrize(("mode", "fault"), [*product([ALONE, RACE, ROUNDS], FAULTS)])
+def test_a_fault_loses_no_best_board(mode, fault, inject, monkeypatch, request):
     monkeypatch.setattr("jigsaw_sat.questions.best._PerfectSearch", Mock())
     monkeypatch.setattr(
         "jigsaw_sat_plugins.backends.native.Reference.priority", 0
@@ -100,12 +100,12 @@ def test_a_fault_loses_no_best_board(way, fault, inject, monkeypatch, request):
     least = case.least_mismatches()
 
     costs = []
-    steps = inject(way, fault, [1])
+    steps = inject(mode, fault, [1])
     found = js.best(
         js.loads(case.text, **rules), improved=lambda s: costs.append(s.cost), timeout=60, jobs=2
     )
     assert (found.cost, costs) == (least, sorted(set(costs), reverse=True))
-    assert way == RACE or steps.stat().st_size
+    assert mode == RACE or steps.stat().st_size
 
 
 @pytest.mark.parametrize("fault", FAULTS)

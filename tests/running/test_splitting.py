@@ -16,9 +16,9 @@ from jigsaw_sat.plugin import Run
 from jigsaw_sat.questions.count import Counting, Tally
 from jigsaw_sat.running import split
 from jigsaw_sat.running.checkpoint import Checkpoint
+from jigsaw_sat.running.cubes import Divider
 from jigsaw_sat.running.job import Job
-from jigsaw_sat.running.prefixes import Divider
-from jigsaw_sat.running.workers.services import PartRequest, PartService
+from jigsaw_sat.running.workers.services import CubeRequest, CubeService
 from jigsaw_sat.support import tuning
 from jigsaw_sat_plugins.backends.native import reference
 from tests.helpers import (
@@ -46,22 +46,22 @@ def finished_parts(path):
 
 
 @pytest.mark.parametrize("seed", seeds(100))
-def test_the_parts_have_each_board_once_on_any_backend(seed):
+def test_the_cubes_have_each_board_once_on_any_backend(seed):
     case, solutions, boards, _ = solved_case(seed)
     rng, compiled = random.Random(seed), CompiledPuzzle(js.loads(case.text))
     instance = compiled.symmetry.broken(compiled.whole)
     order = rng.sample(range(instance.cells), instance.cells)
     divider = Divider(instance, order)
-    parts = [p for part in divider.divide((), 3) for p in divider.divide(part, rng.randint(1, 4))]
+    cubes = [p for cube in divider.divide((), 3) for p in divider.divide(cube, rng.randint(1, 4))]
     for board in reference.boards(instance, Run()):
-        assert sum(part == tuple(board[c] for c in order[: len(part)]) for part in parts) == 1
+        assert sum(cube == tuple(board[c] for c in order[: len(cube)]) for cube in cubes) == 1
     task = Counting(instance, compiled.symmetry, Arrangements(compiled.catalogue))
     for name in [*BACKENDS, "native:python"]:
         job = Job(find_backend(name), task, Run())
-        service = PartService(job, order)
+        service = CubeService(job, order)
         total = Tally()
-        for part in parts:
-            total = total.plus(service.search(PartRequest(part), lambda: False).results[0])
+        for cube in cubes:
+            total = total.plus(service.search(CubeRequest(cube), lambda: False).results[0])
         assert total[:2] == (len(solutions), len(boards))
 
 
@@ -79,7 +79,7 @@ def test_each_question_with_a_checkpoint(backend, tmp_path):
     assert js.to_text(again) == js.to_text(verdict.solutions[0])
 
 
-def test_a_limit_leaves_no_part_half_counted(tmp_path):
+def test_a_limit_leaves_no_cube_half_counted(tmp_path):
     puzzle, options = js.loads(js.generate(4, 4, 2, seed=3)), {"checkpoint": tmp_path / "a"}
     limited = js.count(puzzle, limit=3, **options)
     assert (limited.solutions, limited.exact) == (3, False)
@@ -87,12 +87,12 @@ def test_a_limit_leaves_no_part_half_counted(tmp_path):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
-def test_a_part_that_overruns_is_divided_again(backend, monkeypatch, tmp_path):
+def test_a_cube_that_overruns_is_divided_again(backend, monkeypatch, tmp_path):
     puzzle = js.loads(js.generate(4, 4, 3, seed=3))
     whole = three(js.count(puzzle, jobs=1))
-    monkeypatch.setattr(tuning, "FEWEST_PARTS_PER_WORKER", 2)
+    monkeypatch.setattr(tuning, "FEWEST_CUBES_PER_WORKER", 2)
     monkeypatch.setattr(
-        split._Split, "_seconds_for", lambda _, part: -1 if len(part.prefix) < 4 else 99
+        split._Split, "_seconds_for", lambda _, cube: -1 if len(cube.prefix) < 4 else 99
     )
     assert three(js.count(puzzle, backend=backend, jobs=2, checkpoint=tmp_path / "a")) == whole
 

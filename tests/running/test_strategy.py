@@ -1,4 +1,4 @@
-"""The strategy's decisions as a table, and the switches between ways in real searches."""
+"""The strategy's decisions as a table, and the switches between modes in real searches."""
 
 import logging
 import math
@@ -22,8 +22,8 @@ from tests.helpers import (
     three,
 )
 
-TRIED = {"way": ALONE, "elapsed": 0.2}
-CONTEST = {"way": RACE, "exhaustive": True, "forecast": 1000.0, "elapsed": 21.0}
+TRIED = {"mode": ALONE, "elapsed": 0.2}
+CONTEST = {"mode": RACE, "exhaustive": True, "forecast": 1000.0, "elapsed": 21.0}
 
 
 @pytest.mark.parametrize(
@@ -55,10 +55,10 @@ CONTEST = {"way": RACE, "exhaustive": True, "forecast": 1000.0, "elapsed": 21.0}
         (TRIED | {"forecast": 100}, (RACE, 2)),
         (TRIED | {"forecast": 100, "exhaustive": True}, (SPLIT, 1)),
         (TRIED | {"forecast": 100, "backends": 1}, (SPLIT, 1)),
-        ({"way": RACE, "forecast": 100, "elapsed": 7}, None),
-        ({"way": RACE, "forecast": 100, "elapsed": 9}, (SPLIT, 1)),
-        ({"way": RACE, "forecast": 100, "elapsed": 9, "has_winner": True}, None),
-        ({"way": RACE, "forecast": 100, "elapsed": 9, "divisible": False}, None),
+        ({"mode": RACE, "forecast": 100, "elapsed": 7}, None),
+        ({"mode": RACE, "forecast": 100, "elapsed": 9}, (SPLIT, 1)),
+        ({"mode": RACE, "forecast": 100, "elapsed": 9, "has_winner": True}, None),
+        ({"mode": RACE, "forecast": 100, "elapsed": 9, "divisible": False}, None),
         (TRIED | {"forecast": 1e9}, (RACE, 2)),
         (TRIED | {"forecast": 1e9, "cores": 8}, (RACE, 3)),
         (TRIED | {"forecast": 1e9, "has_winner": True}, None),
@@ -72,7 +72,7 @@ CONTEST = {"way": RACE, "exhaustive": True, "forecast": 1000.0, "elapsed": 21.0}
         (CONTEST | {"exhaustive": False}, None),
         (CONTEST | {"auto": False}, None),
         (CONTEST | {"cores": 1}, None),
-        (CONTEST | {"way": SPLIT}, None),
+        (CONTEST | {"mode": SPLIT}, None),
     ],
 )
 def test_the_decision(known, wanted):
@@ -81,7 +81,7 @@ def test_the_decision(known, wanted):
     assert (decision and decision[:2]) == wanted
 
 
-def ways(caplog):
+def modes(caplog):
     return [record.args[0] for record in caplog.records if record.args[0] in (ALONE, RACE, SPLIT)]
 
 
@@ -92,7 +92,7 @@ def test_a_raced_count_that_turns_into_a_split_counts_nothing_twice(monkeypatch,
     monkeypatch.setattr(tuning, "TRIALS_TO_FORECAST", 10_000)
     caplog.set_level(logging.INFO, "jigsaw_sat")
     assert three(js.count(js.loads(long_count_text()), jobs=2)) == LONG_COUNT
-    assert ways(caplog) == [ALONE, RACE, SPLIT]
+    assert modes(caplog) == [ALONE, RACE, SPLIT]
 
 
 def test_the_log_shows_stages_and_reasons_only_when_asked():

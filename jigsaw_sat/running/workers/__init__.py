@@ -1,1 +1,1 @@
-"""Where work runs outside this process: in child processes, or on a cluster."""
+"""Workers, which run jobs outside this process: in child processes, or on a cluster."""

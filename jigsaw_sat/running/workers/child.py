@@ -1,4 +1,4 @@
-"""The inside of a child process: it is sent a service once, and then requests for it."""
+"""The code that runs in a child process, which is sent a service once and then requests for it."""
 
 import os
 import pickle
@@ -20,6 +20,10 @@ DONE, FAILED = "done", "failed"
 
 
 def main(lifeline: int) -> None:
+    """Run the child process: read a service from stdin, then answer requests until killed.
+
+    `lifeline` is the descriptor of a pipe whose other end closes when the parent dies.
+    """
     # The pipes move aside, so that a backend that prints or reads can't garble them.
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -29,14 +33,14 @@ def main(lifeline: int) -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inbox, requests), daemon=True).start()
 
-    def send(kind: str, value: Any) -> None:
-        write_message(outbox, pickle.dumps((kind, value)))
+    def send(message_type: str, value: Any) -> None:
+        write_message(outbox, pickle.dumps((message_type, value)))
 
     try:
         service: Service = pickle.loads(requests.get())
     except Exception as error:
         send(FAILED, BackendError(f"a worker can't load the backend from its module: {error}"))
-        kill_family(os.getpid())
+        kill_process_tree(os.getpid())
     while True:
         try:
             send(DONE, service(pickle.loads(requests.get()), send))
@@ -45,22 +49,24 @@ def main(lifeline: int) -> None:
 
 
 def write_message(pipe: IO[bytes], message: bytes) -> None:
+    """Write a message to the pipe, preceded by its length, and flush it."""
     pipe.write(len(message).to_bytes(8))
     pipe.write(message)
     pipe.flush()
 
 
 def read_message(pipe: IO[bytes]) -> bytes | None:
-    """The next message, or None once the other end is gone."""
+    """Read and return the next length-prefixed message, or None if the pipe has closed."""
     size = int.from_bytes(pipe.read(8))
     message = pipe.read(size)
     return message if size and len(message) == size else None
 
 
 def _listen(inbox: IO[bytes], requests: "queue.SimpleQueue[bytes]") -> None:
+    """Queue each message from the parent, and kill this process when the pipe closes."""
     while message := read_message(inbox):
         requests.put(message)
-    kill_family(os.getpid())
+    kill_process_tree(os.getpid())
 
 
 def _die_with_parent(lifeline: int) -> None:
@@ -78,8 +84,8 @@ def _die_with_parent(lifeline: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def kill_family(pid: int) -> None:
-    """End a worker along with whatever it has started, such as an outside solver."""
+def kill_process_tree(pid: int) -> None:
+    """Kill a worker process and all that it has started, such as an external solver."""
     if sys.platform == "win32":
         import psutil
 

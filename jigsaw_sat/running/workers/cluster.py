@@ -1,4 +1,4 @@
-"""Workers on a dask.distributed cluster. Dask schedules, and reruns a lost worker's parts."""
+"""Workers on a dask.distributed cluster. Dask schedules, and reruns a lost worker's cubes."""
 
 import asyncio
 import itertools
@@ -15,7 +15,7 @@ from typing import Any
 
 from jigsaw_sat.errors import BackendError, InvalidPuzzle, JigsawError
 from jigsaw_sat.extension.registry import find_backend
-from jigsaw_sat.running.workers.services import PartReport, PartRequest, PartService
+from jigsaw_sat.running.workers.services import CubeReport, CubeRequest, CubeService
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.version import VERSION
@@ -26,7 +26,10 @@ _LOGGERS = ("distributed.batched", "distributed.client", "distributed.comm", "di
 
 
 class ClusterWorkers:
-    def __init__(self, service: PartService, address: str) -> None:
+    """The `Workers` of a split search on a dask cluster."""
+
+    def __init__(self, service: CubeService, address: str) -> None:
+        """Connect to the scheduler at `address`, check its workers, and send it the service."""
         try:
             import distributed
         except ImportError:
@@ -35,7 +38,7 @@ class ClusterWorkers:
         self._address, self._backend = address, service.job.backend.name
         self._token = f"jigsaw-sat-{uuid.uuid4().hex}"
         self._count, self._counted, self._numbers = 0, 0.0, itertools.count()
-        self._running: set[Future[PartReport]] = set()
+        self._running: set[Future[CubeReport]] = set()
         # Dask logs tracebacks for a lost connection, even after it is closed. We say it in a line.
         for name in _LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
@@ -45,8 +48,8 @@ class ClusterWorkers:
             self._threads = opening.enter_context(ThreadPool(3))
             self._client = self._connect()
             opening.callback(self._disconnect)
-            with self._explaining():
-                self._vet_workers()
+            with self._translating_errors():
+                self._check_workers()
                 # A task, not scattered data: dask can then make it again if its holders die.
                 self._service = self._client.submit(bytes, pickle.dumps(service), key=self._token)
                 self._executor = self._client.get_executor(pure=False)
@@ -54,26 +57,27 @@ class ClusterWorkers:
 
     @property
     def count(self) -> int:
-        if not self._count or time.monotonic() - self._counted > tuning.CLUSTER_LOOK_SECONDS:
+        """The number of worker threads in the cluster, refreshed about once a second."""
+        if not self._count or time.monotonic() - self._counted > tuning.CLUSTER_POLL_SECONDS:
             self._counted = time.monotonic()
-            with self._explaining():
+            with self._translating_errors():
                 self._count = sum(self._call(self._client.nthreads).values())
         return self._count
 
-    def submit(self, request: PartRequest) -> None:
+    def submit(self, request: CubeRequest) -> None:
         known = (self._token, VERSION, self._backend, self._service)
-        with self._explaining():
-            # Older versions of dask would give every part the same key.
+        with self._translating_errors():
+            # Older versions of dask would give every cube the same key.
             key = f"{self._token}-{next(self._numbers)}"
             self._running.add(
                 self._executor.submit(_search, *known, pickle.dumps(request), key=key)
             )
 
-    def receive(self) -> PartReport | None:
+    def receive(self) -> CubeReport | None:
         check_time()
         for future in wait(self._running, tuning.WAIT_SECONDS, FIRST_COMPLETED).done:
             self._running.remove(future)
-            with self._explaining():
+            with self._translating_errors():
                 return future.result()
         return None
 
@@ -81,6 +85,7 @@ class ClusterWorkers:
         self._closing.close()
 
     def _connect(self) -> Any:
+        """Return a dask client for the scheduler. Raise InvalidPuzzle if none answers."""
         settings = {"timeout": tuning.CLUSTER_CONNECT_SECONDS, "set_as_default": False}
         try:
             return self._call(lambda: self._dask.Client(self._address, **settings))
@@ -88,27 +93,30 @@ class ClusterWorkers:
             raise InvalidPuzzle(f"no dask scheduler answers at {self._address}: {error}") from None
 
     def _disconnect(self) -> None:
+        """Tell the running cubes to stop and close the client, waiting only briefly for each."""
+
         def cancel() -> None:
             if self._client.status == "running":
                 self._dask.Event(self._token, self._client).set()
 
         for step in (cancel, self._client.close):
-            self._threads.apply_async(step).wait(tuning.CLUSTER_LOOK_SECONDS / 2)
+            self._threads.apply_async(step).wait(tuning.CLUSTER_POLL_SECONDS / 2)
 
-    def _vet_workers(self) -> None:
+    def _check_workers(self) -> None:
+        """Wait for the first worker, and raise unless all have this release and the backend."""
         began = time.monotonic()
         while not self.count:
             if time.monotonic() - began > tuning.CLUSTER_WORKERS_SECONDS:
                 raise InvalidPuzzle(f"the dask scheduler at {self._address} has no workers")
             time.sleep(tuning.WAIT_SECONDS)
-        arguments = (_vet, VERSION, self._backend)
+        arguments = (_check_installation, VERSION, self._backend)
         faults = self._call(lambda: self._client.run(*arguments, on_error="return"))
         for worker, fault in faults.items():
             if fault is not None:
                 raise BackendError(f"the worker {worker} can't take part: {fault}")
 
     def _call(self, function: Callable[[], Any]) -> Any:
-        """What the function returns. The time limit holds while it waits."""
+        """Call `function` on another thread and return its result, or raise when time is up."""
         check_time()
         outcome = self._threads.apply_async(function)
         while not outcome.ready():
@@ -117,8 +125,11 @@ class ClusterWorkers:
         return outcome.get()
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """Blame the scheduler or a worker. Dask cancels every part when it loses the scheduler."""
+    def _translating_errors(self) -> Iterator[None]:
+        """Turn dask's errors in the block into a BackendError that blames scheduler or worker.
+
+        Dask cancels every cube when it loses the scheduler.
+        """
         try:
             yield
         except JigsawError:
@@ -132,7 +143,8 @@ class ClusterWorkers:
             raise BackendError(f"a worker failed: {error!r}") from error
 
 
-def _vet(version: str, backend: str) -> None:
+def _check_installation(version: str, backend: str) -> None:
+    """Raise BackendError unless this worker has that version of jigsaw-sat and that backend."""
     if version != VERSION:
         raise BackendError(f"it has jigsaw-sat {VERSION}, and the search needs {version}")
     try:
@@ -141,21 +153,26 @@ def _vet(version: str, backend: str) -> None:
         raise BackendError(str(error)) from None
 
 
-def _search(token: str, version: str, backend: str, service: bytes, request: bytes) -> PartReport:
+def _search(token: str, version: str, backend: str, service: bytes, request: bytes) -> CubeReport:
+    """Search one cube on a dask worker, and return the report.
+
+    `service` and `request` are pickled. `token` names the whole search: the service is loaded once
+    for each token, and a dask event of that name cancels the cube.
+    """
     import distributed
 
     if getattr(_loaded, "token", None) != token:
-        _vet(version, backend)  # a worker may have joined since the start
+        _check_installation(version, backend)  # a worker may have joined since the start
         _loaded.service, _loaded.token = pickle.loads(service), token
-    looked = time.monotonic()
+    polled = time.monotonic()
 
     def cancelled() -> bool:
-        nonlocal looked
-        if time.monotonic() - looked < tuning.CLUSTER_LOOK_SECONDS:
+        nonlocal polled
+        if time.monotonic() - polled < tuning.CLUSTER_POLL_SECONDS:
             return False
-        looked = time.monotonic()
+        polled = time.monotonic()
         dask: Any = distributed
         return bool(dask.Event(token).is_set())
 
-    report: PartReport = _loaded.service.search(pickle.loads(request), cancelled)
+    report: CubeReport = _loaded.service.search(pickle.loads(request), cancelled)
     return report

@@ -1,4 +1,4 @@
-"""The workers of a split search: what they must do, and those on this machine's cores."""
+"""The interface to a split search's workers, and its implementation on this machine's cores."""
 
 import warnings
 from collections import Counter, deque
@@ -8,26 +8,29 @@ from jigsaw_sat.errors import JigsawError, JigsawWarning
 from jigsaw_sat.running.settings import Settings
 from jigsaw_sat.running.workers.child import FAILED
 from jigsaw_sat.running.workers.process import Child, Crashed, Inbox
-from jigsaw_sat.running.workers.services import PartReport, PartRequest, PartService
+from jigsaw_sat.running.workers.services import CubeReport, CubeRequest, CubeService
 from jigsaw_sat.support import tuning
 
 
 class Workers(Protocol):
-    """Each worker gets the service once, and then requests. Each request gets just one report."""
+    """A pool of workers that search cubes. Each request that is submitted gets one report."""
 
     @property
-    def count(self) -> int: ...
+    def count(self) -> int:
+        """The number of cubes that can be searched at once."""
 
-    def submit(self, request: PartRequest) -> None: ...
+    def submit(self, request: CubeRequest) -> None:
+        """Queue a request for a worker, without waiting for its report."""
 
-    def receive(self) -> PartReport | None:
-        """Check the time, and wait a moment for the next report."""
+    def receive(self) -> CubeReport | None:
+        """Return the next report, or None if none comes in a moment. Raise if time is up."""
 
     def close(self) -> None:
-        """Abandon what is running."""
+        """Shut the pool down, abandoning any cubes that are still running."""
 
 
-def start_workers(settings: Settings, service: PartService) -> Workers:
+def start_workers(settings: Settings, service: CubeService) -> Workers:
+    """Start workers for the service: on the settings' cluster, or else on local cores."""
     if settings.cluster is None:
         return LocalWorkers(service, settings.cores())
     from jigsaw_sat.running.workers.cluster import ClusterWorkers
@@ -36,15 +39,18 @@ def start_workers(settings: Settings, service: PartService) -> Workers:
 
 
 class LocalWorkers:
-    """A worker that dies is replaced, unless the same request has been the end of too many."""
+    """The `Workers` of a split search, as child processes on this machine.
 
-    def __init__(self, service: PartService, count: int) -> None:
+    A worker that dies is replaced, unless too many have died on the same request.
+    """
+
+    def __init__(self, service: CubeService, count: int) -> None:
         self.count, self._service = count, service
         self._inbox = Inbox()
         self._messages = self._inbox.messages()
         # A worker answers in order, so the first of its requests is the one that it is at.
-        self._unanswered: dict[Child, deque[PartRequest]] = {}
-        self._deaths: Counter[PartRequest | None] = Counter()
+        self._unanswered: dict[Child, deque[CubeRequest]] = {}
+        self._deaths: Counter[CubeRequest | None] = Counter()
         try:
             for _ in range(count):
                 self._start_one()
@@ -52,21 +58,21 @@ class LocalWorkers:
             self.close()
             raise
 
-    def submit(self, request: PartRequest) -> None:
+    def submit(self, request: CubeRequest) -> None:
         child = min(self._unanswered, key=lambda child: len(self._unanswered[child]))
         self._unanswered[child].append(request)
         child.ask(request)
 
-    def receive(self) -> PartReport | None:
+    def receive(self) -> CubeReport | None:
         if (message := next(self._messages)) is None:
             return None
-        if message.kind == FAILED:
+        if message.type == FAILED:
             if not isinstance(message.value, Crashed):
                 raise message.value
             self._replace(message.sender, message.value)
             return None
         self._unanswered[message.sender].popleft()
-        report: PartReport = message.value
+        report: CubeReport = message.value
         return report
 
     def close(self) -> None:
@@ -78,6 +84,10 @@ class LocalWorkers:
         self._unanswered[child] = deque()
 
     def _replace(self, dead: Child, crash: JigsawError) -> None:
+        """Start a worker in place of a dead one, and submit its unanswered requests again.
+
+        Raise `crash` if too many workers have died on the same request.
+        """
         dead.end()
         requests = self._unanswered.pop(dead)
         fatal = requests[0] if requests else None

@@ -1,4 +1,4 @@
-"""A child process that can always be ended, and never outlives us.
+"""The parent's side of a child process, which can always be ended and never outlives it.
 
 It is a fresh interpreter, not multiprocessing's: that would fork a threaded program or import the
 caller's main module again, and so depend on the start method and fail in a notebook.
@@ -20,7 +20,7 @@ from jigsaw_sat.errors import BackendError
 from jigsaw_sat.running.workers.child import (
     FAILED,
     Service,
-    kill_family,
+    kill_process_tree,
     read_message,
     write_message,
 )
@@ -36,25 +36,30 @@ _KILLING = (9, 15)  # SIGKILL and SIGTERM
 
 
 class Crashed(BackendError):
-    """A child process died."""
+    """The error that reports the death of a child process."""
 
-    was_killed = False  # from outside, so a new one may well live
+    was_killed = False  # by a signal from outside, so a replacement may well survive
 
 
 class Message(NamedTuple):
+    """What a child process sent. Its `type` is RESULT, STATUS, DONE or FAILED."""
+
     sender: "Child"
-    kind: str
+    type: str
     value: Any
 
 
 class Inbox:
-    """The messages of any number of children, in order of arrival."""
+    """A queue of the messages from any number of child processes, in order of arrival."""
 
     def __init__(self) -> None:
         self.queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
 
     def messages(self) -> Iterator[Message | None]:
-        """The messages, until the time is up. None says that a moment passed without one."""
+        """Yield each message as it arrives, or None after a moment without one.
+
+        It never ends, but raises TimeUp when the deadline passes.
+        """
         while True:
             check_time()
             try:
@@ -67,7 +72,13 @@ class Inbox:
 
 
 class Child:
+    """A handle on a child process that runs a service."""
+
     def __init__(self, name: str, service: Service, inbox: Inbox) -> None:
+        """Start a process that runs `service` and sends its messages to `inbox`.
+
+        `name` is the backend's, for error messages. Raise BackendError if it can't be started.
+        """
         self.name = name
         self._inbox = inbox
         # Holds back a child that lists boards faster than they are read.
@@ -86,6 +97,7 @@ class Child:
             threading.Thread(target=pump, daemon=True).start()
 
     def _start(self) -> None:
+        """Launch the interpreter in a process group and a temporary folder of its own."""
         posix = sys.platform != "win32"
         with contextlib.ExitStack() as kept, contextlib.ExitStack() as handed_over:
             # Its temporary files go here, since a killed process can't remove them itself.
@@ -109,41 +121,46 @@ class Child:
             self._resources = kept.pop_all()
 
     def ask(self, request: object) -> None:
+        """Send a request to the child's service. The answer arrives in the inbox."""
         self._outgoing.put(pickle.dumps(request))
 
     def let_run(self, running: bool) -> None:
-        """Pause or resume it, where the system can."""
+        """Resume the process if `running`, or else pause it. On Windows, do nothing."""
         if sys.platform != "win32" and not self._ended:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGCONT if running else signal.SIGSTOP)
 
     def end(self) -> None:
+        """Kill the process and its descendants, and remove its temporary files."""
         if self._ended:
             return
         self._ended = True
-        kill_family(self._process.pid)
+        kill_process_tree(self._process.pid)
         self._process.wait()
         self._outgoing.put(None)
         self.room.release(tuning.MOST_UNREAD)
         self._resources.close()
 
     def _write(self) -> None:
+        """Write the queued requests to the child's stdin until it is ended. Runs on a thread."""
         assert self._process.stdin
         with contextlib.suppress(OSError), self._process.stdin as pipe:  # _read reports a death
             while (message := self._outgoing.get()) is not None:
                 write_message(pipe, message)
 
     def _read(self) -> None:
+        """Put the child's messages in the inbox, and last its death. Runs on a thread."""
         assert self._process.stdout
         with self._process.stdout as pipe:
             while not self._ended and (message := read_message(pipe)):
                 self.room.acquire()
                 self._inbox.queue.put(Message(self, *pickle.loads(message)))
-        crash = Crashed(self._last_words())
+        crash = Crashed(self._crash_message())
         crash.was_killed = -self._process.returncode in _KILLING
         self._inbox.queue.put(Message(self, FAILED, crash))
 
-    def _last_words(self) -> str:
+    def _crash_message(self) -> str:
+        """Wait for the process to exit, and return its cause of death and last line of stderr."""
         code = self._process.wait()
         how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
         lines = []

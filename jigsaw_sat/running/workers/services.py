@@ -1,4 +1,4 @@
-"""Running a Job to its end: whole with reports on the way, or one part within a time limit."""
+"""The services that workers run: a whole job with status reports, or one cube of a job."""
 
 import math
 import time
@@ -11,14 +11,17 @@ from jigsaw_sat.running.job import Job, Status
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.machine import peak_memory
 
-# How a service in a child sends a message of some kind to its parent.
+# How a service in a child sends a message (its type, and a value) to its parent.
 Send = Callable[[str, Any], None]
 
 RESULT, STATUS = "result", "status"
 
 
 def watched(job: Job, watch: Callable[[Status], None]) -> Iterator[Any]:
-    """The job's results. `watch` is told its status often, and may raise Undecided to stop it."""
+    """Run the job and yield its results, calling `watch` with its status many times a second.
+
+    `watch` may raise to stop the job.
+    """
     told = time.monotonic()
 
     def poll() -> None:
@@ -32,7 +35,7 @@ def watched(job: Job, watch: Callable[[Status], None]) -> Iterator[Any]:
 
 @dataclass
 class WholeService:
-    """A child's service: run the job, sending each result and now and then the status."""
+    """A child's service that runs a whole job, sending each result and periodic statuses."""
 
     job: Job
 
@@ -49,7 +52,9 @@ class WholeService:
         tell(self.job.status())
 
 
-class PartRequest(NamedTuple):
+class CubeRequest(NamedTuple):
+    """A request that a worker search the cube `prefix` for at most `seconds`."""
+
     prefix: tuple[int, ...]
     seconds: float = math.inf
     # For a round: its own seed, and the task's head start.
@@ -57,40 +62,43 @@ class PartRequest(NamedTuple):
     head_start: Any = None
 
 
-class PartReport(NamedTuple):
-    request: PartRequest
+class CubeReport(NamedTuple):
+    """A worker's answer to a CubeRequest: its results, and how the search ended."""
+
+    request: CubeRequest
     results: list[Any]
     status: Status
     in_time: bool
-    # All of the part was searched. It is not if it stopped early because it settled the task.
+    # Whether all of the cube was searched. It was not if the job settled the task and stopped.
     is_finished: bool
     # Why the backend stopped, if it failed or gave up. Its results until then still hold.
     failure: JigsawError | None
 
 
-class _PartTimeUp(Undecided):
-    pass
+class _CubeTimeUp(Undecided):
+    """Raised to stop the search of a cube that has run out of time or been cancelled."""
 
 
 @dataclass
-class PartService:
-    """Searches one part of a split, in a child or on a cluster."""
+class CubeService:
+    """A worker's service that searches cubes of one job, whose cells are fixed in `order`."""
 
     job: Job
     order: Sequence[int]
 
-    def __call__(self, request: PartRequest, send: Send) -> PartReport:
+    def __call__(self, request: CubeRequest, send: Send) -> CubeReport:
         return self.search(request, lambda: False)
 
-    def search(self, request: PartRequest, cancelled: Callable[[], bool]) -> PartReport:
+    def search(self, request: CubeRequest, cancelled: Callable[[], bool]) -> CubeReport:
+        """Search the requested cube and return a report. Stop early once `cancelled()` is true."""
         began = time.monotonic()
 
         def poll() -> None:
-            # The time limit applies only once the search has begun. Dividing a part that is slow
-            # to set up would not help, since each smaller part needs the same set-up.
+            # The time limit applies only once the search has begun. Dividing a cube that is slow
+            # to set up would not help, since each smaller cube needs the same set-up.
             searching = self.job.run.stats.conflicts or self.job.run.stats.placements
             if cancelled() or (searching and time.monotonic() - began > request.seconds):
-                raise _PartTimeUp
+                raise _CubeTimeUp
 
         if request.seed is not None:
             self.job.run.seed = request.seed
@@ -100,9 +108,9 @@ class PartService:
         try:
             for result in self.job.results(poll, self.order, request.prefix):
                 results.append(result)
-        except _PartTimeUp:
+        except _CubeTimeUp:
             in_time = False
         except JigsawError as error:
             failure = error
         is_finished = in_time and not (failure or self.job.task.settled)
-        return PartReport(request, results, self.job.status(), in_time, is_finished, failure)
+        return CubeReport(request, results, self.job.status(), in_time, is_finished, failure)

@@ -1,1 +1,1 @@
-"""The backends: each is a way to search an Instance."""
+"""The built-in backends: the solvers that search an Instance."""

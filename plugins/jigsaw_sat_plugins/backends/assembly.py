@@ -16,6 +16,8 @@ from jigsaw_sat.plugin import (
 
 
 class Assembly(Backend):
+    """The heuristic backend that finds a cheap board of an instance whose seams have costs."""
+
     name = "assembly"
     priority = 25
     abilities = Abilities(

@@ -35,6 +35,8 @@ _FILES = {"{cnf}": "puzzle.cnf", "{out}": "answer", "{proof}": "proof.drat"}
 
 
 class External(Backend):
+    """The backend that runs a DIMACS solver's `command` as a separate program."""
+
     name = "external"
     ready = False
     # Without `stop` it runs in a process of its own, and the solver is ended along with that.
@@ -42,6 +44,7 @@ class External(Backend):
     command: tuple[str, ...] = ()
 
     def with_option(self, option: str) -> Backend:
+        """Return the backend that runs the command line `option`, with `{cnf}` added if needed."""
         import shutil
 
         lexer = shlex.shlex(option, posix=True)
@@ -76,7 +79,7 @@ class External(Backend):
         return encoding_memory(instance)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
-        """Each further board costs a new run, with the earlier ones forbidden."""
+        """Yield each board, running the solver anew each time with the earlier boards blocked."""
         import tempfile
 
         encoding, lines = _encoded(instance, run)
@@ -105,6 +108,10 @@ class External(Backend):
                 return _finished([*_proof_lines(file.read())], lines)
 
     def _answer(self, folder: str, variables: int, lines: list[str]) -> SolverAnswer:
+        """Write the clause `lines` as a CNF file in `folder`, and return the solver's answer.
+
+        Raise Undecided if the solver gives up.
+        """
         with open(os.path.join(folder, _FILES["{cnf}"]), "w", encoding="ascii") as file:
             file.write(f"p cnf {variables} {len(lines)}\n")
             file.writelines(lines)
@@ -113,6 +120,10 @@ class External(Backend):
         return answer
 
     def _run(self, folder: str) -> SolverAnswer:
+        """Run the solver on the CNF file in `folder`, and return its parsed answer.
+
+        Raise BackendError if it fails, or its output can't be read.
+        """
         import subprocess
 
         command, out = list(self.command), os.path.join(folder, _FILES["{out}"])
@@ -139,6 +150,7 @@ class External(Backend):
 
 
 def _encoded(instance: Instance, run: Run) -> tuple[CnfEncoding, list[str]]:
+    """Encode the instance, and return the encoding and its clauses as lines of DIMACS."""
     began, encoding = time.monotonic(), encode(instance, run.encoding)
     lines: list[str] = []
     clauses = iter(encoding.clauses())
@@ -151,9 +163,10 @@ def _encoded(instance: Instance, run: Run) -> tuple[CnfEncoding, list[str]]:
 
 
 def _finished(proof: list[str], formula: list[str]) -> list[str]:
-    """Return the proof, ending in the empty clause. Raise if it does not get that far.
+    """Return the proof, with the empty clause added if the solver left that out.
 
-    A solver may leave that clause out, once unit propagation gives it.
+    A solver may do so once unit propagation gives that clause. Raise BackendError if the proof does
+    not get that far.
     """
     from pysat.solvers import Glucose4
 
@@ -195,7 +208,7 @@ def _proof_lines(proof: bytes) -> Iterator[str]:
 
 @cache
 def _version_of(program: str) -> str:
-    """The program's name, and the first line that it gives for --version."""
+    """Return the program's name, followed by the first line that it prints for --version."""
     import subprocess
 
     said = ""

@@ -21,6 +21,8 @@ from jigsaw_sat.plugin import (
 
 
 class Ganak(Backend):
+    """The backend that counts boards by projected model counting, with pyganak."""
+
     name = "ganak"
     ready = False
     priority = -10

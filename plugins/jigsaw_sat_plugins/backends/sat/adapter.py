@@ -20,7 +20,7 @@ from jigsaw_sat.plugin import (
     hookimpl,
 )
 
-# Those that take assumptions and a budget of conflicts, and so can be stopped and split.
+# The solvers that take assumptions and a budget of conflicts, and so can be stopped and split.
 SOLVERS = [
     "cadical103",
     "cadical153",
@@ -49,6 +49,8 @@ if TYPE_CHECKING:
 
 
 class PySatBackend(Backend):
+    """The backend that runs the python-sat solver named `solver`, with the given `options`."""
+
     name = "pysat"
     ready = False
     abilities = Abilities(
@@ -63,7 +65,10 @@ class PySatBackend(Backend):
     options: Mapping[str, float] = {}
 
     def with_option(self, option: str) -> Backend:
-        """`pysat` takes SOLVER or SOLVER:OPTIONS, and a named solver takes OPTIONS."""
+        """Return a copy of the backend with the solver and the options that `option` names.
+
+        `pysat` takes SOLVER or SOLVER:OPTIONS, and a named solver takes OPTIONS.
+        """
         solver, _, settings = (self.solver, "", option) if self.solver else option.partition(":")
         if solver not in (*SOLVERS, KISSAT):
             names = ", ".join([*SOLVERS, KISSAT])
@@ -99,19 +104,25 @@ class PySatBackend(Backend):
         return [*formula.solver.get_proof(), "0"]
 
     def best(self, instance: Instance, run: Run) -> Iterator[Board]:
-        from jigsaw_sat_plugins.backends.sat.bound import cheapening, tightening
+        from jigsaw_sat_plugins.backends.sat.bound import minimise_cost, minimise_mismatches
 
-        method = tightening if instance.costs is None else cheapening
+        method = minimise_mismatches if instance.costs is None else minimise_cost
         return method(_formula(self, instance, run, Relaxed), run)
 
     def configure(self, solver: Any) -> None:
-        """Set the options of a new solver. One at a time, as Glucose reads only one."""
+        """Apply the backend's options to a new python-sat solver.
+
+        They are set one at a time, as Glucose reads only one in each call.
+        """
         for name, value in self.options.items():
             solver.configure({name: value})
 
 
 class Kissat(PySatBackend):
-    """Kissat aborts the process if it is asked twice, so each board takes a new solver."""
+    """The backend for python-sat's Kissat, which starts a new solver for each board.
+
+    Kissat is not incremental: it aborts the process if it is asked twice.
+    """
 
     abilities = replace(PySatBackend.abilities, stop=False, assume=False, best=False)
 
@@ -134,6 +145,10 @@ def _formula(
     encoding: type[CnfEncoding] | None = None,
     **settings: bool,
 ) -> "Formula":
+    """Create the backend's solver, load the instance's CNF into it, and return the Formula.
+
+    `encoding` overrides the run's own. `settings` go to python-sat's Solver.
+    """
     from pysat.solvers import Solver
 
     from jigsaw_sat_plugins.backends.sat.formula import Formula

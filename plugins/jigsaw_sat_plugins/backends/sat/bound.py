@@ -1,4 +1,4 @@
-"""The best board by MaxSAT, on a solver that can be stopped between slices."""
+"""Finding the best board by MaxSAT: a linear SAT-UNSAT search, which can be stopped at any time."""
 
 import math
 from collections.abc import Iterator
@@ -9,8 +9,11 @@ from jigsaw_sat.plugin import Board, Relaxed, Run
 from jigsaw_sat_plugins.backends.sat.formula import Formula
 
 
-def tightening(formula: Formula, run: Run) -> Iterator[Board]:
-    """Ask for fewer mismatches than the last board had, until there is no such board."""
+def minimise_mismatches(formula: Formula, run: Run) -> Iterator[Board]:
+    """Yield boards with ever fewer mismatched seams, until the solver proves the last optimal.
+
+    A totalizer counts the mismatches, and its bound is tightened after each board.
+    """
     from pysat.card import ITotalizer
 
     encoding = cast(Relaxed, formula.encoding)
@@ -36,8 +39,11 @@ def tightening(formula: Formula, run: Run) -> Iterator[Board]:
         cost = int(instance.cost(board))
 
 
-def cheapening(formula: Formula, run: Run) -> Iterator[Board]:
-    """Ever cheaper boards, where seams have costs. Those are added up in binary, seam by seam."""
+def minimise_cost(formula: Formula, run: Run) -> Iterator[Board]:
+    """Yield ever cheaper boards where seams have costs, until the solver finds no cheaper one.
+
+    The costs are summed seam by seam with binary adders, and the sum is bounded after each board.
+    """
     encoding = cast(Relaxed, formula.encoding)
     instance = encoding.instance
     sums: list[list[int]] = [[]]
@@ -57,6 +63,10 @@ def cheapening(formula: Formula, run: Run) -> Iterator[Board]:
 
 
 def _added(formula: Formula, one: list[int], other: list[int], run: Run) -> list[int]:
+    """Add the clauses of a ripple-carry adder to the formula, and return the sum's bits.
+
+    `one`, `other` and the result are binary numbers as lists of literals, least bit first.
+    """
     total: list[int] = []
     clauses: list[list[int]] = []
     carry: list[int] = []
@@ -74,7 +84,10 @@ def _added(formula: Formula, one: list[int], other: list[int], run: Run) -> list
 
 
 def _at_most(digits: list[int], most: int) -> Iterator[list[int]]:
-    """Clauses that keep a binary number, whose least digit comes first, at or below `most`."""
+    """Yield clauses that keep a binary number at or below `most`.
+
+    `digits` are its bits as literals, least bit first.
+    """
     if not most >> len(digits):
         for n, digit in enumerate(digits):
             if not most >> n & 1:

@@ -13,7 +13,7 @@ class Cadical(PySatBackend):
     ready = True
     priority = 20
     abilities = replace(PySatBackend.abilities, prove=True)
-    # Nearly every variable is false, and eliminating the redundant ones undoes their use.
+    # Nearly every variable is false. Variable elimination would remove the helpful redundant ones.
     options = MappingProxyType({"phase": 0, "elim": 0, "stabilizeonly": 1, "chrono": 0})
 
 

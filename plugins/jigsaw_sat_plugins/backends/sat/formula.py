@@ -15,6 +15,8 @@ _SLICE_PROPAGATIONS = 600_000
 
 
 class Formula:
+    """A python-sat solver loaded with an encoding's clauses, and run in short slices."""
+
     def __init__(self, solver: Any, encoding: CnfEncoding, run: Run) -> None:
         self.solver, self.encoding = solver, encoding
         self.is_contradicted = False
@@ -24,7 +26,10 @@ class Formula:
         self.add(encoding.clauses(), run)
 
     def add(self, clauses: Iterable[Sequence[int]], run: Run) -> None:
-        """The time is booked as it goes, so that an unfinished encoding shows as encoding."""
+        """Add the clauses to the solver, polling and updating the run's statistics as it goes.
+
+        The time is recorded batch by batch, so that an unfinished encoding still shows as encoding.
+        """
         source = iter(clauses)
         while True:
             began = time.monotonic()
@@ -41,33 +46,41 @@ class Formula:
             run.poll()
 
     def block(self, board: Board, guard: Sequence[int] = ()) -> None:
-        """Forbid a board: for good, or while the literals of `guard` hold."""
+        """Add a clause that forbids the board: for good, or while the literals of `guard` hold."""
         clause = [-literal for literal in (*guard, *self.encoding.literals(board))]
         self.is_contradicted |= not clause
         self.solver.add_clause(clause)
 
     def boards(self, run: Run) -> Iterator[Board]:
+        """Yield each board that keeps the run's assumptions, blocking it before the next search."""
         encoding, assumed = self.encoding, run.assumptions.items()
         if any(tile not in encoding.instance.candidates(cell) for cell, tile in assumed):
             return
-        # A part may be given up and searched again in smaller parts, so its blocking clauses
+        # A cube may be given up and searched again in smaller cubes, so its blocking clauses
         # hold only under a variable of its own.
         guard = [*encoding.fresh(1)] if run.order else []
         fixed = guard + [literal for cell, tile in assumed for literal in encoding.fix(cell, tile)]
-        is_lucky = run.seed and self.slice(fixed + self._hunch(run.seed), run)
-        while is_lucky or self.solve(fixed, run):
-            is_lucky = False
+        has_model = run.seed and self.slice(fixed + self._random_placement(run.seed), run)
+        while has_model or self.solve(fixed, run):
+            has_model = False
             board = encoding.board(self.solver.get_model())
             yield board
             self.block(board, guard)
 
     def solve(self, assumptions: list[int], run: Run) -> bool:
-        """Solve in slices of conflicts, because CaDiCaL can't be interrupted."""
+        """Return whether the formula is satisfiable under the assumed literals.
+
+        It solves in slices and polls between them, because CaDiCaL can't be interrupted.
+        """
         while (verdict := self.slice(assumptions, run)) is None:
             pass
         return verdict
 
     def slice(self, assumptions: list[int], run: Run) -> bool | None:
+        """Solve within a conflict budget, and return whether it is satisfiable, or None if unknown.
+
+        The budget adapts, so that each slice takes about the same number of propagations.
+        """
         run.poll()
         if self.is_contradicted:
             return False
@@ -81,14 +94,20 @@ class Formula:
             self._budget = max(100, self._budget * _SLICE_PROPAGATIONS // work)
         return verdict
 
-    def _hunch(self, seed: int) -> list[int]:
-        """A random placement to assume for one slice, which varies a solver that takes no seed."""
+    def _random_placement(self, seed: int) -> list[int]:
+        """Return the literals that put a random candidate tile in a random cell.
+
+        Assuming them for one slice varies the search of a solver that takes no seed.
+        """
         rng, instance = random.Random(seed), self.encoding.instance
         tiles = instance.candidates(cell := rng.randrange(instance.cells))
         return self.encoding.fix(cell, rng.choice(tiles)) if tiles else []
 
     def _solve_off_main_thread(self, assumptions: list[int]) -> bool | None:
-        """On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver."""
+        """Call the solver's `solve_limited` on another thread, and return its verdict.
+
+        On the main thread python-sat takes over SIGINT, and Ctrl-C then corrupts the solver.
+        """
         with ThreadPoolExecutor(1) as thread:
             verdict: bool | None = thread.submit(self.solver.solve_limited, assumptions).result()
         return verdict

@@ -39,6 +39,10 @@ _KNOWN = {
 
 
 def parse_options(solver: str, text: str) -> dict[str, float]:
+    """Parse `name=value+name=value` into the solver's options.
+
+    Raise InvalidPuzzle for a name that the solver does not know, or a value that is no number.
+    """
     known = _KNOWN.get(solver, "").split()
     if not known:
         raise InvalidPuzzle(f"{solver} takes no option; cadical and pysat:glucose42 do")

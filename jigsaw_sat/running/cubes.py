@@ -1,7 +1,8 @@
-"""Dividing an instance into parts that have each board exactly once.
+"""Dividing an instance into cubes, which between them hold each board exactly once.
 
-A part is a prefix: the tiles of the first few cells of one fixed order. Its children are every
-way to fill the next cell, less those that break a seam or the stock and so hold no board.
+A cube is given by its prefix: the tiles of the first few cells of one fixed order. Its children add
+each possible tile for the next cell, less those that break a seam or the stock and so hold no
+board.
 """
 
 from collections import Counter, deque
@@ -15,6 +16,8 @@ Prefix = tuple[int, ...]
 
 
 class Divider:
+    """Divides the cubes of an instance into smaller ones, by fixing cells in the given order."""
+
     def __init__(self, instance: Instance, order: Sequence[int]) -> None:
         self._instance = instance
         self._order = order
@@ -22,15 +25,19 @@ class Divider:
         self._fitting: dict[tuple[int, ...], list[int]] = {}
 
     def divide(self, prefix: Prefix, wanted: int) -> list[Prefix]:
-        """About `wanted` parts that together are this one; fewer if it has few boards."""
+        """Return the prefixes of about `wanted` cubes that partition the cube `prefix`.
+
+        There are fewer if the cube has few boards.
+        """
         deepest = min(len(self._order), len(prefix) + tuning.MOST_DEPTH_AT_ONCE)
-        parts = deque([prefix])
-        while parts and len(parts) < wanted and len(parts[0]) < deepest:
+        cubes = deque([prefix])
+        while cubes and len(cubes) < wanted and len(cubes[0]) < deepest:
             check_time()
-            parts.extend(self._children(parts.popleft()))
-        return list(parts)
+            cubes.extend(self._children(cubes.popleft()))
+        return list(cubes)
 
     def _children(self, prefix: Prefix) -> list[Prefix]:
+        """Return `prefix` extended by each tile that fits the next cell and is still in stock."""
         instance, depth = self._instance, len(prefix)
         cell = self._order[depth]
         placed = [

@@ -24,6 +24,7 @@ LIDS = {
 
 
 def figures(pattern, pieces):
+    """Score the scanned pieces against a public set's answer, or just count them if it has none."""
     folder = public(pattern)[0].parent
     for answer in (folder / "answer.tsv", folder.parent / "answers" / f"{folder.name}.tsv"):
         if answer.exists():
@@ -32,7 +33,7 @@ def figures(pattern, pieces):
 
 
 def scanned(fronts, *flags):
-    """Prints the figures for one set, and gives the timing."""
+    """Scan one public set, print its figures, and return the timing."""
     timing = timed([OURS, "scan", *public(fronts), *flags, "--json"])
     result = json.loads(timing.output)
     cost = f"{timing.seconds:.1f} s, {timing.megabytes:.0f} MB"
@@ -65,6 +66,7 @@ def phone():
 
 @cache
 def sheets_of(pattern):
+    """Return the gathered sheets of the public pictures that match a pattern."""
     from jigsaw_sat_plugins.vision.images import Page
     from jigsaw_sat_plugins.vision.scan.detection.collection import gathered
     from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
@@ -87,13 +89,9 @@ def pieces_of(result):
 
 
 def some(sheets, count, seed):
-    kept = {
-        *random.Random(seed).sample([detection for it in sheets for detection in it.pieces], count)
-    }
-    return [
-        it._replace(detections=[detection for detection in it.detections if detection in kept])
-        for it in sheets
-    ]
+    """Return the sheets with only a seeded random sample of `count` of their pieces."""
+    kept = {*random.Random(seed).sample([it for sheet in sheets for it in sheet.pieces], count)}
+    return [sheet.only(kept) for sheet in sheets]
 
 
 def parts():
@@ -127,7 +125,10 @@ def repeating():
 
 
 def placed(parts, sheets, lid):
-    """Prints how many pieces of the parts have a sure place, against the whole box on that lid."""
+    """Print how many pieces of the parts get a sure place on the lid, and how many a wrong one.
+
+    The whole box on that lid is taken as the truth.
+    """
     whole, totals = solved(sheets, lid), Counter()
     truth = {(it["image"], it["x"], it["y"]): it["lid"] for it in pieces_of(whole)}
     for piece in (it for part in parts for it in pieces_of(solved(part, lid))):
@@ -171,6 +172,7 @@ def served():
 
 
 def served_megabytes(files, at_once):
+    """Upload the files to a new server, `at_once` at a time, and return its peak memory in MB."""
     words = [OURS, "scan", SCRATCH / f"served-{at_once}", "--serve", "--host", "127.0.0.1"]
     settings = os.environ | {"XDG_CONFIG_HOME": str(SCRATCH)}
     with subprocess.Popen([*words, "--port", "0"], stdout=subprocess.PIPE, env=settings) as server:

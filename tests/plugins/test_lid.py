@@ -14,7 +14,7 @@ CUTS = sorted(cardboard.die_cut(PICTURE, 6, 8), key=lambda cut: (cut.row, cut.co
 
 
 def scanned(cuts, *words, lid=None, picture=PICTURE, **how):
-    """The result, and the true place of each of its pieces."""
+    """Draw these cuts, scan them with a lid, and return the result and each piece's true place."""
     answer = save_sheets(cuts, 12, picture=picture, **how)
     answer = [it | {"row": it["row"] + 1, "column": it["column"] + 1} for it in answer]
     (lid or scan_cases.as_lid(picture, 900)).save("sheets/lid.png")
@@ -28,6 +28,7 @@ def scanned(cuts, *words, lid=None, picture=PICTURE, **how):
 
 
 def apart(degrees, others):
+    """Return the difference between two angles, from 0 to 180 degrees."""
     return abs((degrees - others + 180) % 360 - 180)
 
 

@@ -326,7 +326,7 @@ def test_published_scans(name):
 
 
 def published(name, *words):
-    """The result for some pictures of a published set, and its figures."""
+    """Scan some pictures of a published set, and return the result and its score."""
     result = run_json("scan", *words)
     images = {Path(piece["image"]).name for piece in result["pieces"]}
     answer = read_answer(CORPUS / "scans" / name / "answer.tsv", images)

@@ -74,7 +74,7 @@ class Served:
         return {piece["name"]: piece for piece in self.pieces if piece["name"] in names}
 
     def poses(self):
-        """For each piece that is sure: its group's number, and the turn that lays it."""
+        """Return the group's number and the laying angle of each sure piece, by its name."""
         guide = self.guide
         return {
             it["name"]: (

@@ -13,24 +13,29 @@ CARDBOARDS = [(170, 145, 110), (150, 150, 145), (85, 125, 150), (225, 220, 210),
 
 
 def any_colour(rng, vividness=1):
+    """Return a random RGB colour. A larger `vividness` makes it more saturated and brighter."""
     hue, saturation, value = rng.random(), *rng.beta([0.8 * vividness, 1.4 * vividness], 0.9)
     return 255 * np.array(colorsys.hsv_to_rgb(hue, saturation, value), np.float32)
 
 
 def near(rng, colour, spread):
+    """Return the colour with random noise of deviation about `spread` added."""
     moved = np.array(colour) + rng.normal(0, spread) + rng.normal(0, spread / 2, 3)
     return moved.clip(0, 255).astype(np.float32)
 
 
 def noise(rng, size, grain, stretch=1.0):
-    """[row, column]: smooth noise of deviation about 1, whose blobs are `grain` pixels wide."""
+    """Return a square of smooth noise of deviation about 1, whose blobs are `grain` pixels wide."""
     shape = [min(size, max(2, round(size / it) + 1)) for it in (grain, grain * stretch)]
     coarse = rng.standard_normal(shape, np.float32)
     return cv2.resize(coarse, (size, size), interpolation=cv2.INTER_CUBIC)
 
 
 def mixed(under, over, share):
-    """`over` may be one colour. `share` is [row, column], from 0 to 1."""
+    """Return `over` blended onto `under`, by `share` from 0 to 1 at each pixel.
+
+    `over` may be one colour.
+    """
     if np.ndim(over) == 1:
         over = plain(under.shape[:2], over)
     under, over, share = (it.astype(np.float32, copy=False) for it in (under, over, share))
@@ -38,33 +43,36 @@ def mixed(under, over, share):
 
 
 def plain(shape, colour):
+    """Return a picture of one colour."""
     return np.repeat(np.full((1, shape[1], 3), colour, np.float32), shape[0], 0)
 
 
 def thrice(levels):
+    """Return a grey picture with its level repeated in three channels."""
     return cv2.cvtColor(levels.astype(np.float32, copy=False), cv2.COLOR_GRAY2RGB)
 
 
 def as_polygon(points):
-    """In sixteenths of a pixel, for OpenCV's drawing with a shift of 4."""
+    """Return the points as (x, y) in sixteenths of a pixel, for OpenCV with a shift of 4."""
     return np.rint(16 * np.column_stack([points.real, points.imag])).astype(np.int32)
 
 
 def turned(rng, pixels):
+    """Return a square picture rotated by a random angle."""
     size = len(pixels)
     matrix = cv2.getRotationMatrix2D((size / 2, size / 2), rng.uniform(0, 360), 1)
     return cv2.warpAffine(pixels, matrix, (size, size), borderMode=cv2.BORDER_REFLECT)
 
 
 def stripes(rng, size, period):
-    """[row, column], from 0 to 1: lines or checks at any angle."""
+    """Return a square of lines or checks at a random angle, with levels from 0 to 1."""
     line = (np.arange(size) / period % 1 < rng.uniform(0.06, 0.55)).astype(np.float32)
     other = line[:, None] * (rng.random() < 0.5)
     return turned(rng, np.maximum(line, other) if rng.random() < 0.5 else (line + other) / 2)
 
 
 def art(rng, size, width, ground):
-    """A puzzle's picture, for pieces of this width. It may borrow the ground's colour."""
+    """Return a random picture for pieces of this width. It may borrow the ground's colour."""
     vividness = rng.choice([1, 3])
     palette = [any_colour(rng, vividness) for _ in range(rng.integers(3, 10))]
     palette += [near(rng, (245,) * 3, 8), near(rng, (12,) * 3, 8)][: rng.integers(3)]
@@ -100,19 +108,21 @@ def art(rng, size, width, ground):
 
 
 def write(rng, canvas, width, colour):
+    """Draw random letters on the canvas, at a random place."""
     words = "".join(rng.choice(list(string.ascii_letters + " 0123"), 9))
     place, scale = rng.integers(0, len(canvas), 2).tolist(), width * rng.uniform(0.005, 0.03)
     cv2.putText(canvas, words, place, 0, scale, colour.tolist(), round(2 * scale) + 1, cv2.LINE_AA)
 
 
 def ground_colour(rng):
+    """Return a random colour for the ground, more often than not a familiar one."""
     if rng.random() < 0.45:
         return any_colour(rng, rng.choice([1, 3]))
     return near(rng, _FAMILIAR_GROUNDS[rng.choice(5, p=[0.33, 0.27, 0.12, 0.16, 0.12])], 9)
 
 
 def ground(rng, size, width, colour):
-    """Paper, wood, carpet, cloth or a printed mat."""
+    """Return a random surface in this colour: paper, wood, carpet, cloth or a printed mat."""
     material = rng.choice(
         ["paper", "wood", "carpet", "cloth", "mat"], p=[0.46, 0.17, 0.17, 0.12, 0.08]
     )

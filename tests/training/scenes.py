@@ -13,6 +13,8 @@ _MARGIN = 2.2  # pixels: a piece's core ends so far inside its outline
 
 
 class Scene(NamedTuple):
+    """A drawn photograph, with the mask and the cores that the network should find in it."""
+
     pixels: np.ndarray  # RGB
     mask: np.ndarray  # the share of each pixel that a piece's top face covers
     core: np.ndarray  # 1 well inside a piece, so that pieces that touch lie apart here
@@ -27,6 +29,7 @@ class _Item(NamedTuple):
 
 
 def scene(seed):
+    """Draw the random Scene that belongs to a seed."""
     rng = np.random.default_rng(seed)
     width = rng.uniform(62, 98) if rng.random() < 0.75 else np.exp(rng.uniform(3.1, 4.9))
     is_clean = rng.random() < 0.1
@@ -45,7 +48,7 @@ def scene(seed):
 
 
 def _scattered(rng, width):
-    """Pieces and other things, none on top of another. Some are pushed until they touch."""
+    """Return pieces and other things at random places, none on top of another. Some touch."""
     die, items = shapes.Die(rng), []
     covered, taken = np.zeros((2, 3 * SIZE, 3 * SIZE), np.uint8)  # the latter with a gap around
     touching, gap = rng.choice([0, 0.15, 0.7]), round(width * rng.choice([0.02, 0.08, 0.2]))
@@ -82,7 +85,7 @@ def _scattered(rng, width):
 
 
 def _faces(rng, width, ground):
-    """What the pieces show: art, a dark picture, or the plain cardboard of their backs."""
+    """Return a random picture for the pieces' faces: art, a dark picture, or plain cardboard."""
     draw = rng.random()
     if draw < 0.15:
         colour = near(rng, rng.choice(paints.CARDBOARDS), 15) if draw < 0.1 else any_colour(rng)
@@ -103,6 +106,7 @@ def _faces(rng, width, ground):
 
 
 def _table(rng, width, colour, face):
+    """Return a random ground, perhaps with the edge of the table and reflections of pieces."""
     canvas = paints.ground(rng, SIZE, width, colour)
     for _ in range(rng.choice([0, 0, 0, 0, 1, 2])):  # the edge of the paper, or of the table
         beyond = np.zeros((SIZE, SIZE), np.float32)
@@ -121,7 +125,11 @@ def _table(rng, width, colour, face):
 
 
 def _tops(rng, items, face, width, ground):
-    """The colours of all top faces; the share that they cover; and the pieces' mask and core."""
+    """Draw the items' top faces.
+
+    Return their colours, the share of each pixel that any item covers, and the pieces' mask and
+    core.
+    """
     top = np.ascontiguousarray(face, np.float32).copy()
     solid, mask, core = np.zeros((3, SIZE, SIZE), np.float32)
     border = any_colour(rng) if rng.random() < 0.35 else near(rng, ground, 22)
@@ -169,6 +177,7 @@ def _tops(rng, items, face, width, ground):
 
 
 def _third(fine):
+    """Return a mask of 0 to 255 scaled down to a third of its size, with levels from 0 to 1."""
     small = cv2.resize(fine, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
     return small.astype(np.float32) / 255
 
@@ -181,7 +190,7 @@ def _blurred(pixels, sigma):
 
 
 def _swept(solid, offset):
-    """All that the shapes pass over as they move by this offset."""
+    """Return the mask of all that the shapes in `solid` pass over as they move by `offset`."""
     swept = solid
     for step in np.linspace(0, offset, min(6, int(abs(offset) / 1.5) + 2))[1:]:
         matrix = np.array([[1, 0, step.real], [0, 1, step.imag]])
@@ -195,7 +204,7 @@ def _any_direction(rng):
 
 
 def _shaded(rng, canvas, solid, width):
-    """The ground with the shadows on it, and the side walls that the camera sees."""
+    """Return the ground with the items' shadows on it, and the side walls that the camera sees."""
     body = _swept(
         solid, width * rng.choice([0, 0.03, 0.06, 0.1]) * rng.random() * _any_direction(rng)
     )
@@ -211,7 +220,10 @@ def _shaded(rng, canvas, solid, width):
 
 
 def _bevelled(rng, top, solid, width):
-    """The die rounds each edge, which then catches the light or loses it. Worn edges are pale."""
+    """Return the top faces with highlights, shading and pale wear along their edges.
+
+    The die rounds each edge, which then catches the light or loses it.
+    """
     soft = _blurred(solid, max(0.7, width * rng.uniform(0.008, 0.025)))
     direction = _any_direction(rng)
     slope = cv2.Sobel(soft, -1, 1, 0) * direction.real + cv2.Sobel(soft, -1, 0, 1) * direction.imag
@@ -224,7 +236,7 @@ def _bevelled(rng, top, solid, width):
 
 
 def _lit(rng, canvas, solid, width):
-    """Uneven light, the photographer's shadow, and glare."""
+    """Return the canvas under uneven light, perhaps with the photographer's shadow and glare."""
     light = np.exp(rng.uniform(0, 0.2) * noise(rng, SIZE, 250))
     if rng.random() < 0.15:
         shadow = (30 * noise(rng, SIZE, 220)).clip(0, 1)
@@ -242,6 +254,7 @@ def _lit(rng, canvas, solid, width):
 
 
 def _photographed(rng, canvas):
+    """Return the canvas as 8-bit pixels, with random blur, sharpening, noise and JPEG."""
     canvas = canvas.clip(0, 255).astype(np.float32)
     if rng.random() < 0.7:
         canvas = _blurred(canvas, rng.choice([0.4, 0.5, 0.6, 0.8, 1.1, 1.5]))

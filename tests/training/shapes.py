@@ -4,7 +4,7 @@ import numpy as np
 
 
 def rounded(curve, rounds=3):
-    """The curve with its corners cut again and again. Its two ends stay."""
+    """Return the curve smoothed by Chaikin's corner cutting. Its two ends stay."""
     for _ in range(rounds):
         cuts = curve[:-1, None] * [0.75, 0.25] + curve[1:, None] * [0.25, 0.75]
         curve = np.concatenate([curve[:1], cuts.ravel(), curve[-1:]])
@@ -12,7 +12,7 @@ def rounded(curve, rounds=3):
 
 
 class Die:
-    """One maker's way of cutting: how large its knobs are, and how regular its pieces."""
+    """A random style of cutting pieces: how large its tabs are, and how regular its pieces."""
 
     def __init__(self, rng):
         self.rng = rng
@@ -25,7 +25,7 @@ class Die:
         self.flat_share = rng.choice([0.08, 0.2, 0.35])
 
     def side(self, start, end):
-        """A side with a tab or a blank."""
+        """Return a random curve from `start` to `end`, with a tab or a blank."""
         rng = self.rng
         half = np.array(
             [
@@ -45,7 +45,7 @@ class Die:
         return start + (end - start) * (curve if rng.random() < 0.5 else curve.conj())
 
     def block(self, rows=1, columns=1):
-        """The outline of joined pieces that are each about 1 wide, their seams and flat sides."""
+        """Return the outline, seams and flat sides of a block of pieces, each about 1 wide."""
         down, across = np.mgrid[: rows + 1, : columns + 1]
         knots = (across - columns / 2) * self.aspect + 1j * (down - rows / 2) / self.aspect
         knots = knots + self.rng.uniform(-self.skew, self.skew, (*knots.shape, 2)) @ [1, 1j]
@@ -60,7 +60,7 @@ class Die:
 
 
 def thing(rng):
-    """A pen, a cable, a coin, a box or a lump: anything on a table that is no piece."""
+    """Return the outline of a random thing that is no piece: a pen, cable, coin, box or lump."""
     circle = np.exp(2j * np.pi * np.arange(80) / 80)
     category = rng.integers(5)
     if category == 0:
@@ -81,4 +81,5 @@ def thing(rng):
 
 
 def _dense(corners):
+    """Return a polygon's outline with many points along each edge."""
     return np.concatenate([*map(np.linspace, corners, np.roll(corners, -1))])

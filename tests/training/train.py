@@ -40,7 +40,7 @@ class Layer(nn.Module):
 
 
 class UNet(nn.Module):
-    """From `inputs_of` a picture to the logits of the mask and of the core, at each pixel."""
+    """A U-Net from `inputs_of` a picture to each pixel's logits of the mask and of the core."""
 
     def __init__(self):
         super().__init__()
@@ -65,9 +65,10 @@ class UNet(nn.Module):
 
 
 class Muon(torch.optim.Optimizer):
-    """Momentum, with each matrix's step made orthogonal (Jordan et al.), which learns faster.
+    """The optimiser Muon (Jordan et al.): momentum, with each matrix's step made orthogonal.
 
-    PyTorch's own works in bfloat16, which takes longer than the network on most processors.
+    It learns faster. PyTorch's own works in bfloat16, which takes longer than the network on most
+    processors.
     """
 
     @torch.no_grad()
@@ -84,7 +85,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def example(seed):
-    """[row, column, channel]: a scene's six inputs, its two targets, and each pixel's weight."""
+    """Return a drawn scene as [row, column, channel]: six inputs, two targets and a loss weight."""
     drawn = scene(seed)
     is_near_edge = cv2.morphologyEx(drawn.mask, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
     # The join of two pieces that touch is rare and small, and matters much.
@@ -96,12 +97,14 @@ def example(seed):
 
 
 def crop(rng, pool):
+    """Return a random square of a random example in the pool, randomly flipped and turned."""
     top, left = rng.integers(0, SIZE - _CROP + 1, 2)
     part = pool[rng.integers(len(pool))][top : top + _CROP, left : left + _CROP]
     return np.rot90(part[:: rng.choice([1, -1])], rng.integers(4))
 
 
 def export(network, path):
+    """Write the network to `path` as ONNX, for pictures of any size."""
     torch.onnx.export(
         copy.deepcopy(network).eval(),
         (torch.zeros(1, 6, _CROP, _CROP),),
@@ -115,6 +118,7 @@ def export(network, path):
 
 
 def train(path, steps=STEPS, seed=1):
+    """Train a new network, and export it to `path` every 500 steps and at the end."""
     torch.manual_seed(seed)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)

@@ -1,4 +1,4 @@
-"""The command `scan`: its options. The work is in `run.py`, which imports OpenCV."""
+"""The options of the command `scan`. The work is in `run.py`, which imports OpenCV."""
 
 from importlib.util import find_spec
 from typing import Any

@@ -1,6 +1,7 @@
-"""Curves as arrays of complex numbers: x + y * 1j, in pixels, with y pointing down.
+"""The array types, and the geometry of curves.
 
-An outline is closed, and runs clockwise as it is seen.
+A curve is an array of complex numbers: x + y * 1j, in pixels, with y pointing down. An outline is a
+closed curve, and runs clockwise as it is seen.
 """
 
 from typing import Any, TypeAlias, TypeVar
@@ -22,28 +23,34 @@ _CORNER = 3  # points at each end of a side that are left out, since a corner ma
 
 
 def area(outline: Points) -> float:
+    """Return the area inside an outline, by the shoelace formula. Anticlockwise, it is negative."""
     return float((np.vdot(outline[:-1], outline[1:]) + outline[-1].conj() * outline[0]).imag / 2)
 
 
 def centre(outline: Points) -> complex:
-    """The centre of the area inside."""
+    """Return the centroid of the area inside an outline."""
     following = np.roll(outline, -1)
     weights = (outline.conj() * following).imag
     return complex(((outline + following) * weights).sum() / (3 * weights.sum()))
 
 
 def resampled(curve: Points, count: int) -> Points:
-    """So many points at equal steps along a curve, from its first point to its last."""
+    """Return `count` points at equal steps along a curve, from its first point to its last."""
     along = np.concatenate([[0], np.cumsum(abs(np.diff(curve)))])
     return np.interp(np.linspace(0, along[-1], count), along, curve)
 
 
 def resampled_outline(outline: Points, count: int) -> Points:
+    """Return `count` points at equal steps round a closed outline, from its first point."""
     return resampled(np.append(outline, outline[0]), count + 1)[:-1]
 
 
 def sides_of(outline: Points, corners: Indices, count: int) -> tuple[Points, Floats]:
-    """[side, point]: points at equal steps along each side, and their places on the outline."""
+    """Cut an outline at its corners, and return `count` evenly spaced points on each side.
+
+    `corners` are four ascending indices into the outline. The second result has each point's
+    fractional index, which may run past the outline's end. Both are [side, point].
+    """
     closed = np.concatenate([outline, outline, outline[:1]])
     along = np.concatenate([[0], np.cumsum(abs(np.diff(closed)))])
     ends = along[[*corners, corners[0] + len(outline)]]
@@ -62,35 +69,38 @@ def bulges(sides: Points) -> Floats:
 
 
 def smoothed(around: Floats | Points, sigma: float) -> NDArray[Any]:
-    """A Gaussian blur of values that go round an outline, along their first axis."""
+    """Return a circular Gaussian blur of real or complex values, along their first axis."""
     damping = np.exp(-2 * (np.pi * sigma * np.fft.fftfreq(len(around))) ** 2)
     blurred = np.fft.ifft((np.fft.fft(around, axis=0).T * damping).T, axis=0)
     return blurred if np.iscomplexobj(around) else blurred.real
 
 
 def unit(vectors: Points) -> Points:
+    """Return the vectors scaled to length 1. A zero vector stays zero."""
     directions: Points = vectors / np.maximum(abs(vectors), 1e-12)
     return directions
 
 
 def outward(curves: Points) -> Points:
-    """The direction out of the piece at each point, for curves along the last axis."""
+    """Return the unit normal out of the piece at each point, for curves along the last axis."""
     return -1j * unit(np.gradient(curves, axis=-1))
 
 
 def sampled(pixels: NDArray[Real], points: Points) -> NDArray[Real]:
-    """The picture's values at a two-dimensional array of points, between pixels too."""
+    """Return a picture's values at a two-dimensional array of points, by bilinear interpolation."""
     x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
     values = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(values, pixels.dtype)
 
 
 def projected(points: Points, homography: Floats) -> Points:
+    """Return the points mapped through a 3x3 homography."""
     x, y, depth = (a * points.real + b * points.imag + c for a, b, c in homography)
     return np.asarray((x + 1j * y) / depth)
 
 
 def unsigned(point: complex) -> complex:
+    """Return the point with both of its coordinates made positive."""
     return complex(abs(point.real), abs(point.imag))
 
 
@@ -99,16 +109,16 @@ def is_inside(point: complex, outline: Points) -> bool:
 
 
 def as_pairs(points: Points) -> NDArray[np.float32]:
-    """[point, (x, y)], as OpenCV takes them."""
+    """Return complex points as an array [point, (x, y)], as OpenCV takes them."""
     return np.column_stack([points.real, points.imag]).astype(np.float32)
 
 
 def as_polygon(outline: Points) -> NDArray[np.int32]:
-    """The outline in whole pixels, as OpenCV draws it."""
+    """Return the outline as (x, y) pairs rounded to whole pixels, as OpenCV draws it."""
     return as_pairs(outline).round().astype(np.int32)
 
 
 def affine(points: Points, to: Points) -> Floats:
-    """The 3x3 matrix, with no perspective, that brings the points nearest to the others."""
+    """Return the 3x3 affine transform that best maps `points` onto `to`, by least squares."""
     known = np.column_stack([as_pairs(points), np.ones(len(points))])
     return np.vstack([np.linalg.lstsq(known, as_pairs(to), rcond=None)[0].T, [0, 0, 1]])

@@ -1,4 +1,4 @@
-"""Where each piece lies in the finished picture, in hundredths of a piece's width."""
+"""Laying the pieces out in the finished picture, in hundredths of a piece's width."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,8 @@ _SHELF = 1.1  # a row's length over the root of the groups' area, so that the pi
 
 
 class Laid(NamedTuple):
+    """A piece, with its place in its group, on the lid and in the finished picture."""
+
     piece: Cardboard
     group: int | None  # from 1
     joined: js.Joined | None
@@ -27,7 +29,10 @@ class Laid(NamedTuple):
 
     @property
     def transform(self) -> Floats:
-        """The 3x3 way from its sheet's pixels to where it lies. It undoes any tilt too."""
+        """The 3x3 affine transform from the sheet's pixels to the finished picture.
+
+        It undoes any tilt too.
+        """
         return curves.affine(self.piece.seen.ravel(), self.outline)
 
     @property
@@ -36,18 +41,22 @@ class Laid(NamedTuple):
 
     @property
     def middle(self) -> complex:
+        """The mean of the piece's four corners in the finished picture."""
         return complex(self.sides[:, 0].mean())
 
     @property
     def degrees(self) -> float:
+        """The clockwise turn from how the piece lies on its sheet to how it is laid."""
         return self.piece.degrees_to(self.sides)
 
     @property
     def is_sure(self) -> bool:
+        """Whether the piece is a sure member of a group."""
         return bool(self.joined and self.joined.sure)
 
     @property
     def is_on_lid(self) -> bool:
+        """Whether the piece has a sure place on the lid."""
         return bool(self.spot and self.spot.is_sure)
 
 
@@ -64,9 +73,10 @@ def laid_out(
     lid: Lid | None = None,
     spots: Sequence[Spot | None] = (),
 ) -> list[Laid]:
-    """Every piece, in the order given. The groups stand in rows, and the loose pieces come last.
+    """Return each piece with its position in the finished picture, in the order given.
 
-    With a lid, those that have a sure place lie there, and the rows stand below it.
+    The groups stand in rows, and the loose pieces come last. With a lid, the pieces that have a
+    sure place lie there, and the rows stand below it.
     """
     places = {it.number - 1: (n, it) for n, group in enumerate(assembly.groups, 1) for it in group}
     laid = []
@@ -91,7 +101,10 @@ def laid_out(
 
 
 def _shelved(outlines: list[Points], taken: complex) -> Iterator[complex]:
-    """The shift of each outline that puts them all in rows, below a rectangle that is `taken`."""
+    """Yield the shift of each outline that packs them all in rows (shelf packing).
+
+    The rows start below a rectangle at the origin, whose width and height are `taken`.
+    """
     sizes = [(float(np.ptp(it.real)) + GAP, float(np.ptp(it.imag)) + GAP) for it in outlines]
     total = sum(wide * high for wide, high in sizes)
     room = max(_SHELF * total**0.5, taken.real, *(wide for wide, _ in sizes))

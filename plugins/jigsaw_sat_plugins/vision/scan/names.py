@@ -1,4 +1,4 @@
-"""What people call a sheet, and the position by which a piece is stored."""
+"""The names by which people know sheets, and the positions under which pieces are stored."""
 
 import os
 import re
@@ -31,6 +31,7 @@ def position_of(sheet: Sheet, detection: Detection) -> str:
 
 
 def file_of(position: str) -> str:
+    """Return the file's name in a position of the form `FILE/PAGE/X,Y`."""
     return position.partition("/")[0]
 
 

@@ -1,4 +1,4 @@
-"""From the sheets to where their pieces go."""
+"""The stages from sheets of detected pieces to where each piece goes."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -26,18 +26,22 @@ _LID_PIXELS = 2400  # along its longer side: the rest shows no more than the pri
 
 
 class LidPicture(NamedTuple):
+    """The picture of a lid, which may have been scaled down from its file."""
+
     pixels: Pixels  # in RGB
     zoom: float  # from those pixels to the file's
 
 
 def read_lid(path: str) -> LidPicture:
-    """Return the picture of a lid, no larger than is of use."""
+    """Read the picture of a lid, and scale it down if it is larger than is of use."""
     pixels, size = images.read_reduced(path, None, 4 * _LID_PIXELS**2)
     small = resized(pixels, min(1, _LID_PIXELS / max(pixels.shape)))[0]
     return LidPicture(small, size[0] / small.shape[1])
 
 
 class Result(NamedTuple):
+    """All that a scan found: the sheets, the seams' costs, the groups and the layout."""
+
     gathered: Gathered
     box: Box
     assembly: js.Assembly
@@ -66,6 +70,11 @@ def solved(
     show_stage: Callable[[str], None],
     **options: Any,
 ) -> Result:
+    """Compare, assemble and lay out the pieces of the sheets, with the lid's help if it is of use.
+
+    `size` is the puzzle's rows and columns, if known. `show_stage` is called with words for each
+    stage, and `options` go to `jigsaw_sat.assemble`.
+    """
     _require_pieces(gathered.sheets, size)
     show_stage("comparing the sides")
     box, fault = Box(gathered.sheets), None
@@ -84,6 +93,7 @@ def solved(
 
 
 def _require_pieces(sheets: list[Sheet], size: tuple[int, int] | None) -> None:
+    """Raise InvalidPuzzle if the sheets have no piece, or more than the limit or `size` allows."""
     if not (count := sum(len(sheet.pieces) for sheet in sheets)):
         source = str(sheets[0].page) if len(sheets) == 1 else None
         raise js.InvalidPuzzle(why_no_piece(sheets), source=source)

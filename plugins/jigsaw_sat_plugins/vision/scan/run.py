@@ -26,6 +26,10 @@ _LISTED = 10  # skipped pieces, in the terminal
 
 
 def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
+    """Scan the pictures in `sources`, print the result, and write any files that were asked for.
+
+    `given` has the command's options.
+    """
     output, save = given["output"], given["save"]
     backs = _files([given["backs"]], []) if given["backs"] else []
     lids = _files([given["lid"]], []) if given["lid"] else []
@@ -64,7 +68,11 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
 
 
 def _files(sources: Any, others: list[str]) -> list[str]:
-    """Each picture once, in natural order, but for `others` that may lie in the same folder."""
+    """Return the picture files that `sources` name, each once and in natural order.
+
+    The files in `others`, which may lie in the same folder, are left out. It raises InvalidPuzzle
+    if none is left.
+    """
     taken, found = {*map(os.path.realpath, others)}, dict[str, str]()
     for name in (name for source in sources for name in images.files_in(source)):
         if (real := os.path.realpath(name)) not in taken:
@@ -77,6 +85,7 @@ def _files(sources: Any, others: list[str]) -> list[str]:
 
 
 def _read(pages: list[Page]) -> list[Sheet]:
+    """Detect the pieces on each picture, in a pool of threads, and return the sheets in order."""
     if len(pages) > 1:
         cv2.setNumThreads(1)
     pool, sheets = ThreadPoolExecutor(_THREADS), []
@@ -90,6 +99,7 @@ def _read(pages: list[Page]) -> list[Sheet]:
 
 
 def _report(result: Result, has_backs: bool) -> None:
+    """Print the warnings, and then the result: as JSON, or as what was skipped and the verdict."""
     for page, used in result.gathered.repeated.items():
         kit.note(f"left out: {page} shows the same pieces as {used}")
     for sheet in result.sheets:
@@ -100,7 +110,7 @@ def _report(result: Result, has_backs: bool) -> None:
     if kit.wants_json():
         kit.show_json(**report.data(result))
         return
-    skipped = [(sheet, it) for sheet in result.sheets for it in sheet.detections if it.fault]
+    skipped = [(sheet, it) for sheet in result.sheets for it in sheet.skipped]
     for sheet, detection in skipped[:_LISTED]:
         where = f"x {detection.centre.real:.0f}, y {detection.centre.imag:.0f}"
         kit.note(f"skipped: {sheet.page} at {where}: {detection.fault}")

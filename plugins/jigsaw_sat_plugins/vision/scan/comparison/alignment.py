@@ -1,4 +1,4 @@
-"""Where joined pieces lie in their groups, once their seams are closed."""
+"""Aligning the joined pieces of each group, so that their seams close."""
 
 import numpy as np
 
@@ -11,7 +11,11 @@ _PULLED = [4, 16, -17, -5]  # the points of a side at which its mate pulls
 
 
 def aligned(pieces: list[Cardboard], assembly: js.Assembly) -> Points:
-    """[piece, side, point], in widths. Each group starts on a grid, and is nudged together."""
+    """Return the pieces' sides as they lie in their groups, with the seams pulled shut.
+
+    The result is [piece, side, point], in widths. Each group starts on a grid, and its pieces are
+    then moved and turned towards their neighbours, again and again.
+    """
     sides = np.array([piece.upright for piece in pieces])
     shifts = np.zeros((len(pieces), 1, 1), complex)
     for group in assembly.groups:

@@ -16,6 +16,7 @@ from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _ROUNDS = 3  # of correcting the sheets from their seams
 _MOST_SHEETS = 200  # with more, each has too few seams to be corrected by them
 _FLAW_WEIGHT = 0.3  # of a choice of corners, beside the costs of its sides
@@ -23,7 +24,7 @@ _FLAT_PERCENTILE = 20  # of the other sides' costs: what a flat side costs in a 
 
 
 class Cardboard(NamedTuple):
-    """A whole piece that was found."""
+    """A whole piece: where it was detected, and its sides as seen and as corrected."""
 
     sheet: Sheet
     number: int  # on its sheet, from 1
@@ -33,18 +34,24 @@ class Cardboard(NamedTuple):
 
     @property
     def upright(self) -> Points:
-        """[side, point]: the piece about its middle, in widths, with its first side on top."""
+        """The piece's sides about its middle, in widths, with the first on top: [side, point]."""
         heading = curves.unit((self.sides[:, -1] - self.sides[:, 0]) @ (-1j) ** np.arange(4))
         return np.asarray((self.sides - self.sides[:, 0].mean()) / heading / 100)
 
     def degrees_to(self, outline: Points) -> float:
-        """The clockwise turn from how the piece is seen to how these same points lie."""
+        """Return the clockwise turn in degrees from the piece on its sheet to `outline`.
+
+        `outline` has the same points as `seen`, as they lie somewhere else.
+        """
         turn = np.vdot(self.seen - self.seen.mean(), outline)
         return round(float(np.angle(turn, deg=True)) % 360, 1) % 360
 
 
 class _Cuts(NamedTuple):
-    """[choice, side, point]: outlines, each cut into sides at one choice of corners."""
+    """Outlines that are cut into four sides, once for each choice of corners.
+
+    The points and colours are [choice, side, point].
+    """
 
     piece: Indices  # [choice]
     flaw: Floats  # [choice]
@@ -57,9 +64,14 @@ class _Cuts(NamedTuple):
 
 
 class Box:
-    """The pieces, with the cost of each seam that they could make."""
+    """The pieces of all the sheets, with the cost of each seam that they could make."""
 
     def __init__(self, sheets: list[Sheet]) -> None:
+        """Measure the sides of the sheets' pieces, and fill `pieces`, `sides` and `costs`.
+
+        In a few rounds, the confident seams correct each sheet's view and light, and choose among
+        doubtful corners.
+        """
         sheets = [sheet for sheet in sheets if sheet.pieces]
         numbered = [(it, n, detection) for it in sheets for n, detection in enumerate(it.pieces, 1)]
         self._sheet_of = np.repeat(range(len(sheets)), [len(it.pieces) for it in sheets])
@@ -91,7 +103,10 @@ class Box:
     def puzzle(
         self, size: tuple[int, int] | None, costs: Floats | None = None, pins: Sequence[js.Pin] = ()
     ) -> js.Puzzle:
-        """The puzzle of its pieces, with its own costs unless others are given."""
+        """Return the box as a Puzzle with seam costs, in which pieces may be missing.
+
+        `size` is its rows and columns, if known. `costs` replace the box's own.
+        """
         rows, columns = size or (None, None)
         edges = [js.Edge(js.Shape.FLAT) if is_flat else js.Edge() for is_flat in self.sides.is_flat]
         pieces = [js.Piece(edges[4 * n : 4 * n + 4]) for n in range(len(self.pieces))]
@@ -100,12 +115,17 @@ class Box:
         return replace(puzzle, pins=tuple(pins)) if pins else puzzle
 
     def _measured(self, cuts: _Cuts) -> sides.Sides:
+        """Return the sides of these cuts, corrected for each sheet's view and light."""
         sheet_of = self._sheet_of[cuts.piece]
         light = np.exp(views.light_terms(cuts.points) @ self._lights[sheet_of, None])
         colours = in_lab((cuts.colours + views.BLACK) / light - views.BLACK)
         return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
 
     def _correct(self, seams: Seams, first: Floats) -> None:
+        """Update each sheet's view and light, so that these seams close and their colours agree.
+
+        `first` has the first guess at the views, towards which they are drawn.
+        """
         met = contacts(self.sides.shapes[seams[0]], self.sides.shapes[seams[1]])
         points, sheet_of, drift = self._cuts.points, self._sheet_of, self._views - first
         self._views = self._views + views.view_changes(
@@ -114,13 +134,15 @@ class Box:
         self._lights = views.lights(points, self._cuts.colours, sheet_of, seams, met)
 
     def _choose_corners(self, every: _Cuts, seams: Seams) -> Seams:
-        """Give each doubtful piece the corners whose sides fit best. Gives the seams left."""
+        """Give each piece with several choices of corners the one whose sides fit others best.
+
+        Return those of `seams` whose pieces kept their corners, or all of them if none did.
+        """
         doubtful = every.some(np.bincount(every.piece)[every.piece] > 1)
         if not len(doubtful.piece):
             return seams
-        both = self._measured(
-            _Cuts._make(map(np.concatenate, zip(self._cuts, doubtful, strict=True)))
-        )
+        joined = _Cuts._make(map(np.concatenate, zip(self._cuts, doubtful, strict=True)))
+        both = self._measured(joined)
         first = 4 * len(self._cuts.piece)
         costs = Comparison(both, seams).least_costs(first)
         costs[both.is_flat[first:]] = np.percentile(costs, _FLAT_PERCENTILE)
@@ -134,11 +156,12 @@ class Box:
 
 
 def _middle(sheet: Sheet) -> complex:
-    """The middle of the picture that gave the outlines. That of the backs is mirrored."""
+    """Return the middle of the picture that gave a sheet's outlines, mirrored if it is of backs."""
     return (-complex(*sheet.back_size).conjugate() if sheet.back_size else complex(*sheet.size)) / 2
 
 
 def _cuts_of(sheets: list[Sheet]) -> _Cuts:
+    """Cut each piece of the sheets into sides with their colours, at each choice of its corners."""
     found, piece = [], 0
     for sheet in sheets:
         pixels, stretch = sheet.pixels()

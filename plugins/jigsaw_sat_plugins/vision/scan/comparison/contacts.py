@@ -1,4 +1,4 @@
-"""Laying sides against each other as well as they go."""
+"""Aligning pairs of sides, to measure the gap between them and find the points that face."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _SLIP = 3  # points by which one side may have slipped along the other
 _LEVER = 30  # hundredths of a width: a turn counts as its effect so far from the middle
 _ROUNDS, _SLIDES = 2, 2  # Gauss-Newton steps, and searches for the opposite points before each
@@ -15,7 +16,10 @@ _DAMPING = np.eye(4, dtype=np.float32) / 2  # keeps a step small where the sides
 
 
 class Contacts(NamedTuple):
-    """[pair, point], for all the points of the first side but its two ends."""
+    """How pairs of aligned sides meet.
+
+    The arrays are [pair, point], for all the points of the first side but its two ends.
+    """
 
     widths: Floats  # of the gap, measured across it
     facing: Indices  # the point of the second side that lies opposite
@@ -23,7 +27,11 @@ class Contacts(NamedTuple):
 
 
 def contacts(sides: Points, others: Points) -> Contacts:
-    """How levelled sides, [pair, point], meet the others. The cut may have any even width."""
+    """Align each side with its partner in `others`, and return the gaps and the facing points.
+
+    The method is point-to-plane iterative closest point (ICP). Both are levelled sides, as [pair,
+    point]. The cut may have any even width.
+    """
     sides = sides.astype(np.complex64)
     mates: Points = -others[:, ::-1].astype(np.complex64)
     length, first = sides.shape[1], np.arange(len(sides))[:, None] * sides.shape[1]

@@ -15,6 +15,7 @@ from jigsaw_sat_plugins.vision.scan.comparison.sides import Sides
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _SHORTLIST = 20  # mates of each side that are measured closely. All others get the highest cost
 _BAND = 512  # sides that are compared with all others at a time, which bounds the memory
 _CONFIDENT_SHARE = 75  # per cent of the sides that choose each other: the rest are too doubtful
@@ -40,28 +41,36 @@ Seams = tuple[Indices, Indices]
 
 
 class _Mahalanobis:
-    """The squared distance between a row of numbers for one side, and its mirror for another."""
+    """A squared distance between the features of one side and the mirrored features of another.
+
+    It is Euclidean at first, and a Mahalanobis distance after `learn`.
+    """
 
     def __init__(self, own: Floats, mirrored: Floats, least: float) -> None:
-        """Each number of the rows has noise, whose square is `least`."""
+        """Keep each side's features, and the same as its mate would have them.
+
+        `least` is the squared noise of one feature, which sets a floor under the distances.
+        """
         self._plain = own.reshape(len(own), -1), mirrored.reshape(len(own), -1)
         self._own, self._mirrored = (it.astype(np.float32) for it in self._plain)
         self._least = least * self._own.shape[1]
         self._noise: float | np.floating[Any] = self._least
 
     def learn(self, seams: Seams) -> None:
-        """Discount the ways in which these mates differ."""
+        """Fit the distance to these true seams, so that their usual differences count less."""
         (own, mirrored), ones, others = self._plain, np.hstack(seams), np.hstack(seams[::-1])
         matrix = _whitening(own[ones] - mirrored[others], self._least)
         self._own, self._mirrored = ((it @ matrix).astype(np.float32) for it in self._plain)
         self._noise = self._least + _NOISE_SHARE * np.median(self._squares(seams))
 
     def band(self, rows: slice) -> Floats:
+        """Return the squared distances, plus noise, from a slice of the sides to every side."""
         own, mirrored = self._own[rows], self._mirrored
         squares = np.square(own).sum(1)[:, None] + np.square(mirrored).sum(1) - 2 * own @ mirrored.T
         return np.asarray(np.maximum(squares, 0, out=squares) + np.float32(self._noise))
 
     def pairs(self, seams: Seams) -> Floats:
+        """Return the logarithm of each seam's squared distance plus noise."""
         return np.asarray(np.log(self._squares(seams) + self._noise))
 
     def _squares(self, seams: Seams) -> Floats:
@@ -69,7 +78,11 @@ class _Mahalanobis:
 
 
 def _whitening(gaps: Floats, least: float) -> Floats:
-    """The matrix of a Mahalanobis distance, from how true mates differ."""
+    """Return the whitening matrix of a Mahalanobis distance, from the differences of true mates.
+
+    `gaps` has a row for each pair. Outliers are scaled down, and the covariance is shrunk towards
+    the identity, by at least the noise `least`.
+    """
     squares = np.square(gaps).sum(1) + least
     gaps = gaps * np.minimum(1, _OUTLIER * np.median(squares) / squares)[:, None] ** 0.5
     covariance = gaps.T @ gaps / len(gaps)
@@ -79,48 +92,41 @@ def _whitening(gaps: Floats, least: float) -> Floats:
 
 
 class Comparison:
-    """The sides, each compared roughly with all the others."""
+    """Distances between all the sides, by shape and colour, from which the seams' costs come."""
 
     def __init__(self, sides: Sides, known: Seams | None = None) -> None:
-        """The measures learn from the `known` seams, or else from those that are plain."""
+        """Set up the distances, and fit them to the `known` seams, or else to confident ones."""
         self._sides, self._count = sides, len(sides.shapes)
         tints = sides.colours.reshape(self._count, -1, 4, 3).mean(2)
         points = sides.shapes.reshape(self._count, -1, 2).mean(2)
-        self._points = _Mahalanobis(
-            points.view(float), (-points[:, ::-1]).view(float), _POINT_NOISE
-        )
+        mirrored, crossings = -points[:, ::-1], sides.crossings
+        self._points = _Mahalanobis(points.view(float), mirrored.view(float), _POINT_NOISE)
         self._colour = _Mahalanobis(tints, tints[:, ::-1], _COLOUR_NOISE)
-        self._crossing = _Mahalanobis(
-            sides.crossings, sides.crossings[:, [1, 0, 3, 2]], _CROSSING_NOISE
-        )
-        self._learn(known or self.confident_seams())
-
-    def _learn(self, seams: Seams) -> None:
+        self._crossing = _Mahalanobis(crossings, crossings[:, [1, 0, 3, 2]], _CROSSING_NOISE)
+        self._known = known or self.confident_seams()
         for measure in (self._points, self._colour, self._crossing):
-            measure.learn(seams)
-        self._known = seams
+            measure.learn(self._known)
 
     def confident_seams(self) -> Seams:
+        """Return the seams that are most surely true: the cheaper of the mutual best matches."""
         seams, (colour, crossing, frame) = self._shortlist(_QUICK_SHORTLIST), _QUICK_WEIGHTS
         costs = self._points.pairs(seams) + colour * self._colour.pairs(seams)
-        costs += crossing * self._crossing.pairs(seams) + frame * _MISFRAMED * self._misframed(
-            seams
-        )
+        for_frame = frame * _MISFRAMED * self._misframed(seams)
+        costs += crossing * self._crossing.pairs(seams) + for_frame
         is_confident = _Ranking(seams, self._count).are_confident(costs)
         return seams[0][is_confident], seams[1][is_confident]
 
     def least_costs(self, first: int) -> Floats:
-        """For each side from `first` on: its shape's cost against the best of those before."""
+        """Return each side's least log shape distance to those before `first`, from `first` on."""
         bands = (slice(at, at + _BAND) for at in range(first, self._count, _BAND))
-        return np.asarray(
-            np.log(np.concatenate([self._points.band(it)[:, :first].min(1) for it in bands]))
-        )
+        least = np.concatenate([self._points.band(it)[:, :first].min(1) for it in bands])
+        return np.asarray(np.log(least))
 
     def table(self) -> Floats:
-        """The table for `Puzzle.from_costs`."""
+        """Return the cost of every pair of sides, as the square table for `Puzzle.from_costs`."""
         seams = self._shortlist(_SHORTLIST)
         ranking, misframed = _Ranking(seams, self._count), _MISFRAMED * self._misframed(seams)
-        measures = self.measures(seams)
+        measures = self._measures(seams)
 
         def costs(weights: Floats) -> Floats:
             return ranking.against_rivals(measures @ (weights / weights.sum()) + misframed)
@@ -135,8 +141,8 @@ class Comparison:
         table[seams] = table[seams[::-1]] = np.minimum(found, table[0, 0])
         return table
 
-    def measures(self, seams: Seams) -> Floats:
-        """[seam, 4]: the logarithm of each measure."""
+    def _measures(self, seams: Seams) -> Floats:
+        """Return the logs of each seam's four distances: points, gap, colour and crossings."""
         usual_gaps, usual_steps = self._closely(self._known)
         mean = np.median(usual_gaps, 0)
         matrix = _whitening(usual_gaps - mean, _GAP_NOISE).astype(np.float32)
@@ -145,13 +151,12 @@ class Comparison:
             gaps, steps = self._closely((seams[0][at : at + _BAND], seams[1][at : at + _BAND]))
             found.append([np.square((gaps - mean) @ matrix).sum(1), steps])
         usual = np.median(np.square((usual_gaps - mean) @ matrix).sum(1)), np.median(usual_steps)
-        gaps, steps = np.log(
-            np.hstack(found) + _NOISE_SHARE * np.array(usual)[:, None] + _GAP_NOISE
-        )
+        noise = _NOISE_SHARE * np.array(usual)[:, None]
+        gaps, steps = np.log(np.hstack(found) + noise + _GAP_NOISE)
         return np.stack([self._points.pairs(seams), gaps, steps, self._crossing.pairs(seams)], 1)
 
     def _closely(self, seams: Seams) -> tuple[Floats, Floats]:
-        """The gap along each seam, and how far the colours that face each other differ."""
+        """Align each seam's sides, and return its gap at each point and its colour distance."""
         shapes, colours, _, bulges = self._sides
         tabs, blanks = np.where(bulges[seams[0]] > bulges[seams[1]], seams, seams[::-1])
         met = contacts(shapes[tabs], shapes[blanks])
@@ -161,11 +166,12 @@ class Comparison:
         return met.widths, np.sqrt(squares + 1).mean(1) ** 2
 
     def _misframed(self, seams: Seams) -> Indices:
+        """Return at how many of its ends each seam has a flat side on only one of its pieces."""
         framing = self._sides.framing
         return np.asarray((framing[seams[0]] != framing[seams[1], ::-1]).sum(1))
 
     def _shortlist(self, most: int) -> Seams:
-        """Each side's likeliest mates, as pairs with the lower side first."""
+        """Return the seams of each side with its `most` likeliest mates, the lower side first."""
         count, is_flat, most = self._count, self._sides.is_flat, min(most, self._count - 1)
         framings = self._sides.framing @ [1, 2]
         penalties = np.where(np.c_[[0, 2, 1, 3]] == framings, 1, _MISFRAMED_FACTOR)
@@ -173,11 +179,8 @@ class Comparison:
         found = []
         for start in range(0, count, _BAND):
             band, rows = slice(start, start + _BAND), np.arange(count)[start : start + _BAND, None]
-            costs = (
-                self._points.band(band)
-                * np.sqrt(self._colour.band(band))
-                * penalties[framings[band]]
-            )
+            costs = self._points.band(band) * np.sqrt(self._colour.band(band))
+            costs = costs * penalties[framings[band]]
             np.put_along_axis(costs, rows // 4 * 4 + np.arange(4), np.inf, 1)
             mates = np.argpartition(costs, most, axis=1)[:, :most]
             is_kept = np.isfinite(np.take_along_axis(costs, mates, 1)) & ~is_flat[rows]
@@ -187,7 +190,7 @@ class Comparison:
 
 
 class _Ranking:
-    """Some seams, filed under each of their two sides."""
+    """An index of candidate seams by their sides, for finding each side's cheapest mates."""
 
     def __init__(self, seams: Seams, count: int) -> None:
         self._seams, sides = seams, np.hstack(seams)
@@ -198,28 +201,36 @@ class _Ranking:
         self._filed[sides[order], ranks] = order % len(seams[0])
 
     def _by_side(self, costs: Floats) -> Floats:
+        """Return the seams' costs as a row for each side, padded with a cost above them all."""
         return np.append(costs, costs.max() + 1e-6).astype(np.float32)[self._filed]
 
     def against_rivals(self, costs: Floats) -> Floats:
-        """The costs, made fair to a side that is worn, and so is far from all its mates."""
+        """Return each seam's cost, less a share of what the runners-up of its two sides cost.
+
+        That is fair to a side that is worn, and so is far from all its mates.
+        """
         usual = np.sort(self._by_side(costs))[:, 1 : 1 + _RIVALS].mean(1)
         return np.asarray(costs - _RIVAL_WEIGHT * (usual[self._seams[0]] + usual[self._seams[1]]))
 
     def _best_mates(self, costs: Floats) -> Indices:
-        """Each side's cheapest mate, or itself if it has none."""
+        """Return each side's cheapest mate, or the side itself if it has none."""
         sides = np.arange(len(self._filed))
         best = self._filed[sides, self._by_side(costs).argmin(1)]
         mates = np.add(*self._seams).take(best, mode="clip") - sides
         return np.where(best < len(costs), mates, sides)
 
     def are_confident(self, costs: Floats) -> Mask:
-        """Which seams are the cheapest of those whose sides choose each other."""
+        """Return a mask of the cheaper seams among the mutual best matches."""
         best, (ones, others) = self._best_mates(costs), self._seams
         is_mutual = (best[ones] == others) & (best[others] == ones) | (costs == costs.min())
         return np.asarray(is_mutual & (costs <= np.percentile(costs[is_mutual], _CONFIDENT_SHARE)))
 
     def agreement(self, costs: Floats) -> int:
-        """How many sides choose each other, and how many lead round a square of four pieces."""
+        """Score how consistent the costs are, by following each side to its cheapest mate.
+
+        The score is the number of sides with a mutual best match, plus the number that lead round a
+        square of four pieces and back.
+        """
         best = self._best_mates(costs)
         sides = here = np.arange(len(best))
         is_mutual, has_mate = (best[best] == sides) & (best != sides), best != sides

@@ -10,6 +10,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Mask, Pixels, Points
 POINTS = 48  # along a side
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _DEPTHS = (0.025, 0.045)  # of a piece's width: colours are read there, clear of the worn edge
 # Of a side's length: how far a flat side may stray from a straight line, at least and at most.
 _FLAT = (0.04, 0.2)
@@ -19,7 +20,10 @@ _COLOUR_BLUR = 1.0  # points of the outline: the sigma with which the colours ar
 
 
 class Sides(NamedTuple):
-    """Four rows for each piece, clockwise. Lengths are in hundredths of a piece's width."""
+    """The shapes and colours of all the pieces' sides: four rows for each piece, clockwise.
+
+    Lengths are in hundredths of a piece's width.
+    """
 
     shapes: Points  # [side, point]: each is levelled, so that a tab points up
     colours: Floats  # [side, point, channel], in Lab
@@ -29,7 +33,11 @@ class Sides(NamedTuple):
 
     @property
     def is_flat(self) -> Mask:
-        """The flat sides end at the widest gap among the straightest, since some are wavy."""
+        """Whether each side is flat, with no tab and no blank.
+
+        The threshold lies at the widest gap among the smallest bulges, since some flat sides are
+        wavy.
+        """
         bulges = abs(self.bulges)
         steps = np.sort(bulges).clip(*_FLAT)
         steps = np.r_[_FLAT[0], steps, _FLAT[1]]
@@ -37,13 +45,13 @@ class Sides(NamedTuple):
 
     @property
     def framing(self) -> Mask:
-        """[side, 2]: whether the side before it is flat, and the one after it."""
+        """Whether the side before each side is flat, and whether the one after it is: [side, 2]."""
         flat = self.is_flat.reshape(-1, 4)
         return np.stack([np.roll(flat, 1, 1).ravel(), np.roll(flat, -1, 1).ravel()], 1)
 
 
 def measured(points: Points, colours: Floats) -> Sides:
-    """The sides of outlines given as [piece, side, point], with the colours at those points."""
+    """Return the Sides of outlines that are given as [piece, side, point], with their colours."""
     centred = points - points.mean(-1, keepdims=True)
     direction = curves.unit(centred @ np.linspace(-1, 1, POINTS))
     shapes = (centred / direction[..., None]).reshape(-1, POINTS)
@@ -61,7 +69,7 @@ def measured(points: Points, colours: Floats) -> Sides:
 
 
 def colours_inside(pixels: Pixels, outlines: Points) -> Floats:
-    """[piece, point, channel]: the RGB colour just inside each point of the outlines."""
+    """Return the RGB colour just inside each point of the outlines, as [piece, point, channel]."""
     widths = np.array([curves.area(outline) for outline in outlines])[:, None] ** 0.5
     inward = -curves.outward(outlines) * np.maximum(widths, _LEAST_WIDTH)
     found = np.mean([curves.sampled(pixels, outlines + it * inward) for it in _DEPTHS], 0)

@@ -14,6 +14,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 BLACK = 20  # RGB levels that are added before a logarithm, since dark colours are noisy
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 # A view is a row of numbers, all 0 for a flat scan. Each is given here with how large it may well
 # be: the scale's logarithm; a squeeze and a perspective, each in two directions; the lens's bulge;
 # and by how much shadows and side walls thicken an outline, everywhere and by direction.
@@ -34,20 +35,23 @@ _MEDIAN_ERROR = 1.25  # a median's standard error over a mean's, for a normal di
 
 
 def flattened(points: Points, view: Floats) -> Points:
-    """Where points would be, seen from straight above. Both are from the picture's middle.
+    """Return the points with a view's lens distortion, squeeze, perspective and scale undone.
 
-    `view` has one more axis than the points have, or a single one.
+    They then lie as seen from straight above. Both are measured from the picture's middle. `view`
+    has one more axis than the points have, or a single one.
     """
     scale, a, b, c, d, bulge = np.moveaxis(view, -1, 0)[:6]
     points = points * (1 + bulge * abs(points) ** 2)
     squeezed = points + (a + 1j * b) * points.conj()
-    return np.asarray(
-        np.exp(scale) * squeezed / np.maximum(1 + c * points.real + d * points.imag, _LEAST_DEPTH)
-    )
+    depth = np.maximum(1 + c * points.real + d * points.imag, _LEAST_DEPTH)
+    return np.asarray(np.exp(scale) * squeezed / depth)
 
 
 def corrected(sides: Points, views: Floats) -> Points:
-    """[piece, side, point] as they truly are, from each piece's view."""
+    """Return the pieces' true sides, with each one's view and the thickening by shadows undone.
+
+    `sides` is [piece, side, point], and `views` has a row for each piece.
+    """
     views = views[:, None, None]
     flat, normals = flattened(sides, views), curves.outward(sides)
     even, a, b, outer, walled = np.moveaxis(views, -1, 0)[6:]
@@ -57,9 +61,10 @@ def corrected(sides: Points, views: Floats) -> Points:
 
 
 def first_views(corners: list[Points], units: Floats) -> Floats:
-    """[sheet, number], from [piece, corner] of each sheet. They make a piece 100 wide.
+    """Return a first guess at each sheet's view, from its pieces' corners alone.
 
-    `units` has each sheet's unit of length in pixels, since a picture may be cropped.
+    `corners` has [piece, corner] for each sheet, and `units` each sheet's unit of length in pixels,
+    since a picture may be cropped. The views are [sheet, number], and make a piece 100 wide.
     """
     views = np.array([_tilt_of(it) for it in corners])
     widths = [_log_widths(flattened(it, view)) for it, view in zip(corners, views, strict=True)]
@@ -69,12 +74,17 @@ def first_views(corners: list[Points], units: Floats) -> Floats:
 
 
 def _log_widths(corners: Points) -> Floats:
+    """Return the logarithm of each piece's width, from the area between its four corners."""
     one, other = (corners[:, 2:] - corners[:, :2]).T  # the diagonals
     return np.asarray(np.log(abs((one.conj() * other).imag) / 2) / 2)
 
 
 def _tilt_of(corners: Points) -> Floats:
-    """The squeeze and the perspective that leave the pieces most alike, and most square."""
+    """Return the view whose squeeze and perspective make a sheet's pieces most alike and square.
+
+    It is fitted to `corners`, [piece, corner], by Gauss-Newton steps with iteratively reweighted
+    least squares.
+    """
 
     def flaws(view: Floats) -> Floats:
         flat = flattened(corners, view)
@@ -97,7 +107,10 @@ def _tilt_of(corners: Points) -> Floats:
 
 
 def _usual_widths(widths: list[Floats]) -> Floats:
-    """A piece's width on each sheet, as logarithms. Sheets share one unless they clearly differ."""
+    """Return the usual log width of a piece on each sheet, from those of all its pieces.
+
+    The sheets share one value unless they clearly differ.
+    """
     overall = float(np.median(np.concatenate(widths)))
     gaps = [own - np.median(own) for own in widths if len(own) >= _FEWEST_FOR_SPREAD]
     spread = _MEDIAN_ERROR * np.concatenate(gaps or [np.concatenate(widths) - overall]).std()
@@ -114,7 +127,11 @@ def view_changes(
     met: Contacts,
     drift: Floats,
 ) -> Floats:
-    """[sheet, number]: what closes these seams' gaps. `drift` is the change so far."""
+    """Return the change of each sheet's view that best closes the gaps of these seams.
+
+    It is one Gauss-Newton step, as [sheet, number]. `met` has the seams' contacts, and `drift` is
+    the change so far, which the prior draws back.
+    """
     own = corrected(sides, views[sheet_of])
     normals = curves.outward(own)
     nudged = (corrected(sides, views[sheet_of] + it) - own for it in np.diag(_PRIORS) / 100)
@@ -126,12 +143,12 @@ def view_changes(
         np.linalg.pinv(met.jacobian.swapaxes(1, 2)) @ jacobian
     )
     sheets = [sheet_of[it // 4] for it in seams]
-    return np.asarray(
-        _PRIORS * _robust_least_squares(jacobian, met.widths, sheets, drift / _PRIORS)
-    )
+    changes = _robust_least_squares(jacobian, met.widths, sheets, drift / _PRIORS)
+    return np.asarray(_PRIORS * changes)
 
 
 def light_terms(sides: Points) -> Floats:
+    """Return the terms of the light's model at each point: a level, two slopes and a vignette."""
     terms = [np.ones(sides.shape), sides.real, sides.imag, abs(sides) ** 2]
     return np.asarray(np.stack(terms, -1) * _LIGHT_PRIORS)
 
@@ -139,24 +156,28 @@ def light_terms(sides: Points) -> Floats:
 def lights(
     sides: Points, colours: Floats, sheet_of: Indices, seams: Seams, met: Contacts
 ) -> Floats:
-    """[sheet, term, channel]: the logarithm of the light that makes these seams' colours differ."""
+    """Fit each sheet's light to the steps of colour across these seams.
+
+    The result is [sheet, term, channel]: the coefficients of `light_terms` in the light's
+    logarithm.
+    """
     terms = light_terms(sides).reshape(-1, sides.shape[2], len(_LIGHT_PRIORS))
     logs = np.log(colours + BLACK).reshape(len(terms), -1, 3)
     one, other = np.s_[seams[0], 1:-1], np.s_[seams[1][:, None], met.facing]
     jacobian, steps = np.concatenate([terms[one], -terms[other]], 2), logs[one] - logs[other]
     sheets = [sheet_of[it // 4] for it in seams]
     none = np.zeros((sheet_of.max() + 1, terms.shape[2]))
-    return np.stack(
-        [_robust_least_squares(jacobian, steps[..., n], sheets, none) for n in range(3)], -1
-    )
+    channels = [_robust_least_squares(jacobian, steps[..., n], sheets, none) for n in range(3)]
+    return np.stack(channels, -1)
 
 
 def _robust_least_squares(
     jacobian: Floats, errors: Floats, sheets: list[Indices], drift: Floats
 ) -> Floats:
-    """[sheet, number] by least squares, where each seam depends on the numbers of two sheets.
+    """Solve for each sheet's parameters by weighted least squares, with a Gaussian prior.
 
-    Numbers are in units of their spreads. A seam with large errors may be false, and counts less.
+    Each seam's `errors` depend on the parameters of its two `sheets`. A seam with large errors may
+    be false, and counts less. The result is [sheet, number], in units of the priors.
     """
     squares = np.square(errors).mean(1)
     weights = 1 / (squares + np.median(squares) + 1e-9) * 2 / _POINTS_PER_FACT

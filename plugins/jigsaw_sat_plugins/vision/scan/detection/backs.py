@@ -21,6 +21,7 @@ from jigsaw_sat_plugins.vision.scan.detection.sheets import (
 NO_FRONT = "its back was found, but no front lies here"
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _SAMPLE = 6  # pieces of a sheet that are tried on its possible fronts
 _MOST_TRIED = 8  # sheets of fronts, where the shapes alone don't show the right one
 # How well the backs' outlines fit the fronts, up to 1.
@@ -33,28 +34,34 @@ _NEIGHBOURS = 4  # the nearest detections, which may overlap one
 
 
 class _Pairing(NamedTuple):
+    """A sheet of fronts that a sheet of backs may belong to, and how well their pieces fit."""
+
     fit: float
     front: int
     homography: Floats  # from the picture of backs to that of fronts
 
 
 def with_backs(sheets: list[Sheet], backs: list[Sheet]) -> tuple[list[Sheet], list[Sheet]]:
-    """The sheets, with the outlines of their backs; and the backs that match no sheet."""
+    """Pair sheets of backs with sheets of fronts, and give the fronts their backs' outlines.
+
+    Return all the sheets of fronts, and the sheets of backs that match none.
+    """
     shapes = [descriptors.shapes_of(it.pieces) for it in sheets]
     found = [(it, n) for n, back in enumerate(backs) for it in _pairings(back, n, sheets, shapes)]
     done, left = list(sheets), dict(enumerate(backs))
-    for pairing, number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
-        if number in left and done[pairing.front] is sheets[pairing.front]:
-            done[pairing.front] = _turned_over(
-                sheets[pairing.front], left.pop(number), pairing.homography
-            )
+    for (_, front, homography), number in sorted(found, key=lambda it: -round(it[0].fit, 2)):
+        if number in left and done[front] is sheets[front]:
+            done[front] = _turned_over(sheets[front], left.pop(number), homography)
     return done, list(left.values())
 
 
 def _pairings(
     back: Sheet, place: int, sheets: list[Sheet], shapes: list[descriptors.Descriptors]
 ) -> Iterator[_Pairing]:
-    """The sheets that fit, until one fits well. `place` is the back's, in the order of names."""
+    """Yield each sheet of fronts that a sample of these backs fits, until one fits well.
+
+    `place` is the index of `back` in the order of names, and `shapes` describes each of `sheets`.
+    """
     some = back.pieces[:: len(back.pieces) // _SAMPLE or 1][:_SAMPLE]
     for number, homography in _candidates(back, place, sheets, shapes) if some else ():
         fit = float(np.median(_placed(sheets[number], back, some, homography)[1]))
@@ -67,6 +74,11 @@ def _pairings(
 def _candidates(
     back: Sheet, place: int, sheets: list[Sheet], shapes: list[descriptors.Descriptors]
 ) -> Iterator[tuple[int, Floats]]:
+    """Yield guesses at the backs' sheet of fronts: its index, and the homography to it.
+
+    The first come from pieces whose shapes match. The others take both pictures to have the same
+    view, but for quarter turns.
+    """
     own = descriptors.shapes_of(back.pieces).mirrored()
     nearest = descriptors.nearest_sheets(own, shapes)[:_MOST_TRIED]
     for number, apart in nearest[:_RANSAC_SHEETS]:
@@ -74,10 +86,8 @@ def _candidates(
         if len(ones):
             here, there = own.centres[ones], shapes[number].centres[others]
             homography: Any = cv2.findHomography(curves.as_pairs(here), curves.as_pairs(there))[0]
-            yield (
-                number,
-                homography if len(ones) > _HOMOGRAPHY_MATCHES else curves.affine(here, there),
-            )
+            is_many = len(ones) > _HOMOGRAPHY_MATCHES
+            yield number, homography if is_many else curves.affine(here, there)
     # With few pieces, or fronts that hardly show, both pictures must have the same view.
     numbers = [number for number, _ in nearest]
     by_name = sorted(range(len(sheets)), key=lambda n: abs(n - place))[:_MOST_TRIED]
@@ -94,16 +104,15 @@ def _candidates(
 def _placed(
     sheet: Sheet, back: Sheet, detections: list[Detection], homography: Floats
 ) -> tuple[Points, Floats]:
-    """The outlines of some backs as they lie on the sheet of fronts, and how well each fits."""
+    """Return the outlines of some backs as they lie on the sheet of fronts, and each one's fit."""
     centres = np.array([it.centre for it in detections])
     near = curves.projected(centres, homography)
     zoom = float(np.median(abs(curves.projected(centres + 1, homography) - near)))
     if min(len(sheet.pieces), len(back.pieces)) > _SAMPLE:  # the pieces show that better
         areas = [np.median([detection.area for detection in it.pieces]) for it in (sheet, back)]
         zoom = (areas[0] / areas[1]) ** 0.5
-    shapes = (
-        -zoom * (np.array([it.outline for it in detections]) - centres[:, None]).conj()[:, ::-1]
-    )
+    own = np.array([it.outline for it in detections]) - centres[:, None]
+    shapes = -zoom * own.conj()[:, ::-1]
     levels, stretch = sheet.mask()
     seen = stretch(np.array([it.centre for it in sheet.detections], complex))
     mask = levels / np.float32(255)
@@ -112,40 +121,35 @@ def _placed(
 
 
 def _turned_over(sheet: Sheet, back: Sheet, homography: Floats) -> Sheet:
-    """The sheet with each back's outline on it. A piece without a back keeps its own."""
+    """Return the sheet of fronts with its detections replaced by the outlines of its backs.
+
+    A piece without a back keeps its own outline.
+    """
     outlines, fits = _placed(sheet, back, back.pieces, homography)
     width, detections = float(np.median([*map(curves.area, outlines)])) ** 0.5, list[Detection]()
 
     def is_new(detection: Detection) -> bool:
         return all(abs(detection.centre - it.centre) > _APART * width for it in detections)
 
-    for number in np.argsort(-fits):
-        mirrored = -back.pieces[number].outline[::-1].conj()
-        fault = NO_FRONT if fits[number] < _LEAST_FIT else None
-        detection = Detection(
-            outlines[number], corners.corners_of(mirrored), fits[number], fault, mirrored
-        )
-        detections += [detection] * is_new(detection)
+    for n in np.argsort(-fits):
+        mirrored = -back.pieces[n].outline[::-1].conj()
+        fault = NO_FRONT if fits[n] < _LEAST_FIT else None
+        new = Detection(outlines[n], corners.corners_of(mirrored), fits[n], fault, mirrored)
+        detections += [new] * is_new(new)
     zoom = (usual_width(back.detections) or width) / width
-    for detection in sheet.detections:
-        if detection.fault == FRAME or (
-            is_new(detection) and not _is_covered(detection, detections)
-        ):
-            centre = curves.projected(np.array([[detection.centre]]), np.linalg.inv(homography))[
-                0, 0
-            ]
-            detections.append(
-                replace(
-                    detection, back=zoom * (detection.outline - detection.centre) - centre.conj()
-                )
-            )
-    return sheet._replace(
-        detections=in_reading_order(detections), back_page=back.page, back_size=back.size
-    )
+    for it in sheet.detections:
+        if it.fault == FRAME or (is_new(it) and not _is_covered(it, detections)):
+            centre = curves.projected(np.array([[it.centre]]), np.linalg.inv(homography))[0, 0]
+            detections.append(replace(it, back=zoom * (it.outline - it.centre) - centre.conj()))
+    ordered = in_reading_order(detections)
+    return sheet._replace(detections=ordered, back_page=back.page, back_size=back.size)
 
 
 def _is_covered(detection: Detection, others: list[Detection]) -> bool:
-    """Whether the detection is part of another, or is several others that touch."""
+    """Return whether the detection holds the centre of a near one of `others`, or the reverse.
+
+    It is then a part of that other, or is several others that touch.
+    """
     near = sorted(others, key=lambda it: abs(it.centre - detection.centre))[:_NEIGHBOURS]
     pairs = [(detection, it) for it in near] + [(it, detection) for it in near]
     return any(curves.is_inside(one.centre, other.outline) for one, other in pairs)

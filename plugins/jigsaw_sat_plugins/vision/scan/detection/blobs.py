@@ -1,4 +1,4 @@
-"""From the network's logits to the outline of each thing that may be a piece."""
+"""Tracing the outline of each thing that may be a piece, from the network's logits."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels,
 POINTS = 384  # on an outline
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _DUST = 0.12  # of a piece's area: a smaller blob is dropped
 _PAIR = 1.45  # times that area: a larger blob may be pieces that touch
 _LEAST_CORE = 0.25  # of that area, for a core to be a piece of its own
@@ -30,6 +31,8 @@ _MOST_LOGIT = 20  # the sigmoid is flat beyond this, and the exponential could o
 
 
 class Blob(NamedTuple):
+    """A connected region that the network takes for a piece, or for a joined frame."""
+
     outline: Points
     is_cut: bool  # by the edge of the picture
     clarity: float  # near 1 if the network is sure of every pixel along the outline
@@ -37,12 +40,15 @@ class Blob(NamedTuple):
 
 
 def mask_of(logits: Floats) -> Floats:
-    """The share of each pixel that a piece covers."""
+    """Return the soft mask of the logits: the share of each pixel that a piece covers."""
     return np.asarray(1 / (1 + cv2.exp(-logits[0].clip(-_MOST_LOGIT, _MOST_LOGIT))))
 
 
 def blobs_in(logits: Floats, width: float) -> list[Blob]:
-    """The blobs of a picture whose pieces are about so wide."""
+    """Return the blobs in the network's logits, where pieces are about `width` pixels wide.
+
+    Pieces that touch are split apart, and dust is dropped.
+    """
     mask, binary = mask_of(logits), (logits[0] > 0).astype(np.uint8)
     blobs = [Blob(_rough_outline(frame, width), False, 1, True) for frame in _frames(binary, width)]
     large, labels, boxes = _components(binary, _DUST * width**2)
@@ -56,9 +62,8 @@ def blobs_in(logits: Floats, width: float) -> list[Blob]:
             contour = _largest_contour(_without_notches(own & region, width))
             x, y = (contour[:, 0] + [box[1].start, box[0].start]).T
             at_edge = np.isin(x, (0, binary.shape[1] - 1)) | np.isin(y, (0, len(binary) - 1))
-            outline, clarity = _subpixel_outline(
-                _rough_outline(contour, width), mask[box] * region, width
-            )
+            rough = _rough_outline(contour, width)
+            outline, clarity = _subpixel_outline(rough, mask[box] * region, width)
             blobs.append(Blob(outline + corner, at_edge.sum() > _GRAZE * width, clarity))
     return blobs
 
@@ -66,13 +71,17 @@ def blobs_in(logits: Floats, width: float) -> list[Blob]:
 def _components(
     mask: MatLike, least: float, connectivity: int = 4
 ) -> tuple[Indices, MatLike, MatLike]:
-    """The labels of the parts above an area, each pixel's label, and each part's box and area."""
+    """Label the connected components of a binary mask.
+
+    Return the labels of those with an area above `least`, each pixel's label, and each label's
+    left, top, width, height and area.
+    """
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask, connectivity=connectivity)
     return np.flatnonzero(boxes[1:, 4] > least) + 1, labels, boxes
 
 
 def _frames(mask: Pixels, width: float) -> list[MatLike]:
-    """The contour of each length of joined frame. It is taken off the mask."""
+    """Return the contour of each length of joined frame in a binary mask, and erase it there."""
     side = 2 * round(_GAP * width / 2) + 1
     closed = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
     large, labels, boxes = _components(closed, _LUMP * width**2, 8)
@@ -89,7 +98,11 @@ def _frames(mask: Pixels, width: float) -> list[MatLike]:
 
 
 def _watershed(own: Mask, is_core: Mask, width: float) -> list[Mask]:
-    """For each piece of a blob that has several, the pixels that are nearest to its core."""
+    """Split a blob of touching pieces into a mask for each, by flooding it from their cores.
+
+    This is a marker-based watershed on a flat relief. `own` is the blob's mask. With fewer than two
+    cores, the list is empty.
+    """
     cores, labels, _ = _components((own & is_core).view(np.uint8), _LEAST_CORE * width**2)
     if len(cores) < 2:
         return []
@@ -102,23 +115,28 @@ def _watershed(own: Mask, is_core: Mask, width: float) -> list[Mask]:
 
 
 def _without_notches(mask: Mask, width: float) -> MatLike:
-    """The mask without thin notches, which would lengthen a side."""
+    """Return the mask's morphological closing, which fills notches that would lengthen a side."""
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(width / _NOTCH) + 1,) * 2)
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, disc)
 
 
 def _largest_contour(mask: Mask | MatLike) -> MatLike:
+    """Return the longest outer contour in a binary mask, in OpenCV's form."""
     found, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     return max(found, key=len)
 
 
 def _rough_outline(contour: MatLike, width: float) -> Points:
+    """Return an OpenCV contour as a smoothed clockwise outline of evenly spaced points."""
     points = curves.smoothed(contour[::-1, 0] @ [1, 1j], max(1, width / _ROUGH_BLUR))
     return curves.resampled_outline(points, POINTS)
 
 
 def _subpixel_outline(rough: Points, mask: Floats, width: float) -> tuple[Points, float]:
-    """The outline moved to where the mask ends, to a fraction of a pixel; and its clarity."""
+    """Return the outline moved to the soft mask's edge, to a fraction of a pixel, and its clarity.
+
+    The clarity is the mean fall of the mask across the outline, up to 1.
+    """
     normals = -1j * curves.unit(np.roll(rough, -2) - np.roll(rough, 2))
     across = curves.sampled(mask, rough[:, None] + normals[:, None] * _OFFSETS)
     inside = (_OFFSETS < -1) * across[:, :4].max(1)[:, None]

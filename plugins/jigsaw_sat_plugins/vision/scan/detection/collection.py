@@ -1,4 +1,4 @@
-"""From the sheets as they were read to those that hold each piece once."""
+"""Combining the sheets as they were read into a collection that holds each piece once."""
 
 from collections.abc import Callable
 from math import prod, sqrt
@@ -14,6 +14,7 @@ from jigsaw_sat_plugins.vision.scan.detection.faults import judged
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, read_sheet, usual_width
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 # A sheet of fronts is read again if it has fewer clear pieces than this, and if they are narrower
 # than this share of what its backs show.
 _FEWEST_CLEAR, _NARROWEST = 5, 0.6
@@ -22,13 +23,18 @@ ReadSheet = Callable[[Page, float | None], Sheet]
 
 
 class Gathered(NamedTuple):
+    """The sheets that are used, and the pictures that were left out as repeats or as unmatched."""
+
     sheets: list[Sheet]
     repeated: dict[Page, Page]  # each picture that is left out, and the one that is used instead
     unmatched: list[Page]  # pictures of backs that match no sheet
 
 
 def gathered(fronts: list[Sheet], backs: list[Sheet], read: ReadSheet = read_sheet) -> Gathered:
-    """Return the judged sheets, with their backs' outlines. `read` may have to read one again."""
+    """Mark the sheets' faults, drop reflections and repeats, and pair the fronts with their backs.
+
+    `read` is called if a sheet of fronts has to be read again, at the scale that its backs show.
+    """
     if backs:  # the back at the same place in the order of names is the likeliest to have its scale
         likely = (backs[n * len(backs) // len(fronts)] for n in range(len(fronts)))
         fronts = [
@@ -41,11 +47,15 @@ def gathered(fronts: list[Sheet], backs: list[Sheet], read: ReadSheet = read_she
 
 
 def _share(sheet: Sheet) -> float:
+    """Return the usual width of a sheet's pieces, over the square root of the picture's area."""
     return usual_width(sheet.detections) / sqrt(prod(sheet.size))
 
 
 def _rescaled(front: Sheet, share: float, read: ReadSheet) -> Sheet:
-    """Fronts that are partly as dark as the ground show only scraps, but their backs the scale."""
+    """Return a sheet of fronts, read again at its backs' scale `share` if it shows only scraps.
+
+    Fronts that are partly as dark as the ground do that.
+    """
     clear = sum(it.is_clear for it in front.detections)
     is_scraps = clear < _FEWEST_CLEAR and _share(front) < _NARROWEST * share
     return read(front.page, share) if is_scraps else front

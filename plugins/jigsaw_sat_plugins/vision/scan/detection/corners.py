@@ -15,6 +15,7 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Indices, Points
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _BENDS = 14  # the sharpest so many are tried
 _BEND_REACH = 5  # points of the outline on each side of a bend: about a fifteenth of a side
 _CLEAR_FLAW = 2.6  # corners with a smaller flaw are clear
@@ -28,16 +29,22 @@ _ANGLE_WEIGHT, _AREA_WEIGHT, _ASPECT_WEIGHT = 3, 4, 0.25
 
 
 class Corners(NamedTuple):
+    """One choice of an outline's four corners, and how far they are from a rectangle's."""
+
     places: Indices  # four indices into the outline, ascending
     flaw: float  # 0 for a perfect rectangle with sharp corners
 
 
 def is_clear(choices: tuple[Corners, ...]) -> bool:
+    """Return whether the best of these choices of corners is good enough to be a piece's."""
     return bool(choices) and choices[0].flaw < _CLEAR_FLAW
 
 
 def corners_of(outline: Points) -> tuple[Corners, ...]:
-    """The best choice of corners, and any that are nearly as good. With too few bends, none."""
+    """Return the best choice of an outline's four corners, and then any that are nearly as good.
+
+    An outline with fewer than four sharp bends has none.
+    """
     before = outline - np.roll(outline, _BEND_REACH)
     bends = curves.smoothed(np.angle(np.roll(before, -_BEND_REACH) / before), _BEND_BLUR)
     peaks = np.flatnonzero(
@@ -71,4 +78,5 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
 
 @cache
 def _quadruples(count: int) -> Indices:
+    """Return every choice of four indices below `count`, as ascending rows."""
     return np.array(list(combinations(range(count), 4)))

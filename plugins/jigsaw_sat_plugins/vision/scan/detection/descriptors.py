@@ -12,6 +12,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import MARKS, Detection, Sheet, usual_width
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 # The squared distance between two pictures of a piece: of its shapes, and in RGB levels.
 _SHAPE_NOISE, _COLOUR_NOISE = 0.002, 300.0
 _STRAY = 0.8  # of a piece's width: how far it may have moved and still be in its place
@@ -30,7 +31,7 @@ _AMPLE_WIDTH, _MERIT_STEP = 150, 2  # pixels: wider pieces are no better, nor is
 
 
 class Descriptors(NamedTuple):
-    """What some detections look like."""
+    """The shapes, colours and positions of some detections, by which they are recognised again."""
 
     shapes: Points  # [detection, mark], from a corner; each has the length 1
     colours: Floats | None  # [detection, mark, channel]
@@ -39,36 +40,41 @@ class Descriptors(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of detections."""
         return len(self.shapes)
 
     def mirrored(self) -> "Descriptors":
-        """The shapes as they look from behind. Their colours then say nothing."""
+        """Return the descriptors of the same pieces seen from behind: mirrored, with no colours."""
         return self._replace(shapes=self.shapes[:, ::-1].conj(), colours=None)
 
 
 def shapes_of(detections: list[Detection]) -> Descriptors:
-    """The descriptors of the outlines alone."""
+    """Return the descriptors of the detections' outlines, with no colours."""
     points = np.array([it.marks for it in detections], complex).reshape(-1, 4 * MARKS)
     shapes = points - points.mean(1, keepdims=True)
     shapes /= np.linalg.norm(shapes, axis=1, keepdims=True)
-    return Descriptors(
-        shapes, None, np.array([it.centre for it in detections]), usual_width(detections) or 1
-    )
+    centres = np.array([it.centre for it in detections])
+    return Descriptors(shapes, None, centres, usual_width(detections) or 1)
 
 
 def colours_of(sheet: Sheet, detections: list[Detection]) -> Floats:
+    """Return the RGB colour inside each mark of the detections, as [detection, mark, channel]."""
     points, (pixels, stretch) = np.array([it.marks for it in detections]), sheet.pixels()
     inside = stretch((1 - _INSET) * points + _INSET * points.mean(1, keepdims=True))
     return curves.sampled(cv2.blur(pixels, _BLUR), inside).astype(np.float32)
 
 
 def _described(sheet: Sheet) -> Descriptors:
+    """Return the descriptors of a sheet's pieces, with their colours."""
     colours = colours_of(sheet, sheet.pieces) if sheet.pieces else None
     return shapes_of(sheet.pieces)._replace(colours=colours)
 
 
 def distances(ones: Descriptors, others: Descriptors) -> Floats:
-    """[one, other]: how unlike two detections are, at their best turn. About 1 is the same."""
+    """Return the distance between each pair of descriptors at its best turn, as [one, other].
+
+    Two pictures of the same piece are up to about 1 apart.
+    """
     turns = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)
     apart = (1 - abs(ones.shapes[:, turns] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
     if ones.colours is not None and others.colours is not None:
@@ -82,7 +88,11 @@ def distances(ones: Descriptors, others: Descriptors) -> Floats:
 def ransac_matches(
     ones: Descriptors, others: Descriptors, apart: Floats
 ) -> tuple[Indices, Indices]:
-    """The detections that are nearest to each other and lie alike too, as indices; or none."""
+    """Return the mutual nearest neighbours whose positions agree on one affine transform (RANSAC).
+
+    `apart` is their `distances`. The result is indices into `ones` and into `others`, and both are
+    empty if too few agree.
+    """
     nearest = apart.argmin(1)
     own = np.flatnonzero(apart.argmin(0)[nearest] == np.arange(len(apart)))
     if len(own) >= _FEWEST:
@@ -97,7 +107,7 @@ def ransac_matches(
 
 
 def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Detection, Detection]]:
-    """The pieces that two pictures of a sheet both show, even if some were moved."""
+    """Return the pairs of pieces that two pictures of a sheet both show, even if some moved."""
     if not (one.pieces and other.pieces):
         return []
     ones, others = _described(one), _described(other)
@@ -107,7 +117,10 @@ def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Detection, Detection]]:
 
 
 def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[int, Floats]]:
-    """Each sheet's number and distances. First come those that hold the most nearest detections."""
+    """Rank the sheets by how many of `ones` have their nearest match there, the most first.
+
+    Return the index of each sheet that has pieces, with the `distances` from `ones` to it.
+    """
     apart = [(n, distances(ones, it)) for n, it in enumerate(sheets) if it.size and ones.size]
     least = np.array([it.min(1) for _, it in apart])
     votes = Counter(least.argmin(0).tolist() if apart else ())
@@ -116,7 +129,10 @@ def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[i
 
 
 def without_reflections(sheet: Sheet) -> Sheet:
-    """A glossy table beside the pieces shows them again, mirrored and dimmer."""
+    """Return the sheet without the detections that are reflections of its pieces.
+
+    A glossy table beside the pieces shows them again, mirrored and dimmer.
+    """
     detections = [it for it in sheet.detections if it.is_clear]
     if len(detections) < 3 * _FEWEST:
         return sheet
@@ -139,15 +155,14 @@ def without_reflections(sheet: Sheet) -> Sheet:
     are_all_dim = contrast[is_beyond].max() <= np.median(contrast[~is_beyond])
     if not are_all_dim or held.sum() < is_beyond.sum() * _INLIERS:
         return sheet
-    return sheet._replace(
-        detections=[it for it in sheet.detections if (it.centre / normal).real < mirror]
-    )
+    return sheet.only({it for it in sheet.detections if (it.centre / normal).real < mirror})
 
 
 def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]:
-    """The better picture of each sheet; and for each other one, the picture that is used instead.
+    """Keep only the best picture of each sheet that was photographed more than once.
 
-    Where two pictures only overlap, the pieces that both show are taken off the worse.
+    Return the sheets that are kept; and for each other picture, the one that is used instead. Where
+    two pictures only overlap, the pieces that both show are taken off the worse.
     """
     kept: list[Sheet] = []
     descriptors: list[Descriptors] = []
@@ -157,26 +172,26 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
         duplicates: set[int] = set()
         for number, apart in (nearest := nearest_sheets(own, descriptors))[:_TRIED]:
             found = ransac_matches(own, descriptors[number], apart)[0]
-            found = max(
-                found, _clear_duplicates(apart, [it for _, it in nearest[:_RIVALS]]), key=len
-            )
+            rivals = [it for _, it in nearest[:_RIVALS]]
+            found = max(found, _clear_duplicates(apart, rivals), key=len)
             if len(found) >= _SAME * len(pieces):
                 repeated[sheet.page] = kept[number].page
                 break
             found = np.intersect1d(found, _ratio_test(apart, [apart]))
             duplicates.update(found if len(found) >= _FEWEST else ())
         else:
-            gone = {pieces[n] for n in duplicates}
-            kept.append(
-                sheet._replace(detections=[it for it in sheet.detections if it not in gone])
-            )
+            kept.append(sheet.only({*sheet.detections} - {pieces[n] for n in duplicates}))
             descriptors.append(own)
     by_page = {sheet.page: sheet for sheet in kept}
     return [by_page[it.page] for it in sheets if it.page in by_page], repeated
 
 
 def _clear_duplicates(apart: Floats, everywhere: list[Floats]) -> Indices:
-    """The detections with an unmistakable duplicate. A die that repeats makes a few."""
+    """Return the indices of the pieces that clearly match one on another sheet, wherever it lies.
+
+    `apart` has the distances to that sheet, and `everywhere` those to all its rivals too. A die
+    that repeats makes a few such matches, so none is returned unless most pieces have one.
+    """
     found = _ratio_test(apart, everywhere)
     if len(found) < _FEWEST:
         found = found[apart[found].min(1) < _SURELY_SAME]
@@ -184,12 +199,16 @@ def _clear_duplicates(apart: Floats, everywhere: list[Floats]) -> Indices:
 
 
 def _ratio_test(apart: Floats, everywhere: list[Floats]) -> Indices:
-    """The detections whose nearest is the same piece to the eye, and far liker than any other."""
+    """Return the rows of `apart` whose nearest match is close, and passes Lowe's ratio test.
+
+    The second nearest is sought in all the tables of distances in `everywhere`.
+    """
     second = np.sort(np.hstack([*everywhere, np.full((len(apart), 1), np.inf)]), 1)[:, 1]
     return np.flatnonzero(apart.min(1) < np.minimum(_RATIO * second, 1))
 
 
 def _merit(sheet: Sheet) -> tuple[int, float]:
+    """Return a key that ranks pictures of a sheet: by their pieces, then by width and clarity."""
     clarity = np.mean([it.clarity for it in sheet.detections] or 0)
     width = min(usual_width(sheet.detections), _AMPLE_WIDTH)
     return len(sheet.pieces), round(width * clarity / _MERIT_STEP)

@@ -1,4 +1,4 @@
-"""Which detections are whole pieces, what is wrong with the others, and which are clutter."""
+"""Telling whole pieces from faulty detections and from clutter, and naming each fault."""
 
 from collections import Counter
 from dataclasses import replace
@@ -31,6 +31,7 @@ REMEDIES = {
 }
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _WORST_FLAW = 6.0  # of a piece's corners: with more, it is SHAPELESS
 # The least and the most of one piece, as shares of the usual area.
 _AREAS_IF_CLEAR, _AREAS_IF_NOT = (0.45, 1.72), (0.6, 1.45)
@@ -49,37 +50,35 @@ _SIDE_POINTS = 48  # along a side, to measure its tab or blank
 
 
 def judged(sheets: list[Sheet]) -> list[Sheet]:
-    """The sheets, with a fault on each detection that is not one whole piece, less clutter.
+    """Return the sheets with clutter removed, and a fault on each detection that is no whole piece.
 
-    Each sheet may be taken from another distance. So it is its own yardstick if it has many
-    pieces, or if its few are not of the size that the other sheets show.
+    Each sheet may be taken from another distance. So it is its own reference if it has many pieces,
+    or if its few are not of the size that the other sheets show.
     """
     everywhere = _references([it for sheet in sheets for it in sheet.detections])
     return [_judged(sheet, everywhere) for sheet in sheets]
 
 
 def _judged(sheet: Sheet, everywhere: list[Detection]) -> Sheet:
+    """Return one sheet with clutter removed and faults marked.
+
+    `everywhere` has the reference pieces of all the sheets, for a sheet with too few of its own.
+    """
     peers = _references(sheet.detections)
     if not (has_many := len(peers) >= _FEWEST_TO_COMPARE):
         usual, (least, most) = np.median([it.area for it in everywhere] or [1]), _AREAS_IF_CLEAR
         peers = [it for it in peers if it.is_clear and _is_squarish(it)]
         if not peers or any(least < it.area / usual < most for it in peers):
             peers = everywhere
-    areas, centres = (
-        np.array([it.area for it in peers] or [1]),
-        np.array([it.centre for it in peers]),
-    )
+    areas = np.array([it.area for it in peers] or [1])
+    centres = np.array([it.centre for it in peers])
     clarity = float(np.median([it.clarity for it in peers] or [1]))
     detections = []
-    for detection in sheet.detections:
-        near = (
-            np.argsort(abs(centres - detection.centre))[:_NEIGHBOURS] if has_many else slice(None)
-        )
+    for it in sheet.detections:
+        near = np.argsort(abs(centres - it.centre))[:_NEIGHBOURS] if has_many else slice(None)
         usual = float(np.median(areas[near]))
-        if detection.fault == FRAME or _is_cardboard(detection, usual, clarity):
-            detections.append(
-                replace(detection, fault=detection.fault or _fault(detection, usual, peers))
-            )
+        if it.fault == FRAME or _is_cardboard(it, usual, clarity):
+            detections.append(replace(it, fault=it.fault or _fault(it, usual, peers)))
     return sheet._replace(detections=detections)
 
 
@@ -94,9 +93,8 @@ def lack_tabs(sheets: list[Sheet]) -> bool:
         mask = cv2.threshold(gaps, 0, 255, cv2.THRESH_OTSU)[1]
         contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         convex += sum(cv2.contourArea(it) > LEAST_WIDTH**2 and _is_convex(it) for it in contours)
-    return convex > 1 + _CONVEX_RATIO * sum(
-        len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE]
-    )
+    detected = sum(len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE])
+    return convex > 1 + _CONVEX_RATIO * detected
 
 
 def why_no_piece(sheets: list[Sheet]) -> str:
@@ -111,29 +109,38 @@ def why_no_piece(sheets: list[Sheet]) -> str:
 
 
 def _references(detections: list[Detection]) -> list[Detection]:
+    """Return the detections that show what is usual: the faultless, with clear corners if any."""
     whole = [it for it in detections if not it.fault]
     return [it for it in whole if it.is_clear] or whole
 
 
 def _is_squarish(detection: Detection) -> bool:
+    """Return whether a detection is about as long as it is wide, unlike two joined pieces."""
     corners = detection.outline[detection.corners[0].places]
     one, other = abs(corners - np.roll(corners, 1)).reshape(2, 2).sum(0)
     return bool(1 / _OBLONG < one / other < _OBLONG)
 
 
 def _is_convex(polygon: MatLike) -> bool:
+    """Return whether a polygon nearly fills its convex hull."""
     return cv2.contourArea(polygon) > _CONVEX * cv2.contourArea(cv2.convexHull(polygon))
 
 
 def _is_cardboard(detection: Detection, usual_area: float, usual_clarity: float) -> bool:
-    """Return whether it is worth listing. A pen, a coin or a label has no tab and no blank."""
+    """Return whether a detection may be cardboard, and not a crumb, a faint pattern or convex.
+
+    A pen, a coin or a label has no tab and no blank, so it is convex.
+    """
     is_crumb = curves.area(detection.outline) < _CRUMB * usual_area and detection.fault != CUT
     is_faint = detection.clarity < _FAINT[detection.is_clear] * usual_clarity
     return not (is_crumb or is_faint or _is_convex(curves.as_polygon(16 * detection.outline)))
 
 
 def _is_object(detection: Detection, peers: list[Detection]) -> bool:
-    """Return whether it has neither the corners of the other pieces, nor two tabs or blanks."""
+    """Return whether a detection is some other object than a piece.
+
+    That is so if it has neither corners as good as those of its `peers`, nor two tabs or blanks.
+    """
 
     def second_bulge(one: Detection) -> float:
         sides = curves.sides_of(one.outline, one.corners[0].places, _SIDE_POINTS)[0]
@@ -151,6 +158,7 @@ def _is_object(detection: Detection, peers: list[Detection]) -> bool:
 
 
 def _fault(detection: Detection, usual_area: float, peers: list[Detection]) -> str | None:
+    """Return why a detection is not one whole piece, in words for the user, or else None."""
     least, most = _AREAS_IF_CLEAR if detection.is_clear else _AREAS_IF_NOT
     without_tabs = curves.area(detection.outline) / (_TABS if detection.is_clear else 1)
     if max(detection.area, without_tabs) > most * usual_area:

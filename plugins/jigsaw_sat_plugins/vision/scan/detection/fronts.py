@@ -13,6 +13,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _COARSE_WIDTH = 18  # pixels of a piece, in the search over angles
 _ANGLES = 48  # that are tried, round the circle
 _STRAY = 0.8  # of a piece's width: how far it may have moved as it was turned over
@@ -22,22 +23,22 @@ _DAMPING = np.diag([1, 1, 1e3, 1e5])  # against a move across, down, round and o
 _SNAP, _SNAP_WEIGHT = 1.5, 2  # a detection within so many strays draws the start to it, by 2 to 1
 _RING = (5, 5)  # coarse pixels: the kernel that gives the ring of ground around a shape
 _STEPS, _SAMPLES = 2, 7  # Gauss-Newton steps at each blur, and samples across the outline
-_FIT_OFFSETS = (-0.025, 0.025, 0.05)  # widths outwards, at which a fit is judged
+_PROBES = (-0.025, 0.025, 0.05)  # widths outwards, at which a fit is judged
 _BEYOND_WEIGHT = 2  # of the mask at the last of those, where the others count once
 
 
 def on_fronts(shapes: Points, centres: Points, mask: Floats, seen: Points) -> tuple[Points, Floats]:
-    """Each mirrored shape as it lies on the fronts, near its centre; and its fit, up to 1.
+    """Fit each back's mirrored shape to the sheet of fronts, near its expected centre.
 
-    `mask` is 1 on pieces and 0 on the ground. `seen` has the centres of what was found there.
+    Return the outlines as they lie there, and each one's fit, up to 1. `mask` is 1 on pieces and 0
+    on the ground. `seen` has the centres of what was detected there.
     """
     width = float(np.median([*map(curves.area, shapes)])) ** 0.5
     if len(seen):
         nearest = seen[abs(centres[:, None] - seen).argmin(1)]
         is_near = abs(nearest - centres) < _SNAP * _STRAY * width
-        centres = np.where(
-            is_near, (centres + _SNAP_WEIGHT * nearest) / (1 + _SNAP_WEIGHT), centres
-        )
+        drawn = (centres + _SNAP_WEIGHT * nearest) / (1 + _SNAP_WEIGHT)
+        centres = np.where(is_near, drawn, centres)
     scale = _COARSE_WIDTH / width
     coarse = cv2.resize(mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     stretch = Stretch(scale, scale)
@@ -53,7 +54,11 @@ def on_fronts(shapes: Points, centres: Points, mask: Floats, seen: Points) -> tu
 
 
 def _likely_poses(shape: Points, coarse: MatLike, near: complex) -> list[tuple[complex, complex]]:
-    """(turn, centre) wherever the shape covers the most piece and the least ground."""
+    """Return the best few poses of a shape near a point of a coarse mask, by template matching.
+
+    A pose is a rotation, as a unit complex number, and a centre. The best cover the most piece and
+    the least ground.
+    """
     half = int(abs(shape).max()) + 3
     stencil = np.zeros((2 * half + 1,) * 2, np.uint8)
     cv2.fillPoly(stencil, [curves.as_polygon(16 * (shape + half + half * 1j))], 255, cv2.LINE_AA, 4)
@@ -78,7 +83,10 @@ def _likely_poses(shape: Points, coarse: MatLike, near: complex) -> list[tuple[c
 
 
 def _gauss_newton(outlines: Points, mask: Floats, reach: float) -> Points:
-    """The outlines, each moved as a whole towards the edges that are within reach of it."""
+    """Return the outlines, each moved, turned and scaled as a whole onto the mask's edges.
+
+    It takes damped Gauss-Newton steps, towards the edges that are within `reach` pixels.
+    """
     offsets = np.linspace(-reach, reach, _SAMPLES)
     for _ in range(_STEPS):
         some = outlines[:, ::4]
@@ -98,12 +106,10 @@ def _gauss_newton(outlines: Points, mask: Floats, reach: float) -> Points:
 
 
 def _fits(outlines: Points, mask: Floats, width: float) -> Floats:
-    """How much is covered just inside each outline, less a fine for what is covered outside.
+    """Return how well each outline fits the mask: its mean just inside, less a penalty for outside.
 
     A dark front may not show in places, but it can't reach past its back.
     """
     step = curves.outward(outlines) * width
-    inside, near, beyond = (
-        curves.sampled(mask, outlines + it * step).mean(1) for it in _FIT_OFFSETS
-    )
+    inside, near, beyond = (curves.sampled(mask, outlines + it * step).mean(1) for it in _PROBES)
     return np.asarray(inside - near - _BEYOND_WEIGHT * beyond)

@@ -23,8 +23,13 @@ _HALF_GAP = 24  # RGB levels: a difference from the ground that gives half of th
 _per_thread = threading.local()
 
 
+def weights() -> bytes:
+    """Return the content of the network's ONNX file."""
+    return files(__package__).joinpath("pieces.onnx").read_bytes()
+
+
 def ground_of(pixels: Pixels) -> Pixels:
-    """The commonest colour within a few pieces of each pixel of an RGB picture."""
+    """Estimate the ground's colour at each pixel of an RGB picture, by a wide median filter."""
     high, wide = pixels.shape[:2]
     small = cv2.resize(pixels, (wide // _SHRINK, high // _SHRINK), interpolation=cv2.INTER_AREA)
     padded = cv2.copyMakeBorder(small, _RADIUS, _RADIUS, _RADIUS, _RADIUS, cv2.BORDER_REFLECT)
@@ -33,20 +38,23 @@ def ground_of(pixels: Pixels) -> Pixels:
 
 
 def inputs_of(pixels: Pixels, ground: Pixels) -> Floats:
-    """[channel, row, column]: the picture, and how it differs from the ground."""
+    """Return the network's input for a picture: its colours, and how they differ from the ground.
+
+    The shape is [6, row, column].
+    """
     own = pixels.transpose(2, 0, 1).astype(np.float32, order="C")
     gaps = own - ground.transpose(2, 0, 1)
     return np.concatenate([np.sqrt(own) / 8 - 1, 2 * gaps / (abs(gaps) + _HALF_GAP)])
 
 
 def logits_of(pixels: Pixels) -> Floats:
-    """[2, row, column]: the logits of a piece's top face, and of its core.
+    """Run the network on an RGB picture, and return the logits of a piece's top face and its core.
 
-    The core ends a little inside the outline, so the cores of two pieces that touch lie apart.
+    The shape is [2, row, column]. The core ends a little inside the outline, so the cores of two
+    pieces that touch lie apart.
     """
     if not hasattr(_per_thread, "network"):
-        weights = files(__package__).joinpath("pieces.onnx").read_bytes()
-        _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights, np.uint8))
+        _per_thread.network = cv2.dnn.readNetFromONNX(np.frombuffer(weights(), np.uint8))
     high, wide = pixels.shape[:2]
     padded = cv2.copyMakeBorder(pixels, 0, -high % _STEP, 0, -wide % _STEP, cv2.BORDER_REFLECT)
     pixels = np.asarray(padded, np.uint8)
@@ -61,5 +69,6 @@ def logits_of(pixels: Pixels) -> Floats:
 
 
 def _tiles(length: int) -> list[tuple[int, int]]:
+    """Split `length` pixels into nearly equal tiles, and return their starts and ends."""
     steps = np.linspace(0, length // _STEP, -(-length // _TILE) + 1).astype(int)
     return list(pairwise((_STEP * steps).tolist()))

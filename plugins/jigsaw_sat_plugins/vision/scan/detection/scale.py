@@ -11,6 +11,7 @@ from jigsaw_sat_plugins.vision.scan.pixels import resized
 MOST_ZOOM = 2.5  # no picture is enlarged more for the network
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 # Sizes of the whole picture in pixels, as the root of its area. The cheap and likely come first.
 _SIZES = (350, 140, 750, 1500)
 _SAMPLE = 12  # blobs at each size
@@ -20,7 +21,10 @@ _TOO_WIDE = 1.5  # times the network's best width: no larger size is tried for s
 
 
 def piece_width(pixels: Pixels) -> float:
-    """A piece's width in the picture's own pixels, or 0 if no size shows anything like a piece."""
+    """Estimate a piece's width in the picture's pixels, by running the network at several sizes.
+
+    It is 0 if no size shows anything like a piece.
+    """
     whole = (pixels.shape[0] * pixels.shape[1]) ** 0.5
     merit, best = 0.0, 0.0
     for size in _SIZES:
@@ -36,10 +40,12 @@ def piece_width(pixels: Pixels) -> float:
 
 
 def _pieces_in(logits: Floats) -> tuple[float, float, float]:
-    """About how many blobs are shaped like pieces, their share of all blobs, and their width."""
-    found, _ = cv2.findContours(
-        (logits[0] > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-    )
+    """Estimate how many blobs in the logits are shaped like pieces, their share, and their width.
+
+    The share is of all the blobs, and is weighted by clarity.
+    """
+    binary = (logits[0] > 0).view(np.uint8)
+    found, _ = cv2.findContours(binary, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     areas = np.sort([it for it in map(cv2.contourArea, found) if it > _LEAST_WIDTH**2])
     if not len(areas):
         return 0, 0, 0

@@ -1,4 +1,4 @@
-"""From one picture to what lies on it."""
+"""Reading one picture into a Sheet: the detections on it, and the pixels that they came from."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +23,7 @@ MARKS = 8  # points on each side, for the descriptors
 LONGEST = 30_000  # pixels of a side: OpenCV samples no longer picture
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _MOST_PIXELS = 30_000_000  # that the network is run on, which bounds the time and the memory
 _SLACK = 1.25  # pieces that are so much larger or smaller than was thought are detected again
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 92, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, 0x111111]
@@ -32,7 +33,7 @@ _ROW_HEIGHT = 0.8  # widths: a piece so far below the first of a row starts the 
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """What looks like a piece."""
+    """Something on a sheet that may be a piece: its outline, its corners and any fault."""
 
     outline: Points  # in the pixels of its picture
     corners: tuple[Corners, ...]  # the best choice first
@@ -47,21 +48,27 @@ class Detection:
 
     @cached_property
     def marks(self) -> Points:
-        """A few points along each side, by which a piece is known again."""
+        """A few evenly spaced points along each side, from which its descriptor is made."""
         sides = curves.sides_of(self.outline, self.corners[0].places, 2 * MARKS + 1)[0]
         return sides[:, 1::2].ravel()
 
     @property
     def is_clear(self) -> bool:
+        """Whether the outline has four clear corners."""
         return corners.is_clear(self.corners)
 
     @cached_property
     def area(self) -> float:
-        """The area between its corners, if they are clear: tabs and blanks change it by half."""
+        """The area between the corners if they are clear, and else inside the outline.
+
+        The corners are the better measure, since tabs and blanks change the outline's area by half.
+        """
         return curves.area(self.outline[self.corners[0].places] if self.is_clear else self.outline)
 
 
 class Sheet(NamedTuple):
+    """A picture of loose pieces, with what was detected on it."""
+
     page: Page
     size: tuple[int, int]  # the picture's width and height
     detections: list[Detection]  # in reading order
@@ -73,14 +80,24 @@ class Sheet(NamedTuple):
 
     @property
     def pieces(self) -> list[Detection]:
+        """The detections that are whole pieces: those with no fault."""
         return [it for it in self.detections if not it.fault]
 
+    @property
+    def skipped(self) -> list[Detection]:
+        """The detections that are left out: those with a fault."""
+        return [it for it in self.detections if it.fault]
+
+    def only(self, kept: set[Detection]) -> "Sheet":
+        """Return the sheet with only those of its detections that are in `kept`."""
+        return self._replace(detections=[it for it in self.detections if it in kept])
+
     def pixels(self) -> tuple[Pixels, Stretch]:
-        """The picture in RGB as the network saw it, and the way to there from its own pixels."""
+        """Return the RGB picture that the network saw, and the transform to it from the file."""
         return self._decoded(self.jpeg, cv2.IMREAD_COLOR_RGB)
 
     def mask(self) -> tuple[Pixels, Stretch]:
-        """The share of each such pixel that a piece covers, up to 255, and the way to there."""
+        """Return the soft mask, from 0 to 255, and the transform to it from the file's pixels."""
         return self._decoded(self.mask_png, cv2.IMREAD_GRAYSCALE)
 
     def _decoded(self, content: bytes, flags: int) -> tuple[Pixels, Stretch]:
@@ -89,7 +106,10 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(page: Page, share: float | None = None) -> Sheet:
-    """What lies on a picture. `share` is a piece's width over the root of its area, if known."""
+    """Read a picture, detect what lies on it, and return it as a Sheet.
+
+    `share` is a piece's width over the square root of the picture's area, if that is known.
+    """
     pixels, size, width = _pixels_of(page, share)
     high, wide = pixels.shape[:2]
     most = min(MOST_ZOOM, (_MOST_PIXELS / (high * wide)) ** 0.5, LONGEST / max(high, wide))
@@ -123,6 +143,7 @@ def _pixels_of(page: Page, share: float | None) -> tuple[Pixels, Size, float]:
 
 
 def _detect(pixels: Pixels, width: float) -> tuple[list[Detection], Floats]:
+    """Return the detections in a picture whose pieces are about `width` wide, and its soft mask."""
     logits, detections = network.logits_of(pixels), []
     for it in blobs.blobs_in(logits, width):
         fault = FRAME if it.is_frame else CUT if it.is_cut else None
@@ -131,12 +152,13 @@ def _detect(pixels: Pixels, width: float) -> tuple[list[Detection], Floats]:
 
 
 def usual_width(detections: list[Detection]) -> float:
-    """The median width of the detections that are clearly pieces, or 0 if there is none."""
+    """Return the median width of the detections that are clearly pieces, or 0 if there is none."""
     areas = [curves.area(it.outline) for it in detections if it.is_clear and not it.fault]
     return float(np.median(areas or [0]) ** 0.5)
 
 
 def in_reading_order(detections: list[Detection]) -> list[Detection]:
+    """Return the detections sorted into rows from the top, and from the left within each row."""
     width, rows = usual_width(detections), list[list[Detection]]()
     for detection in sorted(detections, key=lambda it: it.centre.imag):
         if not rows or detection.centre.imag - rows[-1][0].centre.imag > _ROW_HEIGHT * width:

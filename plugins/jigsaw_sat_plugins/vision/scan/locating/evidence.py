@@ -1,4 +1,4 @@
-"""What the places on the lid say of the seams, and what the seams say of the places."""
+"""Combining the evidence of the lid and of the seams: each improves the other's guesses."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 # A place that costs so much more is e times less likely: before the lid is tinted, and after.
 _TEMPERATURES = (0.12, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
@@ -45,6 +46,7 @@ class Spot(NamedTuple):
     is_sure: bool
 
     def sides_of(self, piece: Cardboard) -> Points:
+        """Return the piece's sides as they lie at this spot on the lid, as [side, point]."""
         return self.where + piece.upright * 1j**self.turns
 
 
@@ -58,15 +60,17 @@ class Member(NamedTuple):
 
 
 def chances_of(places: Places, is_tinted: bool) -> Floats:
-    """[piece, choice]: how likely each place is. Two pieces that want one place share it."""
+    """Return the probability of each of the pieces' places, as [piece, choice].
+
+    It is a softmax of the costs, which leaves some chance for a place that is not listed. Two
+    pieces that want one place share it.
+    """
     best, temperature = places.costs[:, 0], _TEMPERATURES[is_tinted]
-    usual = np.percentile(
-        best[places.leads >= min(CLEAR_LEAD, places.leads.max())], _USUAL_PERCENTILE
-    )
+    is_clear = places.leads >= min(CLEAR_LEAD, places.leads.max())
+    usual = np.percentile(best[is_clear], _USUAL_PERCENTILE)
     odds = np.exp((best[:, None] - places.costs) / temperature)
-    unlisted = _UNLISTED * np.where(odds > 0, odds, 1).min(1) + np.exp(
-        (best - usual - _HIDDEN) / temperature
-    )
+    hidden = np.exp((best - usual - _HIDDEN) / temperature)
+    unlisted = _UNLISTED * np.where(odds > 0, odds, 1).min(1) + hidden
     chances = odds / (odds.sum(1) + unlisted)[:, None]
     claims = chances[:, 0] ** _CLAIM_POWER
     for piece, own in enumerate(places.where):
@@ -79,7 +83,7 @@ def chances_of(places: Places, is_tinted: bool) -> Floats:
 
 
 def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floats) -> Floats:
-    """The seams' costs: lower for sides that meet on the lid, and higher for those far apart.
+    """Return the seams' costs, made lower for sides that meet on the lid and higher for the others.
 
     `middles` is [piece, side]: the middle between each side's corners, about the piece's own.
     """
@@ -106,7 +110,10 @@ def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floa
 
 
 def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> list[Spot | None]:
-    """Each piece's place, by itself or with its group. It is None if nothing suits."""
+    """Return each piece's spot on the lid, from its own places or from where its group lies.
+
+    It is None if nothing suits.
+    """
     spots: list[Spot | None] = [
         Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > _LISTED else None
         for where, turns, own, n in zip(*places[:2], chances, chances.argmax(1), strict=True)
@@ -132,7 +139,11 @@ def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> lis
 def _group_transform(
     group: list[Member], places: Places, chances: Floats
 ) -> tuple[Floats, int] | None:
-    """The transform from a group to the lid, and its turn, if the group lies there surely."""
+    """Return the transform from a group's coordinates to the lid's, and its quarter turns.
+
+    As in RANSAC, each likely place of a piece proposes a pose of the group, and the one with the
+    most support is fitted. It is None unless that pose clearly beats its rivals.
+    """
     if not group:
         return None
     pieces, own, own_turns, _ = (np.array(it) for it in zip(*group, strict=True))

@@ -22,6 +22,7 @@ _WRONG = (
 )
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _TRIES = 8_000  # places that are compared closely
 # In Lab units: nine backs in ten have less contrast, and their mean colours deviate less.
 _PLAIN_PERCENTILE, _PLAIN_CONTRAST, _PLAIN_SPREAD = 90, 4.5, 8
@@ -64,6 +65,7 @@ def assembled(
 
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
+    """Return the pieces of each group of the assembly, with their aligned positions in it."""
     middles = aligned(box.pieces, assembly)[:, :, 0].mean(1)
     return [
         [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
@@ -72,7 +74,7 @@ def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
 
 
 def _upright(assembly: js.Assembly, spots: list[Spot | None]) -> js.Assembly:
-    """Each group, turned as most of its sure places say."""
+    """Return the assembly with each group turned to the lid's way up, as its sure spots vote."""
     for number, group in enumerate(assembly.groups):
         placed = ((it, spots[it.number - 1]) for it in group)
         votes = Counter((spot.turns - it.turns) % 4 for it, spot in placed if spot and spot.is_sure)

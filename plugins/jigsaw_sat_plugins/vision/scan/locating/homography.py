@@ -1,4 +1,7 @@
-"""The lid's scale, slant and colours, from the pieces that have the most to show."""
+"""Fitting the lid's homography and colours, from the pieces with the most contrast: the probes.
+
+A view is the six parameters of a homography: see `_lid`.
+"""
 
 from itertools import product
 
@@ -13,6 +16,7 @@ from jigsaw_sat_plugins.vision.scan.pixels import resized
 CLEAR_LEAD = 0.3  # over the next place, as the logarithm of a ratio of distances
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _PROBES = (16, 48)  # pieces that are tried: for the scale, and for the slant and the colours
 _ACROSS = (3, 62)  # pieces along the picture's longer side, at least and at most
 _LEAST_WIDTH = 6  # pixels of a piece
@@ -39,7 +43,10 @@ _RIDGE = 200  # squared Lab units: the penalty of the tint's regression
 
 
 def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
-    """The lid as these pieces lie on it, or None if they don't."""
+    """Return the lid with the homography and tint under which the pieces match its picture.
+
+    It is None if they match under none, as on a wrong lid.
+    """
     count, ranked = len(patches.masks), np.argsort(-patches.contrasts)
     few, more = (
         patches.some(ranked[: max(n, count // 2) : max(1, count // 2 // n)]) for n in _PROBES
@@ -66,11 +73,15 @@ def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
 
 
 def _is_unlike(view: Floats, others: list[Floats]) -> bool:
+    """Return whether a view clearly differs in scale or in angle from every one of `others`."""
     return all(abs(view - it)[:2].max() > _UNLIKE for it in others)
 
 
 def _scales(pixels: Pixels, count: int) -> Floats:
-    """Logarithms of the widths that a piece may have. The picture must hold all the pieces."""
+    """Return the log widths in pixels to try for a piece on the lid, the largest first.
+
+    The picture must be able to hold all `count` pieces.
+    """
     high, wide = pixels.shape[:2]
     least = max(_LEAST_WIDTH, max(high, wide) / _ACROSS[1])
     most = min(max(high, wide) / _ACROSS[0], _WIDEST * (high * wide / count) ** 0.5)
@@ -79,7 +90,11 @@ def _scales(pixels: Pixels, count: int) -> Floats:
 
 
 def _lid(pixels: Pixels, view: Floats) -> Lid:
-    """A view is a piece's log width, the turn, the stretch, the shear, and the slant each way."""
+    """Return the Lid of these pixels, with the homography that a view's parameters describe.
+
+    They are a piece's log width, the angle, the stretch, the shear, and the slant in two
+    directions.
+    """
     (scale, angle, stretch, shear, *slant), (high, wide) = view, pixels.shape[:2]
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     flat = np.eye(3)
@@ -89,24 +104,27 @@ def _lid(pixels: Pixels, view: Floats) -> Lid:
 
 
 def _evidence(places: Places) -> float:
+    """Return how strongly the places confirm a view: the sum of their leads beyond chance."""
     return float(np.maximum(places.leads - _CHANCE_LEAD, 0).sum())
 
 
 def _improved(pixels: Pixels, view: Floats, probes: Patches, rounds: int) -> tuple[Floats, Places]:
-    """Place the probes, change the view to suit those that lead, and place them again."""
+    """Return a refined view, and the probes' places in it.
+
+    Each round fits the view to the probes that lead, and places them all again.
+    """
     places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
     for _ in range(rounds):
         count = max(1, min(_FIT_PROBES, (places.leads > _FIT_LEAD).sum()))
         leading = np.argsort(-places.leads)[:count]
-        view = _coordinate_descent(
-            pixels, view, probes.some(leading), Places._make(it[leading] for it in places)
-        )
+        theirs = Places._make(it[leading] for it in places)
+        view = _coordinate_descent(pixels, view, probes.some(leading), theirs)
         places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
     return view, places
 
 
 def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: Places) -> Floats:
-    """The view in which the probes look most like their places. One number changes at a time."""
+    """Return the view that best matches the probes to their places, by coordinate descent."""
     first = _lid(pixels, view)
     small, stretch = resized(pixels, min(1, FINE / first.width))
     colours, to_small = comparable(small), stretch.matrix
@@ -121,9 +139,8 @@ def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: P
         lid, total = _lid(pixels, view), 0.0
         starts = curves.projected(centres, np.linalg.inv(lid.homography))
         for number, (own, arms) in enumerate(parts):
-            points = curves.projected(
-                starts[number] + steps[:, None] + arms, to_small @ lid.homography
-            )
+            moved = starts[number] + steps[:, None] + arms
+            points = curves.projected(moved, to_small @ lid.homography)
             costs = costs_of(own, curves.sampled(colours, points), lid)
             centres[number] = curves.projected(starts[number] + steps, lid.homography)[
                 costs.argmin()
@@ -142,7 +159,10 @@ def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: P
 
 
 def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
-    """The lid, with the change of colours that makes it look like the probes that lead."""
+    """Return the lid with a tint that maps its colours to those of the probes that lead.
+
+    The tint is fitted by ridge regression. With too few such probes, the lid is returned as it is.
+    """
     colours, terms, changes = lid.colours(FINE), [], []
     for n in np.flatnonzero(places.leads > CLEAR_LEAD):
         is_on = probes.masks[n] > 0.5

@@ -1,4 +1,4 @@
-"""The rows and columns of the places on the lid, where flat sides show where the board ends."""
+"""Turning places on the lid into the rows and columns of a board, and turning boards and groups."""
 
 from collections import Counter
 from dataclasses import replace
@@ -11,6 +11,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Mask, Points
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _LONGEST_STEP = 6  # cells: over a longer one, the count of rows could slip
 _OFF_GRID = 0.35  # of a cell: a place that is further from the lattice gets no cell
 _ASTRAY = 0.03  # of the pieces may lie outside the board
@@ -22,9 +23,11 @@ Size = tuple[int, int]
 def pinned(
     spots: dict[int, Spot], middles: Points, flats: Mask, size: Size | None
 ) -> tuple[Size, list[js.Pin]] | None:
-    """The board's size, with the lid's way up, and a pin for each of these sure places.
+    """Return the board's size, with the lid's way up, and pins for the pieces at these sure spots.
 
-    `middles` and `flats` are [piece, side]: the middle of each side, and whether it is flat.
+    It is None if the flat sides and `size` don't show where the board ends. A piece gets no pin if
+    it shares its cell, or if its flat sides don't suit it. `middles` and `flats` are [piece, side]:
+    the middle of each side, and whether it is flat.
     """
     turned = np.array([np.roll(middles[n], it.turns) * 1j**it.turns for n, it in spots.items()])
     wide = np.median(turned[:, 1].real - turned[:, 3].real)
@@ -54,7 +57,7 @@ def pinned(
 
 
 def with_board_turned(assembly: js.Assembly) -> js.Assembly:
-    """The size and the holes after a quarter turn clockwise. The groups stay as they are."""
+    """Return the assembly with its size and holes, but no group, turned a quarter clockwise."""
     last, holes = (assembly.rows or 0) - 1, assembly.holes
     holes = holes and tuple(sorted((column, last - row) for row, column in holes))
     return replace(assembly, rows=assembly.columns, columns=assembly.rows, holes=holes)
@@ -77,7 +80,11 @@ def with_group_turned(assembly: js.Assembly, index: int, turns: int) -> js.Assem
 
 
 def _cells(where: Points) -> dict[int, complex]:
-    """Whole numbers for the places, each counted from the nearest that has its own already."""
+    """Snap points to a lattice of unit cells, and return column + row * 1j by each point's index.
+
+    Each is counted from the nearest point that already has a cell. One that is off the lattice, or
+    far from the others, is left out.
+    """
     cells: dict[int, complex] = {}
     gaps, nearest = np.full(len(where), np.inf), np.zeros(len(where), int)
     is_open = np.ones(len(where), bool)
@@ -94,13 +101,19 @@ def _cells(where: Points) -> dict[int, complex]:
 
 
 def _wall(lines: list[int]) -> int | None:
-    """The row or column that most of the flat sides are in, if at least two are."""
+    """Return the row or column that most of `lines` name, or None if too few agree.
+
+    `lines` are those of the flat sides that face one direction, so this is an edge of the board.
+    """
     line, count = [*Counter(lines).most_common(1), (0, 0)][0]
     return line if count >= 2 and count > _WALL_SHARE * len(lines) else None
 
 
 def _span(first: int | None, last: int | None, length: int | None) -> list[range]:
-    """The rows or columns of the board, if its two ends and its length show them and agree."""
+    """Return the range of the board's rows or columns, from any two of its ends and its length.
+
+    It is in a list, which is empty if too little is known, or if the three disagree.
+    """
     if length and first is None and last is not None:
         first = last - length + 1
     if length and last is None and first is not None:

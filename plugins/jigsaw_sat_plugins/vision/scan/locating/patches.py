@@ -1,4 +1,4 @@
-"""The pieces and the lid, as colours that can be compared."""
+"""The pieces and the lid, resampled into colours that can be compared."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
 
 FINE = 18  # pixels to a piece's width
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _AXIS = (np.arange(28) - 13.5) / FINE
 # The points of a patch, about its piece's middle. They reach to the ends of the tabs.
 GRID: Points = _AXIS + 1j * _AXIS[:, None]
@@ -27,7 +28,7 @@ _OFFSET_TERM = 30  # Lab units: the tint's constant term, so that it is as large
 
 
 class Patches(NamedTuple):
-    """The pieces, each with its first side on top."""
+    """A small square picture and a mask of each piece, with its first side on top."""
 
     colours: Floats  # [piece, row, column, 3]
     masks: Floats  # [piece, row, column]: 1 on the piece, and 0 off it
@@ -37,17 +38,19 @@ class Patches(NamedTuple):
 
     @property
     def means(self) -> Floats:
+        """Each piece's mean colour."""
         masks = self.masks[..., None]
         return np.asarray((self.colours * masks).sum((1, 2)) / masks.sum((1, 2)))
 
     @property
     def contrasts(self) -> Floats:
+        """Each piece's root mean square difference from its mean colour."""
         squares = np.square(self.colours - self.means[:, None, None]).sum(3)
         return np.asarray(np.sqrt((squares * self.masks).sum((1, 2)) / self.masks.sum((1, 2))))
 
 
 class Lid(NamedTuple):
-    """The picture of the lid, and how it is seen."""
+    """The picture of the lid, with the homography and colour correction that suit the pieces."""
 
     pixels: Pixels
     homography: Floats  # 3x3, from places to its pixels
@@ -55,7 +58,10 @@ class Lid(NamedTuple):
     tint: Floats | None = None
 
     def corners(self) -> tuple[complex, complex]:
-        """The least and the greatest place that it shows, but for a far horizon."""
+        """Return the top left and bottom right of the places that the picture shows.
+
+        A far horizon is cut off.
+        """
         high, wide = self.pixels.shape[:2]
         seen = np.array([0, wide, 1j * high, wide + 1j * high])
         places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.homography)))
@@ -64,11 +70,14 @@ class Lid(NamedTuple):
 
     @property
     def width(self) -> float:
-        """A piece's width in its pixels, at its middle."""
+        """A piece's width in the picture's pixels, at its middle."""
         return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.homography))[0]))
 
     def rectified(self, width: float) -> Pixels:
-        """The picture between its `corners`, with so many pixels to a piece's width."""
+        """Return the lid as seen from straight above, with `width` pixels to a piece's width.
+
+        It reaches between the `corners`.
+        """
         least, most = self.corners()
         small, stretch = resized(self.pixels, min(1, _OVERSAMPLING * width / self.width))
         spread = np.array([[1 / width, 0, least.real], [0, 1 / width, least.imag], [0, 0, 1]])
@@ -80,7 +89,7 @@ class Lid(NamedTuple):
         return np.asarray(flat, np.uint8)
 
     def colours(self, width: float) -> Floats:
-        """The rectified picture, in the colours that the pieces would have."""
+        """Return the rectified lid in `comparable` colours, corrected by the tint if it has one."""
         colours = comparable(self.rectified(width))
         if self.tint is None:
             return colours
@@ -89,18 +98,23 @@ class Lid(NamedTuple):
         return (self.colour_terms(colours, places) @ self.tint).astype(np.float32)
 
     def colour_terms(self, colours: Floats, places: Points) -> Floats:
-        """A colour and 1, and the same times how far right and down it is: light is uneven."""
+        """Return the 12 terms of the tint's linear model, for colours of the lid at these places.
+
+        They are the colour and a constant, and the same times how far right and how far down the
+        place is, since light is uneven.
+        """
         at = (places * self.width / max(self.pixels.shape)).astype(np.complex64)[..., None]
         own = np.concatenate([colours, np.full_like(colours[..., :1], _OFFSET_TERM)], -1)
         return np.concatenate([own, own * at.real, own * at.imag], -1)
 
 
 def comparable(pixels: Pixels) -> Floats:
-    """The colours of RGB pixels, in the form in which a piece is compared with the lid."""
+    """Convert RGB pixels to the weighted Lab colours in which pieces are compared with the lid."""
     return in_lab(pixels) * _CHROMA
 
 
 def patches_of(pieces: list[Cardboard]) -> Patches:
+    """Cut each piece out of its sheet, upright and at one scale, and return them as Patches."""
     size, colours, masks = len(GRID), [], []
     axis = (np.arange(size * _OVER) - (size * _OVER - 1) / 2) / (FINE * _OVER)
     for _, some in groupby(pieces, lambda piece: piece.sheet.page):

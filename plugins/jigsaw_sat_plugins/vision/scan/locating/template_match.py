@@ -1,4 +1,4 @@
-"""The likeliest places of each piece, on a lid that is seen straight.
+"""Finding the likeliest places of each piece on a rectified lid, by template matching.
 
 A small square from the middle of the piece is compared with every place at once. The best few
 places are then compared with all of the piece, in finer detail.
@@ -15,6 +15,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
+
 _COARSE, _SQUARE = 7, 7  # pixels to a piece's width, and to the side of its small square
 _CHOICES = (6, 200)  # places of one piece, at least and at most
 _BAND = 8_000_000  # distances that are held at a time
@@ -29,7 +30,7 @@ _BLUR, _FILL_BLUR, _FILL_WEIGHT = 0.9, 4, 0.01  # sigmas in pixels; the faint wi
 
 
 class Places(NamedTuple):
-    """[piece, choice], the best first."""
+    """Each piece's candidate places on the lid, as [piece, choice] with the best first."""
 
     where: Points
     turns: Indices  # quarter turns clockwise, from having its first side on top
@@ -37,14 +38,17 @@ class Places(NamedTuple):
 
     @property
     def leads(self) -> Floats:
+        """How much less each piece's best place costs than its second best, up to a limit."""
         return np.minimum(self.costs[:, 1] - self.costs[:, 0], _MOST_LEAD)
 
 
 def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
-    """About so many places are tried in all, so a few pieces each get more."""
-    where, turns = _coarse_places(
-        patches, lid, int(np.clip(tries // len(patches.masks), *_CHOICES))
-    )
+    """Return the likeliest places and turns of each piece on the lid, with their costs.
+
+    About `tries` places are compared closely in all, so a few pieces each get more.
+    """
+    choices = int(np.clip(tries // len(patches.masks), *_CHOICES))
+    where, turns = _coarse_places(patches, lid, choices)
     colours, least = lid.colours(FINE), lid.corners()[0]
     costs = np.zeros(where.shape)
     for piece, (own, mask) in enumerate(zip(*patches, strict=True)):
@@ -64,7 +68,11 @@ def places_of(patches: Patches, lid: Lid, tries: int) -> Places:
 
 
 def costs_of(own: Floats, seen: Floats, lid: Lid) -> Floats:
-    """How unlike a piece's colours [point, 3] are to each row of the lid's [..., point, 3]."""
+    """Return the log distance from a piece's colours to those at each of some places on the lid.
+
+    The distance comes from their normalised cross-correlation, and the difference of their means.
+    `own` is [point, 3], and `seen` is [..., point, 3].
+    """
     weights = np.full(len(own), 1 / len(own), np.float32)
     own_mean, means = weights @ own, weights @ seen
     flat, pattern = seen.reshape(*seen.shape[:-2], -1), (own - own_mean).ravel()
@@ -73,18 +81,21 @@ def costs_of(own: Floats, seen: Floats, lid: Lid) -> Floats:
     own_scale, scales = own_square + _PLAIN**2, squares + _PLAIN**2
     correlation = flat @ pattern / len(own) / np.sqrt(own_scale * scales)
     apart = np.square((means - own_mean) / _MEAN_SPREADS[lid.tint is not None]).sum(-1)
-    return np.asarray(
-        np.log(own_square / own_scale + squares / scales - 2 * correlation + apart + _NOISE)
-    )
+    distances = own_square / own_scale + squares / scales - 2 * correlation + apart
+    return np.asarray(np.log(distances + _NOISE))
 
 
 def _ranked(places: Places) -> Places:
+    """Return the places with each piece's choices sorted by cost, the cheapest first."""
     order = places.costs.argsort(1)
     return Places._make(np.take_along_axis(it, order, 1) for it in places)
 
 
 def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, Indices]:
-    """The best places and turns of the small squares. No two lie in one block of the lid."""
+    """Return each piece's best few places and turns, from matching a small square of it everywhere.
+
+    For one turn, no two places lie in the same block of the lid, which is one piece wide.
+    """
     spread, colours = _MEAN_SPREADS[lid.tint is not None], lid.colours(_COARSE)
     # A piece at the picture's edge has its whole square, and the last block is full.
     before, after = _SQUARE // 2, _SQUARE // 2 + _COARSE - 1
@@ -111,7 +122,10 @@ def _coarse_places(patches: Patches, lid: Lid, choices: int) -> tuple[Points, In
 
 
 def _squares(patches: Patches) -> Floats:
-    """[piece, turn, row, column, 3]. A blank is filled with the colours around it."""
+    """Return a small square from the middle of each piece, in all four turns.
+
+    The shape is [piece, turn, row, column, 3]. A blank is filled with the colours around it.
+    """
     axis = (np.arange(_SQUARE) - _SQUARE // 2) / _COARSE
     points, found = FINE * (axis + 1j * axis[:, None] - GRID[0, 0]), []
     for colours, mask in zip(*patches, strict=True):
@@ -123,7 +137,10 @@ def _squares(patches: Patches) -> Floats:
 
 
 def _features(squares: Floats, spread: float) -> Floats:
-    """Rows whose distances are those of `costs_of`, with a last column of zeros."""
+    """Return a vector for each square, such that squared distances are those behind `costs_of`.
+
+    Each ends with a spare column of zeros.
+    """
     points = squares.shape[1]
     means = np.full(points, 1 / points, np.float32) @ squares
     found = np.zeros((len(squares), 3 * points + 4), np.float32)

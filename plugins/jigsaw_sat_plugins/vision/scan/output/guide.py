@@ -36,7 +36,10 @@ Publish = Callable[[bytes], str]
 
 
 class Naming(NamedTuple):
-    """What a guide calls things. Pieces and groups are in the order of the result's."""
+    """The names of a guide's sheets and pieces, and the numbers of its groups.
+
+    Pieces and groups are in the order of the result's.
+    """
 
     sheets: dict[Page, str]
     pieces: list[str]  # what their ticks are stored under
@@ -44,14 +47,18 @@ class Naming(NamedTuple):
 
 
 def file_page(result: Result) -> str:
-    """The guide as one file, which holds its pictures."""
+    """Return the guide as one HTML page that holds its own pictures."""
     guide = data(result, lambda it: "data:image/jpeg;base64," + base64.b64encode(it).decode())
     image = f'<img id="finished" alt="The finished puzzle" src="{guide["board"].pop("picture")}">'
     return page(guide, guide["summaries"][0], image)
 
 
 def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: str = "") -> str:
-    """The guide's page. `summary` and the markup `image` are what shows without scripts."""
+    """Return the guide's HTML, with its styles, its scripts and the data `guide` inside.
+
+    `summary` and the markup `image` are what shows without scripts. `script` is more JavaScript to
+    add.
+    """
 
     def read(name: str) -> str:
         return files(__package__).joinpath(name).read_text("utf-8")
@@ -67,7 +74,10 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
 
 
 def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict[str, Any]:
-    """Return what the page's script shows."""
+    """Return the guide's data for the page's script: its sheets, pieces, groups and holes.
+
+    `publish` is given each JPEG, and returns the address at which the page will find it.
+    """
     pieces, sheets, size = result.pieces, result.sheets, result.extent
     naming = naming or _own_naming(result)
     numbers = {it.page: n for n, it in enumerate(sheets)}
@@ -110,7 +120,10 @@ def _own_naming(result: Result) -> Naming:
 
 
 def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
-    """Return a sheet's picture, and what was skipped on it. `may_be_piece` asks for a retake."""
+    """Return the guide's data for a sheet: its size, its picture, and what was skipped on it.
+
+    A skipped thing with `may_be_piece` asks for a retake.
+    """
     skipped = [
         detection_data(it)
         | {"sheet": number, "reason": _reason(it.fault), "may_be_piece": it.fault in REMEDIES}
@@ -121,6 +134,7 @@ def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any
 
 
 def detection_data(detection: Detection) -> dict[str, Any]:
+    """Return the guide's data for a detection: its simplified outline, centre and radius."""
     points = cv2.approxPolyDP(
         curves.as_polygon(detection.outline), abs(detection.area) ** 0.5 / 100, True
     )
@@ -132,13 +146,14 @@ def detection_data(detection: Detection) -> dict[str, Any]:
 
 
 def _reason(fault: str) -> str:
-    retake = (
-        f" {sentence(REMEDIES[fault] + ', and take the sheet again')}" if fault in REMEDIES else ""
-    )
-    return sentence(fault) + retake
+    """Return a fault as a sentence, followed by its remedy if it has one."""
+    if fault not in REMEDIES:
+        return sentence(fault)
+    return f"{sentence(fault)} {sentence(REMEDIES[fault] + ', and take the sheet again')}"
 
 
 def sentence(words: str) -> str:
+    """Return the words with a capital first letter and one full stop."""
     return f"{words[0].upper()}{words[1:].rstrip('.')}."
 
 
@@ -153,6 +168,7 @@ def _pair(point: complex) -> list[int]:
 
 
 def _piece(laid: Laid) -> dict[str, Any]:
+    """Return the guide's data for a piece: where it was found, where it goes, and how surely."""
     is_sure = laid.is_sure or laid.is_on_lid
     joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
     return detection_data(laid.piece.detection) | {
@@ -167,7 +183,7 @@ def _piece(laid: Laid) -> dict[str, Any]:
 
 
 def _neighbours(pieces: list[Laid]) -> list[list[int]]:
-    """For each piece, those that it touches in its group."""
+    """Return, for each piece, the indices of the pieces beside it in its group."""
     cells = [it.joined and (it.group, it.joined.row, it.joined.column) for it in pieces]
     at = {cell: number for number, cell in enumerate(cells)}
     around = ([(it[0], it[1] + r, it[2] + c) for r, c in _STEPS] if it else [] for it in cells)
@@ -175,9 +191,10 @@ def _neighbours(pieces: list[Laid]) -> list[list[int]]:
 
 
 def _steps(result: Result, beside: list[list[int]]) -> list[int]:
-    """Return each piece's turn to be laid. The group with most sure pieces comes first.
+    """Return each piece's position in the order of laying.
 
-    A group grows along its frame and then by rows, and its doubtful pieces wait.
+    The group with most sure pieces comes first. A group grows along its frame and then by rows, and
+    its doubtful pieces wait. `beside` has each piece's neighbours.
     """
     pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).sum(1) > 0
     ranks = {index + 1: rank for rank, index in enumerate(largest_first(result.assembly))}
@@ -200,6 +217,7 @@ def _steps(result: Result, beside: list[list[int]]) -> list[int]:
 
 
 def _groups(result: Result, numbers: list[int]) -> list[dict[str, Any]]:
+    """Return the guide's data for each group: its number, and its size in rows and columns."""
     found, assembly = [], result.assembly
     for group, number in zip(assembly.groups, numbers, strict=True):
         size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
@@ -210,6 +228,7 @@ def _groups(result: Result, numbers: list[int]) -> list[dict[str, Any]]:
 
 
 def _holes(result: Result) -> list[dict[str, Any]]:
+    """Return the guide's data for each hole: its cell, and where it is in the finished picture."""
     if not (holes := result.assembly.holes):
         return []
     board = result.assembly.groups[0]

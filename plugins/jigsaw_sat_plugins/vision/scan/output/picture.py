@@ -22,14 +22,13 @@ _SQUARE_SPAN = 2.2  # a square's side over the radius of what was skipped, to le
 
 
 def finished(result: Result, zoom: float) -> Pixels:
-    """The picture, with so many pixels to each unit of the layout."""
+    """Draw every piece where it is laid, over any lid, with `zoom` pixels to a layout unit."""
     wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
     if result.lid:
         lid = result.lid.rectified(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
-        canvas[: lid.shape[0], : lid.shape[1]] = cv2.convertScaleAbs(
-            lid, None, _LID_GAIN, _LID_OFFSET
-        )
+        dimmed = cv2.convertScaleAbs(lid, alpha=_LID_GAIN, beta=_LID_OFFSET)
+        canvas[: lid.shape[0], : lid.shape[1]] = dimmed
     for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
         own = list(some)
         pixels, stretch = _pixels(own[0].piece.sheet, zoom)
@@ -40,7 +39,10 @@ def finished(result: Result, zoom: float) -> Pixels:
 
 
 def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
-    """The sheet's own pixels, or the file again where that is too coarse."""
+    """Return a sheet's picture, sharp enough to draw at `zoom`, and the transform to it.
+
+    The file is read again if the sheet's own copy is too coarse.
+    """
     if zoom <= 1:
         return sheet.pixels()
     scale = min(1, 100 * zoom / (usual_width(sheet.detections) or 100), LONGEST / max(sheet.size))
@@ -50,7 +52,7 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
 
 
 def _paste(canvas: Pixels, outline: Points, pixels: Pixels, to_pixels: Floats) -> None:
-    """Fill an outline on the canvas from another picture."""
+    """Fill an outline on the canvas from `pixels`, to which `to_pixels` maps its points."""
     left, top, wide, high = cv2.boundingRect(curves.as_polygon(outline).clip(0))
     part = canvas[top : top + high, left : left + wide]
     if not part.size:
@@ -64,7 +66,11 @@ def _paste(canvas: Pixels, outline: Points, pixels: Pixels, to_pixels: Floats) -
 
 
 def marked(result: Result, longest: int) -> Image.Image:
-    """The finished picture, with doubtful pieces in amber, and below it what was skipped in red."""
+    """Draw the finished picture with its doubtful pieces outlined, and below it what was skipped.
+
+    Doubtful pieces are amber, or white if the lid places them, and skipped ones red. The picture
+    proper has at most `longest` pixels along a side.
+    """
     sharpest = max(usual_width(sheet.detections) for sheet in result.sheets) / 100
     zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
     canvas = finished(result, zoom)
@@ -82,6 +88,7 @@ def marked(result: Result, longest: int) -> Image.Image:
 
 
 def _stacked(pictures: list[Pixels]) -> Pixels:
+    """Return the pictures one below another, padded on the right to the same width."""
     wide = max(it.shape[1] for it in pictures)
     padded = (
         cv2.copyMakeBorder(it, 0, 0, 0, wide - it.shape[1], cv2.BORDER_CONSTANT, value=_TABLE)
@@ -91,18 +98,15 @@ def _stacked(pictures: list[Pixels]) -> Pixels:
 
 
 def _skipped_on(sheet: Sheet, side: int) -> list[Pixels]:
-    detections, squares = [it for it in sheet.detections if it.fault], []
-    if not detections:
+    """Return a square picture of each skipped detection on a sheet, outlined in red."""
+    if not sheet.skipped:
         return []
     (pixels, stretch), axis = sheet.pixels(), np.arange(side) - side / 2
-    for detection in detections:
-        step = _SQUARE_SPAN * abs(detection.outline - detection.centre).max() / side
-        square = curves.sampled(
-            pixels, stretch(detection.centre + step * (axis + 1j * axis[:, None]))
-        )
-        outline = curves.as_polygon(
-            (detection.outline - detection.centre) / step + side * (0.5 + 0.5j)
-        )
+    squares = []
+    for it in sheet.skipped:
+        step = _SQUARE_SPAN * abs(it.outline - it.centre).max() / side
+        square = curves.sampled(pixels, stretch(it.centre + step * (axis + 1j * axis[:, None])))
+        outline = curves.as_polygon((it.outline - it.centre) / step + side * (0.5 + 0.5j))
         cv2.polylines(square, [outline], True, _SKIPPED, 3, cv2.LINE_AA)
         squares.append(square)
     return squares

@@ -10,6 +10,7 @@ from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
 
 def data(result: Result) -> dict[str, Any]:
+    """Return the result as the object that `scan --json` prints."""
     assembly, repeated = result.assembly, result.gathered.repeated
     holes = assembly.holes
     return {
@@ -22,8 +23,7 @@ def data(result: Result) -> dict[str, Any]:
         "skipped": [
             {**_on_sheet(sheet, detection), "reason": detection.fault}
             for sheet in result.sheets
-            for detection in sheet.detections
-            if detection.fault
+            for detection in sheet.skipped
         ],
         "repeated": [
             {"image": page.path, "same_as": used.path}
@@ -34,10 +34,12 @@ def data(result: Result) -> dict[str, Any]:
 
 
 def _on_sheet(sheet: Sheet, detection: Detection) -> dict[str, Any]:
+    """Return the JSON fields that say where a detection was photographed."""
     return {"image": sheet.page.path, "page": sheet.page.number, **_point(detection.centre)}
 
 
 def _piece(laid: Laid) -> dict[str, Any]:
+    """Return a piece's JSON fields, all but `lid`."""
     return {
         **_on_sheet(laid.piece.sheet, laid.piece.detection),
         "group": laid.group,
@@ -49,6 +51,7 @@ def _piece(laid: Laid) -> dict[str, Any]:
 
 
 def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
+    """Return a piece's position and turn in the lid's file, or None if it has no place there."""
     if not (result.lid and laid.spot):
         return None
     places = laid.spot.sides_of(laid.piece).ravel()

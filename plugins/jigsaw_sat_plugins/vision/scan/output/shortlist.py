@@ -13,9 +13,10 @@ _LIKELY_MATES = 4  # of each edge
 
 
 def shortlist(result: Result) -> js.Puzzle:
-    """An exact puzzle, in which an edge fits its likeliest mates and the one that it was given.
+    """Return an exact puzzle, in which each edge fits its likeliest mates and its assembled one.
 
-    The board overrules a side that was wrongly taken for flat, or for not flat.
+    The board overrules a side that was wrongly taken for flat, or for not flat. It raises
+    InvalidPuzzle if the puzzle's size is not known.
     """
     box, assembly = result.box, result.assembly
     if not (assembly.rows and assembly.columns):
@@ -48,7 +49,7 @@ def shortlist(result: Result) -> js.Puzzle:
 
 
 def _outline(assembly: js.Assembly) -> Iterator[int]:
-    """The edges on the board's outline, if the first group lies on the board."""
+    """Yield the numbers of the edges on the board's outline, if the first group lies on a board."""
     for it in assembly.groups[0] if assembly.holes is not None else ():
         row, column = it.row + 1, it.column + 1
         outside = row == 1, column == assembly.columns, row == assembly.rows, column == 1

@@ -44,10 +44,15 @@ def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None
 
 
 def _size(result: Result) -> str:
+    """Return the puzzle's size in words, such as "4 rows of 5"."""
     return f"{_some(result.assembly.rows or 0, 'row')} of {result.assembly.columns}"
 
 
 def _on_a_board(result: Result, retake: str) -> str:
+    """Return the verdict for pieces that lie on a board of known size, but don't surely solve it.
+
+    `retake` is the advice on which pictures to take again, and may be empty.
+    """
     board, holes = result.assembly.groups[0], result.assembly.holes or ()
     left, doubtful = len(result.pieces) - len(board), sum(not it.sure for it in board)
     check = f"Check the {_some(doubtful, 'doubtful piece')} as you lay the others. "
@@ -83,6 +88,10 @@ def _on_a_board(result: Result, retake: str) -> str:
 
 
 def _in_groups(result: Result, retake: str) -> str:
+    """Return the verdict for pieces that form only separate groups, with the likeliest cause.
+
+    `retake` is the advice on which pictures to take again, and may be empty.
+    """
     count, sure = len(result.pieces), [laid.group for laid in result.pieces if laid.is_sure]
     found = (
         f"{len(sure):,} of {_some(count, 'piece')} {'is' if count == 1 else 'are'} surely joined"
@@ -112,18 +121,22 @@ def _in_groups(result: Result, retake: str) -> str:
 
 
 def _flat_sides(result: Result) -> Counter[int]:
-    """How many pieces have no flat side, how many have one, and so on."""
+    """Count the pieces by how many flat sides they have."""
     return Counter(result.box.sides.is_flat.reshape(-1, 4).sum(1).tolist())
 
 
 def _has_extra_corners(result: Result) -> bool:
+    """Return whether there are too many corner pieces for one puzzle."""
     flats = _flat_sides(result)
     most = _CORNERS[0] + len(result.pieces) / _CORNERS[1]
     return flats[2] > most and flats[3] < 2  # a strip has two on each
 
 
 def _may_be_whole(result: Result) -> bool:
-    """Whether the flat sides could frame all the pieces, and the sure ones don't say otherwise."""
+    """Return whether the pieces may be a whole puzzle, and not just a part of one.
+
+    They need enough flat sides to frame them all, and the sure ones must not say otherwise.
+    """
     count, flats = len(result.pieces), int(result.box.sides.is_flat.sum())
     is_all_joined = sum(it.is_sure and it.group == 1 for it in result.pieces) > _ALL_JOINED * count
     is_too_few = count < (result.assembly.rows or 0) * (result.assembly.columns or 0)
@@ -131,13 +144,15 @@ def _may_be_whole(result: Result) -> bool:
 
 
 def _retake(result: Result, names: dict[Page, str]) -> str:
-    """Which pictures to take again: those with skipped pieces, or far fewer sure than the rest."""
+    """Return advice on which pictures to take again, or "" if none needs it.
+
+    They are those with skipped pieces, or else those with far fewer sure pieces than the others.
+    """
     skipped = [(it, detection.fault) for it in result.sheets for detection in it.detections]
     if skipped := [(sheet, fault) for sheet, fault in skipped if fault in REMEDIES]:
         [(commonest, _)] = Counter(fault for _, fault in skipped).most_common(1)
-        again = _listed(
-            [*dict.fromkeys(names[it.page] for it, fault in skipped if fault == commonest)]
-        )
+        sheets = (names[it.page] for it, fault in skipped if fault == commonest)
+        again = _listed([*dict.fromkeys(sheets)])
         return f"{REMEDIES[commonest].capitalize()}, and take {again} again"
     sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
     usual = sure.total() / len(result.pieces)
@@ -147,9 +162,11 @@ def _retake(result: Result, names: dict[Page, str]) -> str:
 
 
 def _some(count: int, thing: str) -> str:
+    """Return a count with its noun, such as "1 piece" or "2 pieces"."""
     return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _listed(items: list[str], between: str = ", ") -> str:
+    """Join the first few items, and say how many more there are."""
     more = len(items) - _LISTED
     return between.join(items[:_LISTED]) + f" and {more:,} more" * (more > 0)

@@ -27,7 +27,10 @@ class Address(NamedTuple):
 
 
 def local_addresses() -> list[Address]:
-    """Return the private IPv4 addresses. They come from the interfaces: nothing is connected to."""
+    """Return this computer's private IPv4 addresses, the likeliest to be reachable first.
+
+    They come from the interfaces: nothing is connected to.
+    """
     ranked = []
     for adapter in (it for it in ifaddr.get_adapters() if not _LOOPBACK.search(it.nice_name)):
         for own in (it for it in adapter.ips if isinstance(it.ip, str)):

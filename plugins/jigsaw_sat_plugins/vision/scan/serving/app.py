@@ -19,6 +19,7 @@ MOST_BYTES = 100_000_000  # of one picture
 
 
 def app_for(solver: BackgroundSolver, secret: str) -> Flask:
+    """Return the Flask app that serves the solver's page and data, only below the secret."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MOST_BYTES
 
@@ -79,7 +80,7 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
 
     @app.put("/<secret>/pictures/<any(front, back, lid):role>")
     def use(role: str) -> ResponseReturnValue:
-        """Put a picture back; or with `as`, give it another role."""
+        """Put a replaced picture back; or with the parameter `as`, change a picture's role."""
         if (new_role := request.args.get("as")) in {FRONT, BACK, LID} - {role}:
             solver.folder.change_role(role, request.args["file"], new_role)
         else:

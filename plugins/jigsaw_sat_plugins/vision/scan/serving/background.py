@@ -31,6 +31,8 @@ _START = "Take a picture of the first sheet."
 
 
 class BackgroundSolver:
+    """The latest guide and cards of a served folder, and the threads that keep them up to date."""
+
     def __init__(
         self, folder: Folder, progress: Progress, cache: Cache, size: tuple[int, int] | None
     ) -> None:
@@ -50,12 +52,15 @@ class BackgroundSolver:
         threading.Thread(target=self._keep_solving, daemon=True).start()
 
     def state(self) -> dict[str, Any]:
-        """Return what a phone polls for. It fetches the rest when `round` or `cards` changes."""
+        """Return what a phone polls for: the ticks, any trouble, and whether a solve is running.
+
+        The phone fetches the guide when `round` changes, and the cards when `cards` does.
+        """
         own = {"round": self._done, "cards": self.cards.revision, "trouble": self._trouble}
         return own | {"is_busy": self._done < self._asked} | self.progress.data()
 
     def ask(self) -> None:
-        """Have any new pictures read, and all solved again."""
+        """Ask the background threads to read any new pictures and solve again, without waiting."""
         with self._changed:
             for picture in self.folder.in_use():
                 self._read(picture)
@@ -64,13 +69,13 @@ class BackgroundSolver:
             self._changed.notify_all()
 
     def tick(self, name: str, is_laid: bool) -> None:
-        """Tick a piece. If a retake has just dropped it from the guide, that brings it back."""
+        """Mark a piece as laid or not, and solve again if a retake dropped a piece now laid."""
         self.progress.tick(name, is_laid)
         if is_laid and name not in self._shown_pieces():
             self.ask()
 
     def look_up(self, content: IO[bytes]) -> dict[str, Any]:
-        """Return a guide to the pieces of one picture, on the lid alone."""
+        """Locate the pieces of one uploaded picture on the lid, and return a guide to them."""
         if not (lid := self.folder.lid()):
             raise js.InvalidPuzzle("add the lid first")
         path = str(self.folder.add(PIECE, content).path)
@@ -93,7 +98,7 @@ class BackgroundSolver:
         return is_idle and last.done() and not last.cancelled()
 
     def _read(self, picture: Picture) -> "Future[list[Sheet]]":
-        """Have a picture read, unless that was done since its file last changed."""
+        """Return a future of a picture's sheets, and read the file if it is new or changed."""
         with self._changed:
             changed = 0
             with suppress(FileNotFoundError):
@@ -108,6 +113,7 @@ class BackgroundSolver:
         return self._read(picture).result()
 
     def _read_now(self, picture: Picture) -> list[Sheet]:
+        """Return a picture's sheets, and fill its card. On failure, the card says why instead."""
         try:
             sheets = [*map(self._cache.sheet, images.pages_of(str(picture.path)))]
             self.cards.show(picture, sheets, self._publish)
@@ -118,16 +124,19 @@ class BackgroundSolver:
         return sheets
 
     def _read_again(self, page: Page, share: float | None) -> Sheet:
+        """Read a sheet at a given scale on the reading thread, and wait for it."""
         return self._reader.submit(self._cache.sheet, page, share).result()
 
     def _shown_pieces(self) -> set[str]:
         return {piece["name"] for piece in self.guide["pieces"]} if self.guide else set()
 
     def _publish(self, jpeg: bytes) -> str:
+        """Keep a JPEG for the page to fetch, and return its relative address."""
         self.jpegs[name := hashlib.sha256(jpeg).hexdigest()[:24]] = jpeg
         return f"pictures/{name}.jpg"
 
     def _keep_solving(self) -> None:
+        """Run the solving thread: solve whenever asked, and store what the page then shows."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._done < self._asked)
@@ -154,6 +163,7 @@ class BackgroundSolver:
                 self._changed.notify_all()
 
     def _solve(self) -> None:
+        """Solve the folder once, and update the guide, the cards and the stored layout."""
         state = self.progress.state
         update = Update(self.folder, state, self._cache, self._sheets_of, self._read_again)
         self.cards.remark(update.remarks)

@@ -9,7 +9,6 @@ import io
 import json
 import zipfile
 from contextlib import suppress
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ import numpy as np
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
+from jigsaw_sat_plugins.vision.scan.detection.network import weights
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet, read_sheet
 from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
 
@@ -24,15 +24,15 @@ _SHOWN = "read/shown.zip"
 
 
 class Cache:
+    """Signed files in the served folder, which keep each picture's Sheet and the last guide."""
+
     def __init__(self, storage: Storage, secret: str) -> None:
+        """Keep the entries in `storage`, signed with the secret, the release and the network."""
         self._storage = storage
-        weights = (
-            files("jigsaw_sat_plugins.vision.scan.detection").joinpath("pieces.onnx").read_bytes()
-        )
-        self._key = hashlib.sha256(f"{secret} {js.__version__}".encode() + weights).digest()
+        self._key = hashlib.sha256(f"{secret} {js.__version__}".encode() + weights()).digest()
 
     def sheet(self, page: Page, share: float | None = None) -> Sheet:
-        """Return exactly what `read_sheet` does. It is kept under a digest of the picture."""
+        """Return what `read_sheet` would, from the cache if this content was read before."""
         name = _entry_name(page, digest_of(page.path), share)
         if entry := self._load(name):
             return _sheet(page, *entry)
@@ -43,6 +43,7 @@ class Cache:
         ]
         outlines = np.array([it.outline for it in sheet.detections], complex).tobytes()
         parts = {"jpeg": sheet.jpeg, "cover": sheet.mask_png, "outlines": outlines}
+        # The keys "finds" and "cover" are stored, and hold the detections and the mask.
         self._save(name, {"size": sheet.size, "finds": detections}, parts)
         return sheet
 
@@ -52,15 +53,16 @@ class Cache:
         return entry and _sheet(page, *entry)
 
     def shown(self) -> tuple[Any, dict[str, bytes]] | None:
-        """Return what `keep_shown` was last given, if it is still there."""
+        """Return the data and the JPEGs that `keep_shown` last stored, or None if they are gone."""
         return self._load(_SHOWN)
 
     def keep_shown(self, data: Any, jpegs: dict[str, bytes]) -> None:
-        """Keep what the page shows, and those of the JPEGs that it names."""
+        """Store the data that the page shows, and those of the JPEGs that it names."""
         text = json.dumps(data)
         self._save(_SHOWN, data, {name: it for name, it in [*jpegs.items()] if name in text})
 
     def _load(self, name: str) -> tuple[Any, dict[str, bytes]] | None:
+        """Return an entry's JSON data and binary parts, or None if it is missing or invalid."""
         with suppress(OSError):
             stored = self._storage.read(name) or b""
             if hmac.compare_digest(stored[:32], self._signature(name, stored[32:])):
@@ -70,6 +72,7 @@ class Cache:
         return None
 
     def _save(self, name: str, data: Any, parts: dict[str, bytes]) -> None:
+        """Write JSON data and binary parts as one signed zip file. A failure is ignored."""
         with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
             for part, content in {"data.json": json.dumps(data).encode(), **parts}.items():
                 archive.writestr(zipfile.ZipInfo(part), content)
@@ -81,6 +84,7 @@ class Cache:
 
 
 def digest_of(path: str) -> str:
+    """Return the first 32 hexadecimal digits of the SHA-256 of a file's content."""
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
@@ -90,11 +94,10 @@ def _entry_name(page: Page, digest: str, share: float | None) -> str:
 
 
 def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:
+    """Rebuild a Sheet from the data and the parts of its cache entry."""
     outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["finds"]) or 1)
-    detections = [
-        Detection(
-            outline, tuple(Corners(np.array(at), flaw) for at, flaw in corners), clarity, fault
-        )
-        for outline, (clarity, fault, corners) in zip(outlines, data["finds"], strict=False)
-    ]
+    detections = []
+    for outline, (clarity, fault, choices) in zip(outlines, data["finds"], strict=False):
+        corners = tuple(Corners(np.array(at), flaw) for at, flaw in choices)
+        detections.append(Detection(outline, corners, clarity, fault))
     return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["cover"])

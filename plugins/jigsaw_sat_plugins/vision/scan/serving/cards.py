@@ -21,7 +21,7 @@ _MOST_IN_PLACE = 0.7  # of a sheet's pieces lie as their mirror images do, if it
 
 
 class Remark(NamedTuple):
-    """What a solve adds to a card."""
+    """What a solve adds to a picture's card: another title, a note, or a likelier role."""
 
     title: str | None = None
     note: str | None = None
@@ -32,6 +32,7 @@ class Cards:
     """The cards of a folder's pictures. `revision` grows whenever one of them changes."""
 
     def __init__(self, folder: Folder, stored: dict[str, Any]) -> None:
+        """Set up the cards of `folder`, from an earlier result of `stored`, or an empty dict."""
         self._folder, self.revision = folder, time.time_ns() // 1000
         # Both go by the picture's path.
         self._read: dict[str, Card] = stored.get("read", {})
@@ -44,17 +45,21 @@ class Cards:
         return {"read": read, "remarks": self._remarks}
 
     def show(self, picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> None:
+        """Fill a picture's card with what was detected on its sheets."""
         self._read[str(picture.path)] = _contents(picture, sheets, publish)
         self.revision += 1
 
     def refuse(self, picture: Picture, cause: str) -> None:
+        """Make a picture's card say that its file can't be used, and why."""
         self._read[str(picture.path)] = {"advice": f"This file is no use: {cause}."}
         self.revision += 1
 
     def forget(self, picture: Picture) -> None:
+        """Drop what was read from a picture, so that its card shows it as unread."""
         self._read.pop(str(picture.path), None)
 
     def remark(self, remarks: dict[str, Remark]) -> None:
+        """Replace all the remarks on the cards. They go by their pictures' paths."""
         self._remarks = dict(remarks)
         self.revision += 1
 
@@ -106,14 +111,14 @@ def _contents(picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> 
 
 
 def _is_crisp(detection: Detection) -> bool:
+    """Return whether a detection has clear corners and a sharp outline, as a real piece has."""
     return detection.is_clear and detection.clarity > _CRISP
 
 
 def is_no_sheet(sheet: Sheet) -> bool:
     """Return whether what was found on a judged picture is mere pattern, as on a lid."""
-    return not any(map(_is_crisp, sheet.pieces)) and 0 < 2 * len(sheet.pieces) <= len(
-        sheet.detections
-    )
+    is_mostly_skipped = 0 < len(sheet.pieces) <= len(sheet.skipped)
+    return is_mostly_skipped and not any(map(_is_crisp, sheet.pieces))
 
 
 def is_plain(sheet: Sheet) -> bool:
@@ -125,7 +130,7 @@ def is_plain(sheet: Sheet) -> bool:
 
 
 def backs_among(sheets: list[Sheet]) -> dict[int, int]:
-    """Return the indices of the judged sheets that show another's backs, each with that other's."""
+    """Find the judged sheets that show the backs of another, and map each index to that other's."""
     shapes = [descriptors.shapes_of(sheet.pieces) for sheet in sheets]
     found: dict[int, int] = {}
     for index in reversed(range(len(sheets))):  # of a white puzzle, the later is the backs

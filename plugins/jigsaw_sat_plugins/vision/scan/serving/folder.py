@@ -27,23 +27,27 @@ def name_of(file: str) -> str:
 
 
 class Picture(NamedTuple):
+    """A picture file in the served folder, and the role that it has."""
+
     role: str  # FRONT, BACK, LID or PIECE
     path: Path
 
     @property
     def name(self) -> str:
-        """What it shares with its retakes, such as "sheet 3"."""
+        """The name that the picture shares with its retakes, such as "sheet 3"."""
         return LID if self.role == LID else name_of(self.path.name)
 
 
 class Folder:
+    """The pictures in the served folder, by role: adding, replacing and restoring them."""
+
     def __init__(self, storage: Storage, lid: str | None = None) -> None:
-        """`lid` is a picture that serves until the folder has a lid of its own."""
+        """Use the pictures in `storage`. `lid` is a file to use until the folder has a lid."""
         self._storage, self._lock = storage, threading.RLock()
         self._given_lid = Picture(LID, Path(lid)) if lid else None
 
     def pictures(self, role: str, *, replaced: bool = False) -> list[Picture]:
-        """Return the pictures that are in use, or else those that were replaced or left out."""
+        """Return the pictures of a role that are in use; with `replaced`, those set aside."""
         lid = self._given_lid.path.resolve() if self._given_lid and role != LID else None
         with self._lock, suppress(js.InvalidPuzzle):
             if (place := self._storage.root / _subfolder(role, replaced)).is_dir():
@@ -52,6 +56,7 @@ class Folder:
         return []
 
     def lid(self) -> Picture | None:
+        """Return the folder's own lid, or else the one that was given, or None."""
         return [self._given_lid, *self.pictures(LID)][-1]
 
     def in_use(self) -> list[Picture]:
@@ -64,7 +69,7 @@ class Folder:
         return [*{it.name: it for it in replaced if it.name not in in_use}.values()]
 
     def add(self, role: str, content: IO[bytes], instead_of: str | None = None) -> Picture:
-        """Keep a new picture, and move aside the one that it replaces."""
+        """Save a new picture in a role, and set aside the file `instead_of`, or an older lid."""
         with self._storage.draft() as (draft, file):
             shutil.copyfileobj(content, file)
             close_safely(file)
@@ -73,12 +78,16 @@ class Folder:
             return self._name(draft, role, ending, instead_of)
 
     def leave_out(self, role: str, file: str) -> None:
+        """Stop using a picture, by moving its file in among the replaced ones."""
         with self._lock:
-            for picture in (it for it in self.pictures(role) if it.path.name == file):
+            for picture in self._called(role, file):
                 self._move(picture, aside=True)
 
     def earlier(self, picture: Picture) -> Picture | None:
-        """Return the replaced take before this one; or if it is the first, the last."""
+        """Return the replaced take of a sheet that came before this picture.
+
+        If the picture is the first take, it is the last replaced one; with no other take, None.
+        """
         replaced = self.pictures(picture.role, replaced=True)
         takes = sorted((it for it in replaced if it.name == picture.name), key=_take)
         return [None, *takes, *(it for it in takes if _take(it) < _take(picture))][-1]
@@ -86,9 +95,7 @@ class Folder:
     def put_back(self, role: str, file: str) -> None:
         """Use a replaced picture again, in place of any other take of its sheet."""
         with self._lock:
-            for picture in (
-                it for it in self.pictures(role, replaced=True) if it.path.name == file
-            ):
+            for picture in self._called(role, file, replaced=True):
                 for other in self._replaced_by(role, file):
                     self._move(other, aside=True)
                 self._move(picture, aside=False)
@@ -96,11 +103,15 @@ class Folder:
     def change_role(self, role: str, file: str, new_role: str) -> None:
         """Move a picture to another role. A picture that it had replaced is put back."""
         with self._lock:
-            for picture in (it for it in self.pictures(role) if it.path.name == file):
+            for picture in self._called(role, file):
                 self._storage.subfolder(_subfolder(role))  # it may be a link
                 self._name(picture.path, new_role, picture.path.suffix, None)
                 if earlier := self.earlier(picture):
                     self._move(earlier, aside=False)
+
+    def _called(self, role: str, file: str, *, replaced: bool = False) -> list[Picture]:
+        """Return the picture of a role that has this file name, in a list that may be empty."""
+        return [it for it in self.pictures(role, replaced=replaced) if it.path.name == file]
 
     def _name(self, file: Path, role: str, ending: str, instead_of: str | None) -> Picture:
         """Move a file in among the pictures, and move aside the one that it replaces."""
@@ -120,7 +131,7 @@ class Folder:
         return is_same or [it for it in pictures if it.name == name]
 
     def _free_stem(self, role: str, retaken: Picture | None) -> str:
-        """Return the next number; or for a retake of 3.jpg, 3-2."""
+        """Return an unused file stem: the next number, or for a retake of 3.jpg, 3-2."""
         taken = {it.path.stem for it in self.pictures(role) + self.pictures(role, replaced=True)}
         if retaken:
             number = re.fullmatch(r"sheet (\d+)", retaken.name)
@@ -135,6 +146,7 @@ class Folder:
         )
 
     def _move(self, picture: Picture, *, aside: bool) -> None:
+        """Move a picture's file in among the replaced ones, or back, and overwrite nothing."""
         self._storage.subfolder(_subfolder(picture.role, not aside))  # it may be a link
         place, name = self._storage.subfolder(_subfolder(picture.role, aside)), picture.path.name
         names = itertools.chain([name], (f"{n} {name}" for n in itertools.count(2)))

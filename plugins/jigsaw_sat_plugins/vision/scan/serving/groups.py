@@ -14,6 +14,8 @@ _LAID, _SURE = 10_000, 10  # votes of a piece, where a doubtful one has 1: the t
 
 
 class Steady(NamedTuple):
+    """A result whose groups are numbered and turned as in the last guide, with what to store."""
+
     result: Result  # with its groups turned as they were
     numbers: list[int]  # of its groups
     lid_turns: int  # the quarter turns that the whole picture needs besides
@@ -71,7 +73,7 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
 
 
 def _ancestors(group: tuple[js.Joined, ...], names: list[str], state: State) -> list[_Ancestor]:
-    """Return each old group that shares pieces, with the turn that most of them agree on."""
+    """Return the last guide's groups that share pieces with `group`, each with its best turn."""
     votes: Counter[tuple[int, int, complex]] = Counter()
     for it in group:
         if place := state.layout.places.get(name := names[it.number - 1]):

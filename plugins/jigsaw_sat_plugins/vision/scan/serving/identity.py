@@ -1,8 +1,8 @@
-"""Which piece in today's pictures is which stored one.
+"""Recognising the stored pieces in the folder's present pictures.
 
 A piece's name never changes: it is the position at which it was first seen. The piece is found
-again near that position, wherever backs or another network put its centre. If another picture
-takes over, the piece is recognised there by its shape and colours, and gets a new position.
+again near that position, wherever backs or another network put its centre. If another picture takes
+over, the piece is recognised there by its shape and colours, and gets a new position.
 """
 
 from collections import defaultdict
@@ -17,7 +17,7 @@ from jigsaw_sat_plugins.vision.scan.serving.progress import State
 
 
 class Tracker:
-    """Follows the stored pieces through one solve."""
+    """The position of each stored piece, as one solve follows it from picture to picture."""
 
     def __init__(self, state: State) -> None:
         layout = state.layout
@@ -29,7 +29,7 @@ class Tracker:
 
     @property
     def files(self) -> set[str]:
-        """The pictures that have stored pieces."""
+        """The names of the picture files that have stored pieces."""
         return {*map(file_of, self._positions.values())}
 
     @property
@@ -38,27 +38,29 @@ class Tracker:
         return {name: it for name, it in self._positions.items() if name not in self.aliases}
 
     def follow(self, old: Sheet, new: Sheet) -> None:
-        """Move the pieces that both pictures show to the new one. Both must be `judged`."""
+        """Move the stored positions of pieces on `old` to `new`, where that shows them too.
+
+        Both sheets must be `judged`.
+        """
         pairs = dict(descriptors.same_pieces(old, new))
         for name, detection in self._on(old):
             if detection in pairs:
                 self._positions[name] = position_of(new, pairs[detection])
 
     def follow_change(self, old: Sheet, new: Sheet) -> None:
-        """Follow pieces into a file's new content. Those that it lacks keep no position in it."""
+        """Move the stored positions of pieces from a file's old content to its new content.
+
+        A piece that the new content lacks is marked as lost.
+        """
         pairs = dict(descriptors.same_pieces(old, new))
-        for name, detection in self._on(old):
+        for name, it in self._on(old):
             lost = f"lost {self._positions[name]}"
-            self._positions[name] = (
-                position_of(new, pairs[detection]) if detection in pairs else lost
-            )
+            self._positions[name] = position_of(new, pairs[it]) if it in pairs else lost
 
     def follow_dropped(self, read: Iterable[Sheet], used: list[Sheet]) -> None:
-        """Follow the pieces that were dropped from their sheet, since another shows them too."""
-        by_page, shapes = (
-            {it.page: it for it in used},
-            [descriptors.shapes_of(it.pieces) for it in used],
-        )
+        """Move the positions of pieces dropped as repeats to the used sheet that shows them."""
+        by_page = {it.page: it for it in used}
+        shapes = [descriptors.shapes_of(it.pieces) for it in used]
         for sheet in judged([*read]):
             kept = dict(self._on(by_page[sheet.page])) if sheet.page in by_page else {}
             if any(name not in kept for name, _ in self._on(sheet)):
@@ -71,8 +73,7 @@ class Tracker:
 
     def laid_only(self, sheet: Sheet) -> Sheet:
         """Return a replaced picture with just the pieces that were laid, even if since unticked."""
-        laid = {detection for name, detection in self._on(sheet) if name in self._off_sheet}
-        return sheet._replace(detections=[it for it in sheet.detections if it in laid])
+        return sheet.only({it for name, it in self._on(sheet) if name in self._off_sheet})
 
     def names(self, sheets: Sequence[Sheet]) -> dict[Detection, str]:
         """Return the name of each piece, and note in `aliases` any further names that it has."""
@@ -90,7 +91,7 @@ class Tracker:
         return {detection: names[0] for detection, names in found.items()}
 
     def _on(self, sheet: Sheet) -> list[tuple[str, Detection]]:
-        """Return the stored pieces that are found on this sheet."""
+        """Return the name and the detection of each stored piece that is found on this sheet."""
         file = PurePath(sheet.page.path).name
         here = (it for it in self._positions.items() if file_of(it[1]) == file)
         return [

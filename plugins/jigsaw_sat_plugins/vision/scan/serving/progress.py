@@ -21,7 +21,10 @@ Place = tuple[int, int, int]  # a group's number, and a row and a column in that
 
 @dataclass(frozen=True)
 class Layout:
-    """What one solve hands on to the next. A piece is named for where it was first seen."""
+    """What one solve hands on to the next: where each piece was seen, and where it was placed.
+
+    A piece is named for where it was first seen.
+    """
 
     positions: dict[str, str] = field(default_factory=dict)  # where each is seen now
     places: dict[str, Place] = field(default_factory=dict)
@@ -35,13 +38,15 @@ class Layout:
 
 @dataclass(frozen=True)
 class State:
+    """All of progress.json: the laid pieces, the user's turn of the puzzle, and the last layout."""
+
     laid: frozenset[str] = frozenset()
     turns: int = 0  # quarter turns that the user has given the puzzle
     layout: Layout = field(default_factory=Layout)
 
 
 class Progress:
-    """The stored State. A tick is on the disk before it is answered."""
+    """The stored State, which threads may change. A tick is on the disk before it is answered."""
 
     def __init__(self, storage: Storage) -> None:
         self._storage, self._lock = storage, threading.Lock()
@@ -55,11 +60,13 @@ class Progress:
             return {"laid": laid, "turns": turns, "revision": self._revision}
 
     def tick(self, name: str, is_laid: bool) -> None:
+        """Mark the named piece as laid or as not laid, and store that."""
         with self._lock:
             laid = self.state.laid | {name} if is_laid else self.state.laid - {name}
             self._store(replace(self.state, laid=laid))
 
     def turn_to(self, turns: int) -> None:
+        """Store how many quarter turns the user has given the puzzle."""
         with self._lock:
             self._store(replace(self.state, turns=turns % 4))
 
@@ -81,6 +88,10 @@ class Progress:
 
 
 def _loaded(storage: Storage) -> State:
+    """Read progress.json, or return an empty State if there is none.
+
+    It raises InvalidPuzzle if the file is damaged, or of a newer version.
+    """
     path = storage.root / OWN / _FILE
     try:
         if (content := storage.read(_FILE)) is None:
@@ -117,12 +128,14 @@ def _state(stored: dict[str, Any]) -> State:
 
 
 def _checked(value: Any, expected: type) -> Any:
+    """Return the value if it has exactly the expected type, and else raise ValueError."""
     if type(value) is not expected:
         raise ValueError(f"{value!r:.40} is no {expected.__name__}")
     return value
 
 
 def _matching(pattern: re.Pattern[str], value: Any) -> str:
+    """Return the value if it is a string that matches the pattern, and else raise ValueError."""
     if not pattern.fullmatch(text := _checked(value, str)):
         raise ValueError(f"{value!r:.40} has the wrong form")
     return str(text)

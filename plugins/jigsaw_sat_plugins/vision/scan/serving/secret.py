@@ -32,7 +32,10 @@ def has_secret(path: str, secret: str) -> bool:
 
 @contextmanager
 def serving_alone(storage: Storage) -> Iterator[None]:
-    """Refuse a second server of the folder, since each would overwrite the other's ticks."""
+    """Hold a lock on the folder, or raise InvalidPuzzle if another server holds it.
+
+    Two servers would overwrite each other's ticks.
+    """
     name = hashlib.sha256(os.fsencode(storage.root.resolve())).hexdigest()[:16]
     with closing(sqlite3.connect(_user_folder() / f"{name}.lock", timeout=0)) as lock:
         try:
@@ -43,11 +46,13 @@ def serving_alone(storage: Storage) -> Iterator[None]:
 
 
 def _user_folder() -> Path:
+    """Return the user's own configuration folder for jigsaw-sat, and create it if it is new."""
     (folder := Path(click.get_app_dir("jigsaw-sat"))).mkdir(0o700, parents=True, exist_ok=True)
     return folder
 
 
 def _user_key() -> bytes:
+    """Return the user's random key, from a private file that is written on first use."""
     path = _user_folder() / "key"
     with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if not file.tell():

@@ -15,8 +15,10 @@ OWN = ".jigsaw-sat"  # the subfolder for all but the user's pictures
 
 
 class Storage:
+    """The served folder, with safe reads and writes of the server's own files in it."""
+
     def __init__(self, path: str) -> None:
-        """Make the folder if it is new."""
+        """Create the folder at `path` if it is new. Raise InvalidPuzzle if that fails."""
         self.root = Path(path)
         try:
             self.root.mkdir(parents=True, exist_ok=True)
@@ -36,12 +38,12 @@ class Storage:
         return place
 
     def read(self, name: str) -> bytes | None:
-        """Return one of our own files, or None if there is none. A link is not such a file."""
+        """Return the bytes of one of the server's own files, or None if it is missing or a link."""
         path = self.root / OWN / name
         return path.read_bytes() if path.is_file() and not path.is_symlink() else None
 
     def write(self, name: str, content: bytes) -> None:
-        """Replace one of our own files, whole or not at all. A link in its place is replaced."""
+        """Replace one of the server's own files atomically. A link in its place is replaced too."""
         path = Path(OWN, name)
         with self.draft() as (draft, file):
             file.write(content)
@@ -50,7 +52,7 @@ class Storage:
 
     @contextmanager
     def draft(self) -> Iterator[tuple[Path, IO[bytes]]]:
-        """Give a new file to fill and then rename. It is removed unless that was done."""
+        """Yield the path and open file of a new temporary file, which is removed unless renamed."""
         path = self.subfolder(OWN) / f"{os.urandom(8).hex()}.upload"
         try:
             with open(path, "xb") as file:

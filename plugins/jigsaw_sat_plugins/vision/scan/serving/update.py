@@ -23,7 +23,7 @@ _log = logging.getLogger("jigsaw_sat.scan")
 
 
 class Update:
-    """Making it gathers the sheets, which is quick. `solve` then joins their pieces."""
+    """One solve of the served folder: making it gathers the sheets, and `solve` joins them."""
 
     def __init__(
         self,
@@ -33,6 +33,10 @@ class Update:
         sheets_of: Callable[[Picture], list[Sheet]],
         read: ReadSheet,
     ) -> None:
+        """Gather the folder's sheets, and follow the stored pieces into them, which is quick.
+
+        `sheets_of` returns the sheets of a picture, and `read` reads one again at another scale.
+        """
         self._state, self.tracker = state, Tracker(state)
         self.remarks: dict[str, Remark] = {}  # by the picture's path
         self._first_names = dict(state.layout.sheets)
@@ -56,9 +60,8 @@ class Update:
 
         wanted = self.tracker.files - {it.path.name for it in pictures}
         replaced = (it for it in folder.pictures(FRONT, replaced=True) if it.path.name in wanted)
-        self._remnants = self._followed(
-            [sheet for it in replaced for sheet in sheets_of(it)], fronts
-        )
+        earlier = [sheet for it in replaced for sheet in sheets_of(it)]
+        self._remnants = self._followed(earlier, fronts)
         fronts += self._remnants
         unmatched = [sheet.page for sheet in backs]
         self._found = gathered(fronts, backs, read) if fronts else Gathered([], {}, unmatched)
@@ -68,12 +71,13 @@ class Update:
 
     @property
     def is_empty(self) -> bool:
+        """Whether there is no sheet to solve."""
         return not self._found.sheets
 
     def solve(
         self, size: tuple[int, int] | None, publish: guide.Publish
     ) -> tuple[dict[str, Any], Layout]:
-        """Return the new guide, and the layout to store with it."""
+        """Assemble the pieces, and return the new guide's data and the layout to store with it."""
         lid = self._lid and read_lid(str(self._lid.path))
         result = solved(self._found, size, lid, _log.info)
         if self._lid and result.lid_fault:
@@ -112,6 +116,7 @@ class Update:
         return self._first_names.get(own, own)
 
     def _without_backs(self, fronts: list[Sheet]) -> list[Sheet]:
+        """Return the sheets less those that show another's backs, and remark on each of those."""
         backs = cards.backs_among(judged(fronts))
         for index, other in backs.items():
             note = (
@@ -121,7 +126,10 @@ class Update:
         return [sheet for index, sheet in enumerate(fronts) if index not in backs]
 
     def _followed(self, replaced: list[Sheet], fronts: list[Sheet]) -> list[Sheet]:
-        """Follow pieces into the retakes of their sheets, and return what is laid of the rest."""
+        """Follow pieces from replaced sheets into their retakes.
+
+        Return the replaced sheets that still have laid pieces, with only those pieces on them.
+        """
         remnants = []
         for old in (judged([sheet])[0] for sheet in replaced):
             for new in (it for it in fronts if _own_name(it.page) == _own_name(old.page)):
@@ -135,9 +143,8 @@ class Update:
         present = {*map(_own_name, pages)}
         self._first_names = {a: b for a, b in self._first_names.items() if b not in present}
         for used in pages:
-            first, *later = [it for it in pages if self._found.repeated.get(it, it) == used] or [
-                used
-            ]
+            pictures = [it for it in pages if self._found.repeated.get(it, it) == used]
+            first, *later = pictures or [used]
             for page in later:
                 self._first_names[_own_name(page)] = self._name(first)
         for page in pages:
@@ -149,6 +156,7 @@ class Update:
                 self.remarks[page.path] = Remark(title, note)
 
     def _name_backs(self, backs: list[Sheet]) -> None:
+        """Add a remark for each sheet of backs: whose backs it shows, or why it is not used."""
         fronts = {sheet.back_page: sheet.page for sheet in self._found.sheets}
         for sheet in backs:
             if front := fronts.get(self._found.repeated.get(sheet.page, sheet.page)):
@@ -161,4 +169,5 @@ class Update:
 
 
 def _own_name(page: Page) -> str:
+    """Return a sheet's name from its own file, such as "sheet 3", with any page's number."""
     return str(page._replace(path=name_of(Path(page.path).name)))

@@ -34,7 +34,10 @@ class Signatures:
         self._hashes = [hash((number,)) ** 2 % 2**56 for number in alike]
 
     def of(self, piece: int) -> list[Any]:
-        """Return the piece's signature after each allowed move, as values that can be ordered."""
+        """Return a sortable value for what the piece shows after each turn or flip that is allowed.
+
+        Two such values, or signatures, are equal just when the two poses can't be told apart.
+        """
         if self._puzzle.distinct:
             return [(piece, move) for move in self._moves]
         if (face := self._puzzle.pieces[piece].face) is not None:

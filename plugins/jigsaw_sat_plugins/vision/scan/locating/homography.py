@@ -109,9 +109,10 @@ def _evidence(places: Places) -> float:
 
 
 def _improved(pixels: Pixels, view: Floats, probes: Patches, rounds: int) -> tuple[Floats, Places]:
-    """Return a refined view, and the probes' places in it.
+    """Return a better estimate of how the lid's `pixels` were seen, and the probes' places on it.
 
-    Each round fits the view to the probes that lead, and places them all again.
+    The probes are patches of some pieces. Each round fits the `view` to those whose best place is
+    clearly ahead of their second best, and then places them all again.
     """
     places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
     for _ in range(rounds):

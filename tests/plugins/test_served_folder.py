@@ -208,6 +208,20 @@ def test_a_stored_folder_opens_with_its_ticks_even_if_the_network_has_changed(
         assert abs(complex(*piece["centre"]) - complex(x + shift, y)) < 5
 
 
+@pytest.mark.slow
+def test_a_file_of_the_longest_name_may_get_other_content():
+    save_sheets()
+    Path("box").mkdir()
+    file = shutil.copy("sheets/1.png", f"box/{'x' * 251}.png")
+    (served := Served()).tick(served.pieces[0])
+    laid = served.get("state")["laid"]
+    shutil.copy("sheets/2.png", file)
+    Served()
+    served = Served()
+    assert served.get("state")["laid"] == laid
+    assert (len(laid), len(served.pieces), served.laid()) == (1, 10, {})
+
+
 def test_ticks_of_pieces_that_are_not_found_are_kept():
     OWN.mkdir(parents=True)
     shutil.copy(STORED / "progress-1.json", OWN / "progress.json")

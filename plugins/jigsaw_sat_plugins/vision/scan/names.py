@@ -7,7 +7,8 @@ from pathlib import PurePath
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 
-POSITION = re.compile(r"([^/]{1,255})/([0-9]{1,6})/(-?[0-9]{1,9}),(-?[0-9]{1,9})")
+# FILE/PAGE/X,Y. The first part has room for the longest file name, and for words put before it.
+POSITION = re.compile(r"([^/]{1,2000})/([0-9]{1,6})/(-?[0-9]{1,9}),(-?[0-9]{1,9})")
 _REACH = 0.6  # widths: a piece's back moves its centre by less, and its neighbours are further
 
 

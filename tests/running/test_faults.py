@@ -159,7 +159,7 @@ def test_a_worker_killed_after_its_first_report(monkeypatch):
     with warnings.catch_warnings(record=True, action="always") as warned:
         found = js.count(js.load(INPUTS / "many-boards.txt"), jobs=2)
     assert (three(found), found.backend) == (MANY_BOARDS, "native")
-    assert ["a new worker takes its parts" in str(w.message) for w in warned] == [True]
+    assert ["a new worker takes over its work" in str(w.message) for w in warned] == [True]
 
 
 @pytest.mark.parametrize("method", ["split_order", "estimate"])

@@ -94,7 +94,7 @@ class LocalWorkers:
         self._deaths[fatal] += 1
         if self._deaths[fatal] > tuning.MOST_RETRIES:
             raise crash
-        warnings.warn(f"{crash}; a new worker takes its parts", JigsawWarning, stacklevel=2)
+        warnings.warn(f"{crash}; a new worker takes over its work", JigsawWarning, stacklevel=2)
         self._start_one()
         for request in requests:
             self.submit(request)

@@ -42,9 +42,8 @@ class Cache:
             for it in sheet.detections
         ]
         outlines = np.array([it.outline for it in sheet.detections], complex).tobytes()
-        parts = {"jpeg": sheet.jpeg, "cover": sheet.mask_png, "outlines": outlines}
-        # The keys "finds" and "cover" are stored, and hold the detections and the mask.
-        self._save(name, {"size": sheet.size, "finds": detections}, parts)
+        parts = {"jpeg": sheet.jpeg, "mask": sheet.mask_png, "outlines": outlines}
+        self._save(name, {"size": sheet.size, "detections": detections}, parts)
         return sheet
 
     def earlier_sheet(self, page: Page, digest: str) -> Sheet | None:
@@ -95,9 +94,9 @@ def _entry_name(page: Page, digest: str, share: float | None) -> str:
 
 def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:
     """Rebuild a Sheet from the data and the parts of its cache entry."""
-    outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["finds"]) or 1)
+    outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["detections"]) or 1)
     detections = []
-    for outline, (clarity, fault, choices) in zip(outlines, data["finds"], strict=False):
+    for outline, (clarity, fault, choices) in zip(outlines, data["detections"], strict=False):
         corners = tuple(Corners(np.array(at), flaw) for at, flaw in choices)
         detections.append(Detection(outline, corners, clarity, fault))
-    return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["cover"])
+    return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["mask"])

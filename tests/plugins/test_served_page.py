@@ -86,6 +86,7 @@ def test_from_an_empty_folder_to_the_last_piece(phone):
     assert run_json("scan", "box", "--lid", "box/lid")["status"] == "solved"
 
 
+@pytest.mark.slow
 def test_a_late_poll_takes_no_tick_back(phone):
     save_sheets()
     shutil.copytree("sheets", "box")

@@ -25,8 +25,12 @@ def blocks(page):
     )
 
 
-def with_blocks(language):
-    pages = [page for page in PAGES if any(block[0] == language for block in blocks(page))]
+def with_blocks(language, slow=()):
+    pages = [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.name in slow))
+        for page in PAGES
+        if any(block[0] == language for block in blocks(page))
+    ]
     return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
@@ -39,7 +43,7 @@ def folder(tmp_path, monkeypatch):
 
 
 @needs_kernel
-@with_blocks("console")
+@with_blocks("console", slow=["long-searches.md", "scans.md"])
 def test_commands(page, folder):
     missing = set()
     for language, attribute, name, body in blocks(page):

@@ -1,13 +1,15 @@
 """Planned cell orders and look-ahead: they change the work, and never the boards."""
 
+import gc
 import random
+import weakref
 from itertools import islice
 
 import pytest
 
 import jigsaw_sat as js
 from jigsaw_sat.plugin import Run
-from jigsaw_sat_plugins.backends.native import patterns, reference, tuning
+from jigsaw_sat_plugins.backends.native import ENGINES, Native, patterns, reference, tuning
 from tests.benchmarks.clued import clued
 from tests.plugins.test_kernel import compiled, finish, instance_of, random_instance
 
@@ -27,6 +29,18 @@ def test_a_planned_order_has_each_cell_once_and_keeps_the_start_of_a_cube():
         order = cell_order.planned(compiled.KernelInstance(instance, run), run, 1e-4, seed)
         assert sorted(order.cells) == list(range(instance.cells))
         assert list(order.cells[: len(run.prefix)]) == run.order[: len(run.prefix)]
+
+
+@pytest.mark.parametrize("wanted", [1, 2], ids=["abandoned", "exhausted"])
+def test_a_search_frees_the_kernel_without_the_garbage_collector(wanted):
+    instance, run = instance_of(clued(4, 8, 4, 2, 1), presolve=False), Run()
+    gc.disable()
+    try:
+        assert len([*islice(Native(ENGINES[-1]).boards(instance, run), wanted)]) == 1
+        planner = weakref.ref(run.cache.pop("planner"))
+        assert planner() is None
+    finally:
+        gc.enable()
 
 
 def test_lookahead_keeps_every_board():

@@ -62,16 +62,20 @@ class Portfolio:
 
     def boards(self) -> Iterator[Board]:
         """Yield each board of the instance once, as any of the searches finds it."""
-        while True:
-            member = min((it for it in self._members if it.weight()), key=lambda it: it.progress)
-            board, work, is_last = next(member.turns)
-            member.progress += work / member.weight()
-            if board is not None and board not in self._seen:
-                if self._may_restart:
-                    self._seen.add(board)
-                yield board
-            if is_last:
-                return
+        try:
+            is_last = False
+            while not is_last:
+                waiting = (it for it in self._members if it.weight())
+                member = min(waiting, key=lambda it: it.progress)
+                board, work, is_last = next(member.turns)
+                member.progress += work / member.weight()
+                if board is not None and board not in self._seen:
+                    if self._may_restart:
+                        self._seen.add(board)
+                    yield board
+        finally:
+            # The members refer to `self`, and that cycle would hold on to the kernel's memory.
+            self._members.clear()
 
     @property
     def _may_restart(self) -> bool:

@@ -33,7 +33,7 @@ def opened(browser):
     page = browser.new_page(viewport={"width": 900, "height": 600})
 
     def make(puzzle, answer=None, **style):
-        page.emulate_media(media="screen")
+        page.emulate_media(media="null")  # a test may have chosen "print"
         page.set_content(js.to_html(puzzle, answer, **style))
         return page
 

@@ -67,6 +67,11 @@ def largest_first(assembly: js.Assembly) -> list[int]:
     return sorted(range(len(sure)), key=lambda n: (not (is_board and n == 0), -sure[n]))
 
 
+def group_ranks(assembly: js.Assembly) -> dict[int, int]:
+    """Return each group's place in `largest_first`, from 0, by the group's number, from 1."""
+    return {index + 1: rank for rank, index in enumerate(largest_first(assembly))}
+
+
 def laid_out(
     pieces: list[Cardboard],
     assembly: js.Assembly,
@@ -85,7 +90,7 @@ def laid_out(
         laid.append(Laid(piece, group, joined, 100 * sides, spots[number] if lid else None))
     least, most = lid.corners() if lid else (0j, 0j)
     held = {it.group for it in laid if it.is_sure and it.is_on_lid}
-    ranks = {index + 1: rank for rank, index in enumerate(largest_first(assembly))}
+    ranks = group_ranks(assembly)
     others: dict[int, list[int]] = defaultdict(list)  # by group. A loose piece is one by itself
     for number, it in enumerate(laid):
         if it.spot and (it.spot.is_sure or it.group in held):

@@ -20,7 +20,7 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
-from jigsaw_sat_plugins.vision.scan.layout import Laid, largest_first
+from jigsaw_sat_plugins.vision.scan.layout import Laid, group_ranks
 from jigsaw_sat_plugins.vision.scan.names import file_names, position_of, sheet_name
 from jigsaw_sat_plugins.vision.scan.output import picture
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
@@ -111,11 +111,11 @@ def _own_naming(result: Result) -> Naming:
     """Return the names for a guide that has no earlier one to agree with."""
     files = file_names(result.sheets)
     short = {page: sheet_name(file) for page, file in files.items()}
-    order = largest_first(result.assembly)
+    ranks = group_ranks(result.assembly)
     return Naming(
         short if len({*short.values()}) == len(files) else files,
         [position_of(it.piece.sheet, it.piece.detection) for it in result.pieces],
-        [order.index(index) + 1 for index in range(len(order))],
+        [ranks[number] + 1 for number in sorted(ranks)],
     )
 
 
@@ -197,7 +197,7 @@ def _steps(result: Result, beside: list[list[int]]) -> list[int]:
     its doubtful pieces wait. `beside` has each piece's neighbours.
     """
     pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).sum(1) > 0
-    ranks = {index + 1: rank for rank, index in enumerate(largest_first(result.assembly))}
+    ranks = group_ranks(result.assembly)
 
     def key(number: int) -> tuple[Any, ...]:
         laid = pieces[number]

@@ -89,7 +89,7 @@ class BackgroundSolver:
 
     def stop(self, seconds: float) -> bool:
         """Take no more work, and return whether both threads are idle within so many seconds."""
-        last = self._reader.submit(int)
+        last = self._reader.submit(lambda: None)  # it is done once all earlier reads are
         with self._changed:
             is_idle = self._changed.wait_for(lambda: self._done == self._asked, seconds)
         with suppress(TimeoutError):

@@ -49,20 +49,14 @@ class Update:
         self._digests = state.layout.digests | {
             it.path.name: digest_of(str(it.path)) for it in pictures
         }
-        for sheet in fronts:
-            before = state.layout.digests.get(file := Path(sheet.page.path).name)
-            if (
-                before
-                and before != self._digests[file]
-                and (old := cache.earlier_sheet(sheet.page, before))
-            ):
-                self.tracker.follow_change(*judged([old]), *judged([sheet]))
+        self._follow_changes(fronts, cache)
 
         wanted = self.tracker.files - {it.path.name for it in pictures}
         replaced = (it for it in folder.pictures(FRONT, replaced=True) if it.path.name in wanted)
         earlier = [sheet for it in replaced for sheet in sheets_of(it)]
-        self._remnants = self._followed(earlier, fronts)
-        fronts += self._remnants
+        remnants = self._followed(earlier, fronts)
+        self._remnant_pages = {sheet.page for sheet in remnants}
+        fronts += remnants
         unmatched = [sheet.page for sheet in backs]
         self._found = gathered(fronts, backs, read) if fronts else Gathered([], {}, unmatched)
         self.tracker.follow_dropped(fronts, self._found.sheets)
@@ -87,16 +81,15 @@ class Update:
         lid_digest = digest_of(str(self._lid.path)) if self._lid and result.lid else None
         steady = steadied(result, names, self._state, lid_digest)
 
-        remnants = {sheet.page for sheet in self._remnants}
         pages = (sheet.page for sheet in result.sheets)
-        sheets = {it: "laid from " * (it in remnants) + self._name(it) for it in pages}
+        sheets = {it: "laid from " * (it in self._remnant_pages) + self._name(it) for it in pages}
         naming = guide.Naming(sheets, names, steady.numbers)
         positions = self.tracker.positions
         places = {name: place for name, place in steady.places.items() if name in positions}
         taken_off = [
             name
             for name, it in zip(names, result.pieces, strict=True)
-            if it.piece.sheet.page in remnants
+            if it.piece.sheet.page in self._remnant_pages
         ]
         layout = Layout(
             positions,
@@ -125,6 +118,15 @@ class Update:
             self.remarks[fronts[index].page.path] = Remark(note=note, seems=BACK)
         return [sheet for index, sheet in enumerate(fronts) if index not in backs]
 
+    def _follow_changes(self, fronts: list[Sheet], cache: Cache) -> None:
+        """Follow the stored pieces into each file whose content is new since the last solve."""
+        for sheet in fronts:
+            before = self._state.layout.digests.get(file := Path(sheet.page.path).name)
+            if before is None or before == self._digests[file]:
+                continue
+            if old := cache.earlier_sheet(sheet.page, before):
+                self.tracker.follow_change(*judged([old]), *judged([sheet]))
+
     def _followed(self, replaced: list[Sheet], fronts: list[Sheet]) -> list[Sheet]:
         """Follow pieces from replaced sheets into their retakes.
 
@@ -139,7 +141,7 @@ class Update:
 
     def _name_repeats(self, fronts: list[Page]) -> None:
         """Give all pictures of one sheet the name of the first, whichever of them is used."""
-        pages = [page for page in fronts if page not in {it.page for it in self._remnants}]
+        pages = [page for page in fronts if page not in self._remnant_pages]
         present = {*map(_own_name, pages)}
         self._first_names = {a: b for a, b in self._first_names.items() if b not in present}
         for used in pages:

@@ -1,6 +1,8 @@
 """All that a plugin may import, besides the names of `jigsaw_sat` itself."""
 
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import replace
 from typing import Unpack
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
@@ -12,6 +14,7 @@ from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instan
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
+from jigsaw_sat.model.costs import CostFit, ExtraEvidence
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
 from jigsaw_sat.model.solution import Solution
@@ -30,6 +33,7 @@ __all__ = [
     "Backend",
     "Board",
     "CnfEncoding",
+    "ExtraEvidence",
     "Format",
     "Instance",
     "Relaxed",
@@ -49,6 +53,7 @@ __all__ = [
     "read_lines",
     "read_solver_output",
     "whole_file",
+    "with_evidence",
 ]
 
 
@@ -57,6 +62,13 @@ def assembled_boards(instance: Instance, run: Run) -> Iterator[Board]:
     from jigsaw_sat.assembling.costed import cheaper_boards
 
     return polling(run.poll, cheaper_boards(instance, run.start, run.seed))
+
+
+def with_evidence(puzzle: Puzzle, extra: ExtraEvidence) -> Puzzle:
+    """Return a puzzle with costs, of which the assembler knows this too."""
+    assert isinstance(puzzle.fit, CostFit)
+    (fit := copy(puzzle.fit)).extra = extra
+    return replace(puzzle, fit=fit)
 
 
 def assembled_solutions(puzzle: Puzzle, **options: Unpack[Options]) -> Iterator[Solution]:

@@ -1,24 +1,21 @@
 """Ever cheaper boards that hold every piece.
 
-The first tries start from the joined groups. Joining and filling go wrong where the evidence is
-weak, and whatever lies beyond that seam is misplaced as a whole. So each later try keeps only one
-end of the best board, or one piece. It then meets the weak place from another side.
+The first tries start from the joined groups. Where the evidence is weak, a wrong seam may misplace
+all that lies beyond it. So each later try is a step of large neighbourhood search: it keeps only
+one end of the best board, or one piece, and so meets the weak place from another side.
 """
 
 import math
 import random
 from collections.abc import Collection, Iterator
-from functools import partial
 from itertools import chain
 
+from jigsaw_sat.assembling.confidence import sure_parts
 from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.exchanging import exchanged
-from jigsaw_sat.assembling.filling import filled
-from jigsaw_sat.assembling.joining import joined
+from jigsaw_sat.assembling.fill import Filler
+from jigsaw_sat.assembling.joins import joined
 from jigsaw_sat.assembling.layout import Layout, Size, pieces_in, reach, without
 from jigsaw_sat.assembling.outline import Grid, pinned_board, places
-from jigsaw_sat.assembling.pricing import Pricer
-from jigsaw_sat.assembling.sureness import sure_parts
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.geometry import SIDES, Cell
 
@@ -30,18 +27,21 @@ def rejoined(
     board: Layout | None = None,
     pinned: Collection[Cell] = (),
 ) -> tuple[list[Layout], list[Layout]]:
-    """The groups, and their sure parts. A `board` keeps its cells, and is the first group.
+    """Return the groups, and their sure parts. A `board` keeps its cells, and is the first group.
 
-    One wrong join can keep two large groups apart, so each round undoes the unsure ones.
+    Each round keeps the sure parts of the last, and weighs only the edges that those leave open.
     """
     for _ in range(tuning.JOINING_ROUNDS):
-        before = len(board or (parts[0] if parts else ()))
+        before = sum(map(len, parts)) - len(parts)
         layouts = joined(evidence, without(parts, pieces_in(board or {})), size, board)
         parts = sure_parts(evidence, layouts, pinned)
         if board:
             board = next((it for it in parts if it.items() & board.items()), board)
-        sure = len(board or (parts[0] if parts else ()))
-        if not before * tuning.LEAST_GROWTH < sure < tuning.SETTLED_SHARE * evidence.pieces:
+        if (
+            not before * tuning.LEAST_GROWTH
+            < sum(map(len, parts)) - len(parts)
+            < evidence.pieces - 1
+        ):
             break
     return layouts, parts
 
@@ -49,60 +49,50 @@ def rejoined(
 def boards(
     evidence: Evidence, grid: Grid, layouts: list[Layout], parts: list[Layout], seed: int
 ) -> Iterator[Layout]:
-    """Go on from these groups and their sure parts, until all is sure or tries gain nothing."""
-    pricer, rng = Pricer(evidence, grid), random.Random(seed)
+    """Yield ever cheaper boards from these groups and their sure parts, while tries still gain."""
+    filler, rng = Filler(evidence, grid, layouts), random.Random(seed)
     placed = (places(evidence, group, grid.size)[:4] for group in (layouts[0], *parts[:1]))
-    starts = [_pinned(pricer, it, parts) for it in [*chain(*placed)] or [{}]]
-    if len(starts[0]) == len(pieces_in(*parts[:1])) == evidence.pieces and not grid.pins:
-        yield starts[0]
-        return
-    best: Layout = {}
-    least, least_rough, doubt, failures = math.inf, math.inf, 1.0, 0
-    while starts or failures < _patience(doubt, len(best)):
-        if starts:
-            start = starts.pop(0)
-            start = joined(evidence, without(parts, pieces_in(start)), grid.size, start)[0]
-            board = filled(pricer, _within(pricer, start))
-        else:
-            board = filled(pricer, _pinned(pricer, _remnant(pricer, best, rng), []), by_lead=True)
-        failures += 1
-        if (rough := pricer.rough(board)) >= least_rough and least < tuning.FORBIDDEN:
-            continue
-        sure = sure_parts(evidence, [board], grid.pins)
-        board = exchanged(pricer, board, set(board).difference(*sure), rng)
-        if (price := pricer.board(board)) < least:
-            failures = 0 if price < least - tuning.LEAST_GAIN else failures
-            best, least, least_rough = board, price, rough
-            doubt = 1 - len(pieces_in(*sure[:1])) / len(best)
-            yield best
-            starts = starts if doubt else []
+    starts = [_on_board(filler, it, parts) for it in [*chain(*placed)] or [{}]]
+    sure, best, least = pieces_in(*parts[:1]), Layout(), math.inf
+
+    def improved(board: Layout, is_thorough: bool = False) -> Iterator[Layout]:
+        nonlocal best, least
+        is_allowed = filler.price(board) < tuning.FORBIDDEN
+        doubtful = [cell for cell, pose in board.items() if pose[0] not in sure or not is_allowed]
+        board = filler.rolled(filler.exchanged(board, doubtful, rng, is_thorough))
+        if (price := filler.price(board)) < least:
+            best, least = board, price
+            yield board
+
+    for start in starts:
+        yield from improved(filler.filled(start, tuning.BELIEVED_GAIN))
+        if len(sure) == evidence.pieces > tuning.FEW_PIECES and least < tuning.FORBIDDEN:
+            return
+    # A board that is so small is mostly outline, and another way round may be cheaper.
+    sure = pieces_in(*sure_parts(evidence, [best], grid.pins)[: len(best) > tuning.FEW_PIECES])
+    doubt, failures = 1 - len(sure) / len(best), 0
+    patience = tuning.PATIENCE_PER_DOUBT * doubt + tuning.PATIENCE_CELLS // len(best)
+    while (doubt or least >= tuning.FORBIDDEN) and failures < min(patience, tuning.MOST_PATIENCE):
+        start, before = _on_board(filler, _remnant(best, sure, rng), []), least
+        yield from improved(filler.filled(start, tuning.BELIEVED_GAIN * rng.uniform(-0.5, 1.5)))
+        failures = 0 if least < before - tuning.LEAST_GAIN else failures + 1
+    yield from improved(best, is_thorough=True)
 
 
-def _patience(doubt: float, cells: int) -> float:
-    """How many tries in a row may gain nothing."""
-    tries = tuning.PATIENCE_PER_DOUBT * doubt + tuning.PATIENCE_CELLS // cells
-    return min(tries, tuning.MOST_PATIENCE)
+def _remnant(board: Layout, sure: set[int], rng: random.Random) -> Layout:
+    """Return what a later try starts from.
+
+    That is one piece, one end of the board, or its sure pieces and one end of the others.
+    """
+    if (draw := rng.random()) < tuning.FRESH_SHARE:
+        return dict([rng.choice([*board.items()])])
+    side, kept = rng.choice(SIDES), sure if draw > 2 * tuning.FRESH_SHARE else set()
+    cells = sorted(board, key=lambda cell: (board[cell][0] in kept, reach(cell, side)))
+    return {it: board[it] for it in cells[int((len(cells) - len(kept)) * rng.uniform(0.1, 1)) :]}
 
 
-def _remnant(pricer: Pricer, board: Layout, rng: random.Random) -> Layout:
-    """What a later try starts from: one end of the board, or one piece where the fewest may lie."""
-    if rng.random() < tuning.FRESH_SHARE:
-        cell = min(board, key=lambda it: (len(pricer.allowed(it)), rng.random()))
-        return {cell: rng.choice([*pricer.allowed(cell)])}
-    side = rng.choice(SIDES)
-    cells = sorted(board, key=lambda cell: reach(cell, side))
-    return {it: board[it] for it in cells[int(len(cells) * rng.uniform(0.05, 0.9)) :]}
-
-
-def _pinned(pricer: Pricer, start: Layout, parts: list[Layout]) -> Layout:
-    """What the grid allows of a start, once it is moved onto any pins."""
-    if pricer.grid.pins:
-        start = pinned_board(pricer.evidence, [start, *parts], pricer.grid)
-    return _within(pricer, start)
-
-
-def _within(pricer: Pricer, layout: Layout) -> Layout:
-    """What the grid allows of a layout. If that is nothing, one piece in a corner."""
-    on_board = ((cell, pose) for cell, pose in layout.items() if pricer.grid.has(cell))
-    kept = {cell: pose for cell, pose in on_board if pose in pricer.allowed(cell)}
-    return kept or {(0, 0): min(pricer.allowed((0, 0)), key=partial(pricer.frame, (0, 0)))}
+def _on_board(filler: Filler, start: Layout, parts: list[Layout]) -> Layout:
+    """Return what the grid allows of a start, once it is moved onto any pins."""
+    if filler.grid.pins:
+        start = pinned_board(filler.evidence, [start, *parts], filler.grid)
+    return filler.allowed(start)

@@ -1,4 +1,4 @@
-"""The way between the assembler and the rest: Puzzles, Solutions and Instances with costs."""
+"""Conversions between the assembler's types and Puzzles, Solutions and Instances with costs."""
 
 from collections.abc import Generator, Iterator
 from weakref import WeakKeyDictionary
@@ -7,24 +7,23 @@ from jigsaw_sat.assembling.boards import boards, rejoined
 from jigsaw_sat.assembling.evidence import Evidence
 from jigsaw_sat.assembling.layout import Layout
 from jigsaw_sat.assembling.outline import Grid, Pins
-from jigsaw_sat.assembling.sureness import likely_shares, sure_parts
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support import tuning
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, in_rows
 
 _known: "WeakKeyDictionary[CostFit, Evidence]" = WeakKeyDictionary()
 
 
 def evidence_of(puzzle: Puzzle) -> Evidence:
-    """The evidence of a puzzle with costs. It is worked out only once."""
+    """Return the evidence of a puzzle with costs. It is worked out only once."""
     fit = puzzle.fit
     assert isinstance(fit, CostFit)
     if fit not in _known:
-        _known[fit] = Evidence(fit.table(), len(puzzle.pieces), MOVES[puzzle.moves], fit.flats)
+        moves = MOVES[puzzle.moves]
+        _known[fit] = Evidence(fit.table(), len(puzzle.pieces), moves, fit.flats, fit.extra)
     return _known[fit]
 
 
@@ -49,7 +48,7 @@ def layout_of(solution: Solution) -> Layout:
 def cheaper_boards(
     instance: Instance, start: Board | None, seed: int
 ) -> Generator[Board, None, None]:
-    """Ever cheaper boards of an instance that `compiler/costed.py` made. Any other gets none."""
+    """Yield ever cheaper boards of an instance that `compiler/costed.py` made, or else none."""
     has_hole = instance.hole is not None
     pieces = len(instance.stock) - has_hole
     moves = (instance.tiles - has_hole) // pieces
@@ -59,10 +58,8 @@ def cheaper_boards(
         return
     evidence = Evidence(instance.costs, pieces, range(moves), instance.flats)
     grid = _grid_of(instance, moves)
-    laid = zip(grid.cells, start or (), strict=False)
-    given = {cell: divmod(tile, moves) for cell, tile in laid if tile != instance.hole}
     least = None if start is None else instance.cost(start)
-    for layout in _boards_from(evidence, grid, given, seed):
+    for layout in _boards(evidence, grid, seed):
         poses = map(layout.get, grid.cells)
         board = tuple(moves * pose[0] + pose[1] if pose else instance.hole or 0 for pose in poses)
         if instance.admits(board) and (least is None or instance.cost(board) < least):
@@ -84,22 +81,19 @@ def cheaper_solutions(puzzle: Puzzle, seed: int) -> Generator[Solution, None, No
 
     listed = {cell: (piece, 0) for piece, cell in enumerate(grid.cells)}
     best = given = solution(listed, None)
-    for layout in _boards_from(evidence_of(puzzle), grid, listed, seed) if given.cost else ():
+    for layout in _boards(evidence_of(puzzle), grid, seed) if given.cost else ():
         if (found := solution(layout, "assembly")).cost < best.cost:
             yield (best := found if found.cost else found.proved_best())
     if best is given:
         yield given if given.cost else given.proved_best()
 
 
-def _boards_from(evidence: Evidence, grid: Grid, start: Layout, seed: int) -> Iterator[Layout]:
-    """Yield the assembler's boards, which build on the sure parts of `start` if it is any good."""
-    is_worth = likely_shares(evidence, start)[0] > tuning.HOPELESS_SHARE
-    known = sure_parts(evidence, [start]) if is_worth else []
-    return boards(evidence, grid, *rejoined(evidence, grid.size, known), seed)
+def _boards(evidence: Evidence, grid: Grid, seed: int) -> Iterator[Layout]:
+    return boards(evidence, grid, *rejoined(evidence, grid.size, []), seed)
 
 
 def _grid_of(instance: Instance, moves: int) -> Grid:
-    """A cell that takes just one piece is pinned. If the others differ, they keep a frame."""
+    """Return the grid, with a pin where a cell takes one piece, and strict if the others differ."""
     pins, unpinned = {}, set()
     for cell in range(instance.cells):
         tiles = instance.candidates(cell)

@@ -1,140 +1,143 @@
 """How strongly the cost of two edges says that they belong together.
 
-Costs may be in any unit, so each is judged against its rivals: the other cheapest mates of the two
-edges. An edge's runners-up are nearly all wrong, so the gaps between them show how much cheaper a
-wrong mate can be by chance. That is the temperature: the unit in which a lead counts.
+Costs may be in any unit, so each is judged against its rivals. An edge's runners-up are nearly all
+wrong, so they show the cost at which chance gives it one mate. The gaps between them show the
+temperature: the step in cost over which chance mates grow e-fold.
 
 Odds are natural logarithms: 0 is even, and 3 is twenty to one.
 """
 
-import heapq
 import math
 from collections.abc import Sequence
-from operator import itemgetter
-from statistics import median
-from typing import Any
+from typing import Any, TypeAlias
 
-from jigsaw_sat.assembling.layout import Pose, edge_of
+import numpy as np
+from numpy.typing import NDArray
+
+from jigsaw_sat.assembling.layout import Layout, edge_of, seams, span
+from jigsaw_sat.model.costs import NO_EXTRA_EVIDENCE, ExtraEvidence
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.geometry import SIDES, SOURCE_SIDES
+from jigsaw_sat.support.geometry import SIDES
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_BAND = 256  # rows of the table at a time, which bounds the memory
 
 
 class Evidence:
+    """The costs of a box's seams, as log odds. Edge `4 * piece + side` is a row of the table."""
+
     def __init__(
-        self, table: Sequence[float], pieces: int, moves: range, flats: frozenset[int]
+        self,
+        table: Sequence[float],
+        pieces: int,
+        moves: range,
+        flats: frozenset[int],
+        extra: ExtraEvidence = NO_EXTRA_EVIDENCE,
     ) -> None:
-        """The costs are a square `table`, with a row for each edge. `flats` face the outline."""
+        """Judge a square `table` of costs, which is given row by row.
+
+        `flats` are the edges that seem to face the outline.
+        """
         self.pieces, self.moves, self.flats = pieces, moves, flats
-        self.can_turn = len(moves) > 1
-        self._stride, self._costs = math.isqrt(len(table)), memoryview(table)  # type: ignore[arg-type]
-        # For each edge, its cheapest mates as (cost, edge), the cheapest first.
-        self.mates = [self._cheapest(table, edge) for edge in range(4 * pieces)]
-        self.temperature = self._usual_temperature()
-        self._shares = [
-            {mate: math.exp((mates[0][0] - cost) / self.temperature) for cost, mate in mates}
-            for mates in self.mates
-        ]
-        self._totals = [sum(shares.values()) for shares in self._shares]
+        self.extra = extra
+        self.can_turn, self.edges = len(moves) > 1, np.arange(4 * pieces)
+        self.costs = np.asarray(table).reshape(math.isqrt(len(table)), -1)
+        self.is_flat = np.isin(self.edges, [*flats])
+        self._mates, costs = self._cheapest(self.edges)
+        # The usual temperature; and for each edge its chance level, and its own temperature.
+        self.temperature, self._levels, self._temperatures = _chance(costs[:, : tuning.RIVALS])
+        if extra.scale:
+            self.temperature = extra.scale[1]
+            self._levels[:], self._temperatures[:] = extra.scale
         # One seam is a choice among many edges. Each further seam that the same join makes is no
         # choice at all, so it would be as unlikely as this to fit by chance.
-        rivals = 4 * pieces if self.can_turn else pieces
-        self.bonus = max(tuning.LEAST_BONUS, math.log(rivals) - tuning.BONUS_DISCOUNT)
-        self._weights: dict[int, float] = {}
-        self._ranked: dict[int, list[tuple[float, int]]] = {}
-        # [piece][move]: the sides that then show a flat edge, as bits.
-        self.flat_sides = [
-            [sum((edge_of((piece, move), s) in flats) << s for s in SIDES) for move in moves]
-            if not flats.isdisjoint(range(4 * piece, 4 * piece + 4))
-            else [0] * len(moves)
-            for piece in range(pieces)
-        ]
-        # [own side][side]: the moves that bring a piece's own side to that side.
-        self._bringing = [
-            [[move for move in moves if SOURCE_SIDES[move][side] == own] for side in SIDES]
-            for own in SIDES
-        ]
+        choices = 4 * pieces if self.can_turn else pieces
+        self.bonus = max(tuning.LEAST_BONUS, math.log(choices) - tuning.BONUS_DISCOUNT)
 
-    def cost(self, one: int, other: int) -> float:
-        return self._costs[self._stride * one + other]
+    def weights(self, ones: Indices, others: Indices) -> Floats:
+        """Return the log likelihood ratio of each seam: of its being true, against being random.
 
-    def row(self, edge: int) -> Sequence[float]:
-        """The edge's cost against each edge."""
-        return self._costs[self._stride * edge : self._stride * (edge + 1)]
+        The odds of a join are the sum of its seams' weights, less one `bonus`. A forbidden seam,
+        whose cost is infinite or whose edges are of one piece, weighs minus infinity.
+        """
+        costs, levels, temperatures = self.costs[ones, others], self._levels, self._temperatures
+        leads = (levels[ones] + levels[others]) / 2 - costs
+        odds = (2 * leads / (temperatures[ones] + temperatures[others])).clip(
+            None, tuning.BEST_ODDS
+        )
+        is_flat = self.is_flat[ones] | self.is_flat[others]
+        weights = np.where(is_flat, -np.inf, odds + self.bonus).clip(tuning.WORST_SEAM)
+        return np.where((costs < np.inf) & (ones // 4 != others // 4), weights, -np.inf)
 
-    def weight(self, one: int, other: int) -> float:
-        """What a seam adds to the odds of a join. Those odds are the sum, less one `bonus`."""
-        key = self._stride * one + other
-        if (known := self._weights.get(key)) is not None:
-            return known
-        cost = self._costs[key]
-        if cost == math.inf:
-            weight = -math.inf
-        elif one in self.flats or other in self.flats:
-            weight = tuning.WORST_SEAM
-        else:
-            odds = (self._odds(one, other, cost) + self._odds(other, one, cost)) / 2
-            weight = max(tuning.WORST_SEAM, odds + self.bonus)
-        self._weights[key] = self._weights[self._stride * other + one] = weight
-        return weight
+    def mates(self, edges: Indices) -> Indices:
+        """Return the cheapest mates that some edges have among one another, as [edge, rank].
 
-    def weights(self, pose: Pose, facing: dict[int, int]) -> list[float]:
-        """The weights of the seams that a piece would make with the edges that face its cell."""
-        first, sources, weight = 4 * pose[0], SOURCE_SIDES[pose[1]], self.weight
-        return [weight(first + sources[side], edge) for side, edge in facing.items()]
+        An edge that has too few is padded with itself.
+        """
+        return self._mates if len(edges) == len(self.edges) else self._cheapest(edges)[0]
 
-    def ranked(self, edge: int) -> list[tuple[float, int]]:
-        """The edge's likely mates as (weight, mate), the weightiest first."""
-        if edge not in self._ranked:
-            found = ((self.weight(edge, mate), mate) for _, mate in self.mates[edge])
-            self._ranked[edge] = sorted(found, key=itemgetter(0), reverse=True)
-        return self._ranked[edge]
+    def _cheapest(self, edges: Indices) -> tuple[Indices, Floats]:
+        """Return what `mates` does, and the costs of those seams. The padding's are infinite."""
+        most = min(tuning.MATES, len(edges))
+        mates, costs = np.empty((len(edges), most), int), np.empty((len(edges), most))
+        is_barred = self.is_flat[edges] | (np.c_[:4] != edges % 4 ^ 2) & (not self.can_turn)
+        bars = np.where(is_barred, np.inf, 0).astype(np.float32)  # [own side, edge]
+        for start in range(0, len(edges), _BAND):
+            check_time()
+            own = edges[band := slice(start, start + _BAND), None]
+            rows = self.costs[edges[band]].take(edges, 1) + bars[edges[band] % 4]
+            rows[(own // 4 == edges // 4) | self.is_flat[own]] = np.inf
+            some = rows.argpartition(most - 1)[:, :most]
+            some = np.take_along_axis(some, np.take_along_axis(rows, some, 1).argsort(), 1)
+            costs[band] = np.take_along_axis(rows, some, 1)
+            mates[band] = np.where(costs[band] < np.inf, edges[some], own)
+        return mates, costs
 
-    def moves_showing(self, edge: int, side: int) -> list[int]:
-        """The moves after which this edge is on that side of its piece."""
-        return self._bringing[edge % 4][side]
 
-    def likely_poses(self, facing: dict[int, int]) -> set[Pose]:
-        """The pieces, each with its move, that would give one of these edges a likely mate."""
-        return {
-            (mate // 4, move)
-            for side, edge in facing.items()
-            for _, mate in self.mates[edge]
-            for move in self.moves_showing(mate, side)
-        }
+def mates_in(evidence: Evidence, layouts: list[Layout]) -> Indices:
+    """Return the edge that each edge meets in these layouts, or itself if it is open."""
+    laid = np.array([it[2:] for layout in layouts for it in seams(layout)], int).reshape(-1, 2)
+    mates = evidence.edges.copy()
+    mates[laid] = laid[:, ::-1]
+    return mates
 
-    def _odds(self, edge: int, mate: int, cost: float) -> float:
-        """The odds that this is the edge's true mate, and none of its rivals."""
-        shares = self._shares[edge]
-        rivals = self._totals[edge] - shares.get(mate, 0)
-        if rivals < 1e-9:
-            return tuning.BEST_ODDS
-        lead = (self.mates[edge][0][0] - cost) / self.temperature
-        return min(tuning.BEST_ODDS, lead - math.log(rivals))
 
-    def _cheapest(self, table: Any, edge: int) -> list[tuple[float, int]]:
-        check_time()
-        if edge in self.flats:
-            return []
-        most = tuning.RIVALS + 4  # the piece's own edges may be among them
-        start, step = (0, 1) if self.can_turn else (edge % 4 ^ 2, 4)
-        others, first = range(start, 4 * self.pieces, step), self._stride * edge
-        row = table[first + start : first + others.stop : step]
-        if hasattr(row, "argpartition") and len(row) > most:  # NumPy's is much faster
-            some = row.argpartition(most)[:most]
-            found = sorted(zip(row[some].tolist(), (start + step * some).tolist(), strict=True))
-        else:
-            found = heapq.nsmallest(most, zip(map(float, row), others, strict=True))
-        usable = (it for it in found if it[1] // 4 != edge // 4 and it[1] not in self.flats)
-        return [it for it in usable if it[0] < math.inf][: tuning.RIVALS]
+def ring_lines(board: Layout) -> list[Indices]:
+    """Return the seams below each row of a full board, and those to the right of each column.
 
-    def _usual_temperature(self) -> float:
-        """The step in cost over which the number of wrong mates grows e-fold."""
-        gaps = [
-            (mates[-1][0] - mates[1][0]) / sum(1 / n for n in range(1, len(mates) - 1))
-            for mates in self.mates
-            if len(mates) > 2 and mates[-1][0] > mates[1][0]
-        ]
-        leads = [mates[1][0] - mates[0][0] for mates in self.mates if len(mates) > 1]
-        # If all wrong mates cost the same, any lead is decisive.
-        return median(gaps) if gaps else max(leads, default=0) / 100 or 1.0
+    Each is [2, line, seam]. Its last line joins the board's end to its beginning, as in a ring.
+    """
+    shown = np.array([[edge_of(board[cell], side) for side in SIDES] for cell in sorted(board)])
+    north, east, south, west = shown.T.reshape(4, *span(board))
+    return [np.stack([a, np.roll(b, -1, 0)]) for a, b in ((south, north), (east.T, west.T))]
+
+
+def around(edges: Indices, steps: int | Indices | Mask) -> Indices:
+    """Return the edges that lie so many steps clockwise from these, on the same pieces."""
+    return np.asarray(edges // 4 * 4 + (edges + steps) % 4)
+
+
+def _chance(costs: Floats) -> tuple[float, Floats, Floats]:
+    """Return the usual temperature, and each edge's chance level and temperature.
+
+    `costs` has each edge's least costs, ascending. Those after the first are taken for a Poisson
+    process whose rate grows exponentially, so that the gap after the nth is 1/n of a temperature.
+    An edge's own figures are noisy, so they are drawn towards the usual ones.
+    """
+    is_known = costs < np.inf
+    costs, counts = np.where(is_known, costs, 0), is_known.sum(1)
+    ranks = np.arange(1, costs.shape[1])  # of the runners-up
+    gaps = (costs.max(1) - costs[:, 1]) / np.cumsum(1 / ranks)[(counts - 3).clip(0)]
+    leads = (costs[:, 1] - costs[:, 0])[counts > 1]
+    # If all wrong mates cost the same, any lead is decisive.
+    usual = np.median(gaps[gaps > 0]) if (gaps > 0).any() else leads.max(initial=0) / 100 or 1
+    shares = np.exp((costs[:, 1:2] - costs[:, 1:]).clip(None, 0) / usual) * is_known[:, 1:]
+    levels = costs[:, 1] - usual * np.log(shares.sum(1).clip(1) / (1 / ranks).sum())
+    levels = np.where(counts > 1, levels, costs[:, 0] + usual * tuning.BEST_ODDS)
+    excess = (levels - np.median(levels[counts >= counts.max().clip(None, 1)])).clip(0)
+    temperatures = usual * (gaps / usual).clip(1 - tuning.SHRINKAGE) ** (1 - tuning.SHRINKAGE)
+    return float(usual), levels - tuning.SHRINKAGE * excess, temperatures

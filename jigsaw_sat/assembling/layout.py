@@ -1,4 +1,4 @@
-"""A group of pieces as they lie, wherever that is."""
+"""Layouts: groups of pieces as they lie, wherever that is."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +15,7 @@ STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 
 
 def edge_of(pose: Pose, side: int) -> int:
-    """The number of the edge that a piece shows on that side: 4 * piece + its own side."""
+    """Return the number of the edge that a piece shows on that side: 4 * piece + its own side."""
     return 4 * pose[0] + SOURCE_SIDES[pose[1]][side]
 
 
@@ -24,12 +24,12 @@ def beside(cell: Cell, side: int) -> Cell:
 
 
 def reach(cell: Cell, side: int) -> int:
-    """How far the cell lies from (0, 0) towards that side."""
+    """Return how far the cell lies from (0, 0) towards that side."""
     return cell[0] * STEPS[side][0] + cell[1] * STEPS[side][1]
 
 
 def facing_edges(layout: Layout, cell: Cell) -> dict[int, int]:
-    """For each side of a cell that has a neighbour, the neighbour's edge."""
+    """Return the neighbour's edge, for each side of a cell that has a neighbour."""
     row, column = cell
     return {
         side: edge_of(pose, side ^ 2)
@@ -39,25 +39,25 @@ def facing_edges(layout: Layout, cell: Cell) -> dict[int, int]:
 
 
 def moved_cell(cell: Cell, move: int) -> Cell:
-    """Where the cell goes when its whole group makes this move about (0, 0)."""
+    """Return where the cell goes when its whole group makes this move about (0, 0)."""
     row, column = cell[0], -cell[1] if move & FLIPPED else cell[1]
     return ((row, column), (column, -row), (-row, -column), (-column, row))[move % 4]
 
 
 def moved(layout: Layout, move: int, down: int = 0, across: int = 0) -> Layout:
-    """The layout after a move about (0, 0), and then a shift."""
+    """Return the layout after a move about (0, 0), and then a shift."""
     cells = ((moved_cell(cell, move), pose) for cell, pose in layout.items())
     return {(r + down, c + across): (piece, compose(own, move)) for (r, c), (piece, own) in cells}
 
 
 def from_corner(layout: Layout, move: int = 0) -> Layout:
-    """The layout after a move, shifted so that its rows and columns start at 0."""
+    """Return the layout after a move, shifted so that its rows and columns start at 0."""
     top, left = map(min, zip(*(moved_cell(cell, move) for cell in layout), strict=True))
     return moved(layout, move, -top, -left)
 
 
 def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
-    """The two cells and the two edges of each seam, the upper or left one first."""
+    """Yield the two cells and the two edges of each seam, the upper or left one first."""
     for cell, pose in layout.items():
         for side in (EAST, SOUTH):
             if other := layout.get(there := beside(cell, side)):
@@ -65,13 +65,13 @@ def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
 
 
 def span(layout: Layout) -> Size:
-    """The rows and columns of the least rectangle around the layout."""
+    """Return the rows and columns of the least rectangle around the layout."""
     rows, columns = zip(*layout, strict=True)
     return max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
 
 
 def extents(layout: Layout) -> list[int]:
-    """For each side, how far the layout reaches."""
+    """Return how far the layout reaches on each side."""
     return [max(reach(cell, side) for cell in layout) for side in SIDES]
 
 
@@ -80,6 +80,6 @@ def pieces_in(*layouts: Layout) -> set[int]:
 
 
 def without(layouts: Iterable[Layout], pieces: set[int]) -> list[Layout]:
-    """What is left of the layouts once these pieces are taken out."""
+    """Return what is left of the layouts once these pieces are taken out."""
     rests = ({cell: pose for cell, pose in it.items() if pose[0] not in pieces} for it in layouts)
     return [rest for rest in rests if rest]

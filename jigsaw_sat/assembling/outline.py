@@ -19,7 +19,7 @@ from jigsaw_sat.assembling.layout import (
 )
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.geometry import Cell, outline_length, outline_sides, rectangles
+from jigsaw_sat.support.geometry import SIDES, Cell, outline_length, outline_sides, rectangles
 
 # For each pinned cell, the poses that its piece may have.
 Pins = dict[Cell, list[Pose]]
@@ -41,14 +41,15 @@ class Grid(NamedTuple):
 
 
 def misframed(evidence: Evidence, size: Size, cell: Cell, pose: Pose) -> int:
-    """How many of a piece's edges are flat and inside, or on the outline and not flat."""
+    """Return how many of a piece's edges are flat and inside, or on the outline and not flat."""
     if not evidence.flats:
         return 0
-    return (evidence.flat_sides[pose[0]][pose[1]] ^ outline_sides(*size, *cell)).bit_count()
+    flats = sum((edge_of(pose, side) in evidence.flats) << side for side in SIDES)
+    return (flats ^ outline_sides(*size, *cell)).bit_count()
 
 
 def walls(evidence: Evidence, layout: Layout) -> list[bool]:
-    """For each side, whether the layout has reached the outline: most edges there are flat."""
+    """Return whether the layout has reached the outline on each side: most edges there are flat."""
     found = []
     for side, extent in enumerate(extents(layout)):
         line = (pose for cell, pose in layout.items() if reach(cell, side) == extent)
@@ -59,22 +60,19 @@ def walls(evidence: Evidence, layout: Layout) -> list[bool]:
 
 
 def is_framed(evidence: Evidence, board: Layout, size: Size) -> bool:
-    """Whether the board's outline is flat, but for a few edges that may have been misjudged."""
+    """Return whether the board's outline is flat, but for a few edges that may be misjudged."""
     wrong = sum(misframed(evidence, size, *it) for it in board.items())
-    return all(walls(evidence, board)) and wrong <= allowed_misjudged(size)
-
-
-def allowed_misjudged(size: Size) -> float:
-    return 2 + tuning.MISJUDGED_SHARE * outline_length(*size)
+    allowed = 2 + tuning.MISJUDGED_SHARE * outline_length(*size)
+    return all(walls(evidence, board)) and wrong <= allowed
 
 
 def shown_size(evidence: Evidence, layout: Layout) -> Size | None:
-    """The board's size, if the layout has reached the outline on every side."""
+    """Return the board's size, if the layout has reached the outline on every side."""
     return _upright(evidence, span(layout)) if all(walls(evidence, layout)) else None
 
 
 def likely_size(evidence: Evidence, core: Layout) -> Size | None:
-    """For a whole box: the board that holds this group, and best suits the number of flat edges."""
+    """Return the size of a whole box that holds this group, and best suits the flat edges."""
     sizes = rectangles(evidence.pieces)
     if not evidence.can_turn:
         sizes += [size[::-1] for size in sizes]
@@ -89,7 +87,7 @@ def _upright(evidence: Evidence, size: Size) -> Size:
 
 
 def places(evidence: Evidence, layout: Layout, size: Size) -> list[Layout]:
-    """Each place that the layout's flat edges leave it on a board of this size.
+    """Return each place that the layout's flat edges leave it on a board of this size.
 
     Places that differ only by a move of the whole board count as one.
     """
@@ -109,7 +107,7 @@ def places(evidence: Evidence, layout: Layout, size: Size) -> list[Layout]:
 
 
 def pinned_board(evidence: Evidence, parts: list[Layout], grid: Grid) -> Layout:
-    """The pinned pieces, each with as much of its part as can lie on the board around it."""
+    """Return the pinned pieces, each with as much of its part as can lie on the board round it."""
     board = {cell: poses[0] for cell, poses in grid.pins.items()}
     cell_of = {pose[0]: cell for cell, pose in board.items()}
 

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.fits import Fit
@@ -16,6 +16,21 @@ from jigsaw_sat.support.limits import MAX_COST_PIECES, require_at_most
 Cost = Callable[[Edge, Edge], float] | Iterable[Iterable[float]]
 
 
+class ExtraEvidence(NamedTuple):
+    """What the assembler may know of a puzzle besides its costs. Edges are rows of the table."""
+
+    # For each edge, the angle of the corner at which it begins, less a right angle, in radians.
+    angles: Sequence[float] = ()
+    # The two edges of seams that may be laid, but that make no piece sure.
+    doubted: Collection[tuple[int, int]] = ()
+    # The cost at which a seam is as likely true as false, and the cost of one unit of log odds.
+    # They are otherwise estimated from the costs, which needs some dozens of pieces.
+    scale: tuple[float, float] | None = None
+
+
+NO_EXTRA_EVIDENCE = ExtraEvidence()
+
+
 class CostFit(Fit):
     """A fit in which each pair of edges has a cost, from the caller's function or table.
 
@@ -26,6 +41,7 @@ class CostFit(Fit):
     """
 
     name = "costs"
+    extra = NO_EXTRA_EVIDENCE
 
     def __init__(self, pieces: Sequence[Piece], cost: Cost, moves: str, stated: Rules) -> None:
         """Number the pieces' edges, and check `cost` if it is a table.

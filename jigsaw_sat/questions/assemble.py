@@ -6,7 +6,7 @@ from typing import NamedTuple, Unpack
 
 from jigsaw_sat.assembling import layout as layouts
 from jigsaw_sat.assembling.costed import evidence_of, layout_of, pins_of
-from jigsaw_sat.assembling.grouping import Groups, grouped, sure_on_board
+from jigsaw_sat.assembling.groups import Groups, grouped, sure_on_board
 from jigsaw_sat.assembling.layout import Layout, from_corner, pieces_in
 from jigsaw_sat.assembling.outline import Grid
 from jigsaw_sat.errors import InvalidPuzzle
@@ -83,7 +83,7 @@ def sure_pieces(solution: Solution) -> frozenset[int]:
     """Return the numbers of the board's pieces whose seams with one another are reliable."""
     _costs_of(puzzle := solution.puzzle)
     evidence, board = evidence_of(puzzle), layout_of(solution)
-    sure = sure_on_board(evidence, board, not puzzle.holes, pins_of(puzzle))
+    sure = sure_on_board(evidence, board, pins_of(puzzle))
     return frozenset(piece + 1 for piece in pieces_in(*sure))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress
 
 from jigsaw_sat.assembling.costed import evidence_of
-from jigsaw_sat.assembling.grouping import grouped
+from jigsaw_sat.assembling.groups import grouped
 from jigsaw_sat.assembling.layout import span
 from jigsaw_sat.assembling.outline import likely_size, misframed
 from jigsaw_sat.compiler.costed import CostedPuzzle

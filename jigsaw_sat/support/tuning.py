@@ -93,56 +93,55 @@ MOST_REPAIRS = 5  # a set without a frame may have dozens, among which the likel
 MOST_PIECES_TO_REPAIR = 64  # larger sets have too many possible typos to try in that time
 
 # The assembler. Odds and weights are natural logarithms, and prices are in units of temperature.
-RIVALS = 8  # the cheapest mates of an edge that a seam is judged against; more change little
+MATES = 30  # of an edge that are candidates: in the hardest boxes, one true mate in 20 ranks lower
+RIVALS = 9  # the cheapest of those, which show what chance gives; more change little
+SHRINKAGE = 0.35  # of an edge's own chance level and temperature, towards the usual ones
 BEST_ODDS = 12.0  # of one seam, however far ahead it is: a die may cut the same shape twice
 WORST_SEAM = -3.0  # the least weight of a seam, since even a true one may have a damaged edge
 FORBIDDEN = 1e9  # the price of an infinite cost: more than all the rest of a board
 BONUS_DISCOUNT = 2.0  # neighbouring edges are alike, so a second seam says less than chance would
-LEAST_BONUS = 1.5  # for a handful of pieces
-WALL = 3  # flat edges in one line are surely the outline
-JOINING_ROUNDS = 3  # each starts from the sure parts of the last; later ones gain nothing
-LEAST_GROWTH = 1.02  # of the largest sure part, for another round
-SETTLED_SHARE = 0.97  # of the pieces: once so many are sure, rounds are over too
-FEW_LEFT = 40  # pieces: so few are each tried in the places of all the others
-FEWEST_CHOICES = 3  # for a cell, among likely mates: with fewer, the other pieces are tried too
-MOST_CHOICES = 160  # of those others, which keeps a hopeless board quick
+LEAST_BONUS = 2.5  # for a handful of pieces
+JOINING_ROUNDS = 4  # each starts from the sure parts of the last
+LEAST_GROWTH = 1.02  # of the sure joins, for another round
 MOST_PINNED_TRANSFORMS = 32  # that lay a group on its pins: a piece's eight moves, and some more
 
-# What is sure
-SQUARE_ODDS = 1.3  # of the weakest cut through a square of four, for it to hold together
-SURE_ODDS = 4.5  # of the seams between two parts, for them to count as one
-BEST_PRIOR = 1.5  # the odds that an edge has its mate, from which all seams are trusted in full
-FALSE_MATE_SHARE = 0.18  # of the edges without a mate seem to have one
-SEAM_PRIOR = 0.6  # the share of a lesser prior that counts against every seam
-LONE_PRIOR = 0.3  # and the share that counts once more, outside a square
-USUAL_COST = 0.7  # the share of likely seams that cost less; a dearer one is less to be trusted
-UNUSUAL_COST = 0.7  # by so much for each unit of temperature, where many mates are absent
-STOPGAP_ODDS = -0.5  # of all but the best seam of a piece with an open side, for it to be sure
-RIVAL_MARGIN = 1.5  # a piece that suits a place within this of the piece there makes it doubtful
-HOME_MARGIN = 4.0  # unless it suits its own place this much better
-CHANCE_SHARE = 0.25  # of a board's pieces: if fewer hold together, the small parts may be chance
-CHANCE_PART = 8  # pieces: chance makes no larger part
-FORCED_ODDS = 1.5  # times the logarithm of the pieces left: the weight of a last piece's seams
-FORCED_MARGIN = 3.0  # and the least that any exchange of it must lose
+# Belief propagation
+REACH = 6.0  # a seam so far behind another of one of its edges is no candidate
+SHARPNESS = 0.75  # of a seam's odds, since the loops count its evidence more than once
+UNMATED = -1.0  # the odds that an edge has no candidate for its mate
+JUNCTION_NOISE = 0.07  # radians, by which the four corners at a junction miss a full turn
+MESSAGE_ROUNDS = 48  # at most; an easy box settles in far fewer
+DAMPING = 0.45  # the share of a message that is renewed in a round: with 0.8 they oscillate
+HOPELESS_BLOCK = -6.0  # a block with lower odds is dropped
+LEAST_BELIEF = -0.5  # for a seam to be joined: a little less than even, so that ties are joined
+MOST_PATHS, MOST_BLOCKS = 3_000_000, 800_000  # of two seams, and of four: these bound the memory
+
+# What is sure. These were fitted on seeded parts of some boxes, and checked on those of others.
+SURE_MARGIN = 4.5  # by which the cut between two parts must beat its best rival
+LOCAL_MARGIN = 2.0  # less for a cut round a piece or through a block, which is not the only test
+RIVAL_DISCOUNT = 1.5  # beside the bonus, for a rival of one seam, which must fit elsewhere too
+ABSENT_MARGIN = 3.7  # by which any cut must beat the absence of the true mates
+ABSENT_SLOPE = 2.2  # what absence weighs in each seam, by the log odds that an edge has no mate
+LEAST_ABSENT, MOST_ABSENT = 1.5, 4.2  # of that weight. The least holds only beside a gap
+UNUSUAL_COST = 0.4  # is added to it for each temperature by which a seam costs more than most
+LIKELY_ABSENT = 2.5  # the most of it for a join that is merely likely, and needs no margin
 
 # What counts as the board
 MISJUDGED_SHARE = 0.03  # of the outline, and two edges more, may seem not to be flat
 FLAT_ERROR = 0.2  # of the flat edges: so many may be misjudged in a box that is tried as whole
 LIKELY_SHARE = 0.8  # of a full board's seams, which must be better than chance
-HOPELESS_SHARE = 0.75  # with fewer on its first board, a box is not tried further as whole
 KEPT_SURE_SHARE = 0.9  # of the sure pieces, which a full board must keep to replace the groups
-BULK_SHARE = 0.85  # of the pieces: a group with so many is shown whole, though it has sure islands
 
 # Improving a board with costs. It ends after some tries that gain nothing.
 MOST_PATIENCE = 40  # tries
-PATIENCE_PER_DOUBT = 15  # tries, times the share of the pieces that are not sure
-PATIENCE_CELLS = 1000  # tries, over the number of cells: a small board can afford more
+PATIENCE_PER_DOUBT = 8  # tries, times the share of the pieces that are not sure
+PATIENCE_CELLS = 1500  # tries, over the number of pieces: a small board can afford more
+FEW_PIECES = 9  # with no more, even a board that seems sure is tried again
 LEAST_GAIN = 3.0  # a smaller one is a few look-alike pieces changing places
-FAULT_PRICE = 3.0  # usual seams: about what clearing a forbidden one adds to a board
-FRESH_SHARE = 0.5  # of the later tries start from one piece
+FRESH_SHARE = 0.2  # of the later tries start from one piece, and as many from one end
+BELIEVED_GAIN = 2.0  # in filling, for a seam that the beliefs chose. Later tries vary it
 CLEARING_STEPS = 10  # exchanges for each forbidden seam
 CLEARING_REST = (2, 7)  # steps, at random: a fixed number lets the search go round in a circle
-CLEARING_NOISE = 0.1  # of the steps, which move a neighbour of the fault
 
 # Grading generated puzzles. These are part of the definition of the three levels.
 MOST_EFFORT = 100_000  # placements: far past what a person can try, and a quarter second in Python

@@ -23,21 +23,36 @@ LIDS = {
 }
 
 
-def figures(pattern, pieces):
+def figures(pattern, pieces, factor=1):
     """Score the scanned pieces against a public set's answer, or just count them if it has none."""
     folder = public(pattern)[0].parent
     for answer in (folder / "answer.tsv", folder.parent / "answers" / f"{folder.name}.tsv"):
         if answer.exists():
-            return score(read_answer(answer, {Path(it["image"]).name for it in pieces}), pieces)
+            rows = read_answer(answer, {Path(it["image"]).name for it in pieces})
+            return score([it | {n: factor * float(it[n]) for n in "xy"} for it in rows], pieces)
     return {"found": len(pieces), "sure pieces": sum(piece["sure"] for piece in pieces)}
 
 
-def scanned(fronts, *flags):
+@cache
+def files_of(pattern, factor=1):
+    """Return the public pictures that match a pattern, or copies that are scaled by `factor`."""
+    from PIL import Image
+    from scan_cases import coarse
+
+    if factor == 1:
+        return public(pattern)
+    (folder := SCRATCH / f"{public(pattern)[0].parent.name}-{factor}").mkdir()
+    for file in public(pattern):
+        coarse(Image.open(file), factor, folder / file.name)
+    return sorted(folder.iterdir())
+
+
+def scanned(fronts, *flags, factor=1):
     """Scan one public set, print its figures, and return the timing."""
-    timing = timed([OURS, "scan", *public(fronts), *flags, "--json"])
+    timing = timed([OURS, "scan", *files_of(fronts, factor), *flags, "--json"])
     result = json.loads(timing.output)
     cost = f"{timing.seconds:.1f} s, {timing.megabytes:.0f} MB"
-    print(fronts, result["status"], figures(fronts, result["pieces"]), cost, flush=True)
+    print(fronts, result["status"], figures(fronts, result["pieces"], factor), cost, flush=True)
     return timing
 
 
@@ -64,14 +79,21 @@ def phone():
             scanned(f"phone/{folder.name}/*")
 
 
+def coarse_sheets():
+    """Two boxes as if from so far that a piece is 47 pixels wide, and then 35 or 37."""
+    for box, factors in (("butterflies-513", (0.25, 0.19)), ("owl-300", (0.19, 0.15))):
+        for factor in factors:
+            scanned(f"phone/{box}/*", factor=factor)
+
+
 @cache
-def sheets_of(pattern):
+def sheets_of(pattern, factor=1):
     """Return the gathered sheets of the public pictures that match a pattern."""
     from jigsaw_sat_plugins.vision.images import Page
     from jigsaw_sat_plugins.vision.scan.detection.collection import gathered
     from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
 
-    return gathered([read_sheet(Page(str(file))) for file in public(pattern)], []).sheets
+    return gathered([read_sheet(Page(str(file))) for file in files_of(pattern, factor)], []).sheets
 
 
 def solved(sheets, lid=None):
@@ -97,12 +119,17 @@ def some(sheets, count, seed):
 def parts():
     """Sure seams that are wrong, in 100 seeded parts of 10% to 90% of the boxes with answers."""
     boxes = ["scans/rose-572/*b.jpg", "scans/peach-49/*b.jpg", "scans/white-1000/*.png"]
-    boxes += ["phone/meadow-100/*", "phone/dim-48/*"]
+    boxes += ["phone/meadow-100/*", "phone/dim-48/*", "phone/hotel-500/*"]
+    cases = [(it, 1) for it in boxes] + [
+        ("phone/butterflies-513/*", 0.25),
+        ("phone/owl-300/*", 0.19),
+    ]
     totals = Counter()
     for seed in range(100):
-        sheets = sheets_of(box := boxes[seed % len(boxes)])
+        box, factor = cases[seed % len(cases)]
+        sheets = sheets_of(box, factor)
         count = round((0.1 + 0.8 * seed / 99) * sum(len(it.pieces) for it in sheets))
-        totals.update(figures(box, pieces_of(solved(some(sheets, count, seed)))))
+        totals.update(figures(box, pieces_of(solved(some(sheets, count, seed))), factor))
     print(dict(totals))
 
 
@@ -186,4 +213,4 @@ def served_megabytes(files, at_once):
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-SECTIONS = [scans, phone, parts, repeating, lids, served]
+SECTIONS = [scans, phone, coarse_sheets, parts, repeating, lids, served]

@@ -370,7 +370,7 @@ def test_published_backs_that_are_exchanged_and_upside_down_with_a_sheet_taken_t
 
 def test_a_wavy_outline_is_flat_unless_the_box_has_inner_sides_like_it():
     def flats(*bulges):
-        return sides.Sides(None, None, None, np.array(bulges)).is_flat.sum()
+        return sides.Sides(None, None, None, np.array(bulges), None).is_flat.sum()
 
     assert flats(0.01, -0.02, 0.046, 0.058, 0.082, 0.21, -0.27) == 5
     assert flats(0.002, -0.004, 0.07, 0.08, 0.1, 0.12, 0.15, 0.17, -0.27) == 2

@@ -9,6 +9,7 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.comparison.passes import in_passes
 from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
 from jigsaw_sat_plugins.vision.scan.detection.faults import why_no_piece
@@ -88,7 +89,7 @@ def solved(
             pieces = laid_out(box.pieces, assembly, fitted, spots)
             return Result(gathered, box, assembly, pieces, fitted, lid.zoom)
     show_stage(f"joining {len(box.pieces):,} pieces")
-    assembly = js.assemble(box.puzzle(size), **options)
+    assembly = in_passes(box, lambda: box.assembled(size, **options))
     return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import jigsaw_sat as js
+from jigsaw_sat.plugin import ExtraEvidence, with_evidence
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison import sides, views
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import contacts
-from jigsaw_sat_plugins.vision.scan.comparison.costs import Comparison, Seams
+from jigsaw_sat_plugins.vision.scan.comparison.costs import Comparison
+from jigsaw_sat_plugins.vision.scan.comparison.distances import Seams
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab
@@ -18,6 +20,7 @@ from jigsaw_sat_plugins.vision.scan.pixels import in_lab
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 
 _ROUNDS = 3  # of correcting the sheets from their seams
+_FIRST_MATES, _LATER_MATES = 16, 40  # of each side that are measured closely, at first and later
 _MOST_SHEETS = 200  # with more, each has too few seams to be corrected by them
 _FLAW_WEIGHT = 0.3  # of a choice of corners, beside the costs of its sides
 _FLAT_PERCENTILE = 20  # of the other sides' costs: what a flat side costs in a choice of corners
@@ -73,46 +76,66 @@ class Box:
         doubtful corners.
         """
         sheets = [sheet for sheet in sheets if sheet.pieces]
-        numbered = [(it, n, detection) for it in sheets for n, detection in enumerate(it.pieces, 1)]
+        self._numbered = [
+            (it, n, detection) for it in sheets for n, detection in enumerate(it.pieces, 1)
+        ]
         self._sheet_of = np.repeat(range(len(sheets)), [len(it.pieces) for it in sheets])
         every = _cuts_of(sheets)
         self._cuts = every.some(np.unique(every.piece, return_index=True)[1])
         corners = (self._cuts.points[self._sheet_of == n, :, 0] for n in range(len(sheets)))
         self._views = views.first_views(list(corners), abs(np.array([*map(_middle, sheets)])))
+        self.broken: set[tuple[int, int]] = set()  # seams at which the picture breaks off
+        self._first_views = self._views
         self._lights: Floats = np.zeros((len(sheets), 4, 3))
 
         self.sides = self._measured(self._cuts)
-        self.costs = np.ones((4 * len(numbered),) * 2, np.float32)
         if len({*np.flatnonzero(~self.sides.is_flat) // 4}) > 1:
-            first, seams = self._views, Comparison(self.sides).confident_seams()
+            seams = Comparison(self.sides).mutual_matches()
             for number in range(_ROUNDS):
-                if len(sheets) <= _MOST_SHEETS:
-                    self._correct(seams, first)
+                self._correct(seams)
                 if number == 1:
                     seams = self._choose_corners(every, seams)
                 self.sides = self._measured(self._cuts)
                 comparison = Comparison(self.sides, seams)
-                seams = comparison.confident_seams() if number + 1 < _ROUNDS else seams
-            self.costs = comparison.table()
+                seams = comparison.mutual_matches() if number + 1 < _ROUNDS else seams
+            self.costs, self._weights = comparison.table(seams, _FIRST_MATES, None)
+        else:
+            self.costs = np.ones((4 * len(self._numbered),) * 2, np.float32)
+        self.pieces = self._corrected_pieces()
+
+    def learn(self, seams: Seams) -> None:
+        """Correct the sheets by these seams, which are likely true, and measure the costs again."""
+        self._correct(seams)
+        self.sides, self.pieces = self._measured(self._cuts), self._corrected_pieces()
+        comparison = Comparison(self.sides, seams)
+        self.costs, self._weights = comparison.table(seams, _LATER_MATES, self._weights)
+
+    def _corrected_pieces(self) -> list[Cardboard]:
         points = views.corrected(self._cuts.points, self._views[self._sheet_of])
-        self.pieces = [
+        return [
             Cardboard(*it, seen, own)
-            for it, seen, own in zip(numbered, self._cuts.seen, points, strict=True)
+            for it, seen, own in zip(self._numbered, self._cuts.seen, points, strict=True)
         ]
 
-    def puzzle(
-        self, size: tuple[int, int] | None, costs: Floats | None = None, pins: Sequence[js.Pin] = ()
-    ) -> js.Puzzle:
-        """Return the box as a Puzzle with seam costs, in which pieces may be missing.
+    def assembled(
+        self,
+        size: tuple[int, int] | None,
+        costs: Floats | None = None,
+        pins: Sequence[js.Pin] = (),
+        **options: Any,
+    ) -> js.Assembly:
+        """Join the pieces, of which some may be missing. `options` go to the assembler.
 
-        `size` is its rows and columns, if known. `costs` replace the box's own.
+        `size` is the puzzle's rows and columns, if known. `costs` replace the box's own.
         """
         rows, columns = size or (None, None)
         edges = [js.Edge(js.Shape.FLAT) if is_flat else js.Edge() for is_flat in self.sides.is_flat]
         pieces = [js.Piece(edges[4 * n : 4 * n + 4]) for n in range(len(self.pieces))]
         costs = self.costs if costs is None else costs
         puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, missing=True)
-        return replace(puzzle, pins=tuple(pins)) if pins else puzzle
+        puzzle = replace(puzzle, pins=tuple(pins)) if pins else puzzle
+        extra = ExtraEvidence(self.sides.angles.tolist(), self.broken)
+        return js.assemble(with_evidence(puzzle, extra), **options)
 
     def _measured(self, cuts: _Cuts) -> sides.Sides:
         """Return the sides of these cuts, corrected for each sheet's view and light."""
@@ -121,13 +144,13 @@ class Box:
         colours = in_lab((cuts.colours + views.BLACK) / light - views.BLACK)
         return sides.measured(views.corrected(cuts.points, self._views[sheet_of]), colours)
 
-    def _correct(self, seams: Seams, first: Floats) -> None:
-        """Update each sheet's view and light, so that these seams close and their colours agree.
-
-        `first` has the first guess at the views, towards which they are drawn.
-        """
+    def _correct(self, seams: Seams) -> None:
+        """Update each sheet's view and light, so that these seams close and their colours agree."""
+        if len(self._views) > _MOST_SHEETS:
+            return
         met = contacts(self.sides.shapes[seams[0]], self.sides.shapes[seams[1]])
-        points, sheet_of, drift = self._cuts.points, self._sheet_of, self._views - first
+        points, sheet_of = self._cuts.points, self._sheet_of
+        drift = self._views - self._first_views
         self._views = self._views + views.view_changes(
             points, self._views, sheet_of, seams, met, drift
         )
@@ -151,8 +174,8 @@ class Box:
         for choice in np.argsort(-totals):  # so each piece's best comes last
             for own, its in zip(self._cuts, doubtful, strict=True):
                 own[doubtful.piece[choice]] = its[choice]
-        is_kept = (self._cuts.flaw == before)[np.array(seams) // 4].all(0)
-        return (seams[0][is_kept], seams[1][is_kept]) if is_kept.any() else seams
+        is_kept = (self._cuts.flaw == before)[seams // 4].all(0)
+        return seams[:, is_kept] if is_kept.any() else seams
 
 
 def _middle(sheet: Sheet) -> complex:

@@ -30,6 +30,7 @@ class Sides(NamedTuple):
     # [side, 4]: how the cuts that cross its two ends lean, and how long they run.
     crossings: Floats
     bulges: Floats
+    angles: Floats  # of the corner at which each side begins, less a right angle, in radians
 
     @property
     def is_flat(self) -> Mask:
@@ -65,7 +66,10 @@ def measured(points: Points, colours: Floats) -> Sides:
         np.roll(lengths, -1, 1),
     ]
     colours = colours.reshape(-1, POINTS, 3)
-    return Sides(shapes, colours, np.stack(crossings, -1).reshape(-1, 4), curves.bulges(shapes))
+    chords = points[..., -1] - points[..., 0]
+    angles = np.angle(1j * np.roll(chords, 1, 1) / chords).ravel()
+    crossed = np.stack(crossings, -1).reshape(-1, 4)
+    return Sides(shapes, colours, crossed, curves.bulges(shapes), angles)
 
 
 def colours_inside(pixels: Pixels, outlines: Points) -> Floats:

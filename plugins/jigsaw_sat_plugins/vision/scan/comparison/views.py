@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.contacts import Contacts
-from jigsaw_sat_plugins.vision.scan.comparison.costs import Seams
+from jigsaw_sat_plugins.vision.scan.comparison.distances import Seams
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Points
 
 BLACK = 20  # RGB levels that are added before a logarithm, since dark colours are noisy

@@ -1,6 +1,7 @@
 """Assembling the pieces with the lid's help."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.comparison.passes import in_passes
 from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.locating import evidence, lattice
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Member, Spot
@@ -49,8 +51,12 @@ def assembled(
     places = places_of(patches, lid, _TRIES)
     chances = evidence.chances_of(places, lid.tint is not None)
     middles = np.array([piece.upright[:, [0, -1]].mean(1) for piece in box.pieces])
-    costs = evidence.costs_with_lid(box.costs, middles, places, chances)
-    assembly = js.assemble(box.puzzle(size, costs), **options)
+
+    def assemble(size: lattice.Size | None, pins: Sequence[js.Pin] = ()) -> js.Assembly:
+        costs = evidence.costs_with_lid(box.costs, middles, places, chances)
+        return box.assembled(size, costs, pins, **options)
+
+    assembly = in_passes(box, lambda: assemble(size))
     spots = evidence.spots_of(places, chances, _members(box, assembly))
 
     sure = {number: spot for number, spot in enumerate(spots) if spot and spot.is_sure}
@@ -59,7 +65,7 @@ def assembled(
     flats = box.sides.is_flat.reshape(-1, 4)
     board = lattice.pinned(sure, middles, flats, size) if sure and not assembly.solved else None
     if board and board[0][0] * board[0][1] >= len(box.pieces):
-        assembly = js.assemble(box.puzzle(board[0], costs, board[1]), **options)
+        assembly = assemble(*board)
         spots = evidence.spots_of(places, chances, _members(box, assembly))
     return _upright(assembly, spots), lid, spots
 

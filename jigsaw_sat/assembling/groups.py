@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+import numpy as np
+
 from jigsaw_sat.assembling.boards import boards, rejoined
-from jigsaw_sat.assembling.evidence import Evidence
-from jigsaw_sat.assembling.filling import filled
+from jigsaw_sat.assembling.confidence import sure_parts
+from jigsaw_sat.assembling.evidence import Evidence, ring_lines
 from jigsaw_sat.assembling.layout import Layout, Size, beside, pieces_in, seams, without
 from jigsaw_sat.assembling.outline import (
     Grid,
@@ -18,8 +20,6 @@ from jigsaw_sat.assembling.outline import (
     places,
     shown_size,
 )
-from jigsaw_sat.assembling.pricing import Pricer
-from jigsaw_sat.assembling.sureness import by_elimination, likely_shares, sure_parts
 from jigsaw_sat.errors import Undecided
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import unlimited
@@ -35,7 +35,7 @@ class Groups(NamedTuple):
 
 
 def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, seed: int) -> Groups:
-    """The groups, or those so far if time runs out late. `is_whole` says that no piece is lost."""
+    """Return the groups, or those so far if time runs out late. `is_whole` means none is lost."""
     layouts, parts = rejoined(evidence, size, [])
     core = (parts or layouts)[0]
     size = size or (shown_size(evidence, core) if parts else None)
@@ -49,16 +49,16 @@ def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, s
             options = [pinned_board(evidence, parts, Grid(size, pins))] if pins else []
             if len(options := options or places(evidence, core, size)) == 1:
                 return _with_holes(evidence, Grid(size, pins), options[0], parts)
-    return Groups(_apart(evidence, layouts, parts), pieces_in(*parts), size)
+    with unlimited():
+        likely = sure_parts(evidence, layouts, is_lenient=True)
+    for others in (parts, [{(0, 0): (piece, 0)} for piece in range(evidence.pieces)]):
+        likely += without(others, pieces_in(*likely))
+    return Groups(_apart(evidence, likely, parts), pieces_in(*parts), size)
 
 
-def sure_on_board(evidence: Evidence, board: Layout, is_full: bool, pins: Pins) -> list[Layout]:
-    """The sure parts of a board that was filled at any price. No two of them touch."""
+def sure_on_board(evidence: Evidence, board: Layout, pins: Pins) -> list[Layout]:
+    """Return the sure parts of a board that was filled at any price. No two of them touch."""
     parts = sure_parts(evidence, [board], pins)
-    if sum(map(len, parts)) < tuning.CHANCE_SHARE * evidence.pieces and not pins:
-        parts = [part for part in parts if len(part) > tuning.CHANCE_PART]
-    if parts and is_full:
-        parts[0] = by_elimination(evidence, board, parts[0])
     taken: set[Cell] = set()
     for number, part in enumerate(parts):
         parts[number] = {cell: pose for cell, pose in part.items() if cell not in taken}
@@ -67,6 +67,7 @@ def sure_on_board(evidence: Evidence, board: Layout, is_full: bool, pins: Pins) 
 
 
 def _size_of_whole_box(evidence: Evidence, core: Layout, is_whole: bool) -> Size | None:
+    """Return the board's size if no piece is lost, or None if the flat edges say that some are."""
     size, flats = likely_size(evidence, core), len(evidence.flats)
     if size and flats and abs(outline_length(*size) - flats) <= 2 + tuning.FLAT_ERROR * flats:
         return size
@@ -76,54 +77,49 @@ def _size_of_whole_box(evidence: Evidence, core: Layout, is_whole: bool) -> Size
 def _full_board(
     evidence: Evidence, grid: Grid, layouts: list[Layout], parts: list[Layout], seed: int
 ) -> Groups | None:
-    """One full rectangle, unless it would be mostly guesses, or not have a flat outline."""
+    """Return one full rectangle, unless it would be mostly guesses, or lack a flat outline."""
     board: Layout = {}
     with suppress(Undecided):
         for board in boards(evidence, grid, layouts, parts, seed):
-            if likely_shares(evidence, board)[0] < tuning.HOPELESS_SHARE:
+            lines = [line for it in ring_lines(board) for line in evidence.weights(*it)[:-1] > 0]
+            if lines and np.hstack(lines).mean() < tuning.LIKELY_SHARE:
                 return None
     if not board or (evidence.flats and not is_framed(evidence, board, grid.size)):
         return None
     # The two halves of a puzzle that lacks a row make a rectangle too, with a line of wrong seams.
-    overall, in_weakest_line = likely_shares(evidence, board)
-    if overall < tuning.LIKELY_SHARE or in_weakest_line < 0.5:
+    if any(line.mean() < 0.5 for line in lines):
         return None
     with unlimited():
-        sure = [*sure_on_board(evidence, board, True, grid.pins), {}][0]
+        sure = [*sure_on_board(evidence, board, grid.pins), {}][0]
     is_kept = len(sure) >= tuning.KEPT_SURE_SHARE * len(pieces_in(*parts))
     return Groups([board], pieces_in(sure), grid.size, True, True) if is_kept else None
 
 
 def _with_holes(evidence: Evidence, grid: Grid, start: Layout, parts: list[Layout]) -> Groups:
-    """The groups, of which the first grows from `start` on the board."""
+    """Return the groups, of which the first grows from `start` on the board."""
     layouts, parts = rejoined(evidence, grid.size, parts, start, grid.pins)
-    board, holes = layouts[0], math.prod(grid.size) - len(layouts[0])
-    if holes <= tuning.FEW_LEFT:  # with few holes left, a piece needs only to suit one
-        board = filled(Pricer(evidence, grid), board, math.log(max(holes, 1)))
-    layouts = [board, *without(layouts[1:], pieces_in(board))]
-    parts = sure_parts(evidence, layouts, grid.pins)
     sure = next((it for it in parts if it.items() & start.items()), {})
-    islands = [it for it in parts if it is not sure and it.items() <= board.items()]
-    if len(board) > tuning.BULK_SHARE * evidence.pieces and len(sure) > len(board) / 2:
-        parts = [it for it in parts if it not in islands]  # these stay in their cells, as doubtful
+    if len(sure) > evidence.pieces / 2:  # other parts on the board stay in their cells, as doubtful
+        parts = [it for it in parts if it is sure or not it.items() <= layouts[0].items()]
     found = _apart(evidence, layouts, parts)
     found.sort(key=lambda layout: not sure.items() & layout.items())
     return Groups(found, pieces_in(*parts), grid.size, bool(sure))
 
 
 def _apart(evidence: Evidence, layouts: list[Layout], parts: list[Layout]) -> list[Layout]:
-    """The layouts, cut along their weakest seams so that none holds two sure parts."""
+    """Return the layouts, cut along their weakest seams so that none holds two sure parts."""
     part_of = {pose[0]: number for number, part in enumerate(parts) for pose in part.values()}
     found = (it for layout in layouts for it in _cut(evidence, layout, part_of))
     return sorted(found, key=len, reverse=True)
 
 
 def _cut(evidence: Evidence, layout: Layout, part_of: dict[int, int]) -> Iterator[Layout]:
+    """Yield the layout in pieces: each sure part, with what the cheapest seams join to it."""
     owner = {cell: part_of[pose[0]] for cell, pose in layout.items() if pose[0] in part_of}
     if len({*owner.values()}) < 2:
         yield layout
         return
-    waiting = sorted((-evidence.weight(one, other), a, b) for a, b, one, other in seams(layout))
+    waiting = sorted((evidence.costs[one, other], a, b) for a, b, one, other in seams(layout))
     while taken := next((it for it in waiting if (it[1] in owner) != (it[2] in owner)), None):
         _, a, b = taken
         owner[a] = owner[b] = owner.get(a, owner.get(b, 0))

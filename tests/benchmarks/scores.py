@@ -4,6 +4,7 @@ import json
 import statistics
 import sys
 import time
+from collections import Counter
 
 import photo_cases
 from harness import OURS, SCRATCH, medians, public, timed
@@ -92,4 +93,22 @@ def photos_as_found():
     print(f"finding the grid: {(time.perf_counter() - began) / whole.seconds:.0%} of the time")
 
 
-SECTIONS = [best_boards, photos, photos_as_found]
+def few_tiles():
+    """The public photographs and cartoons as JPEGs of 224 pixels, cut 2x2 and 4x4."""
+    from PIL import Image
+
+    files = [*public("photos/*.jpg"), *public("cartoons/*.answer.png")]
+    for side in (2, 4):
+        outcomes = Counter()
+        for seed, file in enumerate(files):
+            picture, tile = Image.open(file).resize((224, 224), Image.LANCZOS), (224 // side,) * 2
+            path, origins = photo_cases.shuffled(picture, SCRATCH / "few", seed, tile, quality=90)
+            if origins != sorted(origins):
+                result = json.loads(timed([OURS, "photo", "solve", path, "--json"]).output or "{}")
+                word = "put back" if result.get("sure_share") == 1 else "doubtful"
+                is_right = photo_cases.neighbours_right(result, origins) == 1
+                outcomes[f"{word} and {'right' if is_right else 'wrong'}"] += 1
+        print(f"{side}x{side}:", dict(outcomes))
+
+
+SECTIONS = [best_boards, photos, photos_as_found, few_tiles]

@@ -127,7 +127,7 @@ def test_with_no_grid_it_names_the_likeliest_sizes():
 
 
 @pytest.mark.parametrize(
-    ("noise", "word"), [(0, "put back"), (25, "doubtful"), (60, "doubtful"), (300, "doubtful")]
+    ("noise", "word"), [(0, "put back"), (25, "put back"), (60, "doubtful"), (300, "doubtful")]
 )
 @pytest.mark.slow
 def test_it_is_never_much_surer_than_it_is_right(noise, word):
@@ -149,6 +149,61 @@ def test_a_few_large_tiles(side, seed):
     said = run("photo", "solve", path, "-o", "out.png").stderr
     assert said == f"put back {side} rows of {side} tiles\n"
     assert Image.open("out.png").tobytes() == picture.tobytes()
+
+
+def on_a_plain_ground():
+    """A picture whose left and right borders fit each other perfectly."""
+    picture = Image.fromarray(np.linspace(90, 200, 224).astype(np.uint8)[:, None].repeat(224, 1))
+    picture = picture.convert("RGB")
+    picture.paste(scene(184, 208), (20, 16))
+    return picture
+
+
+@pytest.mark.parametrize(("side", "seed"), [(2, 1), (2, 4), (4, 1), (4, 2)])
+def test_a_picture_is_not_wrapped_round_its_plain_border(side, seed):
+    path, origins = shuffled(on_a_plain_ground(), "in", seed, (224 // side,) * 2, quality=92)
+    assert neighbours_right(run_json("photo", "solve", path), origins) == 1
+
+
+def test_a_picture_that_repeats_is_doubtful_since_any_line_could_be_its_border():
+    twice = Image.fromarray(np.tile(np.asarray(scene(224, 224).reduce(8)), (1, 3, 1)))
+    path, _ = shuffled(
+        twice.resize((672, 224), Image.BICUBIC).crop((224, 0, 448, 224)), "in", 1, (56, 56)
+    )
+    assert run("photo", "solve", path, "-o", "out.png").stderr.startswith("doubtful")
+
+
+def test_black_bands_of_half_a_tile_do_not_halve_the_grid():
+    picture = Image.new("RGB", (224, 224))
+    picture.paste(scene(224, 200).crop((0, 0, 224, 168)), (0, 14))
+    results = (
+        run_json("photo", "solve", shuffled(picture, "in", n, quality=95)[0]) for n in (1, 2, 3)
+    )
+    assert [it["tile"] for it in results] == [[28, 28]] * 3
+
+
+@needs_corpus
+@pytest.mark.slow
+def test_published_cartoons_are_put_back_rightly_or_called_doubtful():
+    outcomes = []
+    for file in sorted(CORPUS.glob("cartoons/*.jpg")):
+        said = run("photo", "solve", file, "-o", f"{file.stem}.png").stderr.split()[0]
+        pair = (
+            Image.open(it).convert("RGB")
+            for it in (f"{file.stem}.png", file.with_suffix(".answer.png"))
+        )
+        outcomes.append((said, abs(np.subtract(*map(np.float32, pair))).mean() < 5))
+    assert outcomes.count(("put", True)) >= 4 and ("put", False) not in outcomes
+
+
+@needs_corpus
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "least"), [("13", 0.8), ("15", 0.92)])
+def test_fine_detail_under_grid_lines(name, least):
+    """The rest are tiles of white sky, which are all alike."""
+    picture = Image.open(CORPUS / "photos-with-lines" / f"{name}.png")
+    path, origins = shuffled(picture, "in", 24, **CASES["lines"])
+    assert neighbours_right(run_json("photo", "solve", path), origins) > least
 
 
 def test_a_flat_drawing_is_put_back_rightly_or_called_doubtful():

@@ -93,6 +93,6 @@ def solve(source: str, moves: Literal["fixed", "turn"], output: str | None, **gi
 
 def _require_extra() -> None:
     """Raise InvalidPuzzle, saying what to install, if the extra `photo` is absent."""
-    if not all(map(find_spec, ("numpy", "PIL", "cv2"))):
+    if not all(map(find_spec, ("PIL", "cv2"))):
         how = 'in the clone, pip install ".[photo]", or start with uv run --extra photo'
         raise js.InvalidPuzzle(f"photographs need an extra: {how}")

@@ -6,13 +6,14 @@ so only a few lines need to be looked at.
 
 import numpy as np
 
-from jigsaw_sat_plugins.vision.photo.grid import Numbers
+from jigsaw_sat_plugins.vision.photo.grid import Axis, Numbers
 
 MOST_CELLS = 8  # along an axis; with more, the comb is clear
 
 _ROWS = 600  # so many rows of the picture are enough
 _LEAST_STEP = 4  # levels: less is grain, or JPEG
 _LEAST_SHARE = 0.03  # of a line's length
+_FEWEST_HALVES, _FAINT = 6, 0.55  # cells, to compare alternate cuts; and the ratio of their shares
 
 
 def cut_shares(pixels: Numbers) -> Numbers:
@@ -40,6 +41,19 @@ def even_cells(pixels: Numbers) -> int:
         return float(lines.sum() - 0.9 * (~lines).sum())
 
     return max(range(1, max(1, min(MOST_CELLS, length // 16)) + 1), key=merit)
+
+
+def undivided(axis: Axis, pixels: Numbers) -> Axis:
+    """Return the axis across a picture, or that of twice its period if every second cut is faint.
+
+    Those are then the picture's own straight lines, such as the edge of a black band.
+    """
+    if axis.cells % 2 or axis.cells < _FEWEST_HALVES or axis.inset or axis.size != axis.period:
+        return axis
+    shares = cut_shares(pixels).take([round(start) for start, _ in axis.spans()[1:]], mode="clip")
+    if shares[::2].mean() >= _FAINT * shares[1::2].mean():
+        return axis
+    return axis._replace(period=2 * axis.period, size=2 * axis.size, cells=axis.cells // 2)
 
 
 def broken_seams(tiles: Numbers) -> int:

@@ -9,14 +9,15 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat import kit
-from jigsaw_sat.plugin import assembled_solutions, protect
+from jigsaw_sat.plugin import ExtraEvidence, assembled_solutions, protect, with_evidence
 from jigsaw_sat_plugins.vision import images
-from jigsaw_sat_plugins.vision.photo import cuts, seams, tiles
+from jigsaw_sat_plugins.vision.photo import cuts, rings, seams, tiles
 from jigsaw_sat_plugins.vision.photo.grid import Numbers
 
 _SECONDS = 120.0
 _FEW_TILES = 64  # with so few, each wrong one is plain to see
 _PUT_BACK = 0.75  # of the seams must be sure, for many tiles to be called put back
+_BROKEN = 0.3  # seams for each tile: JPEG's own blocks may make so many show
 _CLEAR_GAIN = 0.9  # of the cost as the tiles lay: a shuffled picture gains far more
 
 
@@ -31,13 +32,13 @@ def run(
 
     def deliver(board: js.Solution) -> None:
         poses = [(it.number - 1, it.turns) for row in board.grid for it in row if it]
-        is_broken = tiled.cells <= _FEW_TILES and tiled.is_seamless and _is_broken(levels, board)
-        sure = js.sure_pieces(board)
+        is_doubtful = tiled.cells <= _FEW_TILES and _looks_wrong(tiled, _laid(levels, board))
+        sure = frozenset[int]() if is_doubtful else js.sure_pieces(board)
         if is_guessed:
             _require_shuffled(source, board, costs)
         if writer:
             writer.write(poses)
-        _report(board, frozenset() if is_broken else sure, tiled.tile)
+        _report(board, sure, tiled.tile)
 
     with kit.keeping_best(deliver) as keep, kit.searching(given) as options:
         if files:
@@ -47,20 +48,59 @@ def run(
         tiles.require_turnable(tiled, moves)
         writer = tiles.Output(output, tiled, source, files) if output else None
         kit.show_stage(f"comparing the edges of {tiled.cells:,} tiles")
-        is_inset = bool(tiled.across.inset or tiled.down.inset)
-        costs = seams.seam_costs(levels := tiled.levels(), moves == "turn", is_inset)
+        costs = seams.seam_costs(levels := tiled.levels(), moves == "turn", tiled.is_inset)
         names = [os.path.basename(files[n]) if files else None for n in range(tiled.cells)]
         pieces = [js.Piece([js.Edge() for _ in range(4)], name=name) for name in names]
         rows, columns = tiled.down.cells, tiled.across.cells
-        puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
-        for board in assembled_solutions(puzzle, **options):
-            keep(board)
+        extra = ExtraEvidence(scale=seams.USUAL_SCALE if tiled.cells <= _FEW_TILES else None)
+
+        def solved(costs: Numbers) -> js.Solution:
+            puzzle = js.Puzzle.from_costs(pieces, costs, rows=rows, columns=columns, moves=moves)
+            for board in assembled_solutions(with_evidence(puzzle, extra), **options):
+                keep(board)
+            return board
+
+        if border := _plain_border(tiled, levels, solved(costs)):
+            barred = costs.copy()
+            barred[border] = np.maximum(costs[border], costs[costs < np.inf].max())
+            barred[:, border] = barred[border].T
+            solved(barred)
 
 
-def _is_broken(levels: Numbers, board: js.Solution) -> bool:
-    """Return whether a seam still shows on the board, as it does if the grid is wrong."""
-    laid = [[np.rot90(levels[it.number - 1], -it.turns) for it in row if it] for row in board.grid]
-    return cuts.broken_seams(np.array(laid)) > (4 if seams.gap_tile(levels) is not None else 0)
+def _laid(levels: Numbers, board: js.Solution) -> Numbers:
+    """Return the tiles' pixels as they lie on the board, as [row, column, y, x, channel]."""
+    rows = ([np.rot90(levels[it.number - 1], -it.turns) for it in row if it] for row in board.grid)
+    return np.array([*rows])
+
+
+def _borders(tiled: tiles.Tiled, laid: Numbers) -> list[list[int]]:
+    """Return the board's `rings.possible_borders`: between its rows, and between its columns."""
+    return [
+        rings.possible_borders(it, tiled.is_inset) for it in (laid, laid.transpose(1, 0, 3, 2, 4))
+    ]
+
+
+def _plain_border(tiled: tiles.Tiled, levels: Numbers, board: js.Solution) -> list[int]:
+    """Return the edges along any line at which a picture that is a ring must be cut open."""
+    edges, views = [], (board.grid, [*zip(*board.grid, strict=True)])
+    for side, lines, found in zip(
+        (2, 1), views, _borders(tiled, _laid(levels, board)), strict=True
+    ):
+        for line in found if len(found) == 1 else ():
+            for own, its in ((side, lines[line]), (side ^ 2, lines[(line + 1) % len(lines)])):
+                edges += [4 * (it.number - 1) + (own - it.turns) % 4 for it in its if it]
+    return edges
+
+
+def _looks_wrong(tiled: tiles.Tiled, laid: Numbers) -> bool:
+    """Return whether the board may be cut open at another line, or many seams still show on it.
+
+    They do if the grid is wrong.
+    """
+    if any(it and it != [n - 1] for it, n in zip(_borders(tiled, laid), laid.shape, strict=False)):
+        return True
+    has_gap = seams.gap_tile(np.concatenate(laid)) is not None
+    return tiled.is_seamless and cuts.broken_seams(laid) > 4 * has_gap + _BROKEN * tiled.cells
 
 
 def _require_shuffled(source: str, board: js.Solution, costs: Numbers) -> None:

@@ -10,11 +10,17 @@ import numpy as np
 from jigsaw_sat_plugins.vision.photo.edges import Edges, edges_of
 from jigsaw_sat_plugins.vision.photo.grid import Numbers
 
+# For few tiles, which can't show them: the cost of a seam that is as likely true as false, and the
+# cost of one unit of log odds.
+USUAL_SCALE = 1.85, 0.1
+
 _COLOUR_SHARES = (0.65, 0.45, 0.25, 0.1)
 _SAMPLE = 128  # edges on which the shares are tried
 _RIVALS = 8
 _BLANK_SKY = 4  # levels: if a second tile is so even too, the first is only sky
 _LEAST_ERROR = 0.5  # is added to each, so that blank tiles are alike and not infinitely sure
+_LEAST_RATIO = 0.1  # of a seam's distance to those of its runners-up: a smaller one is no better
+_USUAL_RIVALS = 10  # the sum of two runners-up's distances, where there are none
 _BAND = 256  # rows of the table at a time, which keeps the working memory small
 
 
@@ -42,7 +48,7 @@ def seam_costs(tiles: Numbers, can_turn: bool, is_inset: bool = False) -> Number
     return _with_gap(table.reshape(4 * count, -1), tiles)
 
 
-def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Numbers]:
+def log_distances(ones: Edges, others: Edges, rows: slice) -> list[Numbers]:
     """Return the log distances in light and in colour, from some edges to all the others."""
     errors = (own[rows, 0] @ other[:, 1].T for own, other in zip(ones, others, strict=True))
     return [np.log(it.astype(np.float32) + _LEAST_ERROR) / 2 for it in errors]
@@ -50,7 +56,7 @@ def _log_distances(ones: Edges, others: Edges, rows: slice) -> list[Numbers]:
 
 def _colour_share(ones: Edges, others: Edges) -> float:
     """Return the weight of colour against light under which the best mates lead most clearly."""
-    light, colour = _log_distances(ones, others, slice(None, None, len(ones.light) // _SAMPLE | 1))
+    light, colour = log_distances(ones, others, slice(None, None, len(ones.light) // _SAMPLE | 1))
     if (is_grey := np.ptp(colour) < 1e-3) or len(others.light) <= _RIVALS:
         return 0 if is_grey else 0.5
 
@@ -66,7 +72,7 @@ def _distances(ones: Edges, others: Edges, colour_share: float) -> Numbers:
     """Return each pair of edges' weighted geometric mean of distance in light and in colour."""
     table = np.empty((len(ones.light), len(others.light)), np.float32)
     for band in _bands(table):
-        light, colour = _log_distances(ones, others, band)
+        light, colour = log_distances(ones, others, band)
         table[band] = np.exp(light + colour_share * (colour - light))
     return table
 
@@ -84,11 +90,12 @@ def _make_symmetric(table: Numbers) -> None:
 
 
 def _against_rivals(table: Numbers) -> Numbers:
-    """Divide each cost, in place, by its two edges' second best costs, and return the table.
+    """Replace each distance by the log of its ratio to its two edges' second best, and return them.
 
     Otherwise a smooth edge would fit anything.
     """
     if len(table) < 3:
+        table[:] = np.log1p(table / (_USUAL_RIVALS * _LEAST_RATIO))
         return table
     by_row, by_column = (
         np.concatenate([np.partition(view[band], 1)[:, 1] for band in _bands(table)])
@@ -96,7 +103,7 @@ def _against_rivals(table: Numbers) -> Numbers:
     )
     for band in _bands(table):
         ratio = table[band] / (by_row[band, None] + by_column)
-        table[band] = np.log1p(ratio)  # so that a few bad seams don't outweigh all the others
+        table[band] = np.log1p(ratio / _LEAST_RATIO)
     return table
 
 
@@ -114,6 +121,6 @@ def _with_gap(table: Numbers, tiles: Numbers) -> Numbers:
     """Return the costs, with a sliding puzzle's gap fitting any edge as well as a runner-up."""
     if (gap := gap_tile(tiles)) is not None:
         edges = slice(4 * gap, 4 * gap + 4)
-        table[edges][np.isfinite(table[edges])] = np.log1p(0.5)
+        table[edges][np.isfinite(table[edges])] = np.log1p(0.5 / _LEAST_RATIO)
         table[:, edges] = table[edges].T
     return table

@@ -35,6 +35,11 @@ class Tiled(NamedTuple):
         return round(self.across.size), round(self.down.size)
 
     @property
+    def is_inset(self) -> bool:
+        """Whether the tiles' outermost pixels are a line or a blur, and are left out."""
+        return bool(self.across.inset or self.down.inset)
+
+    @property
     def is_seamless(self) -> bool:
         """Whether the tiles lie edge to edge, with all their own pixels."""
         return all(not it.inset and it.size == it.period == round(it.size) for it in self[1:])
@@ -134,7 +139,9 @@ def found(path: str, tile: Size | None, rows: int | None, columns: int | None) -
     if even and told and any(length % n for length, n in zip(image.size, even.tile, strict=True)):
         even = None
     try:
-        tiled = Tiled(image, *find_grid(pixels, tile))
+        axes = find_grid(pixels, tile)
+        views = pixels, pixels.swapaxes(0, 1)
+        tiled = Tiled(image, *(axes if told else map(cuts.undivided, axes, views)))
         cause = f"its grid has {tiled.down.cells} rows and {tiled.across.cells} columns"
     except Unclear as unclear:
         tiled, cause = None, _no_grid(image, tile, unclear.args[0])

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import subprocess
 import sys
 import time
 from collections import Counter
@@ -104,8 +105,9 @@ def few_tiles():
             picture, tile = Image.open(file).resize((224, 224), Image.LANCZOS), (224 // side,) * 2
             path, origins = photo_cases.shuffled(picture, SCRATCH / "few", seed, tile, quality=90)
             if origins != sorted(origins):
-                result = json.loads(timed([OURS, "photo", "solve", path, "--json"]).output or "{}")
-                word = "put back" if result.get("sure_share") == 1 else "doubtful"
+                ran = subprocess.run([OURS, "photo", "solve", path, "--json"], capture_output=True)
+                result = json.loads(ran.stdout or "{}")
+                word = "put back" if result.get("sure_share") == 1 else "doubtful or refused"
                 is_right = photo_cases.neighbours_right(result, origins) == 1
                 outcomes[f"{word} and {'right' if is_right else 'wrong'}"] += 1
         print(f"{side}x{side}:", dict(outcomes))

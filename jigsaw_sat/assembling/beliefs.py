@@ -34,10 +34,8 @@ def believed_seams(evidence: Evidence, parts: list[Layout]) -> list[list[int]]:
     """
     laid = [(*it, (p[a][1] ^ p[b][1]) >= FLIPPED) for p in parts for a, b, *it in seams(p)]
     known, edges = np.array(laid, int).reshape(-1, 3).T, evidence.edges
-    pairs, can_flip = (
-        _candidates(evidence, np.setdiff1d(edges, known[:2])),
-        FLIPPED in evidence.moves,
-    )
+    pairs = _candidates(evidence, np.setdiff1d(edges, known[:2]))
+    can_flip = FLIPPED in evidence.moves
     found = np.hstack([np.r_[pairs, [np.full_like(pairs[0], it)]] for it in range(1 + can_flip)])
     weights = evidence.weights(*found[:2])
     priors = np.r_[tuning.SHARPNESS * (weights - evidence.bonus), [_CERTAIN] * len(laid)]

@@ -2,7 +2,7 @@
 
 The first tries start from the joined groups. Where the evidence is weak, a wrong seam may misplace
 all that lies beyond it. So each later try is a step of large neighbourhood search: it keeps only
-one end of the best board, or one piece, and so meets the weak place from another side.
+some of the best board, and so meets the weak place from another side.
 """
 
 import math
@@ -31,19 +31,21 @@ def rejoined(
 
     Each round keeps the sure parts of the last, and weighs only the edges that those leave open.
     """
+    joins = _joins_in(parts)
     for _ in range(tuning.JOINING_ROUNDS):
-        before = sum(map(len, parts)) - len(parts)
         layouts = joined(evidence, without(parts, pieces_in(board or {})), size, board)
         parts = sure_parts(evidence, layouts, pinned)
         if board:
             board = next((it for it in parts if it.items() & board.items()), board)
-        if (
-            not before * tuning.LEAST_GROWTH
-            < sum(map(len, parts)) - len(parts)
-            < evidence.pieces - 1
-        ):
+        before, joins = joins, _joins_in(parts)
+        if joins <= before * tuning.LEAST_GROWTH or joins >= evidence.pieces - 1:
             break
     return layouts, parts
+
+
+def _joins_in(parts: list[Layout]) -> int:
+    """Return how many joins it takes to make these parts from single pieces."""
+    return sum(len(part) - 1 for part in parts)
 
 
 def boards(

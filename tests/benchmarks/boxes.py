@@ -1,9 +1,11 @@
 """The sections on cardboard: whole boxes, parts of them, and their lids."""
 
+import csv
 import json
 import math
 import os
 import random
+import statistics
 import subprocess
 import sys
 import time
@@ -13,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
-from harness import HERE, OURS, SCRATCH, public, timed
+from harness import HERE, OURS, SCRATCH, medians, public, timed
 from scan_score import read_answer, score
 
 LIDS = {
@@ -96,11 +98,11 @@ def sheets_of(pattern, factor=1):
     return gathered([read_sheet(Page(str(file))) for file in files_of(pattern, factor)], []).sheets
 
 
-def solved(sheets, lid=None):
+def solved(sheets, lid=None, count=None):
     from jigsaw_sat_plugins.vision.scan import pipeline
     from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
 
-    pixels = lid and pipeline.read_lid(str(lid))
+    pixels = lid and pipeline.read_lid(str(lid), count)
     return pipeline.solved(Gathered(sheets, {}, []), None, pixels, lambda _: None)
 
 
@@ -158,7 +160,7 @@ def placed(parts, sheets, lid):
     """
     whole, totals = solved(sheets, lid), Counter()
     truth = {(it["image"], it["x"], it["y"]): it["lid"] for it in pieces_of(whole)}
-    for piece in (it for part in parts for it in pieces_of(solved(part, lid))):
+    for piece in (it for part in parts for it in pieces_of(solved(part, lid, len(truth)))):
         own, true = piece["lid"], truth[piece["image"], piece["x"], piece["y"]]
         totals.update(pieces=1, sure=bool(own and own["sure"]))
         if own and own["sure"]:
@@ -177,12 +179,62 @@ def lids():
 
     for box, lid in LIDS.items():
         sheets = sheets_of(box)
-        placed((some(sheets, 5, seed) for seed in range(10)), sheets, *public(lid))
+        placed((some(sheets, 5, seed) for seed in range(30)), sheets, *public(lid))
     for box in ("phone/butterflies-513/*", "scans/venice-1008/*f.jpg"):
         lid, sheets = SCRATCH / f"{box.split('/')[1]}.jpg", sheets_of(box)
         as_lid(Image.fromarray(finished(solved(sheets), 0.8))).save(lid, quality=90)
         placed(([it] for it in sheets[:3]), sheets, lid)
     print(f"{scanned(box, '--lid', lid).seconds / scanned(box).seconds:.1f}x the time with a lid")
+    frame, lid = "phone/frame-laid/*", public("phone/lids/frame-laid.jpg")[0]
+    timing = scanned(frame, "--lid", lid)
+    sure = sum(it["lid"]["sure"] for it in json.loads(timing.output)["pieces"])
+    print(f"{sure} sure on the lid, in {timing.seconds / scanned(frame).seconds:.1f}x the time")
+
+
+def one_piece():
+    """Fourteen real pieces of 1,000, each alone, on the maker's picture and on a lid."""
+    from PIL import Image
+    from scan_cases import as_lid
+
+    [picture], rows = public("one-piece/lid.png"), public("one-piece/answer.tsv")[0].read_text()
+    as_lid(Image.open(picture)).save(lid := SCRATCH / "one-piece.jpg", quality=90)
+    count = ("--pieces", 1000)
+    for shown, flags in ((picture, count), (picture, ()), (lid, count)):
+        totals, ratios = Counter(), []
+        for row in csv.DictReader(rows.splitlines(), delimiter="\t"):
+            plain = [OURS, "scan", picture.with_name(row["image"]), "--json"]
+            own, base = medians(1, ([*plain, "--lid", shown, *flags],), (plain,))
+            found = json.loads(own.output)["pieces"][0]["lid"]
+            # The true cell is painted green, and goes wherever the lid's picture goes.
+            cell = Image.new("RGB", (1620, 1260), "red")
+            left, top = 45 * int(row["column"]) - 45, 45 * int(row["row"]) - 45
+            cell.paste("lime", (left, top, left + 45, top + 45))
+            red, green, _ = (as_lid(cell) if shown == lid else cell).getpixel(
+                (found["x"], found["y"])
+            )
+            is_right = green > 2 * red
+            totals.update(right=is_right, sure=found["sure"], wrong=found["sure"] and not is_right)
+            ratios.append(own.seconds / base.seconds)
+        print(shown.name, *flags, dict(totals), f"{statistics.median(ratios):.1f}x no lid")
+    looked_up(picture, [picture.with_name(f"{number}.jpg") for number in range(1, 15)])
+
+
+def looked_up(lid, files):
+    """Print the time of "Find one piece" on a known lid, over that of reading the picture."""
+    from jigsaw_sat_plugins.vision.images import Page
+    from jigsaw_sat_plugins.vision.scan.detection.collection import gathered
+    from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
+    from jigsaw_sat_plugins.vision.scan.serving.lookup import Finder
+
+    finder, times = Finder(str(lid), None), []
+    for file in files:
+        began = time.perf_counter()
+        found = gathered([read_sheet(Page(str(file)))], [])
+        read = time.perf_counter()
+        finder.answer(found, 1000, lambda _: "")
+        times.append((read - began, time.perf_counter() - began))
+    reading, whole = map(statistics.median, zip(*times[len(times) // 2 :], strict=True))
+    print(f"Find one piece: {whole:.2f} s, {whole / reading:.1f}x reading its picture")
 
 
 def served():
@@ -213,4 +265,4 @@ def served_megabytes(files, at_once):
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
-SECTIONS = [scans, phone, coarse_sheets, parts, repeating, lids, served]
+SECTIONS = [scans, phone, coarse_sheets, parts, repeating, lids, one_piece, served]

@@ -1,12 +1,14 @@
 """`scan --lid`, on drawn pieces whose places on the lid are known."""
 
+import csv
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from tests import cardboard
 from tests.benchmarks import scan_cases
-from tests.helpers import FIXTURES, run, run_json
+from tests.helpers import CORPUS, FIXTURES, needs_corpus, run, run_json
 from tests.sheets import in_a_folder, save_sheets  # noqa: F401
 
 PICTURE = cardboard.scene(640, 480, seed=3)
@@ -42,6 +44,7 @@ def test_a_few_pieces_get_their_places_and_turns_in_the_pixels_of_the_lid(cuts):
         lid = piece["lid"]
         assert (lid["x"] // 400 + 1, lid["y"] // 400 + 1) == (truth["column"], truth["row"])
         assert apart(lid["degrees"], truth["degrees"]) < 8 and lid["sure"]
+        assert lid["others"] == []
 
 
 @pytest.mark.slow
@@ -86,9 +89,81 @@ def test_a_wrong_lid_is_named_and_spoils_nothing():
     assert not any(piece["lid"] for piece in result["pieces"])
 
 
+def test_a_plain_piece_gets_five_numbered_places_and_is_no_back():
+    pixels = np.array(PICTURE)
+    pixels[:190] = (120, 170, 230)
+    sky = Image.fromarray(pixels)
+    result, _ = scanned(CUTS[3:4], "--pieces", "48", "-o", "a.png", picture=sky, lid=sky)
+    lid = result["pieces"][0]["lid"]
+    places = [lid, *lid["others"]]
+    assert not lid["sure"] and len({(it["x"], it["y"], it["degrees"]) for it in places}) == 5
+    assert all(0 < it["x"] < 640 and 0 < it["y"] < 190 for it in places)
+    assert result["verdict"].endswith("0 of 1 piece, and the likeliest places for it")
+    is_amber = (np.array(Image.open("a.png")) == (255, 170, 0)).all(2)
+    assert is_amber[:240].sum() > 3 * is_amber[600:].sum() > 0  # on the lid, and below it
+
+
+@pytest.mark.slow
+def test_one_piece_blames_no_lid_and_asks_for_the_number_on_the_box():
+    result, _ = scanned(CUTS[19:20], lid=Image.open(FIXTURES / "lids" / "cat.jpg"))
+    lid = result["pieces"][0]["lid"]
+    assert not lid["sure"] and len(lid["others"]) == 4
+    assert "--pieces" in result["verdict"] and "wrong" not in result["verdict"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("words", [("--pieces", "520"), ("--rows", "20", "--columns", "25"), ()])
+@pytest.mark.parametrize("degrees", [0, 25])
+def test_one_piece_is_found_among_500_on_a_lid_that_is_askew(words, degrees):
+    picture = cardboard.scene(2000, 1600, seed=4)
+    cut = next(it for it in cardboard.die_cut(picture, 20, 25) if (it.row, it.column) == (13, 6))
+    lid = ImageOps.expand(picture.reduce(2), 200, "white").rotate(degrees, fillcolor="white")
+    result, _ = scanned([cut], *words, picture=picture, lid=lid)
+    true = complex(6.5 * 40 - 500, 13.5 * 40 - 400) * 1j ** (-degrees / 90) + 700 + 600j
+    found = result["pieces"][0]["lid"]
+    assert found["sure"] and abs(complex(found["x"], found["y"]) - true) < 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cuts", [CUTS[19:20], CUTS[1::10], CUTS], ids=["one", "five", "all"])
+def test_a_mirrored_lid_gives_no_sure_place(cuts):
+    result, _ = scanned(cuts, "--pieces", "48", lid=ImageOps.mirror(PICTURE))
+    assert not any(piece["lid"] and piece["lid"]["sure"] for piece in result["pieces"])
+    assert cuts != CUTS or result["status"] == "solved"
+
+
+@pytest.mark.slow
+def test_a_picture_that_repeats_gives_no_sure_place_but_is_not_blamed():
+    picture = Image.fromarray(np.tile(np.array(PICTURE)[:160, :160], (3, 4, 1)))
+    result, _ = scanned(CUTS[9:39:3], "--pieces", "48", picture=picture, lid=picture)
+    assert not any(piece["lid"]["sure"] for piece in result["pieces"])
+
+
+@needs_corpus
+@pytest.mark.slow
+def test_real_pieces_of_a_large_puzzle_are_placed_one_by_one():
+    folder, right, sure = CORPUS / "one-piece", [], []
+    for row in csv.DictReader((folder / "answer.tsv").read_text().splitlines(), delimiter="\t"):
+        words = folder / row["image"], "--lid", folder / "lid.png", "--pieces", "1000"
+        lid = run_json("scan", *words)["pieces"][0]["lid"]
+        right.append(
+            (lid["y"] // 45 + 1, lid["x"] // 45 + 1) == (int(row["row"]), int(row["column"]))
+        )
+        sure += right[-1:] * lid["sure"]
+    assert sum(right) >= 13 and len(sure) >= 10 and all(sure)
+
+
+@needs_corpus
+@pytest.mark.slow
+def test_a_real_lid_in_a_mirror_is_named(tmp_path):
+    ImageOps.mirror(Image.open(CORPUS / "phone/lids/meadow-100.jpg")).save("lid.jpg")
+    result = run_json("scan", CORPUS / "phone/meadow-100", "--lid", "lid.jpg")
+    assert result["status"] == "solved" and "mirror image" in result["verdict"]
+
+
 def test_backs_alone_say_that_a_lid_needs_fronts():
     result, _ = scanned(CUTS[:12], back="#b9a98c")
-    assert "The lid needs fronts" in result["verdict"]
+    assert "the lid needs fronts" in result["verdict"]
 
 
 def test_a_folder_of_lids_is_refused():

@@ -15,6 +15,7 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection import network
 from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
+from jigsaw_sat_plugins.vision.scan.locating import homography
 from jigsaw_sat_plugins.vision.scan.serving import update
 from jigsaw_sat_plugins.vision.scan.serving.app import app_for
 from jigsaw_sat_plugins.vision.scan.serving.background import BackgroundSolver
@@ -35,10 +36,10 @@ STORED = ROOT / "tests" / "stored"
 class Served:
     """The folder `box`, served in this process. Making another is a restart."""
 
-    def __init__(self, is_patient=True):
+    def __init__(self, is_patient=True, size=None):
         storage = Storage("box")
         cache = Cache(storage, secret_of(storage))
-        self.solver = BackgroundSolver(Folder(storage), Progress(storage), cache, None)
+        self.solver = BackgroundSolver(Folder(storage), Progress(storage), cache, size)
         self.app = app_for(self.solver, "right")
         self.client = self.app.test_client()
         if is_patient:
@@ -191,7 +192,9 @@ def test_ticks_survive_real_backs():
     assert_same_poses(before, served.poses())
 
 
-@pytest.mark.parametrize("name", ["progress-1-of-fixtures.json", "progress-2.json"])
+@pytest.mark.parametrize(
+    "name", ["progress-1-of-fixtures.json", "progress-2.json", "progress-3.json"]
+)
 @pytest.mark.parametrize("shift", [0, 6])
 def test_a_stored_folder_opens_with_its_ticks_even_if_the_network_has_changed(
     name, shift, monkeypatch
@@ -203,6 +206,7 @@ def test_a_stored_folder_opens_with_its_ticks_even_if_the_network_has_changed(
     shutil.copy(STORED / name, OWN / "progress.json")
     laid = (served := Served()).laid()
     assert (len(laid), served.get("state")["turns"]) == (5, 1)
+    assert served.get("state")["count"] == (24 if "3" in name else None)
     for position, piece in laid.items():
         x, y = map(int, position.rpartition("/")[2].split(","))
         assert abs(complex(*piece["centre"]) - complex(x + shift, y)) < 5
@@ -220,6 +224,56 @@ def test_a_file_of_the_longest_name_may_get_other_content():
     served = Served()
     assert served.get("state")["laid"] == laid
     assert (len(laid), len(served.pieces), served.laid()) == (1, 10, {})
+
+
+def test_the_number_on_the_box_is_remembered_and_must_be_one():
+    served = Served()
+    for count in (0, -5, True, "500", 1.5, 10**9):
+        assert served.client.put("/right/count", json={"count": count}).status_code == 400
+    assert served.client.put("/right/count", json={"count": 500}).json["count"] == 500
+    served.wait()
+    assert Served().get("state")["count"] == 500
+
+
+def looked_up(served, cut):
+    cardboard.draw_sheet(PICTURE, [cut], 1)[0].save("one.png")
+    [piece] = served.send("piece", "one.png").json["found"]
+    return piece
+
+
+@pytest.mark.slow
+def test_a_piece_is_looked_up_with_what_the_sheets_have_shown_of_the_lid(monkeypatch):
+    save_sheets(CUTS[1:])
+    scan_cases.as_lid(PICTURE, 700).save("lid.jpg")
+    (served := Served()).send("lid", "lid.jpg")
+    served.send("front", "sheets/1.png", "sheets/2.png")
+    monkeypatch.delattr(homography, "views_of")  # so a new search for the scale would fail
+    piece = looked_up(served, CUTS[0])
+    [place] = piece["likely"]
+    assert piece["is_sure"] and not place["is_rough"]
+    assert (place["cell"], place["size"]) == ([CUTS[0].row + 1, CUTS[0].column + 1], [4, 5])
+
+
+@pytest.mark.slow
+def test_with_only_the_size_a_cell_is_rough_and_needs_a_lid_that_the_puzzle_fills():
+    PICTURE.save("full.png")
+    scan_cases.as_lid(PICTURE, 700).save("bordered.png")
+    cut = next(it for it in CUTS if (it.row, it.column) == (2, 1))
+    (served := Served(size=(5, 4))).send("lid", "full.png")
+    [place] = looked_up(served, cut)["likely"]
+    assert (place["cell"], place["is_rough"]) == ([3, 2], True)
+    served.send("lid", "bordered.png")
+    assert "cell" not in looked_up(served, cut)["likely"][0]
+
+
+@pytest.mark.slow
+def test_a_wrong_lid_is_named_on_its_card():
+    save_sheets()
+    cardboard.scene(400, 320, seed=9).save("lid.png")
+    (served := Served()).send("front", "sheets/1.png", "sheets/2.png")
+    served.send("lid", "lid.png")
+    assert "may be the wrong one" in served.get("cards")["cards"][0]["note"]
+    assert served.get("guide")["summary"].startswith("Solved")
 
 
 def test_ticks_of_pieces_that_are_not_found_are_kept():

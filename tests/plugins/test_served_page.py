@@ -87,6 +87,38 @@ def test_from_an_empty_folder_to_the_last_piece(phone):
 
 
 @pytest.mark.slow
+def test_finding_one_piece_follows_the_turn_and_replaces_the_last_answer(phone):
+    PICTURE.save("lid.png")
+    cut = next(it for it in CUTS if (it.row, it.column) == (1, 3))
+    cardboard.draw_sheet(PICTURE, [cut], 1)[0].save("one.png")
+    cardboard.draw_sheet(PICTURE, [cut], 1, back="#c08a40")[0].save("plain.png")
+    Image.new("RGB", (300, 300)).save("nothing.png")
+    with serving() as (link, _):
+        page = phone(link)
+        expect(page.locator("#counting")).to_be_hidden()
+        page.set_input_files("#take-lid", "lid.png")
+        page.fill("#box-count", "20")
+        page.press("#box-count", "Enter")
+        page.set_input_files("#take-piece", "plain.png")
+        expect(page.locator("#found .numbered")).to_have_text([*"12345"])
+        picture(page, "likely")
+        expect(phone(link).locator("#box-count")).to_have_value("20")
+    with serving(0, "--rows", "4", "--columns", "5") as (link, _):
+        (page := phone(link)).set_input_files("#take-piece", "one.png")
+        found = page.locator("#found")
+        expect(found).to_contain_text("About row 2, column 4")
+        turned = found.locator(".turned g")
+        before = float(turned.get_attribute("transform").split()[0].removeprefix("rotate("))
+        press(page, "#found button")
+        expect(found).to_contain_text("About row 4, column 3")
+        expect(turned).to_have_attribute("transform", re.compile(rf"rotate\({before + 90:.0f} "))
+        picture(page, "turned")
+        page.set_input_files("#take-piece", "nothing.png")
+        expect(page.locator("#failures")).to_contain_text("no piece was found")
+        expect(found).to_be_hidden()
+
+
+@pytest.mark.slow
 def test_a_late_poll_takes_no_tick_back(phone):
     save_sheets()
     shutil.copytree("sheets", "box")

@@ -21,6 +21,12 @@ from jigsaw_sat import kit
     metavar="PICTURE",
     help="The box's lid, or the finished puzzle: it shows where pieces go.",
 )
+@click.option(
+    "--pieces",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    help="The number on the box. It gives the lid's scale.",
+)
 @click.option("--rows", type=click.IntRange(1), metavar="R", help="The puzzle's size, if known.")
 @click.option("--columns", type=click.IntRange(1), metavar="C", help="Likewise.")
 @click.option(
@@ -52,7 +58,8 @@ def scan(sources: tuple[str, ...], **given: Any) -> None:
         if len(sources) > 1:
             raise click.UsageError("--serve takes one folder")
         if any(given[it] for it in ("backs", "output", "save", "timeout")) or kit.wants_json():
-            raise click.UsageError("--serve takes only --lid, --rows, --columns, --host and --port")
+            taken = "--lid, --pieces, --rows, --columns, --host and --port"
+            raise click.UsageError(f"--serve takes only {taken}")
         from jigsaw_sat_plugins.vision.scan.serving.server import serve
 
         serve(sources[0], given)

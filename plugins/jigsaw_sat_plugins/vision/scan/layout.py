@@ -54,6 +54,14 @@ class Laid(NamedTuple):
         """Whether the piece is a sure member of a group."""
         return bool(self.joined and self.joined.sure)
 
+    def likely(self, lid: Lid | None) -> list[Points]:
+        """Return the piece's sides at each of its likeliest places on the lid, unless one is sure.
+
+        They are in the finished picture, and the likeliest is first.
+        """
+        spots = [self.spot, *self.spot.others] if self.spot and not self.spot.is_sure else []
+        return [100 * (it.sides_of(self.piece) - lid.corners()[0]) for it in spots if lid]
+
     @property
     def is_on_lid(self) -> bool:
         """Whether the piece has a sure place on the lid."""

@@ -16,13 +16,16 @@ from jigsaw_sat_plugins.vision.scan.detection.faults import why_no_piece
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
 from jigsaw_sat_plugins.vision.scan.layout import GAP, Laid, laid_out
 from jigsaw_sat_plugins.vision.scan.locating import guided_assembly
-from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
+from jigsaw_sat_plugins.vision.scan.locating.homography import SEVERAL, UnusableLid, fitted_lid
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid, patches_of
 from jigsaw_sat_plugins.vision.scan.pixels import resized
 
 NO_FRONTS = (
     "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
     "picture again, or leave this one out"
 )
+_PLAIN = "These pieces are too plain for the lid to place. If they are backs, the lid needs fronts"
+_NO_COUNT = "It would help to give the number of pieces on the box (--pieces)"
 _LID_PIXELS = 2400  # along its longer side: the rest shows no more than the print's dots
 
 
@@ -31,13 +34,15 @@ class LidPicture(NamedTuple):
 
     pixels: Pixels  # in RGB
     zoom: float  # from those pixels to the file's
+    box_count: int | None = None  # the number of pieces that the box gives
+    known: Lid | None = None  # what other pieces have shown of it
 
 
-def read_lid(path: str) -> LidPicture:
+def read_lid(path: str, count: int | None = None) -> LidPicture:
     """Read the picture of a lid, and scale it down if it is larger than is of use."""
     pixels, size = images.read_reduced(path, None, 4 * _LID_PIXELS**2)
     small = resized(pixels, min(1, _LID_PIXELS / max(pixels.shape)))[0]
-    return LidPicture(small, size[0] / small.shape[1])
+    return LidPicture(small, size[0] / small.shape[1], count)
 
 
 class Result(NamedTuple):
@@ -49,7 +54,7 @@ class Result(NamedTuple):
     pieces: list[Laid]  # in the order of the box's
     lid: Lid | None = None
     lid_zoom: float = 1.0  # from the pixels of `lid` to those of its file
-    lid_fault: str | None = None  # why a lid that was given is not used
+    lid_fault: str | None = None  # why a lid that was given is not used, or gives only guesses
 
     @property
     def sheets(self) -> list[Sheet]:
@@ -81,13 +86,18 @@ def solved(
     box, fault = Box(gathered.sheets), None
     if lid is not None:
         show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
+        patches, count = patches_of(box.pieces), size[0] * size[1] if size else lid.box_count
         try:
-            assembly, fitted, spots = guided_assembly.assembled(box, lid.pixels, size, **options)
-        except guided_assembly.UnusableLid as error:
+            fitted, places = fitted_lid(lid.pixels, patches, count, lid.known)
+            assembly, spots = guided_assembly.assembled(box, fitted, places, size, **options)
+        except UnusableLid as error:
             fault = str(error)
         else:
+            if not fitted.witnesses:
+                is_plain = len(spots) >= SEVERAL > (~patches.are_plain).sum()
+                fault = _PLAIN if is_plain else None if count else _NO_COUNT
             pieces = laid_out(box.pieces, assembly, fitted, spots)
-            return Result(gathered, box, assembly, pieces, fitted, lid.zoom)
+            return Result(gathered, box, assembly, pieces, fitted, lid.zoom, fault)
     show_stage(f"joining {len(box.pieces):,} pieces")
     assembly = in_passes(box, lambda: box.assembled(size, **options))
     return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)

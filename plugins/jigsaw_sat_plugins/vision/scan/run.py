@@ -43,7 +43,7 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
     writer = Writer(output, Image.new("RGB", (8, 8))) if output and not is_guide else None
 
     with kit.searching(given) as options:
-        lid = read_lid(lids[0]) if lids else None
+        lid = read_lid(lids[0], given["pieces"]) if lids else None
         pages = [[page for file in it for page in images.pages_of(file)] for it in (fronts, backs)]
         sheets = _read(pages[0] + pages[1])
         found = gathered(sheets[: len(pages[0])], sheets[len(pages[0]) :])

@@ -18,7 +18,7 @@ _PAIR = 1.45  # times that area: a larger blob may be pieces that touch
 _LEAST_CORE = 0.25  # of that area, for a core to be a piece of its own
 _GAP = 0.06  # of a piece's width: a seam, or a line of the ground's colour, is narrower
 _STRAIGHT = 4.5  # pieces: only a frame that is laid has a straight edge so long
-_GRAZE = 0.35  # of a piece's width: a piece with less on the picture's edge lacks only a tab's tip
+_GRAZE = 0.35  # of a piece's width: a piece with less on a picture's edge lacks only a tab's tip
 _LUMP = 6  # pieces' areas: only a larger blob may be a frame
 _MARGIN, _SPILL = 5, 3  # pixels around a blob: that are cropped with it, and that its cores flood
 _FRAME_TOLERANCE = 0.12  # widths by which a frame may stray from the polygon that stands for it
@@ -61,10 +61,10 @@ def blobs_in(logits: Floats, width: float) -> list[Blob]:
         for region in regions or [np.ones_like(own)]:
             contour = _largest_contour(_without_notches(own & region, width))
             x, y = (contour[:, 0] + [box[1].start, box[0].start]).T
-            at_edge = np.isin(x, (0, binary.shape[1] - 1)) | np.isin(y, (0, len(binary) - 1))
+            at_edges = np.sum([x == 0, y == 0, x == binary.shape[1] - 1, y == len(binary) - 1], 1)
             rough = _rough_outline(contour, width)
             outline, clarity = _subpixel_outline(rough, mask[box] * region, width)
-            blobs.append(Blob(outline + corner, at_edge.sum() > _GRAZE * width, clarity))
+            blobs.append(Blob(outline + corner, at_edges.max() > _GRAZE * width, clarity))
     return blobs
 
 

@@ -8,16 +8,18 @@ import numpy as np
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
-from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD
-from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
+from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD, SEVERAL
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
+from jigsaw_sat_plugins.vision.scan.locating.template_match import CHANCE_COST, Places
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 
-# A place that costs so much more is e times less likely: before the lid is tinted, and after.
-_TEMPERATURES = (0.12, 0.075)
+# A place that costs so much more is e times less likely: with few witnesses, and with several.
+_TEMPERATURES = (0.085, 0.075)
 _HIDDEN = 0.75  # above the usual cost of a right place, a label or glare may hide the true one
 _SURE = 0.97  # the chance above which a place is sure
 _GROUP_MERIT = 4.0  # the log odds by which a group's place must lead
+_CONSENSUS = 0.25  # and the share of all its pieces' log odds, since many give some by chance
 _NEAR, _DRIFT = 0.33, 0.05  # widths that a piece may stray, and more per width across its group
 _MATED = 3  # places of each piece that say something of its seams
 _GAIN, _LOSS = 3.0, 4.0  # the most that the lid changes a seam's log odds, up and down
@@ -26,7 +28,8 @@ _UNLISTED = 3  # the places that are not listed count as so many times the worst
 _CLAIM_POWER, _CLAIM_REACH = 4, 0.6  # a chance to this power claims places within so many widths
 _CLAIM_MARGIN = 0.3  # a piece whose place costs so much less than its rival's keeps its claim
 _NEGLIGIBLE = 0.02  # a chance below this says nothing of seams, and none is taken to be less
-_LISTED, _SURE_IF_AGREED = 0.2, 0.6  # chances: to give a place, and to be sure if its group agrees
+_SURE_IF_AGREED = 0.6  # the chance at which a doubtful piece is sure if its group agrees
+_OTHERS = 4  # further places of a piece that is not sure
 _AGREED = 1.3  # times _NEAR: a piece's own place agrees with its group's within this
 _OVERRULING = 8  # pieces: a larger group is sure even against a piece's own sure place
 # One unit of log odds, in cost: about so many sides are sampled, the gap from the second to this
@@ -43,7 +46,8 @@ class Spot(NamedTuple):
 
     where: complex
     turns: int  # quarter turns clockwise, from having its first side on top
-    is_sure: bool
+    is_sure: bool = False
+    others: tuple["Spot", ...] = ()  # the next likeliest, if it is not sure
 
     def sides_of(self, piece: Cardboard) -> Points:
         """Return the piece's sides as they lie at this spot on the lid, as [side, point]."""
@@ -59,17 +63,20 @@ class Member(NamedTuple):
     is_sure: bool
 
 
-def chances_of(places: Places, is_tinted: bool) -> Floats:
+def chances_of(places: Places, lid: Lid) -> Floats:
     """Return the probability of each of the pieces' places, as [piece, choice].
 
     It is a softmax of the costs, which leaves some chance for a place that is not listed. Two
     pieces that want one place share it.
     """
-    best, temperature = places.costs[:, 0], _TEMPERATURES[is_tinted]
+    best, temperature = places.costs[:, 0], _TEMPERATURES[lid.witnesses >= SEVERAL]
     is_clear = places.leads >= min(CLEAR_LEAD, places.leads.max())
-    usual = np.percentile(best[is_clear], _USUAL_PERCENTILE)
+    usual = float(np.percentile(best[is_clear], _USUAL_PERCENTILE))
     odds = np.exp((best[:, None] - places.costs) / temperature)
-    hidden = np.exp((best - usual - _HIDDEN) / temperature)
+    hidden_cost = (
+        usual + _HIDDEN if is_clear.sum() >= SEVERAL else min(usual + _HIDDEN, CHANCE_COST)
+    )
+    hidden = np.exp((best - hidden_cost) / temperature)
     unlisted = _UNLISTED * np.where(odds > 0, odds, 1).min(1) + hidden
     chances = odds / (odds.sum(1) + unlisted)[:, None]
     claims = chances[:, 0] ** _CLAIM_POWER
@@ -109,31 +116,44 @@ def costs_with_lid(costs: Floats, middles: Points, places: Places, chances: Floa
     )
 
 
-def spots_of(places: Places, chances: Floats, groups: list[list[Member]]) -> list[Spot | None]:
+def spots_of(places: Places, chances: Floats, groups: list[list[Member]], lid: Lid) -> list[Spot]:
     """Return each piece's spot on the lid, from its own places or from where its group lies.
 
-    It is None if nothing suits.
+    None is sure on a lid that no piece has clearly shown, or outside its picture.
     """
-    spots: list[Spot | None] = [
-        Spot(where[n], int(turns[n]), bool(own[n] > _SURE)) if own[n] > _LISTED else None
-        for where, turns, own, n in zip(*places[:2], chances, chances.argmax(1), strict=True)
+    ranked = [
+        [Spot(where[n], int(turns[n])) for n in np.argsort(-own)[: _OTHERS + 1] if own[n] or not n]
+        for where, turns, own in zip(*places[:2], chances, strict=True)
     ]
-    for group in groups:
+    are_sure = (chances.max(1) > _SURE) & (lid.witnesses > 0)
+    spots = [own[0]._replace(is_sure=bool(it)) for own, it in zip(ranked, are_sure, strict=True)]
+    for group in groups if lid.witnesses else ():
         if not (found := _group_transform([it for it in group if it.is_sure], places, chances)):
             continue
         transform, turns = found
         for it in group:
             own, where = spots[it.piece], complex(curves.projected(np.array(it.where), transform))
             spot = Spot(where, (it.turns + turns) % 4, it.is_sure)
-            agrees = own and own.turns == spot.turns and abs(own.where - where) < _AGREED * _NEAR
-            if own and agrees:
+            if _agree(own, spot):
                 is_sure = it.is_sure or chances[it.piece].max() > _SURE_IF_AGREED
-                spots[it.piece] = own._replace(is_sure=is_sure)
-            elif not (own and own.is_sure):
+                spots[it.piece] = own._replace(is_sure=bool(is_sure))
+            elif not lid.shows(np.array(where)):
+                spots[it.piece] = spot._replace(is_sure=False)
+            elif not own.is_sure:
                 spots[it.piece] = spot
             elif it.is_sure:  # the lid and the seams differ, and the seams are the better judge
                 spots[it.piece] = spot._replace(is_sure=len(group) > _OVERRULING)
-    return spots
+    rests = (
+        [it for it in own if not _agree(it, at)] for own, at in zip(ranked, spots, strict=True)
+    )
+    return [
+        spot if spot.is_sure else spot._replace(others=tuple(rest[:_OTHERS]))
+        for spot, rest in zip(spots, rests, strict=True)
+    ]
+
+
+def _agree(one: Spot, other: Spot) -> bool:
+    return one.turns == other.turns and abs(one.where - other.where) < _AGREED * _NEAR
 
 
 def _group_transform(
@@ -158,7 +178,7 @@ def _group_transform(
         poses.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
     support, turn = max(poses, key=lambda pose: pose[0].max(1).sum())
     rival = max((other * (support == 0)).max(1).sum() for other, _ in poses)
-    if support.max(1).sum() - rival < _GROUP_MERIT:
+    if support.max(1).sum() - rival < max(_GROUP_MERIT, _CONSENSUS * odds.max(1).sum()):
         return None
     is_held = support.max(1) > min(_INLIER, support.max() / 2)
     points, held = own[is_held], where[range(len(where)), support.argmax(1)][is_held]

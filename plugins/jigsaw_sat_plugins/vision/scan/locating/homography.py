@@ -1,162 +1,143 @@
-"""Fitting the lid's homography and colours, from the pieces with the most contrast: the probes.
+"""Fitting the lid's homography and colours, from the pieces with the most contrast: the probes."""
 
-A view is the six parameters of a homography: see `_lid`.
-"""
-
-from itertools import product
+from itertools import chain
 
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels
-from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches, comparable
-from jigsaw_sat_plugins.vision.scan.locating.template_match import Places, costs_of, places_of
-from jigsaw_sat_plugins.vision.scan.pixels import resized
+from jigsaw_sat_plugins.vision.scan.curves import Pixels
+from jigsaw_sat_plugins.vision.scan.locating.patches import FINE, GRID, Lid, Patches
+from jigsaw_sat_plugins.vision.scan.locating.template_match import SIZES, Places, places_of
+from jigsaw_sat_plugins.vision.scan.locating.views import views_of
 
 CLEAR_LEAD = 0.3  # over the next place, as the logarithm of a ratio of distances
+SEVERAL = 8  # pieces: fewer say nothing against a lid
+WRONG = "These pieces were not found on the lid, so it may be the wrong one, or taken too askew"
+MIRRORED = "The lid's picture is a mirror image: take it again, and not with the selfie camera"
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 
-_PROBES = (16, 48)  # pieces that are tried: for the scale, and for the slant and the colours
-_ACROSS = (3, 62)  # pieces along the picture's longer side, at least and at most
-_LEAST_WIDTH = 6  # pixels of a piece
-_SCALE_STEP = 1.14  # the ratio between two widths that are tried
-_TRIES, _FINE_TRIES = 80, 240  # places that are compared closely: in a first view, and later
-_STARTS = 3  # the best first views that are unlike are each improved
-_ANGLES = (0.25, -0.25, 0.5, -0.5, 0.78)  # radians: tried if the lid is not found square on
-# The first change tried of each number of a view: see `_lid`.
-_NUDGES = np.array([0.05, 0.05, 0.05, 0.05, 0.1, 0.1])
-_STEPS = np.array([0, 1, -1, 1j, -1j]) * 0.05  # widths by which a probe may move
-_LEAST_EVIDENCE = 0.45  # that the pieces' own lid has, and by which its view beats any unlike one
-# So many leading pieces show the scale, if each costs less than this. Chance gives a few a lead.
-_SHOWING = ((1, -1.3), (2, -1.0), (5, 0))
-_TINTING = 8  # pieces: fewer would show the light only where they lie
+_PROBES = (8, 32)  # pieces that are tried: in each view, and then for the slant and the colours
+_TRUSTED, _SAME = 4, 0.1  # witnesses at which a lid is known; and the share by which theirs differ
 _CHANCE_LEAD = 0.12  # the lead that a piece may get on any lid
-_EVIDENCE_EACH = 0.02  # that each probe must add to _LEAST_EVIDENCE
-_UNLIKE = 0.2  # two views are unlike if their log widths or their angles differ by more
-_WIDEST = 1.2  # times the width at which the pieces would just fill the picture
-_MANY, _NARROWEST = 200, 4  # with more pieces, they are at most so many times narrower than that
-_FIT_LEAD, _FIT_PROBES = 0.15, 20  # a view is fitted to probes with such a lead, at most so many
-_STEP_SIZES = (1, 1, 0.5, 0.25)  # times _NUDGES and _STEPS, in each round of the descent
-_MOST_SLANT, _SLANT_WEIGHT = 0.7, 2  # of a stretch, shear or slant: the limit, and a square's cost
+_LEAST_EVIDENCE, _EVIDENCE_EACH = 0.14, 0.05  # beyond that: in all; for a probe, or e-fold views
+_GOOD_COST = -1.3  # if most probes cost less, the picture is theirs, even if it repeats
+_MIRROR_LEAD = 0.05  # by which the probes' mirror images match better, if the picture is mirrored
+_TRIES = 100  # places that are aligned in a first look at a view
+_POOLED = 12  # places of a piece in each view, that are rivals to those in the others
+_ROUNDS, _SETTLED = 3, 0.02  # of fitting the homography, and the change at which that ends
+_PRIORS = np.array([0.01, 0.01, 1, 1, 1, 1])  # against a zoom, a skew and a slant, in probes
+_TINTING = 3  # probes that lead, at least
 _RIDGE = 200  # squared Lab units: the penalty of the tint's regression
 
 
-def fitted_lid(pixels: Pixels, patches: Patches) -> Lid | None:
-    """Return the lid with the homography and tint under which the pieces match its picture.
+class UnusableLid(Exception):
+    """The lid can't help with these pieces. The message tells the user why."""
 
-    It is None if they match under none, as on a wrong lid.
+
+def fitted_lid(
+    pixels: Pixels, patches: Patches, count: int | None, known: Lid | None
+) -> tuple[Lid, Places]:
+    """Return the lid under which the pieces best match its picture, and their places on it.
+
+    `count` is the number of pieces in the puzzle, and `known` is what other pieces have shown. It
+    raises UnusableLid if several pieces with a picture don't match.
     """
-    count, ranked = len(patches.masks), np.argsort(-patches.contrasts)
-    few, more = (
-        patches.some(ranked[: max(n, count // 2) : max(1, count // 2 // n)]) for n in _PROBES
-    )
-    for angles in ((0,), _ANGLES):
-        views = [
-            np.array([scale, angle, 0, 0, 0, 0])
-            for scale, angle in product(_scales(pixels, count)[:: min(len(angles), 2)], angles)
-        ]
-        views.sort(key=lambda view: -_evidence(places_of(few, _lid(pixels, view), _TRIES)))
-        starts: list[Floats] = []
-        for view in views:
-            starts += [view] * (len(starts) < _STARTS and _is_unlike(view, starts))
-        improved = [_improved(pixels, view, few, 1) for view in starts]
-        view, places = _improved(pixels, max(improved, key=lambda it: _evidence(it[1]))[0], more, 2)
-        rivals = (_evidence(found) for other, found in improved if _is_unlike(other, [view]))
-        if _evidence(places) < max(rivals, default=0) + _LEAST_EVIDENCE:
+    is_few = len(patches.masks) <= _PROBES[0]
+    if known and known.witnesses >= _TRUSTED:
+        return known, places_of(patches, known, SIZES if is_few else (1,))
+    lid, places, is_shown = _best_view(pixels, patches, count, known)
+    probes, is_judge = _probes(patches, _PROBES[1]), (~patches.are_plain).sum() >= SEVERAL
+    if not is_shown:
+        if is_judge and np.median(places.costs[:, 0]) > _GOOD_COST:
+            raise UnusableLid(WRONG)
+    elif _is_mirrored(lid, probes, places):
+        if is_judge:
+            raise UnusableLid(MIRRORED)
+    else:
+        before = known.witnesses if known and abs(lid.width / known.width - 1) < _SAME else 0
+        witnesses = before + max(1, int((places.leads > CLEAR_LEAD).sum()))
+        lid = _tinted(lid._replace(witnesses=witnesses), probes, places)
+    if is_few and lid.tint is None:
+        return lid, places
+    return lid, places_of(patches, lid, SIZES if is_few else (1,))
+
+
+def _probes(patches: Patches, most: int) -> Patches:
+    """Return so many of the pieces, from the half with more contrast."""
+    half = len(patches.masks) // 2
+    ranked = np.argsort(-patches.contrasts)[: max(most, half) : max(1, half // most)]
+    return patches.some(np.sort(ranked[:most]))
+
+
+def _best_view(
+    pixels: Pixels, patches: Patches, count: int | None, known: Lid | None
+) -> tuple[Lid, Places, bool]:
+    """Try views until the probes show one, by leading more than chance would let them.
+
+    Return the best view, the probes' places in it, and whether they show it. If the pieces are few,
+    their places in the other views are among those.
+    """
+    total, (few, more) = len(patches.masks), (_probes(patches, it) for it in _PROBES)
+    first = [[known._replace(tint=None, witnesses=0)]] if known else []
+    tried: list[tuple[Lid, Places]] = []
+    best = None
+    for guesses in chain(first, views_of(pixels, total, count)):
+        tried += [(it, places_of(few, it, SIZES, _TRIES)) for it in guesses]
+        rivals = _pooled(tried, tried[0][0]).costs[:, 2]
+        if best is (best := min(tried, key=lambda it: np.fmin(it[1].costs[:, 0], rivals).sum())):
             continue
-        costs = np.sort(places.costs[places.leads > CLEAR_LEAD, 0])
-        is_shown = any(len(costs) >= n and costs[n - 1] < most for n, most in _SHOWING)
-        if is_shown and _evidence(places) > _LEAST_EVIDENCE + _EVIDENCE_EACH * len(places.costs):
-            return _tinted(_lid(pixels, view), more, places)
-    return None
+        lid, places = best
+        for _ in range(_ROUNDS if total > 1 else 0):
+            lid, change = _refitted(lid, places)
+            places = places_of(more, lid, SIZES)
+            if change < _SETTLED or places.leads.max() < _CHANCE_LEAD:
+                break
+        if total <= _PROBES[0]:
+            places = _pooled([*tried, (lid, places)], lid)
+        evidence = ((places.leads - _CHANCE_LEAD).clip(0) - _EVIDENCE_EACH).sum()
+        is_shown = evidence > _LEAST_EVIDENCE + _EVIDENCE_EACH * np.log(len(tried))
+        if is_shown or (total > 2 and np.median(places.costs[:, 0]) < _GOOD_COST):
+            break
+    return lid, places, is_shown
 
 
-def _is_unlike(view: Floats, others: list[Floats]) -> bool:
-    """Return whether a view clearly differs in scale or in angle from every one of `others`."""
-    return all(abs(view - it)[:2].max() > _UNLIKE for it in others)
+def _is_mirrored(lid: Lid, probes: Patches, places: Places) -> bool:
+    """Return whether the probes' mirror images match the lid better than they do."""
+    some = np.arange(len(probes.masks))[: _PROBES[0]]
+    costs = places_of(probes.some(some).mirrored(), lid, SIZES).costs
+    return bool((places.costs[some, 0] - costs[:, 0]).mean() > _MIRROR_LEAD)
 
 
-def _scales(pixels: Pixels, count: int) -> Floats:
-    """Return the log widths in pixels to try for a piece on the lid, the largest first.
-
-    The picture must be able to hold all `count` pieces.
-    """
-    high, wide = pixels.shape[:2]
-    least = max(_LEAST_WIDTH, max(high, wide) / _ACROSS[1])
-    most = min(max(high, wide) / _ACROSS[0], _WIDEST * (high * wide / count) ** 0.5)
-    least = min(max(least, most / _NARROWEST) if count > _MANY else least, most)
-    return np.arange(np.log(most), np.log(least) - 0.01, -np.log(_SCALE_STEP))
-
-
-def _lid(pixels: Pixels, view: Floats) -> Lid:
-    """Return the Lid of these pixels, with the homography that a view's parameters describe.
-
-    They are a piece's log width, the angle, the stretch, the shear, and the slant in two
-    directions.
-    """
-    (scale, angle, stretch, shear, *slant), (high, wide) = view, pixels.shape[:2]
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    flat = np.eye(3)
-    flat[:2, :2] = np.exp(scale) * turn @ [[np.exp(stretch), shear], [shear, np.exp(-stretch)]]
-    flat[2, :2] = np.array(slant) / max(high, wide) @ flat[:2, :2]
-    return Lid(pixels, np.array([[1, 0, wide / 2], [0, 1, high / 2], [0, 0, 1]]) @ flat)
-
-
-def _evidence(places: Places) -> float:
-    """Return how strongly the places confirm a view: the sum of their leads beyond chance."""
-    return float(np.maximum(places.leads - _CHANCE_LEAD, 0).sum())
-
-
-def _improved(pixels: Pixels, view: Floats, probes: Patches, rounds: int) -> tuple[Floats, Places]:
-    """Return a better estimate of how the lid's `pixels` were seen, and the probes' places on it.
-
-    The probes are patches of some pieces. Each round fits the `view` to those whose best place is
-    clearly ahead of their second best, and then places them all again.
-    """
-    places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
-    for _ in range(rounds):
-        count = max(1, min(_FIT_PROBES, (places.leads > _FIT_LEAD).sum()))
-        leading = np.argsort(-places.leads)[:count]
-        theirs = Places._make(it[leading] for it in places)
-        view = _coordinate_descent(pixels, view, probes.some(leading), theirs)
-        places = places_of(probes, _lid(pixels, view), _FINE_TRIES)
-    return view, places
-
-
-def _coordinate_descent(pixels: Pixels, view: Floats, probes: Patches, places: Places) -> Floats:
-    """Return the view that best matches the probes to their places, by coordinate descent."""
-    first = _lid(pixels, view)
-    small, stretch = resized(pixels, min(1, FINE / first.width))
-    colours, to_small = comparable(small), stretch.matrix
-    centres = curves.projected(places.where[:, 0], first.homography)
-    parts = [
-        (own[mask > 0.5], GRID[mask > 0.5] * 1j**turn)
-        for own, mask, turn in zip(*probes, places.turns[:, 0], strict=True)
+def _pooled(tried: list[tuple[Lid, Places]], lid: Lid) -> Places:
+    """Return the places that the pieces have in any of these views, as they lie on `lid`."""
+    back = np.linalg.inv(lid.homography)
+    moved = [
+        [field[:, :_POOLED] for field in (curves.projected(where, back @ own.homography), *rest)]
+        for own, (where, *rest) in tried
     ]
+    return Places._make(map(np.hstack, zip(*moved, strict=True))).ranked()
 
-    def cost(view: Floats, steps: Floats = _STEPS[:1]) -> float:
-        """The probes' total cost in this view. With several `steps`, each moves by its best."""
-        lid, total = _lid(pixels, view), 0.0
-        starts = curves.projected(centres, np.linalg.inv(lid.homography))
-        for number, (own, arms) in enumerate(parts):
-            moved = starts[number] + steps[:, None] + arms
-            points = curves.projected(moved, to_small @ lid.homography)
-            costs = costs_of(own, curves.sampled(colours, points), lid)
-            centres[number] = curves.projected(starts[number] + steps, lid.homography)[
-                costs.argmin()
-            ]
-            total += costs.min()
-        return total + _SLANT_WEIGHT * float(np.square(view[2:]).sum())  # few probes show no slant
 
-    for size in _STEP_SIZES:
-        least = cost(view, size * _STEPS)
-        for nudge in (*np.diag(size * _NUDGES), *np.diag(-size * _NUDGES)):
-            while (
-                abs(view + nudge)[2:].max() < _MOST_SLANT and (found := cost(view + nudge)) < least
-            ):
-                view, least = view + nudge, found
-    return view
+def _refitted(lid: Lid, places: Places) -> tuple[Lid, float]:
+    """Return the lid with the homography that undoes the probes' distortions, and their size.
+
+    A small change of it moves a place z by `a z + b conj(z) + z Re(conj(c) z)`. Its derivatives by
+    z and conj(z) are fitted to each probe's zoom and skew, by least squares.
+    """
+    span = max(lid.pixels.shape) / lid.width / 2
+    z, unit = places.where[:, :1] / span, np.array([1, 1j])
+    zero, slant = 0 * z * unit, z * unit.conj()
+    terms = np.block(
+        [[zero + unit, zero, slant.real + slant / 2], [zero, zero + unit, z * unit / 2]]
+    )
+    weighted = terms.conj().T * np.tile((places.leads / CLEAR_LEAD).clip(0.1, 1) ** 2, 2)
+    seen = np.r_[places.zooms[:, 0] - 1, places.skews[:, 0]]
+    fit = np.linalg.solve((weighted @ terms).real + np.diag(_PRIORS), (weighted @ seen).real)
+    a, b, c = fit.view(complex)
+    columns = curves.as_pairs(np.array([1 + a + b, 1j * (1 + a - b), 0])).T
+    change = np.vstack([columns, [-c.real / span, -c.imag / span, 1]])
+    return lid._replace(homography=lid.homography @ change), max(abs(a), abs(b), abs(c))
 
 
 def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
@@ -164,15 +145,15 @@ def _tinted(lid: Lid, probes: Patches, places: Places) -> Lid:
 
     The tint is fitted by ridge regression. With too few such probes, the lid is returned as it is.
     """
+    if len(leading := np.flatnonzero(places.leads > CLEAR_LEAD)) < _TINTING:
+        return lid
     colours, terms, changes = lid.colours(FINE), [], []
-    for n in np.flatnonzero(places.leads > CLEAR_LEAD):
+    for n in leading:
         is_on = probes.masks[n] > 0.5
         points = places.where[n, 0] + GRID[is_on] * 1j ** places.turns[n, 0]
         seen = curves.sampled(colours, FINE * (points[None] - lid.corners()[0]))[0]
         terms.append(lid.colour_terms(seen, points) / len(seen) ** 0.5)
         changes.append((probes.colours[n][is_on] - seen) / len(seen) ** 0.5)
-    if len(terms) < _TINTING:
-        return lid
     known = np.vstack(terms)
     change = np.linalg.solve(known.T @ known + _RIDGE * np.eye(12), known.T @ np.vstack(changes))
     return lid._replace(tint=np.eye(12, 3) + change)

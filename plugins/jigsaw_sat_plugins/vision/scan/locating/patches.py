@@ -8,7 +8,7 @@ import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
-from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Pixels, Points
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
 
 FINE = 18  # pixels to a piece's width
@@ -20,10 +20,12 @@ GRID: Points = _AXIS + 1j * _AXIS[:, None]
 
 _OVER = 4  # each point is the mean of so many pixels, across and down
 _RIM = 0.045  # of a width: the cut edge and its shadow show nothing of the picture
+_FLAT, _CROPPED = 0.08, 0.16  # a lid may lack so many widths along a side with a smaller bulge
 _CHROMA = np.array([1, 0.8, 0.8], np.float32)  # two prints differ more in hue than in lightness
 _INSIDE = 0.7  # of a point's pixels must lie on the piece
 _HORIZON = 0.75  # of the picture's longer side: no place lies further from its middle
 _OVERSAMPLING, _LEAST_SIDE = 1.2, 16  # of the copy that is warped; and pixels of the result
+_PLAIN = 4.5  # Lab units: nine backs in ten have less contrast
 _OFFSET_TERM = 30  # Lab units: the tint's constant term, so that it is as large as the others
 
 
@@ -35,6 +37,9 @@ class Patches(NamedTuple):
 
     def some(self, pieces: Indices) -> "Patches":
         return Patches(self.colours[pieces], self.masks[pieces])
+
+    def mirrored(self) -> "Patches":
+        return Patches(*(np.ascontiguousarray(it[:, :, ::-1]) for it in self))
 
     @property
     def means(self) -> Floats:
@@ -48,6 +53,11 @@ class Patches(NamedTuple):
         squares = np.square(self.colours - self.means[:, None, None]).sum(3)
         return np.asarray(np.sqrt((squares * self.masks).sum((1, 2)) / self.masks.sum((1, 2))))
 
+    @property
+    def are_plain(self) -> Mask:
+        """Whether each piece has hardly more contrast than the back of one."""
+        return self.contrasts < _PLAIN
+
 
 class Lid(NamedTuple):
     """The picture of the lid, with the homography and colour correction that suit the pieces."""
@@ -56,6 +66,8 @@ class Lid(NamedTuple):
     homography: Floats  # 3x3, from places to its pixels
     # [12, 3]: from a colour of the lid, with where it is, to that of a piece. See `colour_terms`.
     tint: Floats | None = None
+    reach: float = np.inf  # widths from the place 0, beyond which the picture shows no puzzle
+    witnesses: int = 0  # pieces that were clearly found with this homography. With 0, it is a guess
 
     def corners(self) -> tuple[complex, complex]:
         """Return the top left and bottom right of the places that the picture shows.
@@ -65,13 +77,19 @@ class Lid(NamedTuple):
         high, wide = self.pixels.shape[:2]
         seen = np.array([0, wide, 1j * high, wide + 1j * high])
         places = curves.as_pairs(curves.projected(seen, np.linalg.inv(self.homography)))
-        most = _HORIZON * max(high, wide) / self.width
+        most = min(self.reach, _HORIZON * max(high, wide) / self.width)
         return complex(*places.min(0).clip(-most)), complex(*places.max(0).clip(None, most))
 
     @property
     def width(self) -> float:
         """A piece's width in the picture's pixels, at its middle."""
         return float(abs(np.diff(curves.projected(np.array([-0.5, 0.5 + 0j]), self.homography))[0]))
+
+    def shows(self, places: Points, margin: float = 0) -> Mask:
+        """Return whether each place lies in the picture, at least `margin` widths from its edge."""
+        (high, wide), at = self.pixels.shape[:2], curves.projected(places, self.homography)
+        room = np.minimum(wide / 2 - abs(at.real - wide / 2), high / 2 - abs(at.imag - high / 2))
+        return np.asarray(room >= margin * self.width)
 
     def rectified(self, width: float) -> Pixels:
         """Return the lid as seen from straight above, with `width` pixels to a piece's width.
@@ -113,6 +131,12 @@ def comparable(pixels: Pixels) -> Floats:
     return in_lab(pixels) * _CHROMA
 
 
+def masked_blur(values: Floats, mask: Floats, sigma: float) -> Floats:
+    """Return a Gaussian blur in which only the values within the mask count."""
+    total, weight = (cv2.GaussianBlur(it, (0, 0), sigma) for it in (values * mask, mask))
+    return np.asarray(total / weight.reshape(mask.shape))
+
+
 def patches_of(pieces: list[Cardboard]) -> Patches:
     """Cut each piece out of its sheet, upright and at one scale, and return them as Patches."""
     size, colours, masks = len(GRID), [], []
@@ -126,6 +150,8 @@ def patches_of(pieces: list[Cardboard]) -> Patches:
             mask = np.zeros(seen.shape[:2], np.uint8)
             polygon = curves.as_polygon((outline - axis[0] * (1 + 1j)) * FINE * _OVER)
             cv2.fillPoly(mask, [polygon], 1)
+            flats = polygon.reshape(4, -1, 2)[abs(curves.bulges(piece.upright)) < _FLAT]
+            cv2.polylines(mask, [*flats], False, 0, round(2 * _CROPPED * FINE * _OVER))
             inside = cv2.distanceTransform(mask, cv2.DIST_L2, 3) > _RIM * FINE * _OVER
             colours.append(comparable(resized(seen, 1 / _OVER)[0]))
             masks.append(resized(inside.astype(np.float32), 1 / _OVER)[0] > _INSIDE)

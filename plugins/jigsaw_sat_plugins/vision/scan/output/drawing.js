@@ -1,22 +1,26 @@
 // Drawing the guide: the board with its row and column numbers, a sheet, and the legend.
-const quarterTurns = () => (memory.turns + guide.turns) % 4;
+const quarterTurns = () => (memory.turns + (guide?.turns ?? 0)) % 4;
+const turnedSize = ([wide, high]) => quarterTurns() % 2 ? [high, wide] : [wide, high];
 
-function boardTurn() {
-  const [wide, high] = guide.board.size, turns = quarterTurns();
+// The transform that turns a picture of this size as the puzzle is turned.
+function pictureTurn([wide, high]) {
+  const turns = quarterTurns();
   return new DOMMatrix().translate([0, high, wide, 0][turns], [0, 0, high, wide][turns]).rotate(90 * turns);
 }
 
+const boardTurn = () => pictureTurn(guide.board.size);
 const onBoard = ({ at: [x, y] }) => boardTurn().transformPoint({ x, y });
 const onSheet = ({ centre: [x, y] }) => ({ x, y });
 const membersOf = group => guide.pieces.filter(piece => piece.place?.[0] === group);
 const isSure = piece => piece.kind === "sure";
 
-// The row and the column of a place, as the puzzle is turned.
-function cellOf([group, row, column]) {
-  let [rows, columns] = guide.groups[group - 1].size;
+// A row and a column among so many, as the puzzle is turned.
+function turnedCell([row, column], [rows, columns]) {
   for (let turn = 0; turn < quarterTurns(); turn++) [row, column, rows, columns] = [column, rows + 1 - row, columns, rows];
   return [row, column];
 }
+
+const cellOf = ([group, ...cell]) => turnedCell(cell, guide.groups[group - 1].size);
 
 // The box around some pieces on the board, with a margin.
 function boxOf(pieces, margin) {
@@ -32,7 +36,7 @@ function addOutline(parent, piece, more = {}) {
 }
 
 function drawBoard() {
-  const board = byId("board"), [wide, high] = guide.board.size;
+  const board = byId("board");
   board.replaceChildren();
   board.setAttribute("transform", boardTurn());
   addPicture(board, guide.board);
@@ -45,7 +49,7 @@ function drawBoard() {
     const [left, top, across, down] = boxOf(members, 50);
     add(names, "text", { x: left + across / 2, y: top + down + 48, "text-anchor": "middle" }).textContent = `Group ${number}`;
   }
-  table.size = quarterTurns() % 2 ? [high, wide] : [wide, high];
+  table.size = turnedSize(guide.board.size);
 }
 
 // Where each row and each column of one group lies on the board, and which are those of the chosen piece.
@@ -96,8 +100,9 @@ function drawSheet(number) {
 function drawTurned(view, piece, picture, degrees) {
   const [x, y] = piece.centre, reach = piece.reach;
   view.setAttribute("viewBox", [x - reach, y - reach, 2 * reach, 2 * reach].join(" "));
-  add(add(view, "clipPath", { id: "cut" }), "polygon", { points: piece.outline });
-  addPicture(add(view, "g", { transform: `rotate(${degrees} ${x} ${y})` }), picture, { "clip-path": "url(#cut)" });
+  const id = `cut-${view.id}`;
+  add(add(view, "clipPath", { id }), "polygon", { points: piece.outline });
+  addPicture(add(view, "g", { transform: `rotate(${degrees} ${x} ${y})` }), picture, { "clip-path": `url(#${id})` });
 }
 
 function drawLegend() {

@@ -42,6 +42,7 @@ const isPiece = thing => Boolean(thing?.matrix);
 const unlaid = pieces => pieces.filter(piece => !isLaid(piece));
 const piecesOf = sheet => guide.pieces.filter(piece => piece.sheet === sheet);
 const skippedOn = sheet => sheet.skipped.filter(it => it.may_be_piece);
+const likelyOf = thing => thing?.kind === "loose" && thing.likely || [];  // its places on the lid
 const groupName = index => `Group ${guide.groups[index - 1].number}`;
 
 function nearest(things, pointOf, tap, reachOf) {
@@ -86,6 +87,10 @@ function words(left) {
   if (chosen.reason) return `Skipped\n${chosen.reason}`;
   if (!isPiece(chosen)) return `${placeWords(chosen.place)}: a hole\nTry a loose piece here, or look in the box.`;
   const name = `Piece ${chosen.number} of ${guide.sheets[chosen.sheet].name}${isLaid(chosen) ? " ✓" : ""}`;
+  if (likelyOf(chosen).length) {
+    const turn = turnWords((chosen.likely[0].degrees + 90 * quarterTurns()) % 360);
+    return `${name}\nNot sure: try the numbered places on the lid\nFor 1: ${turn}`;
+  }
   if (chosen.kind === "loose") return `${name}\nNo place was found. Keep it for the end, and try it in the gaps.`;
   const place = chosen.place ? placeWords(chosen.place) : "Lay it where the lid is ringed";
   const doubt = chosen.kind === "doubtful" ? "\nDoubtful: check that it fits" : "";
@@ -114,11 +119,12 @@ function refresh() {
     outline.classList.toggle("chosen", piece === chosen);
     outline.classList.toggle("laid", isLaid(piece));
   }
-  for (const ring of document.querySelectorAll("section .ring")) ring.remove();
+  for (const ring of document.querySelectorAll("section .ring, section .numbered")) ring.remove();
   if (chosen?.at) addRing(byId("board"), chosen.at, 105);
+  addNumbered(byId("table"), likelyOf(chosen).map(onBoard), 70);
   if (chosen?.sheet === shownSheet) addRing(byId("sheet"), chosen.centre, 1.2 * chosen.reach);
   byId("turned").replaceChildren();
-  if (isPiece(chosen)) drawTurned(byId("turned"), chosen, guide.sheets[chosen.sheet], chosen.degrees + 90 * quarterTurns());
+  if (isPiece(chosen)) drawTurned(byId("turned"), chosen, guide.sheets[chosen.sheet], (likelyOf(chosen)[0] ?? chosen).degrees + 90 * quarterTurns());
 
   const left = unlaid(guide.pieces);
   guide.sheets.forEach((it, number) => {
@@ -141,7 +147,8 @@ function choose(thing, said = "") {
     if (thing.sheet !== shownSheet) drawSheet(thing.sheet);
     sheet.reveal(onSheet(thing), thing.reach);
   }
-  if (thing?.at) table.reveal(onBoard(thing), 60);
+  if (likelyOf(thing).length) table.show(boxOf(thing.likely, 200));
+  else if (thing?.at) table.reveal(onBoard(thing), 60);
   mark({ sheet: guide.sheets[shownSheet].name, piece: thing?.name ?? null });
   setRulers(thing?.place);
   refresh();
@@ -200,11 +207,13 @@ byId("next").onclick = () => {
   if (isPiece(chosen) && !isLaid(chosen)) mark({ passed: [...bookmark.passed.filter(it => it !== chosen.name), chosen.name] });
   goOn();
 };
-byId("turn").onclick = () => {
+function turnPuzzle() {
   memory.turns = (memory.turns + 1) % 4;
   memory.save({ turns: memory.turns });
   showTurned();
-};
+}
+
+byId("turn").onclick = turnPuzzle;
 byId("all-table").onclick = () => {
   showOverview(true);
   table.show();
@@ -220,7 +229,11 @@ onkeydown = event => {
   if (event.target.tagName !== "SELECT" && !event.repeat && !byId("laying").hidden) button?.click();
 };
 
+const afterTurn = [];  // what else must be drawn again when the puzzle is turned
+
 function showTurned() {
+  for (const draw of afterTurn) draw();
+  if (!guide) return;
   drawBoard();
   showKnown();
   choose(chosen);

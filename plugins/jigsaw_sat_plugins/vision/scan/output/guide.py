@@ -21,6 +21,7 @@ from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.faults import REMEDIES
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.layout import Laid, group_ranks
+from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 from jigsaw_sat_plugins.vision.scan.names import file_names, position_of, sheet_name
 from jigsaw_sat_plugins.vision.scan.output import picture
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
@@ -83,7 +84,7 @@ def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict
     numbers = {it.page: n for n, it in enumerate(sheets)}
     beside = _neighbours(pieces)
     shown = [
-        _piece(laid)
+        _piece(laid, result.lid)
         | {"sheet": numbers[laid.piece.sheet.page], "name": name, "step": step, "beside": others}
         for laid, name, step, others in zip(
             pieces, naming.pieces, _steps(result, beside), beside, strict=True
@@ -96,7 +97,7 @@ def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict
         "is_whole": result.assembly.holes == (),
         "is_part": result.assembly.holes is None,
         "turns": 0,  # that the whole picture needs, before those that the user gives it
-        "board": {"size": size, "picture": publish(_jpeg(board))},
+        "board": {"size": size, "picture": publish(jpeg_of(board))},
         "sheets": [
             sheet_data(it, publish, n) | {"name": naming.sheets[it.page]}
             for n, it in enumerate(sheets)
@@ -130,7 +131,7 @@ def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any
         for it in sheet.detections
         if it.fault
     ]
-    return {"size": sheet.size, "picture": publish(_jpeg(sheet.pixels()[0])), "skipped": skipped}
+    return {"size": sheet.size, "picture": publish(jpeg_of(sheet.pixels()[0])), "skipped": skipped}
 
 
 def detection_data(detection: Detection) -> dict[str, Any]:
@@ -140,7 +141,7 @@ def detection_data(detection: Detection) -> dict[str, Any]:
     )
     return {
         "outline": " ".join(f"{x},{y}" for x, y in points[:, 0]),
-        "centre": _pair(detection.centre),
+        "centre": pair(detection.centre),
         "reach": round(abs(detection.outline - detection.centre).max()),
     }
 
@@ -157,26 +158,32 @@ def sentence(words: str) -> str:
     return f"{words[0].upper()}{words[1:].rstrip('.')}."
 
 
-def _jpeg(pixels: Pixels) -> bytes:
+def jpeg_of(pixels: Pixels) -> bytes:
+    """Return the content of a JPEG file of these RGB pixels."""
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "JPEG", quality=_QUALITY)
     return content.getvalue()
 
 
-def _pair(point: complex) -> list[int]:
+def pair(point: complex) -> list[int]:
+    """Return a point as the page takes it: x and y, rounded."""
     return [round(point.real), round(point.imag)]
 
 
-def _piece(laid: Laid) -> dict[str, Any]:
+def _piece(laid: Laid, lid: Lid | None) -> dict[str, Any]:
     """Return the guide's data for a piece: where it was found, where it goes, and how surely."""
     is_sure = laid.is_sure or laid.is_on_lid
     joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
     return detection_data(laid.piece.detection) | {
         "number": laid.piece.number,
         "matrix": [round(value, 5) for value in laid.transform[:2].T.ravel()],
-        "at": _pair(laid.middle),
+        "at": pair(laid.middle),
         "place": joined and [laid.group, joined.row + 1, joined.column + 1],
         "is_on_lid": laid.is_on_lid,
+        "likely": [
+            {"at": pair(it[:, 0].mean()), "degrees": round(laid.piece.degrees_to(it)) % 360}
+            for it in laid.likely(lid)
+        ],
         "degrees": round(laid.degrees) % 360,
         "kind": "sure" if is_sure else "doubtful" if laid.joined else "loose",
     }
@@ -239,7 +246,7 @@ def _holes(result: Result) -> list[dict[str, Any]]:
     return [
         {
             "place": [1, row + 1, column + 1],
-            "at": _pair((middles[near] + 100 * (complex(column, row) - cells[near])).mean()),
+            "at": pair((middles[near] + 100 * (complex(column, row) - cells[near])).mean()),
         }
         for (row, column), near in zip(holes, nearest, strict=True)
     ]

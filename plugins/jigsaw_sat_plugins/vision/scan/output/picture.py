@@ -10,11 +10,14 @@ from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.detection.sheets import LONGEST, Sheet, usual_width
+from jigsaw_sat_plugins.vision.scan.layout import Laid
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
 
 _TABLE = (52, 56, 62)
 _PLACED, _DOUBT, _SKIPPED = (255, 255, 255), (255, 170, 0), (255, 60, 60)
+# If no more pieces than these lack a sure place on the lid, each has its likeliest drawn in one.
+_NUMBERED = (_DOUBT, (0, 230, 255), (255, 110, 255), (130, 255, 90), (255, 255, 120))
 _MOST_ZOOM = 2.0  # so a piece is at most 200 pixels wide
 _STRIP = 200  # pixels: the height of the squares that show what was skipped
 _LID_GAIN, _LID_OFFSET = 0.5, 25  # on the lid's RGB levels: they dim it, so the pieces stand out
@@ -80,11 +83,27 @@ def marked(result: Result, longest: int) -> Image.Image:
         colour = _PLACED if laid.is_on_lid else _DOUBT
         outline = curves.as_polygon(zoom * laid.outline)
         cv2.polylines(canvas, [outline], True, colour, max(2, round(4 * zoom)), cv2.LINE_AA)
+    if len(unsure := [it for it in result.pieces if it.likely(result.lid)]) <= len(_NUMBERED):
+        for laid, colour in zip(unsure, _NUMBERED, strict=False):
+            _draw_places(canvas, zoom, laid, laid.likely(result.lid), colour)
     side = min(_STRIP, canvas.shape[1])
     squares = [square for sheet in result.sheets for square in _skipped_on(sheet, side)]
     across = canvas.shape[1] // side
     rows = [np.hstack(squares[at : at + across]) for at in range(0, len(squares), across)]
     return Image.fromarray(_stacked([canvas, *rows]))
+
+
+def _draw_places(
+    canvas: Pixels, zoom: float, laid: Laid, places: list[Points], colour: tuple[int, int, int]
+) -> None:
+    """Outline a piece in a colour, and in the same its likely places, numbered from 1."""
+    outlines = [curves.as_polygon(zoom * it.ravel()) for it in (laid.sides, *places)]
+    cv2.polylines(canvas, outlines, True, colour, max(2, round(6 * zoom)), cv2.LINE_AA)
+    size = max(2 * zoom, max(canvas.shape) / 1200)  # so that it can be read in the whole picture
+    for number, sides in enumerate(places, 1):
+        [at] = curves.as_polygon(zoom * sides.mean(keepdims=True)[0] + size * (-10 + 10j)).tolist()
+        for ink, weight in ((0, 0, 0), 7), (colour, 3):
+            cv2.putText(canvas, str(number), at, 0, size, ink, round(weight * size), cv2.LINE_AA)
 
 
 def _stacked(pictures: list[Pixels]) -> Pixels:

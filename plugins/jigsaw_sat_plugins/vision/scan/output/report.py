@@ -5,6 +5,7 @@ from typing import Any
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet
 from jigsaw_sat_plugins.vision.scan.layout import Laid
+from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
@@ -51,13 +52,17 @@ def _piece(laid: Laid) -> dict[str, Any]:
 
 
 def _on_lid(result: Result, laid: Laid) -> dict[str, Any] | None:
-    """Return a piece's position and turn in the lid's file, or None if it has no place there."""
-    if not (result.lid and laid.spot):
+    """Return a piece's position and turn in the lid's file, and any others that are likely."""
+    if not ((lid := result.lid) and (spot := laid.spot)):
         return None
-    places = laid.spot.sides_of(laid.piece).ravel()
-    outline = result.lid_zoom * curves.projected(places, result.lid.homography)
-    turn = {"degrees": laid.piece.degrees_to(outline), "sure": bool(laid.spot.is_sure)}
-    return _point(curves.centre(outline)) | turn
+
+    def pose(it: Spot) -> dict[str, Any]:
+        outline = result.lid_zoom * curves.projected(
+            it.sides_of(laid.piece).ravel(), lid.homography
+        )
+        return _point(curves.centre(outline)) | {"degrees": laid.piece.degrees_to(outline)}
+
+    return pose(spot) | {"sure": spot.is_sure, "others": [*map(pose, spot.others)]}
 
 
 def _point(point: complex) -> dict[str, Any]:

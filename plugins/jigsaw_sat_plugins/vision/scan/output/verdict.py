@@ -38,6 +38,10 @@ def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None
     if result.lid:
         placed = sum(laid.is_on_lid for laid in result.pieces)
         on_lid = f"the lid shows a sure place for {placed:,} of {_some(count, 'piece')}"
+        if placed < count < _HANDFUL:
+            on_lid += (
+                f", and the likeliest places for {'the rest' if placed or count > 1 else 'it'}"
+            )
         is_handful = count < _HANDFUL and assembly.holes is None
         words = on_lid if is_handful else f"{on_lid}; {words}"
     return f"partial: {words.rstrip('.') if fault else words}{fault}"

@@ -21,6 +21,14 @@ function addMark(parent, name, attributes) {
 
 const addRing = (parent, [cx, cy], r) => addMark(parent, "circle", { cx, cy, r, class: "ring" });
 
+// Rings round some points, with their numbers from 1.
+function addNumbered(parent, points, radius) {
+  points.forEach(({ x, y }, index) => {
+    addRing(parent, [x, y], radius);
+    add(parent, "text", { x, y, "font-size": 1.4 * radius, class: "numbered" }).textContent = index + 1;
+  });
+}
+
 // The second tap of a double tap is dropped: it would land on what the first has brought up.
 let lastTap = -Infinity;
 const tappedOnce = action => event => {

@@ -13,6 +13,7 @@ from jigsaw_sat_plugins.vision.scan.names import POSITION
 from jigsaw_sat_plugins.vision.scan.output import guide
 from jigsaw_sat_plugins.vision.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.vision.scan.serving.folder import BACK, FRONT, LID
+from jigsaw_sat_plugins.vision.scan.serving.progress import is_count
 from jigsaw_sat_plugins.vision.scan.serving.secret import has_secret
 
 MOST_BYTES = 100_000_000  # of one picture
@@ -41,13 +42,12 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
 
     @app.get("/<secret>/")
     def page() -> str:
-        parts = (files(__package__).joinpath(name) for name in ("syncing.js", "taking.js"))
-        script = "".join(part.read_text("utf-8") for part in parts)
+        script = f"const MOST_BYTES = {MOST_BYTES}, IS_SIZE_GIVEN = {int(bool(solver.size))};\n"
+        for name in ("syncing.js", "taking.js", "finding.js"):
+            script += files(__package__).joinpath(name).read_text("utf-8")
         picture = solver.guide and html.escape(solver.guide["board"]["picture"])
         image = f'<img alt="The puzzle" loading="lazy" src="{picture}">' if picture else ""
-        return guide.page(
-            None, solver.summary, image, f"const MOST_BYTES = {MOST_BYTES};\n{script}"
-        )
+        return guide.page(None, solver.summary, image, script)
 
     @app.get("/<secret>/state")
     def state() -> ResponseReturnValue:
@@ -91,6 +91,16 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
     @app.post("/<secret>/pictures/piece")
     def look_up() -> ResponseReturnValue:
         return solver.look_up(request.stream)
+
+    @app.put("/<secret>/count")
+    def count() -> ResponseReturnValue:
+        match request.get_json():
+            case {"count": None as count} | {"count": int(count)} if is_count(count):
+                solver.progress.set_count(count)
+            case _:
+                abort(400)
+        solver.ask()
+        return solver.state()
 
     @app.post("/<secret>/ticks")
     def tick() -> ResponseReturnValue:

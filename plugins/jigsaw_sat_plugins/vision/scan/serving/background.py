@@ -10,6 +10,7 @@ import threading
 import time
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,10 +20,10 @@ from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.collection import gathered
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
 from jigsaw_sat_plugins.vision.scan.output import guide
-from jigsaw_sat_plugins.vision.scan.pipeline import read_lid, solved
 from jigsaw_sat_plugins.vision.scan.serving.cache import Cache
 from jigsaw_sat_plugins.vision.scan.serving.cards import Cards
 from jigsaw_sat_plugins.vision.scan.serving.folder import PIECE, Folder, Picture
+from jigsaw_sat_plugins.vision.scan.serving.lookup import Finder
 from jigsaw_sat_plugins.vision.scan.serving.progress import Progress
 from jigsaw_sat_plugins.vision.scan.serving.update import Update
 
@@ -37,13 +38,14 @@ class BackgroundSolver:
         self, folder: Folder, progress: Progress, cache: Cache, size: tuple[int, int] | None
     ) -> None:
         """Start to solve what the folder has. Until that is done, the last guide is shown."""
-        self.folder, self.progress, self._cache, self._size = folder, progress, cache, size
+        self.folder, self.progress, self._cache, self.size = folder, progress, cache, size
         # `jpegs` has all that the page may fetch, by a digest.
         shown, self.jpegs = cache.shown() or ({"summary": _START}, {})
         self.guide: dict[str, Any] | None = shown.get("guide")
         self.summary: str = shown["summary"]
         self.cards = Cards(folder, shown.get("cards", {}))
         self._trouble: str | None = None
+        self._finder = lru_cache(1)(lambda path, _: Finder(path, size))
         self._reader = ThreadPoolExecutor(1)
         self._reads: dict[Picture, tuple[int, Future[list[Sheet]]]] = {}  # with the file's time
         self._asked = self._done = time.time_ns() // 10**6  # so no round repeats after a restart
@@ -82,8 +84,7 @@ class BackgroundSolver:
 
         def located() -> dict[str, Any]:
             found = gathered([*map(self._cache.sheet, images.pages_of(path))], [])
-            result = solved(found, None, read_lid(str(lid.path)), _log.info)
-            return guide.data(result, self._publish) | {"fault": result.lid_fault}
+            return self._finder_for(lid).answer(found, self.progress.state.count, self._publish)
 
         return self._reader.submit(located).result()
 
@@ -96,6 +97,10 @@ class BackgroundSolver:
             last.result(seconds * is_idle)
         self._reader.shutdown(wait=False, cancel_futures=True)
         return is_idle and last.done() and not last.cancelled()
+
+    def _finder_for(self, lid: Picture) -> Finder:
+        """Return what is known of a lid. It is kept until another file or content is the lid."""
+        return self._finder(str(lid.path), lid.path.stat().st_ctime_ns)
 
     def _read(self, picture: Picture) -> "Future[list[Sheet]]":
         """Return a future of a picture's sheets, and read the file if it is new or changed."""
@@ -170,7 +175,7 @@ class BackgroundSolver:
         if update.is_empty:
             self.guide, self.summary = None, _START
             return
-        new, layout = update.solve(self._size, self._publish)
+        new, layout = update.solve(self.size, self._finder_for, self._publish)
         self.cards.remark(update.remarks)
         try:
             self.progress.set_layout(layout, update.tracker.aliases)

@@ -13,7 +13,8 @@ import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.names import POSITION
 from jigsaw_sat_plugins.vision.scan.serving.storage import OWN, Storage
 
-VERSION = 2
+VERSION = 3
+_MOST_COUNT = 100_000  # as `--pieces` and the page have it
 _FILE = "progress.json"
 
 Place = tuple[int, int, int]  # a group's number, and a row and a column in that group
@@ -43,6 +44,7 @@ class State:
     laid: frozenset[str] = frozenset()
     turns: int = 0  # quarter turns that the user has given the puzzle
     layout: Layout = field(default_factory=Layout)
+    count: int | None = None  # of the pieces, as the box says
 
 
 class Progress:
@@ -56,8 +58,7 @@ class Progress:
     def data(self) -> dict[str, Any]:
         """Return the ticks for the page, which keeps those of the highest `revision`."""
         with self._lock:
-            laid, turns = sorted(self.state.laid), self.state.turns
-            return {"laid": laid, "turns": turns, "revision": self._revision}
+            return _facts(self.state) | {"revision": self._revision}
 
     def tick(self, name: str, is_laid: bool) -> None:
         """Mark the named piece as laid or as not laid, and store that."""
@@ -70,6 +71,11 @@ class Progress:
         with self._lock:
             self._store(replace(self.state, turns=turns % 4))
 
+    def set_count(self, count: int | None) -> None:
+        """Store the number of pieces on the box, or None if it is not known."""
+        with self._lock:
+            self._store(replace(self.state, count=count))
+
     def set_layout(self, layout: Layout, aliases: dict[str, str]) -> None:
         """Store a new layout. A tick of a piece's second name in `aliases` goes to its first.
 
@@ -77,14 +83,24 @@ class Progress:
         """
         with self._lock:
             laid = frozenset(aliases.get(name, name) for name in self.state.laid)
-            if (state := State(laid, self.state.turns, layout)) != self.state:
+            if (state := replace(self.state, laid=laid, layout=layout)) != self.state:
                 self.state, self._revision = state, self._revision + 1
                 self._store(state)
 
     def _store(self, state: State) -> None:
-        data = {"version": VERSION, "laid": sorted(state.laid), "turns": state.turns}
+        data = {"version": VERSION} | _facts(state)
         self._storage.write(_FILE, json.dumps(data | asdict(state.layout)).encode())
         self.state, self._revision = state, self._revision + 1
+
+
+def is_count(value: object) -> bool:
+    """Return whether a value may be stored as the number of pieces on the box."""
+    return value is None or (type(value) is int and 0 < value <= _MOST_COUNT)
+
+
+def _facts(state: State) -> dict[str, Any]:
+    """Return what the user has told of the puzzle, as the file and the page have it."""
+    return {"laid": sorted(state.laid), "turns": state.turns, "count": state.count}
 
 
 def _loaded(storage: Storage) -> State:
@@ -108,7 +124,7 @@ def _loaded(storage: Storage) -> State:
 
 
 def _state(stored: dict[str, Any]) -> State:
-    """Return the State in the file's data. Version 1 has only `laid` and `turns`."""
+    """Return the State in the file's data. Only `laid` and `turns` are in every version."""
 
     def table(key: str, value_of: Callable[[Any], Any]) -> dict[str, Any]:
         return {name: value_of(it) for name, it in _checked(stored.get(key, {}), dict).items()}
@@ -124,7 +140,9 @@ def _state(stored: dict[str, Any]) -> State:
         _checked(stored.get("lid_turns", 0), int) % 4,
     )
     laid = frozenset(map(_position, _checked(stored["laid"], list)))
-    return State(laid, _checked(stored["turns"], int) % 4, layout)
+    if not is_count(count := stored.get("count")):
+        raise ValueError(f"{count!r:.40} is no number of pieces")
+    return State(laid, _checked(stored["turns"], int) % 4, layout, count)
 
 
 def _checked(value: Any, expected: type) -> Any:

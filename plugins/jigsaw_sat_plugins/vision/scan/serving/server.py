@@ -49,6 +49,8 @@ def serve(path: str, given: dict[str, Any]) -> None:
         with serving_alone(storage):
             storage.remove_drafts()
             progress, secret = Progress(storage), secret_of(storage)
+            if given["pieces"]:
+                progress.set_count(given["pieces"])
             size = given["rows"] and (given["rows"], given["columns"])
             folder, cache = Folder(storage, given["lid"]), Cache(storage, secret)
             solver = BackgroundSolver(folder, progress, cache, size)

@@ -18,6 +18,8 @@ async function ask(address, options) {
   return answer;
 }
 
+const asJson = value => ({ body: JSON.stringify(value), headers: { "Content-Type": "application/json" } });
+
 // Ends a small request that has stalled, so that it is sent again.
 function patience() {
   const control = new AbortController();
@@ -27,14 +29,18 @@ function patience() {
 
 // Replies may overtake one another, so only a later revision replaces the ticks.
 function takeTicks(state) {
-  if (state.revision > confirmed.revision) confirmed = state;
+  if (state.revision > confirmed.revision) {
+    if (state.count !== confirmed.count) byId("box-count").value = state.count ?? "";
+    confirmed = state;
+  }
   const before = memory.turns;
   Object.assign(memory, { laid: new Set(confirmed.laid), turns: confirmed.turns });
   for (const { piece, laid, turns } of loadUnsent()) {
     if (piece) memory.laid[laid ? "add" : "delete"](piece);
     else memory.turns = turns;
   }
-  if (guide) memory.turns === before ? refresh() : showTurned();
+  if (memory.turns !== before) showTurned();
+  else if (guide) refresh();
 }
 
 async function flush() {
@@ -42,8 +48,8 @@ async function flush() {
   isFlushing = true;
   try {
     while (loadUnsent().length) {
-      const [change] = unsent, headers = { "Content-Type": "application/json" };
-      const state = await ask("ticks", { method: "POST", body: JSON.stringify(change), headers, keepalive: true, signal: patience() });
+      const [change] = unsent;
+      const state = await ask("ticks", { method: "POST", ...asJson(change), keepalive: true, signal: patience() });
       storeUnsent(loadUnsent().filter(it => it.id !== change.id));
       takeTicks(state);
     }

@@ -82,6 +82,7 @@ function showCards({ revision, cards }) {
   shownCards = revision;
   const hasLid = cards.some(card => card.role === "lid" && !card.is_left_out);
   byId("piece-takers").hidden = !hasLid;
+  byId("counting").hidden = !hasLid || IS_SIZE_GIVEN;
   byId("advice").hidden = cards.length > 0;
   // A card that is drawn anew would lose a picture that the camera is just taking for it.
   const old = new Map([...byId("cards").children].map(box => [box.key, box]));
@@ -93,18 +94,6 @@ function showCards({ revision, cards }) {
     if (list.children[place] !== box) list.insertBefore(box, list.children[place]);
   });
   for (const box of old.values()) box.remove();
-}
-
-function showFound({ board, pieces, summaries, fault }) {
-  const box = byId("found"), placed = pieces.filter(piece => piece.is_on_lid);
-  box.replaceChildren();
-  box.hidden = false;
-  const words = placed.length === 1 ? `It goes in the ring\n${turnWords(placed[0].degrees)}` : summaries[0];
-  element(box, "p", { textContent: placed.length ? words : `No sure place\n${fault ?? "Try it with a few other pieces"}.` });
-  const view = addFitted(box, board);
-  for (const { at } of placed) addRing(view, at, 105);
-  view.style.touchAction = "none";
-  Object.assign(new View(view), { size: board.size }).show();
 }
 
 // A failure stays until the user has seen it. A picture that may get through later can be sent again.
@@ -129,11 +118,11 @@ function send(file, address) {
   showStatus();
   uploads = uploads.then(async () => {
     try {
+      showFound(null);
       if (file.size > MOST_BYTES) throw new RangeError(`it is larger than ${MOST_BYTES / 1e6} MB`);
       const answer = await ask(`pictures/${address}`, { method: "POST", body: file });
-      byId("found").hidden = true;
-      (answer.board ? showFound : showCards)(answer);
-      isBusy ||= !answer.board;
+      (answer.found ? showFound : showCards)(answer);
+      isBusy ||= !answer.found;
       byId("taking").scrollTop = 0;
     } catch (error) {
       showFailure(file.name, error, () => send(file, address));
@@ -167,4 +156,3 @@ for (const tab of ["taking", "laying"]) {
 byId("tabs").hidden = false;
 byId("to-laying").disabled = true;
 showTab("taking");
-keepUp();

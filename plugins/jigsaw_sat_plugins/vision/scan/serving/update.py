@@ -10,13 +10,14 @@ from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered, ReadSh
 from jigsaw_sat_plugins.vision.scan.detection.faults import judged
 from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
 from jigsaw_sat_plugins.vision.scan.output import guide
-from jigsaw_sat_plugins.vision.scan.pipeline import NO_FRONTS, read_lid, solved
+from jigsaw_sat_plugins.vision.scan.pipeline import NO_FRONTS, solved
 from jigsaw_sat_plugins.vision.scan.serving import cards
 from jigsaw_sat_plugins.vision.scan.serving.cache import Cache, digest_of
 from jigsaw_sat_plugins.vision.scan.serving.cards import Remark
 from jigsaw_sat_plugins.vision.scan.serving.folder import BACK, FRONT, Folder, Picture, name_of
 from jigsaw_sat_plugins.vision.scan.serving.groups import steadied
 from jigsaw_sat_plugins.vision.scan.serving.identity import Tracker
+from jigsaw_sat_plugins.vision.scan.serving.lookup import Finder
 from jigsaw_sat_plugins.vision.scan.serving.progress import Layout, State
 
 _log = logging.getLogger("jigsaw_sat.scan")
@@ -69,11 +70,20 @@ class Update:
         return not self._found.sheets
 
     def solve(
-        self, size: tuple[int, int] | None, publish: guide.Publish
+        self,
+        size: tuple[int, int] | None,
+        finder_for: Callable[[Picture], Finder],
+        publish: guide.Publish,
     ) -> tuple[dict[str, Any], Layout]:
-        """Assemble the pieces, and return the new guide's data and the layout to store with it."""
-        lid = self._lid and read_lid(str(self._lid.path))
+        """Assemble the pieces, and return the new guide's data and the layout to store with it.
+
+        `finder_for` returns the Finder of a lid, which learns from the result.
+        """
+        finder = finder_for(self._lid) if self._lid else None
+        lid = finder.picture._replace(box_count=self._state.count) if finder else None
         result = solved(self._found, size, lid, _log.info)
+        if finder:
+            finder.learn(result)
         if self._lid and result.lid_fault:
             self.remarks[str(self._lid.path)] = Remark(note=guide.sentence(result.lid_fault))
         by_detection = self.tracker.names(result.sheets)

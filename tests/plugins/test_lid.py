@@ -100,7 +100,8 @@ def test_a_plain_piece_gets_five_numbered_places_and_is_no_back():
     assert all(0 < it["x"] < 640 and 0 < it["y"] < 190 for it in places)
     assert result["verdict"].endswith("0 of 1 piece, and the likeliest places for it")
     is_amber = (np.array(Image.open("a.png")) == (255, 170, 0)).all(2)
-    assert is_amber[:240].sum() > 3 * is_amber[600:].sum() > 0  # on the lid, and below it
+    on_sky, _, below = np.array_split(is_amber, [len(is_amber) // 2, len(is_amber) * 3 // 4])
+    assert on_sky.sum() > 3 * below.sum() > 0
 
 
 @pytest.mark.slow

@@ -81,13 +81,14 @@ def _best_view(
     total, (few, more) = len(patches.masks), (_probes(patches, it) for it in _PROBES)
     first = [[known._replace(tint=None, witnesses=0)]] if known else []
     tried: list[tuple[Lid, Places]] = []
-    best = None
+    best: int | None = None
     for guesses in chain(first, views_of(pixels, total, count)):
         tried += [(it, places_of(few, it, SIZES, _TRIES)) for it in guesses]
         rivals = _pooled(tried, tried[0][0]).costs[:, 2]
-        if best is (best := min(tried, key=lambda it: np.fmin(it[1].costs[:, 0], rivals).sum())):
+        totals = np.array([np.fmin(it.costs[:, 0], rivals).sum() for _, it in tried])
+        if best is not None and totals.min() > totals[best] - _CHANCE_LEAD:
             continue
-        lid, places = best
+        lid, places = tried[best := int(totals.argmin())]
         for _ in range(_ROUNDS if total > 1 else 0):
             lid, change = _refitted(lid, places)
             places = places_of(more, lid, SIZES)

@@ -75,6 +75,8 @@ def marked(result: Result, longest: int) -> Image.Image:
     proper has at most `longest` pixels along a side.
     """
     sharpest = max(usual_width(sheet.detections) for sheet in result.sheets) / 100
+    if result.lid and len(result.pieces) <= len(_NUMBERED):  # it is mostly the lid
+        longest = min(longest, max(result.lid.pixels.shape))
     zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
     canvas = finished(result, zoom)
     for laid in result.pieces:

@@ -8,7 +8,7 @@ function foundWords({ is_sure, likely }) {
     return where + turnWords((degrees + 90 * quarterTurns()) % 360);
   });
   if (is_sure) return `It goes in the ring\n${lines[0]}`;
-  return ["Not sure: try these places in turn", ...lines.map((line, n) => `${n + 1}: ${line}`)].join("\n");
+  return ["Not sure. Try these", ...lines.map((line, n) => `${n + 1}: ${line}`)].join("\n");
 }
 
 function showFound(answer, index = 0) {

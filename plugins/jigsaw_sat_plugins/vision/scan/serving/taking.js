@@ -124,6 +124,7 @@ function send(file, address) {
       (answer.found ? showFound : showCards)(answer);
       isBusy ||= !answer.found;
       byId("taking").scrollTop = 0;
+      if (answer.found) byId("found").scrollIntoView({ block: "nearest" });
     } catch (error) {
       showFailure(file.name, error, () => send(file, address));
     }

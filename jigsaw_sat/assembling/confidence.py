@@ -1,8 +1,9 @@
 """Which pieces of a layout can be relied on: those that no weak cut can separate.
 
-A piece is sure if the cut round it holds, and if it belongs to a part. Parts begin as single pieces
-and as 2x2 blocks in which every cut holds, and two parts become one when the cut between them
-holds. Seams inside a part are no longer rivals, so the last pieces become sure by elimination.
+A piece is sure if the cut round it holds, and if it belongs to a part. Parts begin as single
+pieces, as fixed groups and as 2x2 blocks in which every cut holds, and two parts become one when
+the cut between them holds. Seams inside a part are no longer rivals, so the last pieces become sure
+by elimination.
 """
 
 from collections.abc import Collection
@@ -11,7 +12,7 @@ import numpy as np
 
 from jigsaw_sat.assembling.cuts import Cuts
 from jigsaw_sat.assembling.evidence import Evidence, Indices
-from jigsaw_sat.assembling.layout import Layout
+from jigsaw_sat.assembling.layout import Layout, pieces_in
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
 from jigsaw_sat.support.geometry import Cell
@@ -30,7 +31,8 @@ def sure_parts(
     """
     cuts, pins = Cuts(evidence, layouts, is_lenient), [layouts[0][cell][0] for cell in pinned]
     part_of, before = np.arange(evidence.pieces), -1
-    part_of[pins] = pins[:1]
+    for together in filter(None, (*map(pieces_in, evidence.fixed), pins)):
+        _unite(part_of, np.c_[sorted(together)])
     while len(edges := _between(cuts, part_of, evidence.edges)) not in (0, before):
         cuts.list_rivals(np.isin(evidence.edges, edges) | (cuts.mate == evidence.edges))
         is_sound, before = np.bincount(part_of, minlength=len(part_of))[part_of] > 1, len(edges)

@@ -33,12 +33,13 @@ class Cuts:
         self._evidence, self._is_lenient, edges = evidence, is_lenient, evidence.edges
         self.mate = mates_in(evidence, layouts)
         self._weights = evidence.weights(edges, self.mate)
-        for one, other in evidence.extra.doubted:
+        # Beside a fixed group, a doubted piece is still the best suggestion that there is.
+        for one, other in () if is_lenient and evidence.fixed else evidence.extra.doubted:
             if self.mate[one] == other:
                 self._weights[[one, other]] = tuning.WORST_SEAM
         is_full = len(layouts[0]) == evidence.pieces == math.prod(span(layouts[0]))
         self._is_outer = self.mate == edges if is_full else evidence.is_flat
-        if is_full and not evidence.flats:
+        if is_full and not (evidence.flats or evidence.fixed):
             self._weights[_possible_outlines(evidence, layouts[0])] = -np.inf
 
         poses = np.zeros((evidence.pieces, 4), int)
@@ -70,6 +71,7 @@ class Cuts:
         self._floors = (weights.max(1) - evidence.bonus - tuning.RIVAL_DISCOUNT).clip(
             tuning.WORST_SEAM
         )
+        self._floors[evidence.is_hidden[is_free]] = 0
         self._gains = (weights - self._floors[:, None]).clip(0)
 
         # A number for the rigid transform that lays the rival's group against the edge.
@@ -110,7 +112,11 @@ class Cuts:
         evidence, weights = self._evidence, self._weights
         is_mated = self._is_enclosed(self.blocks[:, (weights[self.blocks] > 0).sum(0) >= 3])
         is_mated |= ~is_free | (weights > evidence.bonus + tuning.SURE_MARGIN)
-        odds = math.log(((~is_mated & ~self._is_outer).sum() + 1) / (is_mated.sum() + 1))
+        is_measured = ~(evidence.is_fixed | evidence.is_hidden | evidence.is_hidden[self.mate])
+        is_mated &= is_measured
+        odds = math.log(
+            ((is_measured & ~is_mated & ~self._is_outer).sum() + 1) / (is_mated.sum() + 1)
+        )
         most = tuning.LIKELY_ABSENT if self._is_lenient else tuning.MOST_ABSENT
         usual = min(max(tuning.WORST_SEAM, tuning.ABSENT_SLOPE * (odds + 1)), most)
         by_gap = np.full(len(weights), max(usual, tuning.LEAST_ABSENT))
@@ -118,7 +124,7 @@ class Cuts:
             costs = evidence.costs[evidence.edges, self.mate]
             excess = (costs - np.percentile(costs[is_mated], 75)).clip(0) / evidence.temperature
             by_gap += tuning.UNUSUAL_COST * excess
-        return np.where(self._is_enclosed(self.blocks), usual, by_gap)
+        return np.where(is_measured, np.where(self._is_enclosed(self.blocks), usual, by_gap), 0)
 
     def _is_enclosed(self, blocks: Indices) -> Mask:
         """Return whether each edge's seam has one of these blocks, or the outline, at both ends."""

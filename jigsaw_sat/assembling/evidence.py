@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from jigsaw_sat.assembling.layout import Layout, edge_of, seams, span
+from jigsaw_sat.assembling.layout import Layout, edge_of, layouts_of, pieces_in, seams, span
 from jigsaw_sat.model.costs import NO_EXTRA_EVIDENCE, ExtraEvidence
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -47,7 +47,17 @@ class Evidence:
         self.can_turn, self.edges = len(moves) > 1, np.arange(4 * pieces)
         self.costs = np.asarray(table).reshape(math.isqrt(len(table)), -1)
         self.is_flat = np.isin(self.edges, [*flats])
+        self.fixed = layouts_of(extra.fixed)
+        self.is_hidden = np.isin(self.edges, [*extra.hidden])
+        self._fixed_mates = mates_in(self, self.fixed)
+        self.is_fixed = self._fixed_mates != self.edges
+        self._is_closed = self.is_flat | self.is_hidden | self.is_fixed  # it seeks no mate
+        self._owners = self.edges // 4  # two edges with one owner can't meet
         self._mates, costs = self._cheapest(self.edges)
+        if self.fixed:  # its own other edges show what chance gives an edge, but are no mates
+            for group in map(pieces_in, self.fixed):
+                self._owners.reshape(-1, 4)[[*group]] = min(group)
+            self._mates = self._cheapest(self.edges)[0]
         # The usual temperature; and for each edge its chance level, and its own temperature.
         self.temperature, self._levels, self._temperatures = _chance(costs[:, : tuning.RIVALS])
         if extra.scale:
@@ -55,14 +65,15 @@ class Evidence:
             self._levels[:], self._temperatures[:] = extra.scale
         # One seam is a choice among many edges. Each further seam that the same join makes is no
         # choice at all, so it would be as unlikely as this to fit by chance.
-        choices = 4 * pieces if self.can_turn else pieces
+        choices = max(1, (~(self.is_hidden | self.is_fixed)).sum()) / (1 if self.can_turn else 4)
         self.bonus = max(tuning.LEAST_BONUS, math.log(choices) - tuning.BONUS_DISCOUNT)
 
     def weights(self, ones: Indices, others: Indices) -> Floats:
         """Return the log likelihood ratio of each seam: of its being true, against being random.
 
         The odds of a join are the sum of its seams' weights, less one `bonus`. A forbidden seam,
-        whose cost is infinite or whose edges are of one piece, weighs minus infinity.
+        whose cost is infinite or whose edges are of one piece, weighs minus infinity. One with a
+        hidden edge weighs nothing, unless it is fixed.
         """
         costs, levels, temperatures = self.costs[ones, others], self._levels, self._temperatures
         leads = (levels[ones] + levels[others]) / 2 - costs
@@ -71,6 +82,11 @@ class Evidence:
         )
         is_flat = self.is_flat[ones] | self.is_flat[others]
         weights = np.where(is_flat, -np.inf, odds + self.bonus).clip(tuning.WORST_SEAM)
+        if self.fixed:
+            weights = np.where(
+                (self.is_hidden[ones] | self.is_hidden[others]) & ~is_flat, 0, weights
+            )
+            weights = np.where(self._fixed_mates[ones] == others, tuning.BEST_ODDS, weights)
         return np.where((costs < np.inf) & (ones // 4 != others // 4), weights, -np.inf)
 
     def mates(self, edges: Indices) -> Indices:
@@ -84,13 +100,13 @@ class Evidence:
         """Return what `mates` does, and the costs of those seams. The padding's are infinite."""
         most = min(tuning.MATES, len(edges))
         mates, costs = np.empty((len(edges), most), int), np.empty((len(edges), most))
-        is_barred = self.is_flat[edges] | (np.c_[:4] != edges % 4 ^ 2) & (not self.can_turn)
+        is_barred = self._is_closed[edges] | (np.c_[:4] != edges % 4 ^ 2) & (not self.can_turn)
         bars = np.where(is_barred, np.inf, 0).astype(np.float32)  # [own side, edge]
         for start in range(0, len(edges), _BAND):
             check_time()
             own = edges[band := slice(start, start + _BAND), None]
             rows = self.costs[edges[band]].take(edges, 1) + bars[edges[band] % 4]
-            rows[(own // 4 == edges // 4) | self.is_flat[own]] = np.inf
+            rows[(self._owners[own] == self._owners[edges]) | self._is_closed[own]] = np.inf
             some = rows.argpartition(most - 1)[:, :most]
             some = np.take_along_axis(some, np.take_along_axis(rows, some, 1).argsort(), 1)
             costs[band] = np.take_along_axis(rows, some, 1)

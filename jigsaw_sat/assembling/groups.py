@@ -19,6 +19,7 @@ from jigsaw_sat.assembling.outline import (
     pinned_board,
     places,
     shown_size,
+    with_fixed_pins,
 )
 from jigsaw_sat.errors import Undecided
 from jigsaw_sat.support import tuning
@@ -36,7 +37,8 @@ class Groups(NamedTuple):
 
 def grouped(evidence: Evidence, size: Size | None, pins: Pins, is_whole: bool, seed: int) -> Groups:
     """Return the groups, or those so far if time runs out late. `is_whole` means none is lost."""
-    layouts, parts = rejoined(evidence, size, [])
+    pins = with_fixed_pins(evidence, Grid(size, pins)) if size else pins
+    layouts, parts = rejoined(evidence, size, evidence.fixed)
     core = (parts or layouts)[0]
     size = size or (shown_size(evidence, core) if parts else None)
     full_size = size or _size_of_whole_box(evidence, core, is_whole)
@@ -78,6 +80,8 @@ def _full_board(
     evidence: Evidence, grid: Grid, layouts: list[Layout], parts: list[Layout], seed: int
 ) -> Groups | None:
     """Return one full rectangle, unless it would be mostly guesses, or lack a flat outline."""
+    if evidence.fixed and not (grid := _round_fixed(evidence, grid, parts[0])).pins:
+        return None
     board: Layout = {}
     with suppress(Undecided):
         for board in boards(evidence, grid, layouts, parts, seed):
@@ -86,6 +90,8 @@ def _full_board(
                 return None
     if not board or (evidence.flats and not is_framed(evidence, board, grid.size)):
         return None
+    if evidence.fixed and any(evidence.costs[it[2:]] == np.inf for it in seams(board)):
+        return None
     # The two halves of a puzzle that lacks a row make a rectangle too, with a line of wrong seams.
     if any(line.mean() < 0.5 for line in lines):
         return None
@@ -93,6 +99,14 @@ def _full_board(
         sure = [*sure_on_board(evidence, board, grid.pins), {}][0]
     is_kept = len(sure) >= tuning.KEPT_SURE_SHARE * len(pieces_in(*parts))
     return Groups([board], pieces_in(sure), grid.size, True, True) if is_kept else None
+
+
+def _round_fixed(evidence: Evidence, grid: Grid, core: Layout) -> Grid:
+    """Return the grid with every fixed piece pinned, or with no pins if one's cell is not known."""
+    fixed, pins = pieces_in(*evidence.fixed), grid.pins
+    if not pins and len(options := places(evidence, core, grid.size)) == 1:
+        pins = {cell: [pose] for cell, pose in options[0].items() if pose[0] in fixed}
+    return Grid(grid.size, pins if fixed <= {poses[0][0] for poses in pins.values()} else {})
 
 
 def _with_holes(evidence: Evidence, grid: Grid, start: Layout, parts: list[Layout]) -> Groups:

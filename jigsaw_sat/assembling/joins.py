@@ -13,17 +13,16 @@ from jigsaw_sat.assembling.evidence import Evidence
 from jigsaw_sat.assembling.layout import (
     Layout,
     Size,
+    against,
     beside,
     edge_of,
     extents,
     facing_edges,
-    moved,
-    moved_cell,
     pieces_in,
 )
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.geometry import FLIPPED, SOURCE_SIDES, Cell
+from jigsaw_sat.support.geometry import Cell
 
 
 @dataclass(eq=False)
@@ -39,10 +38,11 @@ def joined(
     """Return all the pieces in groups, the largest first. It goes on from the `parts`.
 
     With a `size`, no group grows beyond it. A `board` keeps its cells, and comes first. A few
-    pieces that stand in the way of a long join are taken out again.
+    pieces that stand in the way of a long join are taken out again, unless they are fixed.
     """
     parts = [board, *parts] if board else parts
-    fixed, loose = pieces_in(board or {}), set(range(evidence.pieces)) - pieces_in(*parts)
+    on_board, fixed = pieces_in(board or {}), pieces_in(*evidence.fixed)
+    loose = set(range(evidence.pieces)) - pieces_in(*parts)
     layouts = [*map(dict, parts), *({(0, 0): (piece, 0)} for piece in sorted(loose))]
     groups = [_Group(it, extents(it), len(it)) for it in layouts]
     sizes = [size, size[::-1]][: 1 + evidence.can_turn] if size else [(math.inf, math.inf)]
@@ -56,45 +56,28 @@ def joined(
         (staying, cell), (moving, its_cell) = homes[one // 4], homes[other // 4]
         if staying is moving:
             continue
-        layout = _against(staying.layout, cell, one, moving.layout, its_cell, other, is_mixed)
+        layout = against(staying.layout, cell, one, moving.layout, its_cell, other, is_mixed)
         united = [*map(max, staying.extents, extents(layout))]
         high, wide = united[0] + united[2] + 1, united[1] + united[3] + 1
         is_within = any(high <= rows and wide <= columns for rows, columns in sizes)
         clashes = staying.layout.keys() & layout.keys()
-        ousted = pieces_in(
-            *({cell: it[cell] for cell in clashes} for it in (staying.layout, layout))
-        )
+        poses = [(cell, it[cell]) for cell in clashes for it in (staying.layout, layout)]
+        kept = {cell: pose for cell, pose in poses if pose[0] in fixed}
+        ousted = {pose[0] for _, pose in poses} - pieces_in(kept)
         if (
             is_within
+            and ousted.isdisjoint(on_board)
             and ousted.isdisjoint(fixed)
             and _suits(evidence, staying.layout, layout, clashes)
         ):
-            staying.layout |= layout
+            staying.layout |= layout | kept
             staying.extents, staying.rank = united, staying.rank + moving.rank
             homes |= {pose[0]: (staying, cell) for cell, pose in layout.items()}
             homes |= {piece: (_Group({(0, 0): (piece, 0)}, [0] * 4, 1), (0, 0)) for piece in ousted}
-            for cell in clashes:
+            for cell in clashes - kept.keys():
                 del staying.layout[cell]
     groups = [*dict.fromkeys(group for group, _ in homes.values())]
     return [it.layout for it in sorted(groups, key=lambda it: -it.rank)]
-
-
-def _against(
-    staying: Layout,
-    cell: Cell,
-    one: int,
-    moving: Layout,
-    its_cell: Cell,
-    other: int,
-    is_mixed: int,
-) -> Layout:
-    """Return `moving` as it lies when its edge `other` meets the edge `one` of `staying`."""
-    own_move, its_move = staying[cell][1], moving[its_cell][1]
-    side, its_side = SOURCE_SIDES[own_move].index(one % 4), SOURCE_SIDES[its_move].index(other % 4)
-    flip = (own_move ^ its_move ^ FLIPPED * is_mixed) & FLIPPED
-    move = next(it for it in range(flip, flip + 4) if SOURCE_SIDES[it][side ^ 2] == its_side)
-    (row, column), (its_row, its_column) = beside(cell, side), moved_cell(its_cell, move)
-    return moved(moving, move, row - its_row, column - its_column)
 
 
 def _suits(evidence: Evidence, staying: Layout, layout: Layout, clashes: set[Cell]) -> bool:

@@ -56,6 +56,45 @@ def from_corner(layout: Layout, move: int = 0) -> Layout:
     return moved(layout, move, -top, -left)
 
 
+def against(
+    staying: Layout,
+    cell: Cell,
+    one: int,
+    moving: Layout,
+    its_cell: Cell,
+    other: int,
+    is_mixed: int = 0,
+) -> Layout:
+    """Return `moving` as it lies when its edge `other` meets the edge `one` of `staying`.
+
+    The edges' pieces lie in `its_cell` and `cell`. If `is_mixed`, just one of them is flipped.
+    """
+    own_move, its_move = staying[cell][1], moving[its_cell][1]
+    side, its_side = SOURCE_SIDES[own_move].index(one % 4), SOURCE_SIDES[its_move].index(other % 4)
+    flip = (own_move ^ its_move ^ FLIPPED * is_mixed) & FLIPPED
+    move = next(it for it in range(flip, flip + 4) if SOURCE_SIDES[it][side ^ 2] == its_side)
+    (row, column), (its_row, its_column) = beside(cell, side), moved_cell(its_cell, move)
+    return moved(moving, move, row - its_row, column - its_column)
+
+
+def layouts_of(joins: Iterable[tuple[int, int]]) -> list[Layout]:
+    """Return the layouts that these seams make, the largest first.
+
+    A seam is left out if it would put two pieces in one cell.
+    """
+    homes: dict[int, tuple[Layout, Cell]] = {}
+    for edges in joins:
+        own = [(*homes.get(it // 4, ({(0, 0): (it // 4, 0)}, (0, 0))), it) for it in edges]
+        staying, moving = sorted(own, key=lambda it: -len(it[0]))
+        if staying[0] is moving[0] or edges[0] // 4 == edges[1] // 4:
+            continue
+        if staying[0].keys().isdisjoint(layout := against(*staying, *moving)):
+            staying[0].update(layout)
+            homes[staying[2] // 4] = staying[:2]
+            homes |= {pose[0]: (staying[0], cell) for cell, pose in layout.items()}
+    return sorted({id(it): it for it, _ in homes.values()}.values(), key=len, reverse=True)
+
+
 def seams(layout: Layout) -> Iterator[tuple[Cell, Cell, int, int]]:
     """Yield the two cells and the two edges of each seam, the upper or left one first."""
     for cell, pose in layout.items():

@@ -1,5 +1,6 @@
 """What flat edges and pins show: the board's size, and where on the board a group lies."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from jigsaw_sat.assembling.layout import (
     from_corner,
     moved,
     moved_cell,
+    pieces_in,
     reach,
     span,
 )
@@ -109,27 +111,43 @@ def places(evidence: Evidence, layout: Layout, size: Size) -> list[Layout]:
 def pinned_board(evidence: Evidence, parts: list[Layout], grid: Grid) -> Layout:
     """Return the pinned pieces, each with as much of its part as can lie on the board round it."""
     board = {cell: poses[0] for cell, poses in grid.pins.items()}
-    cell_of = {pose[0]: cell for cell, pose in board.items()}
+    pinned, fixed = pieces_in(board), pieces_in(*evidence.fixed)
+    for part in parts:
+        for cell, pose in _on_pins(evidence, part, grid).items():
+            is_free = cell not in board and pose[0] not in pinned and grid.has(cell)
+            if (is_free and pose[0] not in fixed) or pose in grid.pins.get(cell, ()):
+                board[cell] = pose
+    return board
+
+
+def with_fixed_pins(evidence: Evidence, grid: Grid) -> Pins:
+    """Return the pins, with each fixed group that has any pinned whole, where most of those say.
+
+    A group that would leave the board, or lie on another, loses its pins.
+    """
+    fixed, whole = pieces_in(*evidence.fixed), Layout()
+    for group in evidence.fixed:
+        laid = _on_pins(evidence, group, grid)
+        whole |= laid if all(grid.has(cell) and cell not in whole for cell in laid) else {}
+    others = {cell: poses for cell, poses in grid.pins.items() if poses[0][0] not in fixed}
+    return others | {cell: [pose] for cell, pose in whole.items()}
+
+
+def _on_pins(evidence: Evidence, part: Layout, grid: Grid) -> Layout:
+    """Return the part where it suits its pins best, or an empty layout if it can suit none."""
 
     def merit(layout: Layout) -> tuple[int, int, int]:
         kept = sum(pose in grid.pins.get(cell, ()) for cell, pose in layout.items())
         wrong = sum(misframed(evidence, grid.size, *it) for it in layout.items())
         return kept, sum(map(grid.has, layout)), -wrong
 
-    for part in parts:
-        held = [(cell, cell_of[pose[0]]) for cell, pose in part.items() if pose[0] in cell_of]
-        transforms = {
-            (move, row - (at := moved_cell(cell, move))[0], column - at[1])
-            for (cell, (row, column)), move in product(held, evidence.moves)
-        }
-        check_time()
-        laid = (
-            moved(part, *transform)
-            for transform in sorted(transforms)[: tuning.MOST_PINNED_TRANSFORMS]
-        )
-        if transforms and merit(best := max(laid, key=merit))[0]:
-            for cell, pose in best.items():
-                is_free = cell not in board and pose[0] not in cell_of and grid.has(cell)
-                if is_free or pose in grid.pins.get(cell, ()):
-                    board[cell] = pose
-    return board
+    check_time()
+    cell_of = {poses[0][0]: cell for cell, poses in grid.pins.items()}
+    held = [(cell, cell_of[pose[0]]) for cell, pose in part.items() if pose[0] in cell_of]
+    transforms = Counter(
+        (move, row - (at := moved_cell(cell, move))[0], column - at[1])
+        for (cell, (row, column)), move in product(held, evidence.moves)
+    )
+    laid = (moved(part, *it) for it, _ in transforms.most_common(tuning.MOST_PINNED_TRANSFORMS))
+    best = max(laid, key=merit, default={})
+    return best if merit(best)[0] else {}

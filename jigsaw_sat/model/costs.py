@@ -26,6 +26,11 @@ class ExtraEvidence(NamedTuple):
     # The cost at which a seam is as likely true as false, and the cost of one unit of log odds.
     # They are otherwise estimated from the costs, which needs some dozens of pieces.
     scale: tuple[float, float] | None = None
+    # The two edges of seams that are laid already, with no piece flipped. Their pieces stay
+    # together, whatever they cost. One that contradicts those before it is left out.
+    fixed: Sequence[tuple[int, int]] = ()
+    # Edges of such pieces that could not be measured: their costs say nothing, for or against.
+    hidden: Collection[int] = ()
 
 
 NO_EXTRA_EVIDENCE = ExtraEvidence()

@@ -137,6 +137,11 @@ def ground(rng, size, width, colour):
     elif material == "cloth":
         shade += rng.uniform(0, 0.2) * (stripes(rng, size, rng.uniform(2.5, 7)) - 0.4)
         shade += rng.uniform(0, 0.15) * turned(rng, noise(rng, size, width / 3, 6))
+    if rng.random() < (0.6 if material == "wood" else 0.2):  # pores and scratches, like seams
+        pores = noise(rng, size, rng.uniform(1.5, 4), np.exp(rng.uniform(0.7, 3)))
+        pores = turned(rng, (pores - rng.uniform(1.2, 2.4)).clip(0, 0.7))
+        lit = np.roll(pores, rng.integers(-2, 3, 2), (0, 1)) * rng.uniform(0, 1.3)
+        shade += rng.uniform(0.1, 1) * (lit - pores) * min(1, 60 / colour.mean().clip(1))
     canvas = plain((size, size), colour) + thrice(shade) * (colour + 12)
     if material == "mat":
         lines = stripes(rng, size, width * rng.uniform(0.2, 2)) * rng.uniform(0.1, 0.6)

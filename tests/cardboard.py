@@ -103,6 +103,45 @@ def draw_sheet(picture, cuts, across, ground="#14161a", seed=1, back=None, shade
     return Image.fromarray((np.asarray(sheet) + grain).clip(0, 255).astype(np.uint8)), places
 
 
+def draw_laid(picture, cuts, ground="#2a62b8", margin=120):
+    """The pieces as they lie in the puzzle, on a ground that is `margin` wider on each side."""
+    size = picture.width + 2 * margin, picture.height + 2 * margin
+    mask, seams = (Image.new("L", (3 * size[0], 3 * size[1])) for _ in range(2))
+    for cut in cuts:
+        points = [(z.real, z.imag) for z in 3 * (cut.outline + margin * (1 + 1j))]
+        ImageDraw.Draw(mask).polygon(points, 255)
+        ImageDraw.Draw(seams).line(points, 130, 4)
+    table, face = Image.new("RGB", size, ground), Image.new("RGB", size)
+    face.paste(picture, (margin, margin))
+    face.paste("black", mask=seams.reduce(3))
+    shadow = mask.reduce(3).filter(ImageFilter.GaussianBlur(2))
+    table.paste("black", (2, 2), shadow.point(lambda it: it // 4))
+    table.paste(face, mask=mask.reduce(3))
+    return table
+
+
+def at_a_slant(image, degrees, slant, ground="#2a62b8"):
+    """The image turned clockwise and tilted away at its top, and the function that moves points."""
+    middle, turn = complex(*image.size) / 2, np.exp(1j * np.radians(degrees))
+    reach = abs(middle)
+
+    def moved(point):
+        point = (point - middle) * turn
+        flat = point.real + 1j * point.imag * np.cos(slant)
+        return flat / (1 - np.sin(slant) * point.imag / reach / 2.5) + 1.1 * reach * (1 + 1j)
+
+    rows, wanted = [], []
+    for z in middle * np.array([0, 2]), 2 * np.array([middle.real, 1j * middle.imag]):
+        for own, at in zip(z, moved(z), strict=True):
+            for axis, value in enumerate((own.real, own.imag)):
+                terms = [0] * 3 * axis + [at.real, at.imag, 1] + [0] * 3 * (1 - axis)
+                rows.append([*terms, -value * at.real, -value * at.imag])
+                wanted.append(value)
+    size, numbers = (round(2.2 * reach),) * 2, np.linalg.solve(rows, wanted).tolist()
+    how = Image.Transform.PERSPECTIVE, numbers, Image.Resampling.BICUBIC
+    return image.transform(size, *how, fillcolor=ground), moved
+
+
 def as_a_phone_sees(sheet):
     """On a wooden table, in light that fades across it."""
     table = Image.new("RGB", (sheet.width + 120, sheet.height + 90), "#6b4a2b")

@@ -39,6 +39,12 @@ def press(page, *buttons):
         page.tap(button)
 
 
+def wait_for_the_solve(page):
+    page.wait_for_function("() => !sending && round >= 0")
+    while page.evaluate("ask('state').then(it => it.is_busy || it.round !== round)"):
+        page.wait_for_timeout(100)
+
+
 @contextmanager
 def serving(port=0, *flags, **options):
     """The link of a real server of the folder `box`, and its process. It is killed at the end."""

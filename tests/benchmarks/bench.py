@@ -11,6 +11,7 @@ import time
 
 import boxes
 import scores
+import stuck
 import workloads
 from harness import HERE, IMPORTS, OURS, NoCorpus, medians, planted, public, rowscan, saved, timed
 from jigsaws import Matcher, jigsaw
@@ -174,7 +175,7 @@ def estimates():
 
 
 SECTIONS = [many_solutions, planted_easy, scale, hard_boards]
-SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS, *boxes.SECTIONS]
+SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS, *boxes.SECTIONS, *stuck.SECTIONS]
 SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
 
 

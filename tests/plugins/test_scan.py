@@ -35,7 +35,10 @@ def test_each_stage_alone():
         points, _ = curves.sides_of(blob.outline, corners.corners_of(blob.outline)[0].places, 48)
         assert abs(points[:, -1] - points[:, 0]) == pytest.approx([80] * 4, rel=0.15)
         flats = (true["row"] in (0, 3)) + (true["column"] in (0, 4))
-        assert sides.measured(points[None], np.zeros((4, 48, 3))).is_flat.sum() == flats
+        own = sides.measured(
+            points[None], np.zeros((4, 48, 3)), np.zeros(4, bool), np.zeros(1, int)
+        )
+        assert own.is_flat.sum() == flats
 
 
 @pytest.mark.parametrize(
@@ -370,7 +373,7 @@ def test_published_backs_that_are_exchanged_and_upside_down_with_a_sheet_taken_t
 
 def test_a_wavy_outline_is_flat_unless_the_box_has_inner_sides_like_it():
     def flats(*bulges):
-        return sides.Sides(None, None, None, np.array(bulges), None).is_flat.sum()
+        return sides.Sides(None, None, None, np.array(bulges), None, False, None).is_flat.sum()
 
     assert flats(0.01, -0.02, 0.046, 0.058, 0.082, 0.21, -0.27) == 5
     assert flats(0.002, -0.004, 0.07, 0.08, 0.1, 0.12, 0.15, 0.17, -0.27) == 2
@@ -378,7 +381,7 @@ def test_a_wavy_outline_is_flat_unless_the_box_has_inner_sides_like_it():
 
 def test_the_result_is_plain_json():
     result = json.loads(run("scan", FIXTURES / "scans", "--json").stdout)
-    keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure", "lid"]
+    keys = ["image", "page", "x", "y", "group", "row", "column", "degrees", "sure", "target", "lid"]
     assert [list(piece) for piece in result["pieces"]] == [keys] * 24
 
 

@@ -17,77 +17,18 @@ from jigsaw_sat_plugins.vision.scan.detection import network
 from jigsaw_sat_plugins.vision.scan.detection.sheets import read_sheet
 from jigsaw_sat_plugins.vision.scan.locating import homography
 from jigsaw_sat_plugins.vision.scan.serving import update
-from jigsaw_sat_plugins.vision.scan.serving.app import app_for
-from jigsaw_sat_plugins.vision.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.vision.scan.serving.cache import Cache
-from jigsaw_sat_plugins.vision.scan.serving.folder import Folder
 from jigsaw_sat_plugins.vision.scan.serving.progress import Progress
 from jigsaw_sat_plugins.vision.scan.serving.secret import secret_of, serving_alone
 from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
 from tests import cardboard
 from tests.benchmarks import scan_cases
-from tests.helpers import CORPUS, FIXTURES, ROOT, needs_corpus, wait_until
+from tests.helpers import CORPUS, FIXTURES, ROOT, needs_corpus
+from tests.served import Served
 from tests.sheets import CUTS, PICTURE, in_a_folder, save_sheets  # noqa: F401
 
 OWN = Path("box/.jigsaw-sat")
 STORED = ROOT / "tests" / "stored"
-
-
-class Served:
-    """The folder `box`, served in this process. Making another is a restart."""
-
-    def __init__(self, is_patient=True, size=None):
-        storage = Storage("box")
-        cache = Cache(storage, secret_of(storage))
-        self.solver = BackgroundSolver(Folder(storage), Progress(storage), cache, size)
-        self.app = app_for(self.solver, "right")
-        self.client = self.app.test_client()
-        if is_patient:
-            self.wait()
-
-    def wait(self):
-        wait_until(lambda: not self.get("state")["is_busy"], 240)
-
-    def get(self, address):
-        return self.client.get(f"/right/{address}").json
-
-    def send(self, address, *files, method="POST"):
-        for file in files or [None]:
-            content = file and Path(file).read_bytes()
-            reply = self.client.open(f"/right/pictures/{address}", method=method, data=content)
-        self.wait()
-        return reply
-
-    def tick(self, *pieces):
-        ticks = ({"piece": piece["name"], "laid": True} for piece in pieces)
-        return [self.client.post("/right/ticks", json=tick) for tick in ticks][-1]
-
-    @property
-    def guide(self):
-        return self.get("guide")["guide"]
-
-    @property
-    def pieces(self):
-        return self.guide["pieces"]
-
-    def laid(self):
-        names = self.get("state")["laid"]
-        return {piece["name"]: piece for piece in self.pieces if piece["name"] in names}
-
-    def poses(self):
-        """Return the group's number and the laying angle of each sure piece, by its name."""
-        guide = self.guide
-        return {
-            it["name"]: (
-                guide["groups"][it["place"][0] - 1]["number"],
-                it["degrees"] + 90 * guide["turns"],
-            )
-            for it in guide["pieces"]
-            if it["kind"] == "sure" and it["place"]
-        }
-
-    def cards(self):
-        return {card["title"]: card for card in self.get("cards")["cards"]}
 
 
 def assert_same_poses(before, after):
@@ -206,7 +147,10 @@ def test_a_stored_folder_opens_with_its_ticks_even_if_the_network_has_changed(
     shutil.copy(STORED / name, OWN / "progress.json")
     laid = (served := Served()).laid()
     assert (len(laid), served.get("state")["turns"]) == (5, 1)
-    assert served.get("state")["count"] == (24 if "3" in name else None)
+    state, stored = served.get("state"), json.loads((STORED / name).read_text())
+    assert state["count"] == (24 if "3" in name else None)
+    for key in ("fits", "misfits"):
+        assert state[key] == stored.get(key, []) and len(state[key]) == ("3" in name)
     for position, piece in laid.items():
         x, y = map(int, position.rpartition("/")[2].split(","))
         assert abs(complex(*piece["centre"]) - complex(x + shift, y)) < 5
@@ -293,9 +237,10 @@ def test_ticks_of_pieces_that_are_not_found_are_kept():
         ('{"version": 1, "laid": "abc", "turns": 0}', "damaged"),
         ('{"version": 2, "laid": [], "turns": 0, "places": {"a/1/2,3": [1]}}', "damaged"),
         ("[" * 100_000, "damaged"),
-        ('{"version": 3}', "newer"),
+        ('{"version": 3, "laid": [], "turns": 0, "fits": [["a/1/2,3", 1]]}', "damaged"),
+        ('{"version": 4}', "newer"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_damaged_progress_is_named_and_left_alone(content, cause):
     (storage := Storage("box")).write("progress.json", content.encode())

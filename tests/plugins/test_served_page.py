@@ -13,16 +13,11 @@ from playwright.sync_api import expect
 from tests import cardboard
 from tests.benchmarks import scan_cases
 from tests.helpers import CORPUS, ROOT, needs_corpus, run_json
-from tests.phone import lay_all, picture, port_of, press, serving
+from tests.phone import lay_all, picture, port_of, press, serving, wait_for_the_solve
 from tests.sheets import CUTS, PICTURE, in_a_folder, messy_sheet, save_sheets  # noqa: F401
 
+SHOWN = "[guide.summaries, guide.board, guide.pieces.map(it => [it.name, it.place, it.matrix])]"
 WAY_UP = "(guide.pieces.find(isLaid).degrees + 90 * quarterTurns()) % 360"
-
-
-def wait_for_the_solve(page):
-    page.wait_for_function("() => !sending && round >= 0")
-    while page.evaluate("ask('state').then(it => it.is_busy || it.round !== round)"):
-        page.wait_for_timeout(100)
 
 
 def first_card(page):
@@ -41,7 +36,7 @@ def test_from_an_empty_folder_to_the_last_piece(phone):
         expect(page.locator("#summary")).to_contain_text("first sheet")
         picture(page, "empty")
         page.set_input_files("#take-front", "messy.png")
-        expect(page.locator("#cards")).to_contain_text("move the skipped pieces apart")
+        expect(page.locator("#cards")).to_contain_text("move apart any pieces that merely touch")
         picture(page, "messy")
         page.set_input_files("#cards input >> nth=0", "sheets/1.png")
         expect(page.locator("#cards")).to_contain_text("Sheet 1: 10 pieces")
@@ -229,12 +224,12 @@ def test_a_restart_shows_a_large_box_at_once_and_as_it_lay(phone):
         press(page, "#to-laying", "#next", "#laid", "#laid")
         expect(page.locator("#count")).to_have_text("2 of 300")
         page.wait_for_function("() => !unsent.length")
-        before = page.evaluate("guide"), page.inner_text("#words")
+        before = page.evaluate(SHOWN), page.inner_text("#words")
     with serving(port_of(link)):
         page.reload()
         expect(page.locator("#count")).to_have_text("2 of 300")
         wait_for_the_solve(page)
-        assert (page.evaluate("guide"), page.inner_text("#words")) == before
+        assert (page.evaluate(SHOWN), page.inner_text("#words")) == before
 
 
 @pytest.mark.slow

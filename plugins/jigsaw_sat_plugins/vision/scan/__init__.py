@@ -6,6 +6,8 @@
     comparison/  outlines -> how badly each side fits each other side
     locating/    pieces -> their places on the lid
     names.py     what people call a sheet, and what a piece is stored under
+    rotation.py  an assembly -> the same, with a group or the board turned
+    stale.py     loose pieces -> those that a later picture shows as laid
     layout.py    the pieces as `jigsaw_sat.assemble` joins them -> their places in one picture
     pipeline.py  the sheets, through comparison, locating and layout
     output/      the result -> words, JSON, a picture, a guide

@@ -20,6 +20,7 @@ Pixels: TypeAlias = NDArray[np.uint8]
 Real = TypeVar("Real", bound="np.integer[Any] | np.floating[Any]")  # an element type that is kept
 
 _CORNER = 3  # points at each end of a side that are left out, since a corner may be rounded
+_CONVEX = 0.95  # of its convex hull's area
 
 
 def area(outline: Points) -> float:
@@ -108,6 +109,17 @@ def is_inside(point: complex, outline: Points) -> bool:
     return cv2.pointPolygonTest(as_pairs(outline), (point.real, point.imag), False) > 0
 
 
+def is_convex(outline: Points) -> bool:
+    """Return whether an outline nearly fills its convex hull, and so has no tab and no blank."""
+    polygon = as_pairs(outline)
+    return cv2.contourArea(polygon) > _CONVEX * cv2.contourArea(cv2.convexHull(polygon))
+
+
+def as_points(contour: NDArray[Any]) -> Points:
+    """Return an OpenCV contour, or other pairs of x and y, as points."""
+    return np.asarray(contour.reshape(-1, 2) @ np.array([1, 1j]))
+
+
 def as_pairs(points: Points) -> NDArray[np.float32]:
     """Return complex points as an array [point, (x, y)], as OpenCV takes them."""
     return np.column_stack([points.real, points.imag]).astype(np.float32)
@@ -122,3 +134,15 @@ def affine(points: Points, to: Points) -> Floats:
     """Return the 3x3 affine transform that best maps `points` onto `to`, by least squares."""
     known = np.column_stack([as_pairs(points), np.ones(len(points))])
     return np.vstack([np.linalg.lstsq(known, as_pairs(to), rcond=None)[0].T, [0, 0, 1]])
+
+
+def fitted(points: Points, to: Points, least_spread: float) -> Floats:
+    """Return the homography that best maps `points` onto `to`, or else the affine transform.
+
+    That is used if the points' deviation in some direction is too small to show a perspective.
+    """
+    if np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > least_spread**2:
+        homography: Any = cv2.findHomography(as_pairs(points), as_pairs(to))[0]
+        if homography is not None:
+            return np.asarray(homography, np.float64)
+    return affine(points, to)

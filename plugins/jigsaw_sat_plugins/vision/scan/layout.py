@@ -8,14 +8,23 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned
-from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.comparison.alignment import aligned, to_picture
+from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.comparison.cardboard import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet
 from jigsaw_sat_plugins.vision.scan.locating.evidence import Spot
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 
 GAP = 60  # hundredths of a width between two groups, to tell them apart; half lies at the border
 _SHELF = 1.1  # a row's length over the root of the groups' area, so that the picture is squarish
+
+
+class Target(NamedTuple):
+    """Where a piece goes in the picture of a laid part."""
+
+    sheet: Sheet
+    sides: Points  # [side, point], in its pixels
 
 
 class Laid(NamedTuple):
@@ -26,6 +35,8 @@ class Laid(NamedTuple):
     joined: js.Joined | None
     sides: Points  # [side, point]
     spot: Spot | None  # on the lid
+    target: Target | None = None  # if its group has a laid part
+    is_on_photo: bool = False  # the finished picture has it at its target
 
     @property
     def transform(self) -> Floats:
@@ -81,27 +92,38 @@ def group_ranks(assembly: js.Assembly) -> dict[int, int]:
 
 
 def laid_out(
-    pieces: list[Cardboard],
-    assembly: js.Assembly,
-    lid: Lid | None = None,
-    spots: Sequence[Spot | None] = (),
+    box: Box, assembly: js.Assembly, lid: Lid | None = None, spots: Sequence[Spot | None] = ()
 ) -> list[Laid]:
-    """Return each piece with its position in the finished picture, in the order given.
+    """Return each of the box's pieces with its position in the finished picture.
 
-    The groups stand in rows, and the loose pieces come last. With a lid, the pieces that have a
-    sure place lie there, and the rows stand below it.
+    The groups stand in rows, and the loose pieces come last. A group with a laid part lies as the
+    photograph of that part shows it. With a lid, the other pieces that have a sure place lie there,
+    as does a laid part that gains no piece, and the rows stand below it.
     """
-    places = {it.number - 1: (n, it) for n, group in enumerate(assembly.groups, 1) for it in group}
-    laid = []
-    for number, (piece, sides) in enumerate(zip(pieces, aligned(pieces, assembly), strict=True)):
-        group, joined = places.get(number, (None, None))
-        laid.append(Laid(piece, group, joined, 100 * sides, spots[number] if lid else None))
+    pieces, sides = box.pieces, aligned(box, assembly)
+    spots = spots if lid else [None] * len(pieces)
+    laid = [Laid(it, None, None, 100 * sides[n], spots[n]) for n, it in enumerate(pieces)]
+    for number, group in enumerate(assembly.groups, 1):
+        own = [it.number - 1 for it in group]
+        for index, joined in zip(own, group, strict=True):
+            laid[index] = laid[index]._replace(group=number, joined=joined)
+        if anchors := box.anchors(group):
+            sheet = pieces[anchors[0].number - 1].sheet
+            seen = curves.projected(sides[own], to_picture(box, anchors))
+            # The photograph is only turned and scaled, so that people know it again.
+            centred = seen - seen.mean()
+            factor = 100 * np.vdot(centred, sides[own]) / np.vdot(centred, centred)
+            is_on_photo = min(own) < box.loose or not any(laid[n].is_on_lid for n in own)
+            for index, it in zip(own, seen, strict=True):
+                laid[index] = laid[index]._replace(
+                    sides=factor * it, target=Target(sheet, it), is_on_photo=is_on_photo
+                )
     least, most = lid.corners() if lid else (0j, 0j)
     held = {it.group for it in laid if it.is_sure and it.is_on_lid}
     ranks = group_ranks(assembly)
     others: dict[int, list[int]] = defaultdict(list)  # by group. A loose piece is one by itself
     for number, it in enumerate(laid):
-        if it.spot and (it.spot.is_sure or it.group in held):
+        if it.spot and (it.spot.is_sure or it.group in held) and not it.is_on_photo:
             laid[number] = it._replace(sides=100 * (it.spot.sides_of(it.piece) - least))
         else:
             others[ranks[it.group] if it.group else len(pieces) + number].append(number)

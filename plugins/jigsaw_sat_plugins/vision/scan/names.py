@@ -37,9 +37,9 @@ def file_of(position: str) -> str:
 
 
 def piece_at(sheet: Sheet, position: str) -> Detection | None:
-    """Return the piece that lies at a position in this sheet's file, or near it."""
+    """Return the piece, loose or laid, that lies at a position in this sheet's file, or near it."""
     _, page, centre = position.split("/")
     point = complex(*map(int, centre.split(",")))
-    nearest = min(sheet.pieces, key=lambda it: abs(it.centre - point), default=None)
+    nearest = min(sheet.pieces + sheet.cells, key=lambda it: abs(it.centre - point), default=None)
     is_near = nearest and abs(nearest.centre - point) < _REACH * nearest.area**0.5
     return nearest if is_near and sheet.page.number in (None, int(page)) else None

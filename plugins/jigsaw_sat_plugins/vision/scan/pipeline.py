@@ -1,6 +1,6 @@
 """The stages from sheets of detected pieces to where each piece goes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import jigsaw_sat as js
 from jigsaw_sat.plugin import MAX_COST_PIECES
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
+from jigsaw_sat_plugins.vision.scan.comparison.cardboard import Trial
 from jigsaw_sat_plugins.vision.scan.comparison.passes import in_passes
 from jigsaw_sat_plugins.vision.scan.curves import Pixels
 from jigsaw_sat_plugins.vision.scan.detection.collection import Gathered
@@ -19,6 +20,7 @@ from jigsaw_sat_plugins.vision.scan.locating import guided_assembly
 from jigsaw_sat_plugins.vision.scan.locating.homography import SEVERAL, UnusableLid, fitted_lid
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid, patches_of
 from jigsaw_sat_plugins.vision.scan.pixels import resized
+from jigsaw_sat_plugins.vision.scan.rotation import with_group_turned
 
 NO_FRONTS = (
     "these backs match no sheet of fronts: turn each piece over where it lies, and take the "
@@ -61,6 +63,11 @@ class Result(NamedTuple):
         return self.gathered.sheets
 
     @property
+    def loose(self) -> list[Laid]:
+        """The pieces that belong to no laid part."""
+        return self.pieces[: self.box.loose]
+
+    @property
     def extent(self) -> tuple[int, int]:
         """The width and height of the finished picture, in the units of its pieces' sides."""
         least, most = self.lid.corners() if self.lid else (0, 0)
@@ -74,6 +81,7 @@ def solved(
     size: tuple[int, int] | None,
     lid: LidPicture | None,
     show_stage: Callable[[str], None],
+    trials: Sequence[Trial] = (),
     **options: Any,
 ) -> Result:
     """Compare, assemble and lay out the pieces of the sheets, with the lid's help if it is of use.
@@ -83,7 +91,7 @@ def solved(
     """
     _require_pieces(gathered.sheets, size)
     show_stage("comparing the sides")
-    box, fault = Box(gathered.sheets), None
+    box, fault = Box(gathered.sheets, trials), None
     if lid is not None:
         show_stage(f"looking for {len(box.pieces):,} pieces on the lid")
         patches, count = patches_of(box.pieces), size[0] * size[1] if size else lid.box_count
@@ -96,16 +104,19 @@ def solved(
             if not fitted.witnesses:
                 is_plain = len(spots) >= SEVERAL > (~patches.are_plain).sum()
                 fault = _PLAIN if is_plain else None if count else _NO_COUNT
-            pieces = laid_out(box.pieces, assembly, fitted, spots)
+            pieces = laid_out(box, assembly, fitted, spots)
             return Result(gathered, box, assembly, pieces, fitted, lid.zoom, fault)
     show_stage(f"joining {len(box.pieces):,} pieces")
     assembly = in_passes(box, lambda: box.assembled(size, **options))
-    return Result(gathered, box, assembly, laid_out(box.pieces, assembly), lid_fault=fault)
+    for index, group in enumerate(assembly.groups):  # a laid part lies as it was photographed
+        for anchor in box.anchors(group)[:1]:
+            assembly = with_group_turned(assembly, index, -anchor.turns)
+    return Result(gathered, box, assembly, laid_out(box, assembly), lid_fault=fault)
 
 
 def _require_pieces(sheets: list[Sheet], size: tuple[int, int] | None) -> None:
     """Raise InvalidPuzzle if the sheets have no piece, or more than the limit or `size` allows."""
-    if not (count := sum(len(sheet.pieces) for sheet in sheets)):
+    if not (count := sum(len(sheet.pieces + sheet.cells) for sheet in sheets)):
         source = str(sheets[0].page) if len(sheets) == 1 else None
         raise js.InvalidPuzzle(why_no_piece(sheets), source=source)
     if count > MAX_COST_PIECES:

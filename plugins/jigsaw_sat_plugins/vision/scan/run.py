@@ -19,6 +19,7 @@ from jigsaw_sat_plugins.vision.scan.detection.sheets import Sheet, read_sheet
 from jigsaw_sat_plugins.vision.scan.output import guide, picture, report, shortlist
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
 from jigsaw_sat_plugins.vision.scan.pipeline import NO_FRONTS, Result, read_lid, solved
+from jigsaw_sat_plugins.vision.scan.stale import without_stale
 
 _THREADS = 2  # each holds a sheet in memory
 _LONGEST = 6000  # pixels of the finished picture
@@ -50,7 +51,7 @@ def run(sources: tuple[str, ...], given: dict[str, Any]) -> None:
         if found.unmatched:
             raise js.InvalidPuzzle(NO_FRONTS, source=str(found.unmatched[0]))
         size = given["rows"] and (given["rows"], given["columns"])
-        result = solved(found, size, lid, kit.show_stage, **options)
+        result = solved(without_stale(found, **options), size, lid, kit.show_stage, **options)
 
     if writer:
         writer.write(picture.marked(result, _LONGEST))
@@ -103,9 +104,11 @@ def _report(result: Result, has_backs: bool) -> None:
     for page, used in result.gathered.repeated.items():
         kit.note(f"left out: {page} shows the same pieces as {used}")
     for sheet in result.sheets:
-        if not sheet.detections:
+        if sheet.covered:
+            kit.note(f"left out: {len(sheet.covered):,} on {sheet.page} that are laid by now")
+        elif not (sheet.detections or sheet.parts):
             kit.note(f"warning: {sheet.page}: {why_no_piece([sheet])}")
-        elif has_backs and not sheet.back_size:
+        elif has_backs and sheet.pieces and not sheet.back_size:
             kit.note(f"warning: {sheet.page}: no backs match it, so it is read from its fronts")
     if kit.wants_json():
         kit.show_json(**report.data(result))

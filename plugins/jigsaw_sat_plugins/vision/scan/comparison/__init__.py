@@ -1,6 +1,7 @@
 """Measuring how badly each side of a piece fits each other side.
 
 sides.py      an outline -> its sides, and the colours along them
+cardboard.py  a detection -> a whole piece, loose or laid
 views.py      a sheet -> its tilt, height and light, to be undone
 contacts.py   two sides -> the gap between them, and the points that face each other
 distances.py  true seams -> a distance between sides

@@ -14,7 +14,7 @@ from jigsaw_sat_plugins.vision.scan.comparison.distances import (
     whitening,
 )
 from jigsaw_sat_plugins.vision.scan.comparison.sides import Sides
-from jigsaw_sat_plugins.vision.scan.curves import Floats
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 
@@ -55,12 +55,13 @@ class Comparison:
         self._colour = Mahalanobis(tints, tints[:, ::-1], _COLOUR_NOISE)
         self._framing = sides.framing
         if known is not None:
-            self._points.learn(known)
-            self._colour.learn(known)
+            self._points.learn(known, ~sides.is_hidden)
+            self._colour.learn(known, ~sides.is_hidden)
 
     def mutual_matches(self) -> Seams:
         """Return the cheaper of the seams whose two sides are each other's best match."""
-        seams = _shortlist(table := self._quick_table(_QUICK_WEIGHTS), _QUICK_SHORTLIST)
+        table = self._quick_table(_QUICK_WEIGHTS, self._sides.owners)
+        seams = _shortlist(table, _QUICK_SHORTLIST)
         ranking = _Ranking(seams, self._count)
         costs = table[*seams] - _RIVAL_WEIGHT * ranking.runners_up(table[*seams])[seams].sum(0)
         is_mutual = (ranking.by_side(costs).min(1)[seams] == costs).all(0)
@@ -79,7 +80,7 @@ class Comparison:
         are none, the usual ones stay: the first seams were chosen by the measures themselves.
         """
         is_first, weights = weights is None, _USUAL_WEIGHTS if weights is None else weights
-        table = self._quick_table(weights[:3] + np.r_[weights[3:], 0])
+        table = self._quick_table(weights[:3] + np.r_[weights[3:], 0], np.arange(self._count) // 4)
         ranking = _Ranking(seams := _shortlist(table, mates), self._count)
         measures = np.c_[self._quick_measures(seams), self._close_measures(seams, known)]
         weights = weights if is_first else ranking.fitted_weights(measures, known)
@@ -90,7 +91,8 @@ class Comparison:
         table[*seams] = table[*seams[::-1]] = costs
         for start in range(0, self._count, _BAND):
             table[start : start + _BAND] -= usual[start : start + _BAND, None] + usual
-        listed, sample = table[*seams], table[:: 1 + self._count // _BAND]
+        rows = np.flatnonzero(self._sides.is_open)
+        listed, sample = table[*seams], table[rows[:: 1 + len(rows) // _BAND]]
         highest = max(listed.max(), np.percentile(sample[sample < np.inf], _TOP_PERCENTILE))
         table.clip(listed.min(), highest, out=table)
         table -= listed.min()
@@ -123,12 +125,12 @@ class Comparison:
         squares = np.square(steps) @ _LAB_WEIGHTS
         return met.widths, np.sqrt(squares + 1).mean(1) ** 2
 
-    def _quick_table(self, weights: Floats) -> Floats:
+    def _quick_table(self, weights: Floats, owners: Indices) -> Floats:
         """Return the weighted sum of the quick measures for every pair of sides.
 
-        It is infinite for a flat side, and for two sides of one piece.
+        It is infinite for a side that is not open, and for two sides with the same one of `owners`.
         """
-        count, is_flat, weights = self._count, self._sides.is_flat, weights.astype(np.float32)
+        count, weights = self._count, weights.astype(np.float32)
         ends = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
         penalties = weights[2] * (ends[:, None] != self._framing[:, ::-1]).sum(2, np.float32)
         table = np.empty((count, count), np.float32)
@@ -137,12 +139,12 @@ class Comparison:
             band = penalties[self._framing[rows] @ [1, 2], columns]
             band += weights[0] * self._points.band(rows, columns)
             band += weights[1] * self._colour.band(rows, columns)
+            band[owners[rows, None] == owners[columns]] = np.inf
             square = band[:, : len(band)]
             square[:] = np.minimum(square, square.T)  # rounding made them differ
             table[rows, columns], table[columns, rows] = band, band.T
-        table[is_flat] = table[:, is_flat] = np.inf
-        pieces = range(count // 4)
-        table.reshape(len(pieces), 4, len(pieces), 4)[pieces, :, pieces] = np.inf
+        is_closed = ~self._sides.is_open
+        table[is_closed] = table[:, is_closed] = np.inf
         return table
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
 
@@ -29,15 +29,18 @@ class Mahalanobis:
         self._own, self._mirrored = (it.astype(np.float32) for it in self._plain)
         self._noise = self._least = least * self._own.shape[1]
 
-    def learn(self, seams: Seams) -> None:
+    def learn(self, seams: Seams, is_shown: Mask) -> None:
         """Fit the distance to these true seams, so that their usual differences count less.
 
-        A Wiener filter then damps the directions in which sides differ no more than mates do.
+        A Wiener filter then damps the directions in which the sides that show differ no more than
+        mates do.
         """
         (own, mirrored), ones, others = self._plain, seams.ravel(), seams[::-1].ravel()
         gaps = own[ones] - mirrored[others]
         matrix = whitening(gaps, self._least)
-        spreads, axes = np.linalg.eigh(np.cov((np.r_[own, mirrored] @ matrix).T))
+        spreads, axes = np.linalg.eigh(
+            np.cov((np.r_[own[is_shown], mirrored[is_shown]] @ matrix).T)
+        )
         matrix = matrix @ axes
         noises = np.median(np.square(gaps @ matrix), 0)
         matrix *= (1 - noises / (spreads + noises + 1e-9)) ** 2

@@ -7,7 +7,7 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.comparison.box import Box
-from jigsaw_sat_plugins.vision.scan.comparison.breaks import broken_seams
+from jigsaw_sat_plugins.vision.scan.comparison.breaks import broken_seams, ill_fitting
 from jigsaw_sat_plugins.vision.scan.comparison.distances import Seams
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
@@ -23,11 +23,11 @@ def in_passes(box: Box, assemble: Callable[[], js.Assembly]) -> js.Assembly:
     Return the assembly with the most sure joins, also if time runs out after the first pass.
     """
     best = assembly = _without_breaks(box, assemble)
-    fewest: float = min(_FEWEST_SEAMS, len(box.pieces))
+    fewest: float = min(_FEWEST_SEAMS, box.loose)
     with suppress(js.Undecided):
         for _ in range(_MOST_PASSES - 1):
-            seams = _seams(assembly)
-            if _sure_joins(best) == len(box.pieces) - 1 or seams.shape[1] < fewest:
+            seams = _seams(box, assembly)
+            if _sure_joins(best) == len(box.pieces) - 1 or seams.shape[1] < max(1, fewest):
                 break
             box.learn(seams)
             assembly, fewest = _without_breaks(box, assemble), _LEAST_GROWTH * seams.shape[1]
@@ -37,8 +37,9 @@ def in_passes(box: Box, assemble: Callable[[], js.Assembly]) -> js.Assembly:
 
 def _without_breaks(box: Box, assemble: Callable[[], js.Assembly]) -> js.Assembly:
     """Call `assemble` until the picture breaks off at no sure seam, and return the last result."""
-    while (seams := _seams(assembly := assemble())).size:
-        broken = {*zip(*broken_seams(box.sides, seams).tolist(), strict=True)}
+    while (seams := _seams(box, assembly := assemble())).size:
+        found = np.c_[broken_seams(box.sides, seams), ill_fitting(box, assembly, seams)]
+        broken = {*zip(*found.tolist(), strict=True)}
         broken |= {(other, one) for one, other in broken}
         sure = {it.number - 1 for group in assembly.groups for it in group if it.sure}
         if not any(one // 4 in sure and other // 4 in sure for one, other in broken - box.broken):
@@ -47,8 +48,10 @@ def _without_breaks(box: Box, assemble: Callable[[], js.Assembly]) -> js.Assembl
     return assembly
 
 
-def _seams(assembly: js.Assembly) -> Seams:
-    return np.array([*assembly.seams()], int).reshape(-1, 2).T
+def _seams(box: Box, assembly: js.Assembly) -> Seams:
+    """Return the assembly's seams of which both sides show."""
+    seams = np.array([*assembly.seams()], int).reshape(-1, 2).T
+    return seams[:, ~box.sides.is_hidden[seams].any(0)]
 
 
 def _sure_joins(assembly: js.Assembly) -> int:

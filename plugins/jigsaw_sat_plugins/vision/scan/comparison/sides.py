@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.curves import Floats, Mask, Pixels, Points
+from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels, Points
 
 POINTS = 48  # along a side
 
@@ -31,6 +31,8 @@ class Sides(NamedTuple):
     crossings: Floats
     bulges: Floats
     angles: Floats  # of the corner at which each side begins, less a right angle, in radians
+    is_hidden: Mask  # it is a side of a laid piece, and does not show
+    owners: Indices  # a number for its piece or laid part, whose sides can't meet one another
 
     @property
     def is_flat(self) -> Mask:
@@ -39,10 +41,15 @@ class Sides(NamedTuple):
         The threshold lies at the widest gap among the smallest bulges, since some flat sides are
         wavy.
         """
-        bulges = abs(self.bulges)
+        bulges = np.where(self.is_hidden, np.inf, abs(self.bulges))
         steps = np.sort(bulges).clip(*_FLAT)
         steps = np.r_[_FLAT[0], steps, _FLAT[1]]
         return np.asarray(bulges <= steps[np.diff(np.log(steps)).argmax()])
+
+    @property
+    def is_open(self) -> Mask:
+        """Whether each side shows a tab or a blank, and so may be given a mate."""
+        return ~(self.is_flat | self.is_hidden)
 
     @property
     def framing(self) -> Mask:
@@ -51,8 +58,11 @@ class Sides(NamedTuple):
         return np.stack([np.roll(flat, 1, 1).ravel(), np.roll(flat, -1, 1).ravel()], 1)
 
 
-def measured(points: Points, colours: Floats) -> Sides:
-    """Return the Sides of outlines that are given as [piece, side, point], with their colours."""
+def measured(points: Points, colours: Floats, is_hidden: Mask, owners: Indices) -> Sides:
+    """Return the Sides of outlines that are given as [piece, side, point], with their colours.
+
+    `is_hidden` is [piece, side], and `owners` has a number for each piece.
+    """
     centred = points - points.mean(-1, keepdims=True)
     direction = curves.unit(centred @ np.linspace(-1, 1, POINTS))
     shapes = (centred / direction[..., None]).reshape(-1, POINTS)
@@ -69,7 +79,9 @@ def measured(points: Points, colours: Floats) -> Sides:
     chords = points[..., -1] - points[..., 0]
     angles = np.angle(1j * np.roll(chords, 1, 1) / chords).ravel()
     crossed = np.stack(crossings, -1).reshape(-1, 4)
-    return Sides(shapes, colours, crossed, curves.bulges(shapes), angles)
+    return Sides(
+        shapes, colours, crossed, curves.bulges(shapes), angles, is_hidden.ravel(), owners.repeat(4)
+    )
 
 
 def colours_inside(pixels: Pixels, outlines: Points) -> Floats:

@@ -4,6 +4,7 @@ A first guess comes from the sheet's own pieces, which are all about square and 
 that are plainly true then show the rest, as gaps and as steps of colour that should not be there.
 """
 
+import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
@@ -47,6 +48,17 @@ def flattened(points: Points, view: Floats) -> Points:
     return np.asarray(np.exp(scale) * squeezed / depth)
 
 
+def to_picture(view: Floats, middle: complex) -> Floats:
+    """Return the homography that best undoes `flattened`, to the pixels of a picture.
+
+    `middle` is that picture's, in those pixels.
+    """
+    axis = np.linspace(-0.7, 0.7, 4)
+    offsets: Points = np.add.outer(1j * axis * middle.imag, axis * middle.real).ravel()
+    flat = curves.as_pairs(flattened(offsets / abs(middle), view))
+    return np.asarray(cv2.findHomography(flat, curves.as_pairs(offsets + middle))[0], np.float64)
+
+
 def corrected(sides: Points, views: Floats) -> Points:
     """Return the pieces' true sides, with each one's view and the thickening by shadows undone.
 
@@ -60,13 +72,14 @@ def corrected(sides: Points, views: Floats) -> Points:
     return np.asarray(flat - thickness * curves.outward(flat))
 
 
-def first_views(corners: list[Points], units: Floats) -> Floats:
+def first_views(corners: list[Points], aspects: list[Floats], units: Floats) -> Floats:
     """Return a first guess at each sheet's view, from its pieces' corners alone.
 
     `corners` has [piece, corner] for each sheet, and `units` each sheet's unit of length in pixels,
     since a picture may be cropped. The views are [sheet, number], and make a piece 100 wide.
+    `aspects` has the logarithm of each piece's height over its width, or 0 if that is not known.
     """
-    views = np.array([_tilt_of(it) for it in corners])
+    views = np.array([*map(_tilt_of, corners, aspects)])
     widths = [_log_widths(flattened(it, view)) for it, view in zip(corners, views, strict=True)]
     in_pixels = [own + np.log(unit) for own, unit in zip(widths, units, strict=True)]
     views[:, 0] = np.log(100 * units) - _usual_widths(in_pixels)
@@ -79,17 +92,22 @@ def _log_widths(corners: Points) -> Floats:
     return np.asarray(np.log(abs((one.conj() * other).imag) / 2) / 2)
 
 
-def _tilt_of(corners: Points) -> Floats:
+def log_shapes(corners: Points) -> Points:
+    """Return the logarithm of each piece's height over its width, plus its shear times 1j."""
+    across, down = corners @ [-1, 1, 1, -1], corners @ [-1, -1, 1, 1]
+    return np.asarray(np.log(down / across / 1j))
+
+
+def _tilt_of(corners: Points, aspects: Floats) -> Floats:
     """Return the view whose squeeze and perspective make a sheet's pieces most alike and square.
 
     It is fitted to `corners`, [piece, corner], by Gauss-Newton steps with iteratively reweighted
-    least squares.
+    least squares. A piece with one of `aspects` should have that shape instead.
     """
 
     def flaws(view: Floats) -> Floats:
         flat = flattened(corners, view)
-        across, down = flat @ [-1, 1, 1, -1], flat @ [-1, -1, 1, 1]
-        shape, widths = np.log(down / across / 1j), _log_widths(flat)
+        shape, widths = log_shapes(flat) - aspects, _log_widths(flat)
         return np.stack([widths - widths.mean(), shape.imag, shape.real])
 
     view = np.zeros(len(_PRIORS))

@@ -11,7 +11,7 @@ from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.detection import corners, descriptors, fronts
 from jigsaw_sat_plugins.vision.scan.detection.sheets import (
-    FRAME,
+    UNREAD,
     Detection,
     Sheet,
     in_reading_order,
@@ -138,7 +138,7 @@ def _turned_over(sheet: Sheet, back: Sheet, homography: Floats) -> Sheet:
         detections += [new] * is_new(new)
     zoom = (usual_width(back.detections) or width) / width
     for it in sheet.detections:
-        if it.fault == FRAME or (is_new(it) and not _is_covered(it, detections)):
+        if it.fault == UNREAD or (is_new(it) and not _is_covered(it, detections)):
             centre = curves.projected(np.array([[it.centre]]), np.linalg.inv(homography))[0, 0]
             detections.append(replace(it, back=zoom * (it.outline - it.centre) - centre.conj()))
     ordered = in_reading_order(detections)

@@ -24,6 +24,7 @@ _NEARLY = (1.5, 1.0)  # a choice is kept up to so many times the least flaw, plu
 _ARM = (3, 12)  # the points past a corner that show its side's direction
 _BEND_BLUR = 1.0  # points: the sigma with which the bends are smoothed
 _LEAST_BEND, _SHARP_BEND = 0.3, 1.3  # radians: to be tried as a corner, and to add no flaw
+_SIDE_POINTS = 48  # along a side, to measure its tab or blank
 # Weights in the flaw, of the squared errors of the angles and of the logarithms of area and aspect.
 _ANGLE_WEIGHT, _AREA_WEIGHT, _ASPECT_WEIGHT = 3, 4, 0.25
 
@@ -74,6 +75,12 @@ def corners_of(outline: Points) -> tuple[Corners, ...]:
     best = np.argsort(flaws)[:_CHOICES]
     best = best[flaws[best] < _NEARLY[0] * flaws.min() + _NEARLY[1]]
     return tuple(Corners(peaks[starts[it]], float(flaws[it])) for it in best)
+
+
+def second_bulge(outline: Points, corners: Corners) -> float:
+    """Return the depth of an outline's second deepest tab or blank, over its side's length."""
+    sides = curves.sides_of(outline, corners.places, _SIDE_POINTS)[0]
+    return float(np.sort(abs(curves.bulges(sides)))[-2])
 
 
 @cache

@@ -28,6 +28,7 @@ _SAME_MIRROR = (0.12, 0.35)  # two mirrors are one within so many radians, and s
 _TRIED, _RIVALS = 4, 50  # the nearest sheets: that a picture may repeat, and for the ratio test
 _ALL_MATCHED = 0.8  # of the smaller sheet's pieces must match, if their places don't
 _AMPLE_WIDTH, _MERIT_STEP = 150, 2  # pixels: wider pieces are no better, nor is a smaller gain
+_TURNS = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)  # of the marks
 
 
 class Descriptors(NamedTuple):
@@ -75,14 +76,18 @@ def distances(ones: Descriptors, others: Descriptors) -> Floats:
 
     Two pictures of the same piece are up to about 1 apart.
     """
-    turns = (np.arange(4 * MARKS) + MARKS * np.arange(4)[:, None]) % (4 * MARKS)
-    apart = (1 - abs(ones.shapes[:, turns] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
+    return np.asarray(_turned_distances(ones, others).min(1))
+
+
+def _turned_distances(ones: Descriptors, others: Descriptors) -> Floats:
+    """Return the distance between each pair of descriptors, as [one, its turns, other]."""
+    apart = (1 - abs(ones.shapes[:, _TURNS] @ others.shapes.conj().T) ** 2) / _SHAPE_NOISE
     if ones.colours is not None and others.colours is not None:
-        own = ones.colours[:, turns].reshape(len(apart), 4, -1)
+        own = ones.colours[:, _TURNS].reshape(len(apart), 4, -1)
         its = others.colours.reshape(-1, own.shape[2])
         squares = np.square(own).sum(2, keepdims=True) + np.square(its).sum(1) - 2 * own @ its.T
         apart += squares / own.shape[2] / _COLOUR_NOISE
-    return np.asarray(apart.min(1))
+    return np.asarray(apart)
 
 
 def ransac_matches(
@@ -106,14 +111,20 @@ def ransac_matches(
     return own[:0], own[:0]
 
 
-def same_pieces(one: Sheet, other: Sheet) -> list[tuple[Detection, Detection]]:
-    """Return the pairs of pieces that two pictures of a sheet both show, even if some moved."""
+def same_pieces(one: Sheet, other: Sheet) -> dict[Detection, tuple[Detection, float]]:
+    """Return the pieces that two pictures of a sheet both show, even if some moved.
+
+    For each on the one, it has the same on the other, and the clockwise degrees that it has turned.
+    """
     if not (one.pieces and other.pieces):
-        return []
-    ones, others = _described(one), _described(other)
-    apart = distances(ones, others)
-    found = {*ransac_matches(ones, others, apart)[0], *_ratio_test(apart, [apart])}
-    return [(one.pieces[n], other.pieces[apart[n].argmin()]) for n in found]
+        return {}
+    ones, others, found = _described(one), _described(other), {}
+    apart = (turned := _turned_distances(ones, others)).min(1)
+    for own in {*ransac_matches(ones, others, apart)[0], *_ratio_test(apart, [apart])}:
+        turns, its = divmod(int(turned[own].argmin()), others.size)
+        turn = np.vdot(ones.shapes[own, _TURNS[turns]], others.shapes[its])
+        found[one.pieces[own]] = other.pieces[its], float(np.angle(turn, deg=True))
+    return found
 
 
 def nearest_sheets(ones: Descriptors, sheets: list[Descriptors]) -> list[tuple[int, Floats]]:
@@ -174,7 +185,9 @@ def without_repeats(sheets: list[Sheet]) -> tuple[list[Sheet], dict[Page, Page]]
             found = ransac_matches(own, descriptors[number], apart)[0]
             rivals = [it for _, it in nearest[:_RIVALS]]
             found = max(found, _clear_duplicates(apart, rivals), key=len)
-            if len(found) >= _SAME * len(pieces):
+            if len(found) >= _SAME * len(pieces) and sheet.parts:
+                duplicates.update(range(len(pieces)))
+            elif len(found) >= _SAME * len(pieces):
                 repeated[sheet.page] = kept[number].page
                 break
             found = np.intersect1d(found, _ratio_test(apart, [apart]))
@@ -207,8 +220,8 @@ def _ratio_test(apart: Floats, everywhere: list[Floats]) -> Indices:
     return np.flatnonzero(apart.min(1) < np.minimum(_RATIO * second, 1))
 
 
-def _merit(sheet: Sheet) -> tuple[int, float]:
-    """Return a key that ranks pictures of a sheet: by their pieces, then by width and clarity."""
+def _merit(sheet: Sheet) -> tuple[int, int, float]:
+    """Return a key that ranks pictures of a sheet: by laid and loose pieces, and sharpness."""
     clarity = np.mean([it.clarity for it in sheet.detections] or 0)
     width = min(usual_width(sheet.detections), _AMPLE_WIDTH)
-    return len(sheet.pieces), round(width * clarity / _MERIT_STEP)
+    return len(sheet.cells), len(sheet.pieces), round(width * clarity / _MERIT_STEP)

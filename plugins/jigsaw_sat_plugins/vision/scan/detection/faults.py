@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, FRAME, Detection, Sheet
+from jigsaw_sat_plugins.vision.scan.detection import corners
+from jigsaw_sat_plugins.vision.scan.detection.sheets import CUT, UNREAD, Detection, Sheet
 
 LEAST_WIDTH = 24  # pixels of a piece: below this its tabs are a blur
 
@@ -21,13 +21,14 @@ NO_TABS = (
     "what lies here has no tabs and no blanks, or is too blurred to show them. For square tiles, "
     "give `photo solve` a folder with a file for each"
 )
-# What to do about each fault. OBJECT and FRAME need nothing.
+# What to do about each fault. OBJECT needs nothing.
 REMEDIES = {
-    TOUCHING: "move the skipped pieces apart",
+    TOUCHING: "move apart any pieces that merely touch",
     CUT: "keep every piece inside the picture",
     SMALL: "use a ground of another colour",
     SHAPELESS: "use a plain ground in soft light",
     FAR: "go nearer",
+    UNREAD: "show the laid part from above, on a ground of another colour",
 }
 
 # The thresholds and weights were tuned on the public sets of pictures in docs/performance.md.
@@ -39,14 +40,13 @@ _TABS = 1.15  # a piece with four tabs is so much larger than the area between i
 _CRUMB = 0.3  # of the usual area: less is not worth listing
 # Of the usual clarity, without clear corners and with them: less is a pattern of the ground.
 _FAINT = (0.7, 0.55)
+_CRISP = 0.85  # the least usual clarity beside a laid part, which may have no loose piece by it
 _FEWEST_TO_COMPARE = 5  # pieces, for a sheet to show what is usual on it
 _OBLONG = 1.6  # a piece's length over its width is less, and that of two joined pieces more
 _ODD_FLAW = (1.0, 3.0)  # of an object's corners: more than this, and than so many times the usual
 _SHALLOW = 0.6  # of the usual tab or blank: a piece has two that are deeper
 _NEIGHBOURS = 15  # pieces that show the usual area, since a tilt makes the far ones smaller
-_CONVEX = 0.95  # of its convex hull's area: a shape that fills more has no tab and no blank
 _CONVEX_RATIO = 2  # convex things for each detection: with more, the pieces have no tabs
-_SIDE_POINTS = 48  # along a side, to measure its tab or blank
 
 
 def judged(sheets: list[Sheet]) -> list[Sheet]:
@@ -70,14 +70,17 @@ def _judged(sheet: Sheet, everywhere: list[Detection]) -> Sheet:
         peers = [it for it in peers if it.is_clear and _is_squarish(it)]
         if not peers or any(least < it.area / usual < most for it in peers):
             peers = everywhere
-    areas = np.array([it.area for it in peers] or [1])
-    centres = np.array([it.centre for it in peers])
+    # A laid part shows the size of the pieces beside it, unless those are many.
+    sized, has_many = peers if has_many else sheet.cells or peers, has_many or bool(sheet.parts)
+    areas = np.array([it.area for it in sized] or [1])
+    centres = np.array([it.centre for it in sized])
     clarity = float(np.median([it.clarity for it in peers] or [1]))
+    clarity = max(clarity, _CRISP * bool(sheet.parts))
     detections = []
     for it in sheet.detections:
         near = np.argsort(abs(centres - it.centre))[:_NEIGHBOURS] if has_many else slice(None)
         usual = float(np.median(areas[near]))
-        if it.fault == FRAME or _is_cardboard(it, usual, clarity):
+        if it.fault == UNREAD or _is_cardboard(it, usual, clarity):
             detections.append(replace(it, fault=it.fault or _fault(it, usual, peers)))
     return sheet._replace(detections=detections)
 
@@ -92,7 +95,8 @@ def lack_tabs(sheets: list[Sheet]) -> bool:
         gaps = abs(pixels - np.median(pixels[::4, ::4], (0, 1))).max(2).astype(np.uint8)
         mask = cv2.threshold(gaps, 0, 255, cv2.THRESH_OTSU)[1]
         contours = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        convex += sum(cv2.contourArea(it) > LEAST_WIDTH**2 and _is_convex(it) for it in contours)
+        large = (curves.as_points(it) for it in contours if cv2.contourArea(it) > LEAST_WIDTH**2)
+        convex += sum(map(curves.is_convex, large))
     detected = sum(len(sheet.detections) for sheet in sheets[:_FEWEST_TO_COMPARE])
     return convex > 1 + _CONVEX_RATIO * detected
 
@@ -116,14 +120,9 @@ def _references(detections: list[Detection]) -> list[Detection]:
 
 def _is_squarish(detection: Detection) -> bool:
     """Return whether a detection is about as long as it is wide, unlike two joined pieces."""
-    corners = detection.outline[detection.corners[0].places]
-    one, other = abs(corners - np.roll(corners, 1)).reshape(2, 2).sum(0)
+    points = detection.outline[detection.corners[0].places]
+    one, other = abs(points - np.roll(points, 1)).reshape(2, 2).sum(0)
     return bool(1 / _OBLONG < one / other < _OBLONG)
-
-
-def _is_convex(polygon: MatLike) -> bool:
-    """Return whether a polygon nearly fills its convex hull."""
-    return cv2.contourArea(polygon) > _CONVEX * cv2.contourArea(cv2.convexHull(polygon))
 
 
 def _is_cardboard(detection: Detection, usual_area: float, usual_clarity: float) -> bool:
@@ -133,7 +132,7 @@ def _is_cardboard(detection: Detection, usual_area: float, usual_clarity: float)
     """
     is_crumb = curves.area(detection.outline) < _CRUMB * usual_area and detection.fault != CUT
     is_faint = detection.clarity < _FAINT[detection.is_clear] * usual_clarity
-    return not (is_crumb or is_faint or _is_convex(curves.as_polygon(16 * detection.outline)))
+    return not (is_crumb or is_faint or curves.is_convex(detection.outline))
 
 
 def _is_object(detection: Detection, peers: list[Detection]) -> bool:
@@ -143,8 +142,7 @@ def _is_object(detection: Detection, peers: list[Detection]) -> bool:
     """
 
     def second_bulge(one: Detection) -> float:
-        sides = curves.sides_of(one.outline, one.corners[0].places, _SIDE_POINTS)[0]
-        return float(np.sort(abs(curves.bulges(sides)))[-2])
+        return corners.second_bulge(one.outline, one.corners[0])
 
     least, times = _ODD_FLAW
     if detection.corners[0].flaw < least:

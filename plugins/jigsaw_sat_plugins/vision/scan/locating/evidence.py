@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.comparison.cardboard import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Points
 from jigsaw_sat_plugins.vision.scan.locating.homography import CLEAR_LEAD, SEVERAL
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
@@ -128,13 +128,16 @@ def spots_of(places: Places, chances: Floats, groups: list[list[Member]], lid: L
     are_sure = (chances.max(1) > _SURE) & (lid.witnesses > 0)
     spots = [own[0]._replace(is_sure=bool(it)) for own, it in zip(ranked, are_sure, strict=True)]
     for group in groups if lid.witnesses else ():
-        if not (found := _group_transform([it for it in group if it.is_sure], places, chances)):
+        if not (joined := [it for it in group if it.is_sure]):
             continue
-        transform, turns = found
+        transform, turns, is_clear = _group_transform(joined, places, chances)
         for it in group:
             own, where = spots[it.piece], complex(curves.projected(np.array(it.where), transform))
-            spot = Spot(where, (it.turns + turns) % 4, it.is_sure)
-            if _agree(own, spot):
+            spot = Spot(where, (it.turns + turns) % 4, it.is_sure and is_clear)
+            if not is_clear:  # a guess, which keeps the group whole
+                is_guessed = it.is_sure and not own.is_sure and lid.shows(np.array(where))
+                spots[it.piece] = spot if is_guessed else own
+            elif _agree(own, spot):
                 is_sure = it.is_sure or chances[it.piece].max() > _SURE_IF_AGREED
                 spots[it.piece] = own._replace(is_sure=bool(is_sure))
             elif not lid.shows(np.array(where)):
@@ -158,14 +161,12 @@ def _agree(one: Spot, other: Spot) -> bool:
 
 def _group_transform(
     group: list[Member], places: Places, chances: Floats
-) -> tuple[Floats, int] | None:
+) -> tuple[Floats, int, bool]:
     """Return the transform from a group's coordinates to the lid's, and its quarter turns.
 
     As in RANSAC, each likely place of a piece proposes a pose of the group, and the one with the
-    most support is fitted. It is None unless that pose clearly beats its rivals.
+    most support is fitted. The last result is whether that pose clearly beats its rivals.
     """
-    if not group:
-        return None
     pieces, own, own_turns, _ = (np.array(it) for it in zip(*group, strict=True))
     where, chances = places.where[pieces], chances[pieces]
     odds = np.log1p(chances / (1 + _NEGLIGIBLE - chances))
@@ -178,14 +179,14 @@ def _group_transform(
         poses.append((odds * is_near * (turns == turns[piece, choice]), int(turns[piece, choice])))
     support, turn = max(poses, key=lambda pose: pose[0].max(1).sum())
     rival = max((other * (support == 0)).max(1).sum() for other, _ in poses)
-    if support.max(1).sum() - rival < max(_GROUP_MERIT, _CONSENSUS * odds.max(1).sum()):
-        return None
-    is_held = support.max(1) > min(_INLIER, support.max() / 2)
+    lead = support.max(1).sum() - rival
+    is_clear = bool(lead >= max(_GROUP_MERIT, _CONSENSUS * odds.max(1).sum()))
+    is_held = support.max(1) >= min(_INLIER, support.max() / 2)
     points, held = own[is_held], where[range(len(where)), support.argmax(1)][is_held]
     is_many = len(points) >= _HOMOGRAPHY_POINTS
     if is_many and np.linalg.eigvalsh(np.cov(points.real, points.imag))[0] > 1:  # not one line
         transform = cv2.findHomography(curves.as_pairs(points), curves.as_pairs(held), cv2.LMEDS)[0]
         if transform is not None:
-            return np.asarray(transform, float), turn
+            return np.asarray(transform, float), turn, is_clear
     held = np.r_[held, held.mean() + _ANCHORS * 1j**turn]
-    return curves.affine(np.r_[points, points.mean() + _ANCHORS], held), turn
+    return curves.affine(np.r_[points, points.mean() + _ANCHORS], held), turn, is_clear

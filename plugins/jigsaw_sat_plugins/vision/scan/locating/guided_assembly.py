@@ -15,6 +15,7 @@ from jigsaw_sat_plugins.vision.scan.locating.evidence import Member, Spot
 from jigsaw_sat_plugins.vision.scan.locating.homography import WRONG, UnusableLid
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 from jigsaw_sat_plugins.vision.scan.locating.template_match import Places
+from jigsaw_sat_plugins.vision.scan.rotation import with_group_turned
 
 _LARGE = 40  # sure pieces: if no group of so many lies on the lid as a whole, it is the wrong lid
 
@@ -61,7 +62,7 @@ def assembled(
 
 def _members(box: Box, assembly: js.Assembly) -> list[list[Member]]:
     """Return the pieces of each group of the assembly, with their aligned positions in it."""
-    middles = aligned(box.pieces, assembly)[:, :, 0].mean(1)
+    middles = aligned(box, assembly)[:, :, 0].mean(1)
     return [
         [Member(it.number - 1, middles[it.number - 1], it.turns, it.sure) for it in group]
         for group in assembly.groups
@@ -74,5 +75,5 @@ def _upright(assembly: js.Assembly, spots: list[Spot]) -> js.Assembly:
         placed = ((it, spots[it.number - 1]) for it in group)
         votes = Counter((spot.turns - it.turns) % 4 for it, spot in placed if spot.is_sure)
         turns = max(votes, key=votes.__getitem__, default=0)
-        assembly = lattice.with_group_turned(assembly, number, turns)
+        assembly = with_group_turned(assembly, number, turns)
     return assembly

@@ -26,7 +26,7 @@ _MIRROR_LEAD = 0.05  # by which the probes' mirror images match better, if the p
 _TRIES = 100  # places that are aligned in a first look at a view
 _POOLED = 12  # places of a piece in each view, that are rivals to those in the others
 _ROUNDS, _SETTLED = 3, 0.02  # of fitting the homography, and the change at which that ends
-_PRIORS = np.array([0.01, 0.01, 1, 1, 1, 1])  # against a zoom, a skew and a slant, in probes
+_PRIORS = np.array([0.01, 0.01, 1, 1, 4, 4])  # against a zoom, a skew and a slant, in probes
 _TINTING = 3  # probes that lead, at least
 _RIDGE = 200  # squared Lab units: the penalty of the tint's regression
 

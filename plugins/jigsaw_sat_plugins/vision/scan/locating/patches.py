@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from jigsaw_sat_plugins.vision.scan import curves
-from jigsaw_sat_plugins.vision.scan.comparison.box import Cardboard
+from jigsaw_sat_plugins.vision.scan.comparison.cardboard import Cardboard
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Indices, Mask, Pixels, Points
 from jigsaw_sat_plugins.vision.scan.pixels import in_lab, resized
 

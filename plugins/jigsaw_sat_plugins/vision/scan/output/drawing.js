@@ -12,6 +12,7 @@ const boardTurn = () => pictureTurn(guide.board.size);
 const onBoard = ({ at: [x, y] }) => boardTurn().transformPoint({ x, y });
 const onSheet = ({ centre: [x, y] }) => ({ x, y });
 const membersOf = group => guide.pieces.filter(piece => piece.place?.[0] === group);
+const cellsOf = group => guide.cells.filter(cell => cell.place[0] === group);
 const isSure = piece => piece.kind === "sure";
 
 // A row and a column among so many, as the puzzle is turned.
@@ -40,12 +41,19 @@ function drawBoard() {
   board.replaceChildren();
   board.setAttribute("transform", boardTurn());
   addPicture(board, guide.board);
-  for (const piece of guide.pieces) addOutline(board, piece, { transform: `matrix(${piece.matrix})` });
-  for (const { at: [cx, cy] } of guide.holes) add(board, "circle", { cx, cy, r: 28, class: "hole" });
+  for (const { outline, solved } of guide.pieces.filter(it => it.is_moved)) {
+    add(board, "polygon", { points: outline, transform: `matrix(${solved.matrix})`, class: "vacated" });
+  }
+  for (const piece of guide.pieces.filter(it => it.at)) {
+    const transform = `matrix(${piece.matrix})`;
+    if (piece.is_moved) addCutOut(add(board, "g", { transform }), piece, guide.sheets[piece.sheet]);
+    addOutline(board, piece, { transform });
+  }
+  for (const { at: [cx, cy] } of holes()) add(board, "circle", { cx, cy, r: 28, class: "hole" });
   const names = add(board, "g", { transform: boardTurn().inverse(), "font-size": 44 });
   for (const [index, { number }] of guide.groups.length > 1 ? guide.groups.entries() : []) {
-    const members = membersOf(index + 1);
-    if (!members.some(isSure)) continue;
+    const cells = cellsOf(index + 1).filter(it => it.piece), members = cells.map(it => it.name ? it : it.piece);
+    if (!cells.some(it => it.name || isSure(it.piece))) continue;
     const [left, top, across, down] = boxOf(members, 50);
     add(names, "text", { x: left + across / 2, y: top + down + 48, "text-anchor": "middle" }).textContent = `Group ${number}`;
   }
@@ -57,7 +65,7 @@ let rulers = { lines: [[], []], cell: [] };
 
 function setRulers(place) {
   const group = place?.[0] ?? (guide.is_part ? 0 : 1), sums = [new Map(), new Map()];
-  for (const piece of membersOf(group)) {
+  for (const piece of [...membersOf(group), ...cellsOf(group).filter(it => it.name)]) {
     const { x, y } = onBoard(piece);
     cellOf(piece.place).forEach((number, axis) => {
       const [sum, count] = sums[axis].get(number) ?? [0, 0];
@@ -92,17 +100,25 @@ function drawSheet(number) {
   view.replaceChildren();
   addPicture(view, guide.sheets[number]);
   for (const piece of guide.pieces) if (piece.sheet === number) addOutline(view, piece);
+  for (const points of guide.sheets[number].covered) add(view, "polygon", { points, class: "covered" });
   for (const { outline } of guide.sheets[number].skipped) addMark(view, "polygon", { points: outline, class: "skipped" });
   sheet.size = guide.sheets[number].size;
   sheet.show();
 }
 
+// Draws only a piece, out of the picture of its sheet.
+let cutOuts = 0;
+
+function addCutOut(parent, piece, picture) {
+  const id = `cut-${cutOuts++}`;
+  add(add(parent, "clipPath", { id }), "polygon", { points: piece.outline });
+  addPicture(parent, picture, { "clip-path": `url(#${id})` });
+}
+
 function drawTurned(view, piece, picture, degrees) {
   const [x, y] = piece.centre, reach = piece.reach;
   view.setAttribute("viewBox", [x - reach, y - reach, 2 * reach, 2 * reach].join(" "));
-  const id = `cut-${view.id}`;
-  add(add(view, "clipPath", { id }), "polygon", { points: piece.outline });
-  addPicture(add(view, "g", { transform: `rotate(${degrees} ${x} ${y})` }), picture, { "clip-path": `url(#${id})` });
+  addCutOut(add(view, "g", { transform: `rotate(${degrees} ${x} ${y})` }), piece, picture);
 }
 
 function drawLegend() {
@@ -112,7 +128,7 @@ function drawLegend() {
     ["doubtful", "doubtful", has("doubtful")],
     ["loose", "no place", has("loose")],
     ["skipped", "skipped", guide.sheets.some(it => it.skipped.length)],
-    ["hole", "hole", guide.holes.length],
+    ["hole", "hole", holes().length],
   ];
   byId("legend").replaceChildren();
   for (const [kind, words] of marks.filter(([, , isUsed]) => isUsed)) {

@@ -12,7 +12,6 @@ from string import Template
 from typing import Any, NamedTuple
 
 import cv2
-import numpy as np
 from PIL import Image
 
 from jigsaw_sat_plugins.vision.images import Page
@@ -24,13 +23,14 @@ from jigsaw_sat_plugins.vision.scan.layout import Laid, group_ranks
 from jigsaw_sat_plugins.vision.scan.locating.patches import Lid
 from jigsaw_sat_plugins.vision.scan.names import file_names, position_of, sheet_name
 from jigsaw_sat_plugins.vision.scan.output import picture
+from jigsaw_sat_plugins.vision.scan.output.cells import cells_data
 from jigsaw_sat_plugins.vision.scan.output.verdict import verdict
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 
 _LONGEST = 3200  # pixels of the finished picture: a phone can hold that
 _STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
+_SCRIPTS = ("views.js", "memory.js", "placement.js", "drawing.js", "guide.js")
 _QUALITY = 75  # of the JPEGs: Pillow's default
-_NEIGHBOURS = 4  # the nearest pieces, from which a hole is placed: one for each of its sides
 
 # Gives the address at which the page finds this JPEG.
 Publish = Callable[[bytes], str]
@@ -45,6 +45,7 @@ class Naming(NamedTuple):
     sheets: dict[Page, str]
     pieces: list[str]  # what their ticks are stored under
     groups: list[int]
+    first_sides: list[int]  # of each piece, from which the stored seams count its sides
 
 
 def file_page(result: Result) -> str:
@@ -66,7 +67,7 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
 
     return Template(read("guide.html")).substitute(
         style=read("guide.css"),
-        script="".join(map(read, ("views.js", "drawing.js", "guide.js"))) + script,
+        script="".join(map(read, _SCRIPTS)) + script,
         summary=html.escape(summary),
         picture=image,
         # With no "<" in it, no file name can end the script element.
@@ -75,19 +76,18 @@ def page(guide: dict[str, Any] | None, summary: str, image: str = "", script: st
 
 
 def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict[str, Any]:
-    """Return the guide's data for the page's script: its sheets, pieces, groups and holes.
+    """Return the guide's data for the page's script: its sheets, pieces, groups and cells.
 
     `publish` is given each JPEG, and returns the address at which the page will find it.
     """
-    pieces, sheets, size = result.pieces, result.sheets, result.extent
+    sheets, size = result.sheets, result.extent
     naming = naming or _own_naming(result)
     numbers = {it.page: n for n, it in enumerate(sheets)}
-    beside = _neighbours(pieces)
     shown = [
-        _piece(laid, result.lid)
-        | {"sheet": numbers[laid.piece.sheet.page], "name": name, "step": step, "beside": others}
-        for laid, name, step, others in zip(
-            pieces, naming.pieces, _steps(result, beside), beside, strict=True
+        _piece(laid, result.lid, first)
+        | {"sheet": numbers[laid.piece.sheet.page], "name": name, "step": step}
+        for laid, name, first, step in zip(
+            result.loose, naming.pieces, naming.first_sides, _steps(result), strict=False
         )
     ]
     board = picture.finished(result, min(1, _LONGEST / max(size)))
@@ -95,6 +95,7 @@ def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict
         "name": "jigsaw-sat " + hashlib.sha256(b"".join(it.jpeg for it in sheets)).hexdigest()[:16],
         "summaries": [sentence(verdict(result, turns, naming.sheets)) for turns in range(4)],
         "is_whole": result.assembly.holes == (),
+        "has_laid_part": bool(result.box.parts),
         "is_part": result.assembly.holes is None,
         "turns": 0,  # that the whole picture needs, before those that the user gives it
         "board": {"size": size, "picture": publish(jpeg_of(board))},
@@ -104,7 +105,7 @@ def data(result: Result, publish: Publish, naming: Naming | None = None) -> dict
         ],
         "pieces": shown,
         "groups": _groups(result, naming.groups),
-        "holes": _holes(result),
+        "cells": cells_data(result, naming.pieces, naming.first_sides),
     }
 
 
@@ -117,11 +118,12 @@ def _own_naming(result: Result) -> Naming:
         short if len({*short.values()}) == len(files) else files,
         [position_of(it.piece.sheet, it.piece.detection) for it in result.pieces],
         [ranks[number] + 1 for number in sorted(ranks)],
+        [0] * len(result.pieces),
     )
 
 
 def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any]:
-    """Return the guide's data for a sheet: its size, its picture, and what was skipped on it.
+    """Return the guide's data for a sheet: its size, its picture, and what is left out of it.
 
     A skipped thing with `may_be_piece` asks for a retake.
     """
@@ -131,7 +133,9 @@ def sheet_data(sheet: Sheet, publish: Publish, number: int = 0) -> dict[str, Any
         for it in sheet.detections
         if it.fault
     ]
-    return {"size": sheet.size, "picture": publish(jpeg_of(sheet.pixels()[0])), "skipped": skipped}
+    covered = [detection_data(it)["outline"] for it in sheet.covered]
+    picture = publish(jpeg_of(sheet.pixels()[0]))
+    return {"size": sheet.size, "picture": picture, "skipped": skipped, "covered": covered}
 
 
 def detection_data(detection: Detection) -> dict[str, Any]:
@@ -170,16 +174,21 @@ def pair(point: complex) -> list[int]:
     return [round(point.real), round(point.imag)]
 
 
-def _piece(laid: Laid, lid: Lid | None) -> dict[str, Any]:
-    """Return the guide's data for a piece: where it was found, where it goes, and how surely."""
-    is_sure = laid.is_sure or laid.is_on_lid
-    joined = laid.joined if laid.is_sure or not laid.is_on_lid else None  # the lid is the surer
+def _piece(laid: Laid, lid: Lid | None, first_side: int) -> dict[str, Any]:
+    """Return the guide's data for a piece: where it was found, where it goes, and how surely.
+
+    Its `bearing` is that of its `first_side`.
+    """
+    is_on_lid = laid.is_on_lid and not laid.is_on_photo
+    is_sure = laid.is_sure or is_on_lid
+    joined = laid.joined if laid.is_sure or not is_on_lid else None  # the lid is the surer
     return detection_data(laid.piece.detection) | {
         "number": laid.piece.number,
         "matrix": [round(value, 5) for value in laid.transform[:2].T.ravel()],
         "at": pair(laid.middle),
         "place": joined and [laid.group, joined.row + 1, joined.column + 1],
-        "is_on_lid": laid.is_on_lid,
+        "is_on_lid": is_on_lid,
+        "bearing": laid.piece.bearing + 90 * first_side,
         "likely": [
             {"at": pair(it[:, 0].mean()), "degrees": round(laid.piece.degrees_to(it)) % 360}
             for it in laid.likely(lid)
@@ -197,20 +206,27 @@ def _neighbours(pieces: list[Laid]) -> list[list[int]]:
     return [[at[cell] for cell in near if cell in at] for near in around]
 
 
-def _steps(result: Result, beside: list[list[int]]) -> list[int]:
+def _steps(result: Result) -> list[int]:
     """Return each piece's position in the order of laying.
 
-    The group with most sure pieces comes first. A group grows along its frame and then by rows, and
-    its doubtful pieces wait. `beside` has each piece's neighbours.
+    The laid parts come first, and then the group with most sure pieces. A group grows along its
+    frame and then by rows, and its doubtful pieces wait.
     """
     pieces, is_on_frame = result.pieces, result.box.sides.is_flat.reshape(-1, 4).sum(1) > 0
-    ranks = group_ranks(result.assembly)
+    ranks, beside = group_ranks(result.assembly), _neighbours(pieces)
 
     def key(number: int) -> tuple[Any, ...]:
         laid = pieces[number]
         cell = (laid.joined.row, laid.joined.column) if laid.joined else (0, 0)
         rank = ranks[laid.group] if laid.group else len(pieces)
-        return not laid.is_sure, rank, not is_on_frame[number], cell, number
+        return (
+            number < result.box.loose,
+            not laid.is_sure,
+            rank,
+            not is_on_frame[number],
+            cell,
+            number,
+        )
 
     steps: dict[int, int] = {}
     for first in sorted(range(len(pieces)), key=key):
@@ -224,29 +240,11 @@ def _steps(result: Result, beside: list[list[int]]) -> list[int]:
 
 
 def _groups(result: Result, numbers: list[int]) -> list[dict[str, Any]]:
-    """Return the guide's data for each group: its number, and its size in rows and columns."""
+    """Return the guide's data for each group: its number, its size, and if it has a laid part."""
     found, assembly = [], result.assembly
     for group, number in zip(assembly.groups, numbers, strict=True):
         size = [max(it.row for it in group) + 1, max(it.column for it in group) + 1]
-        found.append({"number": number, "size": size})
+        found.append({"number": number, "size": size, "is_laid": bool(result.box.anchors(group))})
     if found and assembly.holes is not None:
         found[0]["size"] = [assembly.rows or 0, assembly.columns or 0]
     return found
-
-
-def _holes(result: Result) -> list[dict[str, Any]]:
-    """Return the guide's data for each hole: its cell, and where it is in the finished picture."""
-    if not (holes := result.assembly.holes):
-        return []
-    board = result.assembly.groups[0]
-    cells = np.array([complex(it.column, it.row) for it in board])
-    middles = np.array([result.pieces[it.number - 1].middle for it in board])
-    # Each hole is found from the pieces nearest to it, as a board's rows need not be straight.
-    nearest = (np.argsort(abs(cells - complex(column, row)))[:_NEIGHBOURS] for row, column in holes)
-    return [
-        {
-            "place": [1, row + 1, column + 1],
-            "at": pair((middles[near] + 100 * (complex(column, row) - cells[near])).mean()),
-        }
-        for (row, column), near in zip(holes, nearest, strict=True)
-    ]

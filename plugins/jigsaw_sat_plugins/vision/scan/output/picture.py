@@ -1,6 +1,7 @@
 """Drawing the finished picture from the pixels of the sheets."""
 
 from itertools import groupby
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,8 +10,8 @@ from PIL import Image
 from jigsaw_sat_plugins.vision import images
 from jigsaw_sat_plugins.vision.scan import curves
 from jigsaw_sat_plugins.vision.scan.curves import Floats, Pixels, Points
-from jigsaw_sat_plugins.vision.scan.detection.sheets import LONGEST, Sheet, usual_width
-from jigsaw_sat_plugins.vision.scan.layout import Laid
+from jigsaw_sat_plugins.vision.scan.detection.sheets import LONGEST, Sheet
+from jigsaw_sat_plugins.vision.scan.layout import GAP, Laid
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
 from jigsaw_sat_plugins.vision.scan.pixels import Stretch, resized
 
@@ -24,21 +25,52 @@ _LID_GAIN, _LID_OFFSET = 0.5, 25  # on the lid's RGB levels: they dim it, so the
 _SQUARE_SPAN = 2.2  # a square's side over the radius of what was skipped, to leave a margin
 
 
+class _Layer(NamedTuple):
+    """An area of the finished picture that is filled from a sheet."""
+
+    sheet: Sheet
+    outline: Points
+    transform: Floats  # from the sheet's pixels
+
+
 def finished(result: Result, zoom: float) -> Pixels:
-    """Draw every piece where it is laid, over any lid, with `zoom` pixels to a layout unit."""
+    """Draw every piece where it is laid, with `zoom` pixels to a layout unit.
+
+    Under the pieces lie any lid, and the photographs of the laid parts.
+    """
     wide, high = result.extent
     canvas = np.full((round(high * zoom), round(wide * zoom), 3), _TABLE, np.uint8)
     if result.lid:
         lid = result.lid.rectified(100 * zoom)[: canvas.shape[0], : canvas.shape[1]]
         dimmed = cv2.convertScaleAbs(lid, alpha=_LID_GAIN, beta=_LID_OFFSET)
         canvas[: lid.shape[0], : lid.shape[1]] = dimmed
-    for _, some in groupby(result.pieces, lambda laid: laid.piece.sheet.page):
+    photos, shown = _photos(result)
+    rest = (it for n, it in enumerate(result.pieces) if n not in shown)
+    layers = [*photos, *(_Layer(it.piece.sheet, it.outline, it.transform) for it in rest)]
+    for _, some in groupby(layers, lambda it: it.sheet.page):
         own = list(some)
-        pixels, stretch = _pixels(own[0].piece.sheet, zoom)
-        for laid in own:
-            to_sheet = np.linalg.inv(laid.transform) @ np.diag([1 / zoom, 1 / zoom, 1])
-            _paste(canvas, zoom * laid.outline, pixels, stretch.matrix @ to_sheet)
+        pixels, stretch = _pixels(own[0].sheet, zoom)
+        for _, outline, transform in own:
+            to_sheet = np.linalg.inv(transform) @ np.diag([1 / zoom, 1 / zoom, 1])
+            _paste(canvas, zoom * outline, pixels, stretch.matrix @ to_sheet)
     return canvas
+
+
+def _photos(result: Result) -> tuple[list[_Layer], set[int]]:
+    """Return the photographs on which groups are drawn, and the indices of the pieces they show."""
+    photos, shown = [], set[int]()
+    for group in result.assembly.groups:
+        anchors = [it.number - 1 for it in result.box.anchors(group)]
+        if anchors and (first := result.pieces[anchors[0]]).is_on_photo and first.target:
+            points = curves.as_pairs(
+                np.hstack([result.pieces[it.number - 1].outline for it in group])
+            )
+            (left, top), (right, bottom) = points.min(0) - GAP / 3, points.max(0) + GAP / 3
+            frame = np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])
+            transform = curves.affine(first.target.sides.ravel(), first.outline)
+            photos.append(_Layer(first.piece.sheet, frame, transform))
+            shown.update(anchors)
+    return photos, shown
 
 
 def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
@@ -48,7 +80,7 @@ def _pixels(sheet: Sheet, zoom: float) -> tuple[Pixels, Stretch]:
     """
     if zoom <= 1:
         return sheet.pixels()
-    scale = min(1, 100 * zoom / (usual_width(sheet.detections) or 100), LONGEST / max(sheet.size))
+    scale = min(1, 100 * zoom / (sheet.width or 100), LONGEST / max(sheet.size))
     pixels = images.read_reduced(*sheet.page)[0]
     copy = resized(pixels, min(1, scale * sheet.size[0] / pixels.shape[1]))[0]
     return copy, Stretch.to(copy, sheet.size)
@@ -71,21 +103,22 @@ def _paste(canvas: Pixels, outline: Points, pixels: Pixels, to_pixels: Floats) -
 def marked(result: Result, longest: int) -> Image.Image:
     """Draw the finished picture with its doubtful pieces outlined, and below it what was skipped.
 
-    Doubtful pieces are amber, or white if the lid places them, and skipped ones red. The picture
+    Doubtful pieces are amber, those that the lid or a laid part places white, and skipped ones red.
+    The picture
     proper has at most `longest` pixels along a side.
     """
-    sharpest = max(usual_width(sheet.detections) for sheet in result.sheets) / 100
+    sharpest = max(sheet.width for sheet in result.sheets) / 100
     if result.lid and len(result.pieces) <= len(_NUMBERED):  # it is mostly the lid
         longest = min(longest, max(result.lid.pixels.shape))
     zoom = min(longest / max(result.extent), _MOST_ZOOM, max(1, round(sharpest, 1)))
     canvas = finished(result, zoom)
-    for laid in result.pieces:
-        if laid.is_sure:
+    for laid in result.loose:
+        if laid.is_sure and not laid.is_on_photo:
             continue
-        colour = _PLACED if laid.is_on_lid else _DOUBT
+        colour = _PLACED if laid.is_sure or laid.is_on_lid else _DOUBT
         outline = curves.as_polygon(zoom * laid.outline)
         cv2.polylines(canvas, [outline], True, colour, max(2, round(4 * zoom)), cv2.LINE_AA)
-    if len(unsure := [it for it in result.pieces if it.likely(result.lid)]) <= len(_NUMBERED):
+    if len(unsure := [it for it in result.loose if it.likely(result.lid)]) <= len(_NUMBERED):
         for laid, colour in zip(unsure, _NUMBERED, strict=False):
             _draw_places(canvas, zoom, laid, laid.likely(result.lid), colour)
     side = min(_STRIP, canvas.shape[1])

@@ -5,9 +5,9 @@ from collections import Counter
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.faults import NO_TABS, REMEDIES, SHAPELESS, lack_tabs
 from jigsaw_sat_plugins.vision.scan.detection.sheets import usual_width
-from jigsaw_sat_plugins.vision.scan.locating.lattice import with_board_turned
 from jigsaw_sat_plugins.vision.scan.names import file_names
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
+from jigsaw_sat_plugins.vision.scan.rotation import with_board_turned
 
 # These choose only the words, and change no join.
 _LISTED = 4  # holes or sheets that one sentence names
@@ -31,9 +31,15 @@ def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None
         result = result._replace(assembly=with_board_turned(result.assembly))
     assembly, count = result.assembly, len(result.pieces)
     fault = f". {result.lid_fault}" * bool(result.lid_fault)
+    if assembly.solved and result.box.parts and (loose := result.box.loose):
+        return (
+            f"solved: with {_some(loose, 'piece')} more, the laid ones make {_size(result)}{fault}"
+        )
     if assembly.solved:
         return f"solved: {count:,} pieces make {_size(result)}{fault}"
     retake = _retake(result, names or file_names(result.sheets))
+    if result.box.parts:
+        return f"partial: {_with_laid_parts(result, retake)}{fault}"
     words = (_in_groups if assembly.holes is None else _on_a_board)(result, retake)
     if result.lid:
         placed = sum(laid.is_on_lid for laid in result.pieces)
@@ -50,6 +56,43 @@ def verdict(result: Result, turns: int = 0, names: dict[Page, str] | None = None
 def _size(result: Result) -> str:
     """Return the puzzle's size in words, such as "4 rows of 5"."""
     return f"{_some(result.assembly.rows or 0, 'row')} of {result.assembly.columns}"
+
+
+def _with_laid_parts(result: Result, retake: str) -> str:
+    """Return the verdict for pictures that show laid parts, and are not surely solved.
+
+    `retake` is the advice on which pictures to take again, and may be empty.
+    """
+    parts, count, holes = result.box.parts, result.box.loose, result.assembly.holes
+    laid = f"{_some(len(parts), 'laid part')} of {sum(map(len, parts)):,} pieces"
+    placed = [it for it in result.loose if it.target]
+    sure, left = sum(it.is_sure for it in placed), count - len(placed)
+    if count:
+        have = "has" if sure == 1 else "have"
+        words = [f"{sure:,} of {_some(count, 'loose piece')} {have} a sure place in {laid}"]
+        words[0] += f", and {len(placed) - sure:,} a doubtful one" * (sure < len(placed))
+    else:
+        words = [f"{laid} {'was' if len(parts) == 1 else 'were'} found"]
+    if result.assembly.rows:
+        words[0] += f"; the puzzle has {_size(result)}"
+    if result.lid and result.lid.witnesses:
+        located = sum(any(result.pieces[n].is_on_lid for n in it.values()) for it in parts)
+        pieces = f" and {_some(sum(it.is_on_lid for it in result.loose), 'piece')}" * bool(count)
+        words.append(f"The lid shows a sure place for {_some(located, 'laid part')}{pieces}")
+    if holes and count and not left:
+        where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
+        words.append(f"No piece was found for {where}")
+    if left and holes == ():
+        advice = f"{_some(left, 'piece')} may be laid already, or be of another puzzle"
+    elif not count:
+        advice = "Add pictures of the loose pieces"
+    elif holes and not left:
+        advice = "Add pictures of any other loose pieces"
+    elif not sure:
+        advice = "Add pictures of more loose pieces, and take the gaps from nearer"
+    else:
+        advice = "Lay the sure ones, and photograph the puzzle again" * (sure < count)
+    return ". ".join(filter(None, [*words, retake or advice]))
 
 
 def _on_a_board(result: Result, retake: str) -> str:
@@ -158,8 +201,8 @@ def _retake(result: Result, names: dict[Page, str]) -> str:
         sheets = (names[it.page] for it, fault in skipped if fault == commonest)
         again = _listed([*dict.fromkeys(sheets)])
         return f"{REMEDIES[commonest].capitalize()}, and take {again} again"
-    sure = Counter(laid.piece.sheet.page for laid in result.pieces if laid.is_sure)
-    usual = sure.total() / len(result.pieces)
+    sure = Counter(laid.piece.sheet.page for laid in result.loose if laid.is_sure)
+    usual = sure.total() / max(1, len(result.loose))
     large = (it for it in result.sheets if usual > _GOOD_BOX and len(it.pieces) > _FEW)
     poor = [names[it.page] for it in large if sure[it.page] < _POOR_SHEET * usual * len(it.pieces)]
     return f"Take {_listed(poor)} again, in soft light" if poor else ""

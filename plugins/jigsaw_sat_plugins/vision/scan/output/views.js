@@ -37,6 +37,14 @@ const tappedOnce = action => event => {
   if (!isDouble) action(event);
 };
 
+function element(parent, name, properties) {
+  return parent.appendChild(Object.assign(document.createElement(name), properties));
+}
+
+function addButton(parent, textContent, action) {
+  return element(parent, "button", { textContent, onclick: tappedOnce(action) });
+}
+
 class View {
   // `onTap` gets a point of the picture, and how far from it a fingertip reaches. `onShow` is told of each move.
   constructor(svg, onTap = () => {}, onShow = () => {}) {

@@ -13,7 +13,7 @@ from jigsaw_sat_plugins.vision.scan.names import POSITION
 from jigsaw_sat_plugins.vision.scan.output import guide
 from jigsaw_sat_plugins.vision.scan.serving.background import BackgroundSolver
 from jigsaw_sat_plugins.vision.scan.serving.folder import BACK, FRONT, LID
-from jigsaw_sat_plugins.vision.scan.serving.progress import is_count
+from jigsaw_sat_plugins.vision.scan.serving.progress import Seam, is_count, seams_in
 from jigsaw_sat_plugins.vision.scan.serving.secret import has_secret
 
 MOST_BYTES = 100_000_000  # of one picture
@@ -104,13 +104,17 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
 
     @app.post("/<secret>/ticks")
     def tick() -> ResponseReturnValue:
-        match request.get_json():
+        match change := request.get_json():
             case {"piece": str(name), "laid": bool(laid)} if POSITION.fullmatch(name):
-                solver.tick(name, laid)
+                solver.tick(name, laid, _seams(change.get("seams", [])))
+            case {"seams": seams, "misfit": bool(is_out)}:
+                solver.progress.rule_out(_seams(seams), is_out)
             case {"turns": int(turns)}:
                 solver.progress.turn_to(turns)
             case _:
                 abort(400)
+        if change.get("is_news"):  # the guide did not foresee it
+            solver.ask()
         return solver.state()
 
     @app.errorhandler(js.InvalidPuzzle)
@@ -127,3 +131,11 @@ def app_for(solver: BackgroundSolver, secret: str) -> Flask:
         return {"error": too_large if error.code == 413 else error.name}, error.code or 500
 
     return app
+
+
+def _seams(value: Any) -> tuple[Seam, ...]:
+    """Return the seams in a request's JSON, or end the request as a bad one."""
+    try:
+        return seams_in(value)
+    except (TypeError, ValueError):
+        abort(400)

@@ -24,7 +24,7 @@ from jigsaw_sat_plugins.vision.scan.serving.cache import Cache
 from jigsaw_sat_plugins.vision.scan.serving.cards import Cards
 from jigsaw_sat_plugins.vision.scan.serving.folder import PIECE, Folder, Picture
 from jigsaw_sat_plugins.vision.scan.serving.lookup import Finder
-from jigsaw_sat_plugins.vision.scan.serving.progress import Progress
+from jigsaw_sat_plugins.vision.scan.serving.progress import Progress, Seam
 from jigsaw_sat_plugins.vision.scan.serving.update import Update
 
 _log = logging.getLogger("jigsaw_sat.scan")
@@ -70,9 +70,9 @@ class BackgroundSolver:
             self.cards.revision += 1
             self._changed.notify_all()
 
-    def tick(self, name: str, is_laid: bool) -> None:
+    def tick(self, name: str, is_laid: bool, seams: tuple[Seam, ...]) -> None:
         """Mark a piece as laid or not, and solve again if a retake dropped a piece now laid."""
-        self.progress.tick(name, is_laid)
+        self.progress.tick(name, is_laid, seams)
         if is_laid and name not in self._shown_pieces():
             self.ask()
 
@@ -133,7 +133,8 @@ class BackgroundSolver:
         return self._reader.submit(self._cache.sheet, page, share).result()
 
     def _shown_pieces(self) -> set[str]:
-        return {piece["name"] for piece in self.guide["pieces"]} if self.guide else set()
+        pieces = (piece["name"] for piece in self.guide["pieces"]) if self.guide else ()
+        return {*pieces, *self.progress.state.layout.covered}
 
     def _publish(self, jpeg: bytes) -> str:
         """Keep a JPEG for the page to fetch, and return its relative address."""

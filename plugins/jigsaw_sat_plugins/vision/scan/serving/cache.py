@@ -15,9 +15,10 @@ import numpy as np
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.images import Page
+from jigsaw_sat_plugins.vision.scan.detection.blobs import POINTS
 from jigsaw_sat_plugins.vision.scan.detection.corners import Corners
 from jigsaw_sat_plugins.vision.scan.detection.network import weights
-from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet, read_sheet
+from jigsaw_sat_plugins.vision.scan.detection.sheets import Detection, Sheet, laid_piece, read_sheet
 from jigsaw_sat_plugins.vision.scan.serving.storage import Storage
 
 _SHOWN = "read/shown.zip"
@@ -41,9 +42,10 @@ class Cache:
             (it.clarity, it.fault, [(places.tolist(), flaw) for places, flaw in it.corners])
             for it in sheet.detections
         ]
-        outlines = np.array([it.outline for it in sheet.detections], complex).tobytes()
-        parts = {"jpeg": sheet.jpeg, "mask": sheet.mask_png, "outlines": outlines}
-        self._save(name, {"size": sheet.size, "detections": detections}, parts)
+        laid = [[(*cell, it.hidden) for cell, it in part.items()] for part in sheet.parts]
+        outlines = np.array([it.outline for it in sheet.detections + sheet.cells], complex)
+        parts = {"jpeg": sheet.jpeg, "mask": sheet.mask_png, "outlines": outlines.tobytes()}
+        self._save(name, {"size": sheet.size, "detections": detections, "laid": laid}, parts)
         return sheet
 
     def earlier_sheet(self, page: Page, digest: str) -> Sheet | None:
@@ -94,9 +96,12 @@ def _entry_name(page: Page, digest: str, share: float | None) -> str:
 
 def _sheet(page: Page, data: Any, parts: dict[str, bytes]) -> Sheet:
     """Rebuild a Sheet from the data and the parts of its cache entry."""
-    outlines = np.split(np.frombuffer(parts["outlines"], complex), len(data["detections"]) or 1)
-    detections = []
-    for outline, (clarity, fault, choices) in zip(outlines, data["detections"], strict=False):
+    outlines, detections = iter(np.frombuffer(parts["outlines"], complex).reshape(-1, POINTS)), []
+    for clarity, fault, choices in data["detections"]:
         corners = tuple(Corners(np.array(at), flaw) for at, flaw in choices)
-        detections.append(Detection(outline, corners, clarity, fault))
-    return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["mask"])
+        detections.append(Detection(next(outlines), corners, clarity, fault))
+    laid = tuple(
+        {(row, column): laid_piece(next(outlines), tuple(hidden)) for row, column, hidden in cells}
+        for cells in data["laid"]
+    )
+    return Sheet(page, tuple(data["size"]), detections, parts["jpeg"], parts["mask"], laid)

@@ -102,12 +102,14 @@ def _contents(picture: Picture, sheets: list[Sheet], publish: guide.Publish) -> 
         return card | {"skipped": [], "advice": advice, "seems": FRONT if is_sheet else None}
     remedies = {REMEDIES[it.fault]: None for it in first.detections if it.fault in REMEDIES}
     advice = f"Some are red: {'; '.join(remedies)}, and take it again." if remedies else None
-    if not crisp:
+    laid = [it for sheet in sheets for it in sheet.cells]
+    if not (crisp or laid):
         advice = (
             "No piece with tabs is clear. Take it again, sharp and from above. Or is it the lid?"
         )
     card |= {"pieces": [guide.detection_data(it) for it in first.pieces], "count": len(pieces)}
-    return card | {"advice": advice, "seems": None if crisp else LID}
+    card |= {"cells": [guide.detection_data(it) for it in first.cells], "laid": len(laid)}
+    return card | {"advice": advice, "seems": None if crisp or laid else LID}
 
 
 def _is_crisp(detection: Detection) -> bool:
@@ -118,7 +120,7 @@ def _is_crisp(detection: Detection) -> bool:
 def is_no_sheet(sheet: Sheet) -> bool:
     """Return whether what was found on a judged picture is mere pattern, as on a lid."""
     is_mostly_skipped = 0 < len(sheet.pieces) <= len(sheet.skipped)
-    return is_mostly_skipped and not any(map(_is_crisp, sheet.pieces))
+    return is_mostly_skipped and not (sheet.parts or any(map(_is_crisp, sheet.pieces)))
 
 
 def is_plain(sheet: Sheet) -> bool:

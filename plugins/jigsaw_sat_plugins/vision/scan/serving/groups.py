@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.vision.scan.layout import laid_out, largest_first
-from jigsaw_sat_plugins.vision.scan.locating.lattice import with_group_turned
 from jigsaw_sat_plugins.vision.scan.pipeline import Result
+from jigsaw_sat_plugins.vision.scan.rotation import with_group_turned
 from jigsaw_sat_plugins.vision.scan.serving.progress import Place, State
 
 _LAID, _SURE = 10_000, 10  # votes of a piece, where a doubtful one has 1: the table decides
@@ -38,7 +38,8 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
     is turned to suit them, unless nothing has been laid or turned yet.
     """
     assembly, before = result.assembly, state.layout
-    ancestors = [_ancestors(group, names, state) for group in assembly.groups]
+    laid = state.laid.union(names[result.box.loose :])
+    ancestors = [_ancestors(group, names, before.places, laid) for group in assembly.groups]
     on_lid = {it.group - 1 for it in result.pieces if it.group and it.is_on_lid}
     on_lid_pieces = {
         name: it for name, it in zip(names, result.pieces, strict=True) if it.is_on_lid
@@ -54,7 +55,9 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
         turns = max(votes, key=votes.__getitem__, default=strongest.turns if strongest else 0)
         lid_turns = turns if state.laid or state.turns else 0
     for index, own in enumerate(ancestors):
-        if own and index not in on_lid:
+        # A laid part lies as it was first photographed, unless its pieces were laid by the guide.
+        least = _LAID * bool(result.box.anchors(assembly.groups[index]))
+        if own and index not in on_lid and max(own).votes >= least:
             assembly = with_group_turned(assembly, index, max(own).turns - lid_turns)
 
     numbers, places = _numbers(assembly, ancestors, state), dict(before.places)
@@ -64,25 +67,23 @@ def steadied(result: Result, names: list[str], state: State, lid: str | None) ->
         for it in with_group_turned(assembly, index, lid_turns).groups[index]:
             places[names[it.number - 1]] = number, it.row + 1, it.column + 1
     if assembly != result.assembly:
-        pieces = laid_out(
-            result.box.pieces, assembly, result.lid, [it.spot for it in result.pieces]
-        )
+        pieces = laid_out(result.box, assembly, result.lid, [it.spot for it in result.pieces])
         result = result._replace(assembly=assembly, pieces=pieces)
     degrees = {name: round(it.degrees) + 90 * lid_turns for name, it in on_lid_pieces.items()}
     return Steady(result, numbers, lid_turns, places, degrees)
 
 
-def _ancestors(group: tuple[js.Joined, ...], names: list[str], state: State) -> list[_Ancestor]:
+def _ancestors(
+    group: tuple[js.Joined, ...], names: list[str], places: dict[str, Place], laid: frozenset[str]
+) -> list[_Ancestor]:
     """Return the last guide's groups that share pieces with `group`, each with its best turn."""
     votes: Counter[tuple[int, int, complex]] = Counter()
     for it in group:
-        if place := state.layout.places.get(name := names[it.number - 1]):
+        if place := places.get(name := names[it.number - 1]):
             number, row, column = place
             for turns in range(4):
                 shift = complex(column, row) - complex(it.column, it.row) * 1j**turns
-                votes[number, turns, shift] += (
-                    _LAID if name in state.laid else _SURE if it.sure else 1
-                )
+                votes[number, turns, shift] += _LAID if name in laid else _SURE if it.sure else 1
     best: dict[int, _Ancestor] = {}
     for (number, turns, _), total in votes.most_common():
         best.setdefault(number, _Ancestor(total, number, turns))

@@ -1,10 +1,10 @@
-"""`progress.json`: which pieces are laid, and how the puzzle lay in the last guide."""
+"""`progress.json`: what is laid, what fits and what doesn't, and how the last guide lay."""
 
 import json
 import re
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -18,6 +18,7 @@ _MOST_COUNT = 100_000  # as `--pieces` and the page have it
 _FILE = "progress.json"
 
 Place = tuple[int, int, int]  # a group's number, and a row and a column in that group
+Seam = tuple[str, int, str, int]  # twice a piece's name, and a side, clockwise from its first
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Layout:
     sheets: dict[str, str] = field(default_factory=dict)  # the sheet that each of these repeats
     lid: str | None = None  # its digest
     lid_turns: int = 0  # from the lid's way up to that of the pieces on the table
+    bearings: dict[str, int] = field(default_factory=dict)  # of the first sides, where seen now
+    tops: dict[str, int] = field(default_factory=dict)  # the side on top, of each that is sure
+    # For each loose piece that a picture now shows as laid, its name there.
+    covered: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,8 @@ class State:
     turns: int = 0  # quarter turns that the user has given the puzzle
     layout: Layout = field(default_factory=Layout)
     count: int | None = None  # of the pieces, as the box says
+    fits: tuple[Seam, ...] = ()  # that the user has laid
+    misfits: tuple[Seam, ...] = ()  # that the user has tried in vain
 
 
 class Progress:
@@ -58,13 +65,21 @@ class Progress:
     def data(self) -> dict[str, Any]:
         """Return the ticks for the page, which keeps those of the highest `revision`."""
         with self._lock:
-            return _facts(self.state) | {"revision": self._revision}
+            laid = sorted(self.state.laid.union(self.state.layout.covered))
+            return _facts(self.state) | {"laid": laid, "revision": self._revision}
 
-    def tick(self, name: str, is_laid: bool) -> None:
-        """Mark the named piece as laid or as not laid, and store that."""
+    def tick(self, name: str, is_laid: bool, seams: Collection[Seam] = ()) -> None:
+        """Mark the named piece as laid, with these seams, or as not laid, and store that."""
         with self._lock:
             laid = self.state.laid | {name} if is_laid else self.state.laid - {name}
-            self._store(replace(self.state, laid=laid))
+            fits = (*(it for it in self.state.fits if name not in it[::2]), *[*seams] * is_laid)
+            self._store(replace(self.state, laid=laid, fits=fits))
+
+    def rule_out(self, seams: Collection[Seam], is_out: bool) -> None:
+        """Mark some seams as tried in vain, or take that back, and store it."""
+        with self._lock:
+            misfits = [it for it in self.state.misfits if it not in seams] + [*seams] * is_out
+            self._store(replace(self.state, misfits=tuple(misfits)))
 
     def turn_to(self, turns: int) -> None:
         """Store how many quarter turns the user has given the puzzle."""
@@ -98,9 +113,18 @@ def is_count(value: object) -> bool:
     return value is None or (type(value) is int and 0 < value <= _MOST_COUNT)
 
 
+def seams_in(value: Any) -> tuple[Seam, ...]:
+    """Return the seams in a list from JSON. It raises ValueError or TypeError if there is none."""
+    return tuple(
+        (*_side(*it[:2]), *_side(*it[2:]))
+        for it in (_checked(it, list) for it in _checked(value, list))
+    )
+
+
 def _facts(state: State) -> dict[str, Any]:
     """Return what the user has told of the puzzle, as the file and the page have it."""
-    return {"laid": sorted(state.laid), "turns": state.turns, "count": state.count}
+    tried = {"fits": state.fits, "misfits": state.misfits}
+    return {"laid": sorted(state.laid), "turns": state.turns, "count": state.count, **tried}
 
 
 def _loaded(storage: Storage) -> State:
@@ -138,11 +162,15 @@ def _state(stored: dict[str, Any]) -> State:
         table("sheets", partial(_checked, expected=str)),
         stored.get("lid") and _checked(stored["lid"], str),
         _checked(stored.get("lid_turns", 0), int) % 4,
+        table("bearings", partial(_checked, expected=int)),
+        table("tops", partial(_checked, expected=int)),
+        table("covered", _position),
     )
     laid = frozenset(map(_position, _checked(stored["laid"], list)))
     if not is_count(count := stored.get("count")):
         raise ValueError(f"{count!r:.40} is no number of pieces")
-    return State(laid, _checked(stored["turns"], int) % 4, layout, count)
+    fits, misfits = (seams_in(stored.get(key, [])) for key in ("fits", "misfits"))
+    return State(laid, _checked(stored["turns"], int) % 4, layout, count, fits, misfits)
 
 
 def _checked(value: Any, expected: type) -> Any:
@@ -160,6 +188,10 @@ def _matching(pattern: re.Pattern[str], value: Any) -> str:
 
 
 _position = partial(_matching, POSITION)
+
+
+def _side(name: Any, side: Any) -> tuple[str, int]:
+    return _position(name), _checked(side, int) % 4
 
 
 def _place(group: Any, row: Any, column: Any) -> Place:

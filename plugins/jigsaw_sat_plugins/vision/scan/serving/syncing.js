@@ -34,11 +34,8 @@ function takeTicks(state) {
     confirmed = state;
   }
   const before = memory.turns;
-  Object.assign(memory, { laid: new Set(confirmed.laid), turns: confirmed.turns });
-  for (const { piece, laid, turns } of loadUnsent()) {
-    if (piece) memory.laid[laid ? "add" : "delete"](piece);
-    else memory.turns = turns;
-  }
+  memory.load(confirmed);
+  for (const it of loadUnsent()) memory.apply(it);
   if (memory.turns !== before) showTurned();
   else if (guide) refresh();
 }
@@ -52,6 +49,7 @@ async function flush() {
       const state = await ask("ticks", { method: "POST", ...asJson(change), keepalive: true, signal: patience() });
       storeUnsent(loadUnsent().filter(it => it.id !== change.id));
       takeTicks(state);
+      isBusy = state.is_busy;
     }
     tickTrouble = "";
   } catch (error) {

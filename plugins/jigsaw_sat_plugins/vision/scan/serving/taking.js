@@ -2,14 +2,6 @@
 let sending = 0, shownCards = -1, uploads = Promise.resolve();
 const ROLES = { front: "a sheet", back: "backs", lid: "the lid" };
 
-function element(parent, name, properties) {
-  return parent.appendChild(Object.assign(document.createElement(name), properties));
-}
-
-function addButton(parent, textContent, action) {
-  return element(parent, "button", { textContent, onclick: tappedOnce(action) });
-}
-
 function addFitted(parent, thing) {
   const view = add(parent, "svg", { viewBox: `0 0 ${thing.size.join(" ")}` });
   addPicture(view, thing);
@@ -36,6 +28,7 @@ function addTakers(row, words, address, { id, multiple = false } = {}) {
 function drawCard(view, card) {
   view.replaceChildren();
   addPicture(view, card);
+  for (const { outline } of card.cells ?? []) add(view, "polygon", { points: outline, class: "cell" });
   for (const { outline } of card.pieces ?? []) addMark(view, "polygon", { points: outline, class: "found" });
   for (const { outline } of card.skipped) addMark(view, "polygon", { points: outline, class: "skipped" });
 }
@@ -59,7 +52,8 @@ function addCard(card) {
     addButton(row, "Put it back", () => change("PUT"));
     return;
   }
-  const state = card.is_unread ? ": reading…" : "count" in card ? `: ${some(card.count, "piece")}` : "";
+  const found = [(card.count || !card.laid) && some(card.count, "piece"), card.laid && `${card.laid} laid`].filter(Boolean).join(", and ");
+  const state = card.is_unread ? ": reading…" : "count" in card ? `: ${found}` : "";
   element(box, "p", { textContent: [card.title + state, card.note ?? card.advice].filter(Boolean).join("\n") });
   if (card.picture) {
     const view = addFitted(box, card);

@@ -55,12 +55,18 @@ class Update:
         wanted = self.tracker.files - {it.path.name for it in pictures}
         replaced = (it for it in folder.pictures(FRONT, replaced=True) if it.path.name in wanted)
         earlier = [sheet for it in replaced for sheet in sheets_of(it)]
+        for sheet in fronts + earlier:
+            self.tracker.note(*judged([sheet]))
         remnants = self._followed(earlier, fronts)
         self._remnant_pages = {sheet.page for sheet in remnants}
         fronts += remnants
         unmatched = [sheet.page for sheet in backs]
         self._found = gathered(fronts, backs, read) if fronts else Gathered([], {}, unmatched)
         self.tracker.follow_dropped(fronts, self._found.sheets)
+        self.tracker.follow_laid(self._found.sheets)
+        self._found = self._found._replace(
+            sheets=[*map(self.tracker.uncovered, self._found.sheets)]
+        )
         self._name_repeats([sheet.page for sheet in fronts])
         self._name_backs(backs)
 
@@ -81,7 +87,9 @@ class Update:
         """
         finder = finder_for(self._lid) if self._lid else None
         lid = finder.picture._replace(box_count=self._state.count) if finder else None
-        result = solved(self._found, size, lid, _log.info)
+        result = solved(
+            self._found, size, lid, _log.info, [*self.tracker.trials(self._found.sheets)]
+        )
         if finder:
             finder.learn(result)
         if self._lid and result.lid_fault:
@@ -93,7 +101,13 @@ class Update:
 
         pages = (sheet.page for sheet in result.sheets)
         sheets = {it: "laid from " * (it in self._remnant_pages) + self._name(it) for it in pages}
-        naming = guide.Naming(sheets, names, steady.numbers)
+        firsts = [*map(self.tracker.first_side, names, result.box.pieces)]
+        naming = guide.Naming(sheets, names, steady.numbers, firsts)
+        tops = {
+            name: (-it.joined.turns - steady.lid_turns - first) % 4
+            for name, it, first in zip(names, steady.result.pieces, firsts, strict=True)
+            if it.joined and it.is_sure
+        }
         positions = self.tracker.positions
         places = {name: place for name, place in steady.places.items() if name in positions}
         taken_off = [
@@ -110,6 +124,9 @@ class Update:
             self._first_names,
             lid_digest,
             steady.lid_turns,
+            self.tracker.bearings,
+            tops,
+            self.tracker.covered,
         )
         return guide.data(steady.result, publish, naming) | {"turns": steady.lid_turns}, layout
 
@@ -135,6 +152,7 @@ class Update:
             if before is None or before == self._digests[file]:
                 continue
             if old := cache.earlier_sheet(sheet.page, before):
+                self.tracker.note(*judged([old]))
                 self.tracker.follow_change(*judged([old]), *judged([sheet]))
 
     def _followed(self, replaced: list[Sheet], fronts: list[Sheet]) -> list[Sheet]:
@@ -145,8 +163,8 @@ class Update:
         remnants = []
         for old in (judged([sheet])[0] for sheet in replaced):
             for new in (it for it in fronts if _own_name(it.page) == _own_name(old.page)):
-                self.tracker.follow(old, *judged([new]))
-            remnants.append(self.tracker.laid_only(old))
+                self.tracker.follow(old, judged([new])[0])
+            remnants.append(self.tracker.laid_only(old)._replace(parts=()))
         return [sheet for sheet in remnants if sheet.detections]
 
     def _name_repeats(self, fronts: list[Page]) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, permutations
 
 from jigsaw_sat.cnf.cardinality import Clause, Variables, at_most_one, exactly, stock_size
-from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.encoding import FamilyEncoding
 from jigsaw_sat.cnf.places import stock_clauses
 from jigsaw_sat.cnf.stencils import Stencils
 from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Instance
@@ -26,7 +26,7 @@ Signature = tuple[int, ...]
 _Tiles = dict[int, dict[Signature, list[int]]]
 
 
-class Compact(CnfEncoding):
+class Compact(FamilyEncoding):
     """The encoding with variables for the kind in each cell and the colours on its sides."""
 
     name = "compact"
@@ -49,7 +49,7 @@ class Compact(CnfEncoding):
                 for colour in self._colours(instance.domain_of[far], facing(side))
             }
         self._turn = [self._numbered(self._ambiguous(*self._cell_type(cell))) for cell in cells]
-        self._last_shown = self.variables
+        self._first_auxiliary = self.variables + 1
 
     def fix(self, cell: int, tile: int) -> list[int]:
         if tile in self._turn[cell]:
@@ -58,11 +58,7 @@ class Compact(CnfEncoding):
         return [self._hold[cell][self.instance.kind_of[tile]], *shown]
 
     def shown(self) -> Sequence[int]:
-        return range(1, self._last_shown + 1)
-
-    def clauses(self) -> Iterator[Clause]:
-        self._variables.count = self._last_shown
-        return chain.from_iterable(self._families(Stencils(self._variables)))
+        return range(1, self._first_auxiliary)
 
     @classmethod
     def size(cls, instance: Instance) -> int:
@@ -77,7 +73,7 @@ class Compact(CnfEncoding):
             shows = [v for side in self._sides[cell] for v in self._show[cell][side].values()]
             own = ([*holds.values()], shows, [*self._turn[cell].values()])
             yield stencils.stamp(self._cell, self._cell_type(cell), *own)
-        yield stock_clauses(self.instance, holders, stencils)
+        yield from stock_clauses(self.instance, holders, stencils)
         yield self._required()
         for seam in self.instance.seams():
             yield self._seam(*seam, stencils)

@@ -6,8 +6,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from itertools import islice
-from typing import IO, Any, cast
+from functools import lru_cache
+from itertools import chain, groupby, islice
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.relaxed import Relaxed
@@ -23,6 +24,9 @@ from jigsaw_sat.support.files import large_file
 from jigsaw_sat.support.geometry import FLIPPED
 from jigsaw_sat.support.log import stage
 from jigsaw_sat.support.wording import option
+
+if TYPE_CHECKING:
+    from jigsaw_sat.cnf.arrays import ClauseArray
 
 VERSION = 2
 
@@ -106,15 +110,16 @@ def write_dimacs(
     number of clauses, so they wait in a temporary file and not in memory.
     """
     with tempfile.SpooledTemporaryFile(2**20, "w+", encoding="ascii", newline="") as waiting:
-        clauses = _write_clauses(encoding.clauses(), waiting)
+        clauses = _write_groups(encoding._groups(), waiting)
         if for_counters:
             file.write("c t pmc\n")
         _write_comments(compiled, encoding, recipe, file)
         file.write(f"p cnf {max(encoding.variables, 1)} {clauses}\n")
         if for_counters:  # model counters take just one such line
-            file.write(" ".join(map(str, ["c p show", *encoding.shown(), "0\n"])))
+            shown = json.dumps([*encoding.shown(), 0], separators=(" ", ""))
+            file.write(f"c p show {shown[1:-1]}\n")
         waiting.seek(0)
-        shutil.copyfileobj(waiting, file)
+        shutil.copyfileobj(waiting, file, 2**18)
 
 
 def _write_wcnf(compiled: CompiledPuzzle, keep_symmetry: bool, file: IO[str]) -> None:
@@ -128,6 +133,20 @@ def _write_wcnf(compiled: CompiledPuzzle, keep_symmetry: bool, file: IO[str]) ->
     _write_comments(compiled, encoding, recipe, file)
     _write_clauses(encoding.clauses(), file, "h ")
     file.writelines(f"{weight} {literal} 0\n" for weight, literal in encoding.soft)
+
+
+def _write_groups(groups: Iterable[Iterable[Sequence[int]]], file: IO[str]) -> int:
+    """Write a DIMACS line for each clause of the groups, and return the number of lines."""
+    written = 0
+    for is_array, some in groupby(groups, lambda it: hasattr(it, "dimacs_text")):
+        if not is_array:
+            written += _write_clauses(chain.from_iterable(some), file)
+            continue
+        for array in cast(Iterable["ClauseArray"], some):
+            check_time()
+            file.write(array.dimacs_text())
+            written += len(array)
+    return written
 
 
 def _write_clauses(clauses: Iterable[Sequence[int]], file: IO[str], start: str = "") -> int:
@@ -156,14 +175,18 @@ def _write_comments(
     file.writelines(_comment("piece", piece) for piece in timed(pieces))
     numbers = [*(piece + 1 for piece in catalogue.first_piece), 0]  # a hole is piece 0
     poses = [f"{move % FLIPPED}{'f' if move >= FLIPPED else ''}" for move in range(2 * FLIPPED)]
-    for cell in timed(range(instance.cells), 16):
+
+    @lru_cache(16)
+    def lines(domain: int) -> str:
+        """Return the lines of a domain's tiles, with %s for the literals and CELL for the cell."""
+        return "".join(
+            f"c place %s {numbers[instance.kind_of[it]]}@CELL:{poses[catalogue.move_of[it]]}\n"
+            for it in instance.domains[domain]
+        )
+
+    for cell, domain in timed(enumerate(instance.domain_of), 16):
         place = "{},{}".format(*(n + 1 for n in divmod(cell, instance.columns)))
-        lines = [
-            f"c place {' '.join(map(str, encoding.fix(cell, tile)))} "
-            f"{numbers[instance.kind_of[tile]]}@{place}:{poses[catalogue.move_of[tile]]}\n"
-            for tile in instance.candidates(cell)
-        ]
-        file.write("".join(lines))
+        file.write(lines(domain).replace("CELL", place) % tuple(encoding._fixings(cell)))
 
 
 def _comment(name: str, data: object) -> str:

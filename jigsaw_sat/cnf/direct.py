@@ -16,9 +16,8 @@ class Direct(PlaceEncoding):
 
     name = "direct"
 
-    def clauses(self) -> Iterator[Clause]:
-        stencils = self._start()
-        return chain(self._tiles(stencils), chain.from_iterable(self._supports(stencils)))
+    def _families(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
+        return chain(self._tiles(stencils), self._supports(stencils))
 
     @classmethod
     def size(cls, instance: Instance) -> int:
@@ -29,16 +28,16 @@ class Direct(PlaceEncoding):
         sharing = sum(n * n for n in Counter(instance.colours[0]).values()) // instance.tiles
         return (9 + sharing // 8) * instance.placements + 4 * stock_size(instance)
 
-    def _tiles(self, stencils: Stencils) -> Iterator[Clause]:
+    def _tiles(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
         """Yield clauses that each cell holds exactly one tile, and that the stock is respected."""
         instance = self.instance
         holders: list[list[int]] = [[] for _ in instance.stock]
         for cell, places in enumerate(self._places):
-            yield from stencils.stamp(exactly, (1,), places)
+            yield stencils.stamp(exactly, (1,), places)
             for tile, place in zip(instance.candidates(cell), places, strict=True):
                 holders[instance.kind_of[tile]].append(place)
         yield from stock_clauses(instance, holders, stencils)
-        yield from self._required()
+        yield self._required()
 
     def _supports(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
         """Yield a group of support clauses for each cell and each of its neighbours."""

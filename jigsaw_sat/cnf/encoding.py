@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from jigsaw_sat.cnf import cardinality
 from jigsaw_sat.cnf.cardinality import Clause, Variables
+from jigsaw_sat.cnf.stencils import Stencils
 from jigsaw_sat.compiler.instance import Board, Instance
 
 
@@ -77,7 +78,37 @@ class CnfEncoding(ABC):
         """Estimate the number of clauses, so that too large a formula is never built."""
         return 9 * instance.placements + cardinality.stock_size(instance)
 
+    def _groups(self) -> Iterator[Iterable[Clause]]:
+        """Yield the clauses of `clauses` in groups, of which some may be arrays."""
+        yield self.clauses()
+
+    def _fixings(self, cell: int) -> Iterable[object]:
+        """Return the literals of `fix` for each of the cell's candidates, as they are printed."""
+        return (" ".join(map(str, self.fix(cell, it))) for it in self.instance.candidates(cell))
+
     def _placements(self) -> Iterator[tuple[int, int]]:
         """Yield (cell, tile) for each candidate tile of each cell."""
         instance = self.instance
         return ((c, tile) for c in range(instance.cells) for tile in instance.candidates(c))
+
+
+class FamilyEncoding(CnfEncoding):
+    """The base class of our own encodings, which stamp families of clauses from stencils."""
+
+    _first_auxiliary: int  # the constructor sets it, once it has taken the variables of `fix`
+
+    @abstractmethod
+    def _families(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
+        """Yield the formula's clauses in groups."""
+
+    def clauses(self) -> Iterator[Clause]:
+        return chain.from_iterable(self._stamped())
+
+    def _groups(self) -> Iterator[Iterable[Clause]]:
+        is_extended = type(self).clauses is not FamilyEncoding.clauses
+        return super()._groups() if is_extended else self._stamped()
+
+    def _stamped(self) -> Iterator[Iterable[Clause]]:
+        """Free the auxiliary variables of an earlier call, and return the families' clauses."""
+        self._variables.count = self._first_auxiliary - 1
+        return self._families(Stencils(self._variables, self.size(self.instance)))

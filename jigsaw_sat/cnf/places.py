@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 
 from jigsaw_sat.cnf.cardinality import Clause, at_most, exactly
-from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.encoding import FamilyEncoding
 from jigsaw_sat.cnf.stencils import Stencils
 from jigsaw_sat.compiler.instance import STOCK_BOUNDS, Board, Instance
 
@@ -21,20 +20,18 @@ def grouped(keys: Iterable[int], values: Iterable[int]) -> dict[int, list[int]]:
 
 def stock_clauses(
     instance: Instance, holders: Sequence[Sequence[int]], stencils: Stencils
-) -> Iterator[Clause]:
-    """Yield clauses that each kind fills as many cells as it has copies.
+) -> Iterator[Iterable[Clause]]:
+    """Yield a group of clauses for each kind, that it fills as many cells as it has copies.
 
     With spare pieces, it fills at most so many. `holders[kind]` are literals, of which one is true
     for each cell that holds the kind.
     """
     count = at_most if instance.spare else exactly
-    return chain.from_iterable(
-        stencils.stamp(count, (copies,), cells)
-        for copies, cells in zip(instance.stock, holders, strict=True)
-    )
+    for copies, cells in zip(instance.stock, holders, strict=True):
+        yield stencils.stamp(count, (copies,), cells)
 
 
-class PlaceEncoding(CnfEncoding):
+class PlaceEncoding(FamilyEncoding):
     """The base class of encodings with a place variable for each candidate tile of each cell.
 
     The place variables are numbered first, from 1, and they alone tell boards apart.
@@ -45,7 +42,7 @@ class PlaceEncoding(CnfEncoding):
     def __init__(self, instance: Instance) -> None:
         super().__init__(instance)
         self._places = [self.fresh(len(instance.candidates(c))) for c in range(instance.cells)]
-        self.placements = self.variables
+        self.placements, self._first_auxiliary = self.variables, self.variables + 1
 
     def place(self, cell: int) -> dict[int, int]:
         """Return the place variable of each of the cell's candidates, by tile."""
@@ -65,10 +62,8 @@ class PlaceEncoding(CnfEncoding):
     def shown(self) -> Sequence[int]:
         return range(1, self.placements + 1)
 
-    def _start(self) -> Stencils:
-        """Free the auxiliary variables of an earlier call of `clauses`, and return new Stencils."""
-        self._variables.count = self.placements
-        return Stencils(self._variables)
+    def _fixings(self, cell: int) -> Iterable[object]:
+        return self._places[cell]
 
     def _grouped(
         self, value_of: Sequence[int], domain: int, places: Iterable[int]

@@ -7,12 +7,13 @@ digit[seam][n]            in place of that, where seams have costs: a binary dig
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, product, starmap
 
 from jigsaw_sat.cnf.cardinality import Clause, stock_size
 from jigsaw_sat.cnf.direct import Direct
+from jigsaw_sat.cnf.stencils import Stencils
 from jigsaw_sat.compiler.instance import SEAM_COSTS, Instance
 from jigsaw_sat.support.geometry import facing
 
@@ -35,10 +36,9 @@ class Relaxed(Direct):
         self.soft: list[tuple[int, int]] = []
         self.seam_digits: list[list[int]] = []  # for each seam, least significant digit first
 
-    def clauses(self) -> Iterator[Clause]:
-        stencils, self.soft, self.seam_digits = self._start(), [], []
-        seams = chain.from_iterable(self._seam(*seam) for seam in self.instance.seams())
-        return chain(self._tiles(stencils), seams)
+    def _families(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
+        self.soft, self.seam_digits = [], []
+        return chain(self._tiles(stencils), starmap(self._seam, self.instance.seams()))
 
     @classmethod
     def size(cls, instance: Instance) -> int:

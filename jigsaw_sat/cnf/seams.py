@@ -10,10 +10,12 @@ tile's place variable. Each family of clauses is one function.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, combinations
 
 from jigsaw_sat.cnf.cardinality import Clause, Variables, at_most_one, exactly, stock_size
 from jigsaw_sat.cnf.places import PlaceEncoding, grouped, stock_clauses
+from jigsaw_sat.cnf.stencils import Stencils
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.geometry import facing
@@ -34,9 +36,6 @@ class Seams(PlaceEncoding):
         self._before: dict[tuple[int, int], int] = {}
         if self._is_lean:
             self._variables.pairwise_up_to = tuning.LEAN_PAIRWISE_UP_TO
-
-    def clauses(self) -> Iterator[Clause]:
-        return chain.from_iterable(self._families())
 
     def hold(self, cell: int) -> dict[int, int]:
         """Return the hold variable of each kind that may lie in the cell, by kind.
@@ -81,19 +80,27 @@ class Seams(PlaceEncoding):
                 clauses += cells * kinds**2 if kinds <= PAIRWISE_UP_TO else 0
         return clauses
 
-    def _families(self) -> Iterator[Iterable[Clause]]:
+    def _families(self, stencils: Stencils) -> Iterator[Iterable[Clause]]:
         """Yield the formula's clauses in groups: for each cell, the stock and each seam."""
-        instance, stencils = self.instance, self._start()
+        instance = self.instance
         domain_of, places = instance.domain_of, self._places
         holds = self._holds = []
         holders = [list[int]() for _ in instance.stock]
+
+        @lru_cache(16)
+        def kinds_in(domain: int) -> tuple[list[int], list[int | None]]:
+            """Return a domain's kinds, and for each with just one tile there, its index."""
+            kinds = self._grouped(instance.kind_of, domain, range(len(instance.domains[domain])))
+            return [*kinds], [it[0] if len(it) == 1 else None for it in kinds.values()]
+
         for cell, domain in enumerate(domain_of):
-            kinds = self._grouped(instance.kind_of, domain, places[cell])
-            holds.append([it[0] if len(it) == 1 else self.fresh(1)[0] for it in kinds.values()])
+            kinds, lone = kinds_in(domain)
+            fresh = iter(self.fresh(lone.count(None)))
+            holds.append([next(fresh) if it is None else places[cell][it] for it in lone])
             for kind, hold in zip(kinds, holds[cell], strict=True):
                 holders[kind].append(hold)
             yield stencils.stamp(self._cell, (domain,), places[cell], holds[cell])
-        yield stock_clauses(instance, holders, stencils)
+        yield from stock_clauses(instance, holders, stencils)
         yield self._required()
         for near, side, far in instance.seams():
             self._before[near, side] = self.variables

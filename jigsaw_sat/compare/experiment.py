@@ -138,8 +138,9 @@ class _Entry:
 
     def __call__(self, request: None, send: Send) -> Record:
         jobs = 1 if isinstance(self.backend, Backend) else None
-        options = Options(backend=self.backend, presolve=self.blank.with_presolve, jobs=jobs)
-        options |= Options(cnf_encoding=self.blank.encoding)
+        options = Options(backend=self.backend, cnf_encoding=self.blank.encoding, jobs=jobs)
+        # Look-ahead is a search of its own, and would leave the backends little to compete on.
+        options["presolve"] = "propagation" if self.blank.with_presolve else False
         with suppress(JigsawError):  # a warm-up, so that imports are not timed as search
             ask: Any = count if self.blank.task == "count" else solve
             ask(Puzzle.from_labels([[0, 0, 0, 0]], edge_order="nesw"), **options)

@@ -2,7 +2,7 @@
 
 The steps are: ask a `match` function what fits (discovery), number the labels (palette), number
 the pieces (catalogue), look for a quick proof that there is no board (diagnosis), break the
-symmetry, and follow the forced moves (presolve).
+symmetry, and drop candidates that no board uses (presolve).
 """
 
 from collections.abc import Mapping
@@ -76,7 +76,9 @@ class CompiledPuzzle:
         """Return the instance after symmetry breaking and before presolve, or `whole` for None."""
         return symmetry.broken(self.whole) if symmetry else self.whole
 
-    def reduced(self, symmetry: Symmetry | None, with_presolve: bool) -> Instance:
+    def reduced(
+        self, symmetry: Symmetry | None, with_presolve: bool, look_ahead: bool = False
+    ) -> Instance:
         """Return the instance to search: after symmetry breaking and, if asked, presolve.
 
         Raise Impossible if the cheap checks or presolve prove that there is no board.
@@ -86,7 +88,7 @@ class CompiledPuzzle:
         instance = self.broken(symmetry)
         try:
             with stage("presolve"):
-                return presolve(instance) if with_presolve else instance
+                return presolve(instance, look_ahead) if with_presolve else instance
         except Contradiction as found:
             raise Impossible(self._explain(found)) from None
 
@@ -111,6 +113,8 @@ class CompiledPuzzle:
 
     def _explain(self, found: Contradiction) -> str:
         """Return a message for the user that describes a contradiction found by presolve."""
+        if found.looked_ahead:
+            return "every way of starting from the board's corners comes to a dead end"
         if found.cell is not None:
             row, column = divmod(found.cell, self.puzzle.columns)
             return (

@@ -1,9 +1,9 @@
-"""Presolve: shrinking the cells' domains by constraint propagation, without any search.
+"""Presolve: shrinking the cells' domains by constraint propagation and look-ahead.
 
 There are three rules, and each drops only tiles that lie in that cell on no board. A tile needs a
 fitting candidate in each neighbour (arc consistency, by AC-3). A kind that decided cells have used
 up lies nowhere else. A kind with only as many possible cells as copies fills them all (as with
-Sudoku's hidden singles).
+Sudoku's hidden singles). `lookahead.py` goes on from what they leave.
 
 Stopping early is sound too, so the work is bounded by the size of the board.
 """
@@ -13,8 +13,10 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import cycle
 
 from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.compiler.lookahead import CORNERS, LookAhead
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import facing
@@ -23,23 +25,33 @@ from jigsaw_sat.support.tuning import WIDE_DOMAIN
 
 @dataclass(eq=False, kw_only=True)
 class Contradiction(Exception):
-    """Raised when propagation proves that no board exists.
+    """Raised when presolve proves that no board exists.
 
     Either no tile is left for `cell`, or `kind` can't be placed: it is forced into more cells than
-    it has copies if `crowded`, and otherwise it has too few possible cells.
+    it has copies if `crowded`, and otherwise it has too few possible cells. `looked_ahead` says
+    that it took more than forced moves to show that.
     """
 
     cell: int | None = None
     kind: int | None = None
     crowded: bool = False
+    looked_ahead: bool = False
 
 
-def presolve(instance: Instance) -> Instance:
-    """Return an instance with the same boards, and domains shrunk by constraint propagation.
+def presolve(instance: Instance, look_ahead: bool = False) -> Instance:
+    """Return an instance with the same boards, and smaller domains.
 
     Raise Contradiction if that proves that there is no board.
     """
-    return _Presolve(instance).run()
+    state = _Presolve(instance)
+    state.propagate()
+    if look_ahead:
+        try:
+            state.look_ahead()
+        except Contradiction as found:
+            found.looked_ahead = True
+            raise
+    return state.result()
 
 
 class _Presolve:
@@ -57,17 +69,41 @@ class _Presolve:
         self._queue: list[tuple[int, int]] = []
         # Cells that are down to one tile, which their neighbours already fit. They are done.
         self._settled = bytearray(instance.cells)
-
-    def run(self) -> Instance:
-        """Propagate until nothing changes or the work runs out, and return the smaller instance."""
         for cell, number in enumerate(self._state):
             self._enqueue(cell, number)
+
+    def propagate(self) -> None:
+        """Apply the three rules until nothing changes, or the work runs out."""
         self._propagate_stock()  # first, as a corner piece with one tile is the best start
         while self._work_left > 0:
             self._enforce_arc_consistency()
             self._propagate_stock()
             if not self._queue:
                 break
+
+    def look_ahead(self) -> None:
+        """Look ahead from each corner in turn, until none gains anything or the work runs out."""
+        search, fruitless = LookAhead(self._instance), 0
+        for corner in cycle(CORNERS):
+            if fruitless == len(CORNERS) or search.work_left < 0 or not self._open_cells():
+                return
+            before = self._open_cells()
+            found = search.survivors(corner, lambda cell: self._sets[self._state[cell]])
+            for cell, tiles in found.items():
+                self._narrow(cell, self._intern(tiles))
+            if len(found) == self._instance.cells:  # each tile that is left lies on a whole board
+                return
+            if self._open_cells() < before:
+                self._work_left = max(self._work_left, 0) + tuning.PRESOLVE_WORK // 10
+                self.propagate()
+            fruitless = 1 if self._open_cells() < before else fruitless + 1
+
+    def _open_cells(self) -> int:
+        """Return the number of cells that have several candidates."""
+        return sum(n for it, n in Counter(self._state).items() if len(self._sets[it]) > 1)
+
+    def result(self) -> Instance:
+        """Return the instance with the domains as they are now."""
         numbers = {old: new for new, old in enumerate(dict.fromkeys(self._state))}
         return replace(
             self._instance,

@@ -7,11 +7,13 @@ work alike, with two or eight moves of the board in place of four.
 
 If the anchor is a single piece that every move changes, each solution keeps exactly one board, and
 a count need not look at the boards at all. The symmetry is then called free. Otherwise a solution
-may keep several boards, and the least of them stands for it.
+may keep several boards, and the least of them stands for it. A count then rather breaks nothing,
+and uses `burnside.py`.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, filterfalse, islice, product
@@ -60,6 +62,13 @@ class Symmetry:
         self.kept = frozenset(kept)
         self._dropped = frozenset(tiles) - kept if self._has_anchor else frozenset()
         self.is_free = len(self.moves) == 1 or self.breaks_fully(self.anchor)
+
+    def ignored(self) -> "Symmetry":
+        """Return a copy that knows no move, so that each board counts as a solution of its own."""
+        other = copy(self)
+        other.moves, other.cell_sources, other.is_free = self.moves[:1], [], True
+        other.kept = other._dropped = frozenset()
+        return other
 
     def breaks_fully(self, kind: int) -> bool:
         """Return whether this kind, as the anchor, would leave each solution exactly one board.
@@ -120,7 +129,7 @@ class Symmetry:
     def images(self, board: Board) -> Iterator[Board]:
         """Yield the board after each turn or flip of the whole board, the unmoved one first."""
         yield board
-        for move, cells in self._cell_sources:
+        for move, cells in self.cell_sources:
             yield tuple([self.moved_tile(board[cell], move) for cell in cells])
 
     def boards_of_solution(self, board: Board) -> int:
@@ -150,7 +159,7 @@ class Symmetry:
         return self._first_tile[kind] + self._offsets[kind][compose(self._move_of[tile], move)]
 
     @cached_property
-    def _cell_sources(self) -> list[tuple[int, Sequence[int]]]:
+    def cell_sources(self) -> list[tuple[int, Sequence[int]]]:
         """For each move but the identity: the move, and the cell that it brings to each cell."""
         grid = in_rows(range(self._rows * self._columns), self._columns)
         return [(move, list(chain(*moved_grid(grid, move)))) for move in self.moves[1:]]

@@ -6,6 +6,7 @@ from functools import reduce
 from typing import Any, NamedTuple, NoReturn, Unpack
 
 from jigsaw_sat.compiler.arrangements import Arrangements
+from jigsaw_sat.compiler.burnside import solutions_among
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.symmetry import SeenSolutions, Symmetry
@@ -70,24 +71,42 @@ def _count(puzzle: Puzzle, limit: int | None, session: Session) -> Counts:
                 raise  # it came from the caller's `match`
             return Counts(0, 0, 0, False, None, str(error))
         task = backend = reason = None
-        arrangements = Arrangements(compiled.catalogue)
+        arrangements, symmetry = Arrangements(compiled.catalogue), compiled.symmetry
+        unbroken = suits_burnside(session, symmetry, arrangements)
         try:
-            with resuming(session, compiled, "count") as (symmetry, checkpoint):
-                task = Counting(reduced(session, compiled, symmetry), symmetry, arrangements, limit)
+            with resuming(session, compiled, "count", unbroken) as (broken, checkpoint):
+                moves = len(symmetry.moves) // len(broken.moves)
+                instance = reduced(session, compiled, broken)
+                task = Counting(instance, broken, arrangements, limit and limit * moves, moves)
                 backend = session.lineup.backends[0].name
                 for name, _ in driver.results(session, task, checkpoint):
                     backend = name
             if not task.total.solutions:
                 raise Impossible(EXHAUSTED)
             tally, exact = task.total, not task.settled
-            if limit is not None and task.settled and task.is_uniform:
-                tally = task.times(limit)  # the same answer however far a backend overshot
+            if task.limit and task.settled and task.is_uniform:
+                # The answer is the same however far a backend overshot.
+                tally = task.times(task.limit)._replace(solutions=task.limit // moves)
+            elif moves > 1:
+                solutions = solutions_among(tally.boards, instance, symmetry)
+                exact = limit is None or solutions < limit
+                tally = tally._replace(solutions=min(solutions, limit or solutions))
         except Impossible as error:
             return Counts(0, 0, 0, True, backend, with_hint(error.reason, puzzle))
         except Undecided as error:
-            tally, exact, backend, reason = task.known if task else Tally(), False, None, str(error)
+            tally = task.known._replace(solutions=task.solutions) if task else Tally()
+            exact, backend, reason = False, None, str(error)
     each = arrangements.unit() if tally.weight else 0
     return Counts(tally.solutions, tally.boards, tally.weight * each, exact, backend, reason)
+
+
+def suits_burnside(session: Session, symmetry: Symmetry, arrangements: Arrangements) -> bool:
+    """Return whether to count all boards, and to get the solutions by Burnside's lemma.
+
+    That is where no piece breaks the symmetry, and where the leader can count without listing.
+    """
+    can_count = session.lineup.backends[0].abilities.count
+    return can_count and arrangements.is_uniform and not symmetry.is_free
 
 
 class Tally(NamedTuple):
@@ -109,6 +128,7 @@ class Counting(Task):
     symmetry: Symmetry
     arrangements: Arrangements
     limit: int | None = None
+    ignored_moves: int = 1  # if the symmetry is ignored: the most boards of one solution
     total: Tally = field(default=Tally(), init=False)  # of the cubes that this attempt has finished
     known: Tally = field(default=Tally(), init=False)  # the best lower bound of any attempt
     _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy
@@ -137,13 +157,17 @@ class Counting(Task):
             room = tuning.REMEMBERED_TILES // instance.cells if remembers else 0
             seen = SeenSolutions(self.symmetry, room)
             for board in listing(backend, instance, run):
-                if seen.is_news(board):
-                    boards = self.symmetry.boards_of_solution(board)
-                    found = Tally(1, boards, boards * self.arrangements.weight(board))
-                    self._listed = self._listed.plus(found)
-                    if self._listed.solutions == self.limit:
-                        break
+                self.add_listed(board, seen)
+                if self._listed.solutions == self.limit:
+                    break
         yield self.interim(run)
+
+    def add_listed(self, board: Board, seen: SeenSolutions) -> None:
+        """Add a board's solution to this job's tally, unless another of its boards does that."""
+        if seen.is_news(board):
+            boards = self.symmetry.boards_of_solution(board)
+            found = Tally(1, boards, boards * self.arrangements.weight(board))
+            self._listed = self._listed.plus(found)
 
     def interim(self, run: Run) -> Tally:
         if self.total.solutions:  # the job's tally has been given as a result already
@@ -172,7 +196,7 @@ class Counting(Task):
 
     @property
     def solutions(self) -> int:
-        return self.known.solutions
+        return -(-self.known.solutions // self.ignored_moves)
 
     def suits(self, backend: Backend) -> bool:
         able = backend.abilities

@@ -2,21 +2,27 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Unpack
 
+from jigsaw_sat.compiler.arrangements import Arrangements
+from jigsaw_sat.compiler.burnside import solutions_among
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.symmetry import SeenSolutions
 from jigsaw_sat.errors import Impossible, Undecided
-from jigsaw_sat.extension.backend import Run, Sample
+from jigsaw_sat.extension.backend import Backend, Run, Sample
 from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.puzzle import Puzzle
+from jigsaw_sat.questions.count import Counting, suits_burnside
 from jigsaw_sat.questions.enumeration import EXHAUSTED
 from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running.job import guarded
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options
+from jigsaw_sat.running.task import checked_boards
 from jigsaw_sat.support import tuning
-from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.deadline import Deadline, TimeUp, check_time
 
 
 class Range(NamedTuple):
@@ -50,17 +56,22 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
     samples: list[Sample] = []
     with session.deadline as deadline:
         compiled = CompiledPuzzle(puzzle)
+        symmetry, arrangements = compiled.symmetry, Arrangements(compiled.catalogue)
+        unbroken = suits_burnside(session, symmetry, arrangements)
+        broken = symmetry.ignored() if unbroken else symmetry
         try:
-            instance = reduced(session, compiled, compiled.symmetry)
+            instance = reduced(session, compiled, broken)
         except Impossible as error:
             nothing, why = Range(0, 0, 0), with_hint(error.reason, puzzle)
             return Estimate(nothing, nothing, nothing, backend.name, why)
         session.meter.set_running(backend.name)
+        each = _seconds_to_list(Counting(instance, broken, arrangements), backend)
         until = deadline.elapsed + seconds
         try:
             with guarded(backend, check_time) as poll:
                 for sample in backend.estimate(instance, Run(poll, session.meter.stats)):
-                    samples.append(sample)
+                    listing = each and each * sample.boards
+                    samples.append(sample._replace(seconds=sample.seconds + listing))
                     is_exact = not sample.resolution
                     is_enough = len(samples) >= tuning.FEWEST_SAMPLES
                     if is_enough and (is_exact or deadline.elapsed > until):
@@ -70,14 +81,36 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
                 raise
         is_exhausted = not any(sample.boards or sample.resolution for sample in samples)
         reason = with_hint(EXHAUSTED, puzzle) if is_exhausted else None
+        placements, took, boards, resolution = map(_mean, zip(*samples, strict=True))
+        if unbroken:
+            # Where only a sample is known, the few boards that are their own turn are left out.
+            total, boards = boards.value, Range(*(it / len(symmetry.moves) for it in boards))
+            with suppress(TimeUp), Deadline(seconds):
+                if not resolution.value:
+                    boards = Range(*[float(solutions_among(int(total), instance, symmetry))] * 3)
 
-    placements, took, boards, resolution = (_mean(column) for column in zip(*samples, strict=True))
     if not boards.value:  # by the rule of three
         boards = Range(0, 0, 3 * resolution.value / len(samples))
-    if not compiled.symmetry.is_free:  # one solution may have been sampled as several boards
-        boards = boards._replace(low=boards.low / len(compiled.symmetry.moves))
+    if not broken.is_free:  # one solution may have been sampled as several boards
+        boards = boards._replace(low=boards.low / len(symmetry.moves))
     took = Range(took.value, took.low / tuning.SPEED_ERROR, took.high * tuning.SPEED_ERROR)
     return Estimate(placements, took, boards, backend.name, reason)
+
+
+def _seconds_to_list(task: Counting, backend: Backend) -> float:
+    """Return the time that the count would take for each board, besides the search for it.
+
+    Unless it need not list them, that is measured by a short trial.
+    """
+    if task.is_uniform and backend.abilities.count:
+        return 0
+    listed, seen = 0, SeenSolutions(task.symmetry, 0)
+    trial = Deadline(tuning.LISTING_TRIAL_SECONDS)
+    with suppress(Undecided), trial, guarded(backend, check_time) as poll:
+        for board in checked_boards(backend, task.instance, Run(poll)):
+            task.add_listed(board, seen)
+            listed += 1
+    return trial.elapsed / listed if listed >= tuning.FEWEST_TIMED_BOARDS else 0
 
 
 def _mean(values: Sequence[float]) -> Range:

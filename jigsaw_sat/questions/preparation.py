@@ -9,8 +9,8 @@ from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.running.session import Session
-from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
+from jigsaw_sat.support.tuning import LOOKAHEAD_TILES, PRESOLVED_TILES
 
 if TYPE_CHECKING:
     from jigsaw_sat.running.checkpoint import Checkpoint
@@ -18,19 +18,23 @@ if TYPE_CHECKING:
 
 @contextmanager
 def resuming(
-    session: Session, compiled: CompiledPuzzle, question: str
+    session: Session, compiled: CompiledPuzzle, question: str, unbroken: bool = False
 ) -> Iterator[tuple[Symmetry, "Checkpoint | None"]]:
     """Open the session's checkpoint, and give the block (symmetry, checkpoint or None).
 
-    A resumed search breaks the symmetry just as the stored one did.
+    With `unbroken`, the symmetry is ignored. But a resumed search treats it as the stored one did.
     """
+    symmetry = compiled.symmetry.ignored() if unbroken else compiled.symmetry
     if session.settings.checkpoint is None:
-        yield compiled.symmetry, None
+        yield symmetry, None
         return
     from jigsaw_sat.running.checkpoint import Checkpoint
 
     with closing(Checkpoint(session.settings.checkpoint, compiled.puzzle, question)) as checkpoint:
-        symmetry = Symmetry(compiled.catalogue, compiled.whole, checkpoint.kept_tiles)
+        if checkpoint.kept_tiles:
+            symmetry = Symmetry(compiled.catalogue, compiled.whole, checkpoint.kept_tiles)
+        elif checkpoint.order:
+            symmetry = compiled.symmetry.ignored()
         checkpoint.kept_tiles = sorted(symmetry.kept)  # which a new checkpoint will store
         yield symmetry, checkpoint
 
@@ -41,10 +45,11 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     Raise Impossible if this shows that there is no board. The session's time so far is recorded as
     presolve time.
     """
-    stats = session.meter.stats
-    presolve = session.settings.presolve and not _is_quicker_without_presolve(session, compiled)
+    stats, settings = session.meter.stats, session.settings
+    presolve = settings.presolve and not _is_quicker_without(session, compiled, PRESOLVED_TILES)
+    look_ahead = settings.look_ahead and not _is_quicker_without(session, compiled, LOOKAHEAD_TILES)
     try:
-        instance = compiled.reduced(symmetry, presolve)
+        instance = compiled.reduced(symmetry, presolve, look_ahead)
         stats.presolved = presolve and instance.placements == instance.cells
     except Impossible:
         stats.presolved = True
@@ -55,15 +60,18 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     return instance
 
 
-def _is_quicker_without_presolve(session: Session, compiled: CompiledPuzzle) -> bool:
-    """Return whether to skip presolve because the board is vast and `auto` is in use.
+def _is_quicker_without(session: Session, compiled: CompiledPuzzle, most_tiles: int) -> bool:
+    """Return whether to skip a step of presolve, on a board of more than `most_tiles`.
 
-    There, presolve takes longer than the whole search of the compiled backtracker, which is the
-    leader that can `count`. A checkpoint's cubes rely on presolve, though.
+    There, the step takes longer than the whole search of the compiled backtracker, which is the
+    leader that can `count` and `find`. A checkpoint's cubes rely on presolve, though.
     """
+    lineup = session.lineup
+    leader = lineup.backends[0].abilities
     return (
-        compiled.whole.tiles > tuning.PRESOLVED_TILES
+        compiled.whole.tiles > most_tiles
         and session.settings.checkpoint is None
-        and session.lineup.is_auto
-        and any(leader.abilities.count for leader in session.lineup.backends[:1])
+        and (lineup.is_auto or len(lineup.backends) == 1)
+        and leader.count
+        and leader.find
     )

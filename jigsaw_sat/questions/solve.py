@@ -30,7 +30,8 @@ def solve(puzzle: Puzzle, **options: Unpack[Options]) -> Solution:
         except Impossible as error:
             raise Impossible(with_hint(error.reason, puzzle)) from None
         except Undecided as error:
-            error.args = (f"{error}. {question('best')} finds a board with few mismatches",)
+            if not session.lineup.advice(compiled.whole):
+                error.args = (f"{error}. {question('best')} finds a board with few mismatches",)
             raise
         return compiled.solution(board, backend)
 

@@ -19,7 +19,7 @@ from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.running.fingerprint import digest, fingerprint
 
-VERSION = 1
+VERSION = 2  # it is written only where no symmetry is broken, which version 1 can't say
 
 _APPLICATION_ID = b"JSAT"
 
@@ -42,8 +42,8 @@ class Checkpoint:
     """An open checkpoint file, which stays locked until `close`.
 
     `order` is the order in which the search fixes cells, and is empty if the file is new.
-    `kept_tiles` says how the symmetry was broken: see `Symmetry`. `cubes` are those that the file
-    held on opening.
+    `kept_tiles` says how the symmetry was broken: see `Symmetry`. It is empty if the search counts
+    all boards. `cubes` are those that the file held on opening.
     """
 
     def __init__(self, path: str | os.PathLike[str], puzzle: Puzzle, question: str) -> None:
@@ -81,7 +81,7 @@ class Checkpoint:
         search = json.dumps({**about, "order": list(order), "kept_tiles": self.kept_tiles})
         with self._transaction():
             self._db.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
-            self._db.execute(f"PRAGMA user_version = {VERSION}")
+            self._db.execute(f"PRAGMA user_version = {1 if self.kept_tiles else VERSION}")
             self._db.execute("CREATE TABLE search (data TEXT, digest TEXT)")
             self._db.execute("CREATE TABLE parts (prefix TEXT PRIMARY KEY, data TEXT, digest TEXT)")
             self._db.execute("INSERT INTO search VALUES (?, ?)", (search, digest(search)))
@@ -108,8 +108,9 @@ class Checkpoint:
     def _load(self) -> None:
         """Read the stored search into this object. Raise InvalidPuzzle if it can't be used."""
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version != VERSION:
-            raise self._refusal(f"has format version {version}, and this release reads {VERSION}")
+        if not 1 <= version <= VERSION:
+            readable = f"this release reads up to {VERSION}"
+            raise self._refusal(f"has format version {version}, and {readable}")
         searches = self._db.execute("SELECT data, digest FROM search").fetchall()
         rows = self._db.execute("SELECT prefix, data, digest FROM parts ORDER BY rowid").fetchall()
         if (

@@ -15,6 +15,7 @@ from jigsaw_sat.running.job import GaveUp, Status
 from jigsaw_sat.running.session import Session
 from jigsaw_sat.running.strategy import Decision, Situation, decide
 from jigsaw_sat.running.task import Task
+from jigsaw_sat.support.deadline import TimeUp
 from jigsaw_sat.support.log import log, stage
 from jigsaw_sat.support.text import listed
 
@@ -40,6 +41,10 @@ def results(session: Session, task: Task, checkpoint: "Checkpoint | None" = None
         try:
             yield from attempts.results()
             return
+        except TimeUp as error:
+            if task.divisible and (advice := session.lineup.advice(task.instance)):
+                error.args = (f"{error}. {advice}",)
+            raise
         except (BackendError, GaveUp) as error:
             backends = backends[attempts.decision.backends :]
             if not backends or settings.must_split or not task.restart():

@@ -4,9 +4,18 @@ import warnings
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
+from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.errors import InvalidPuzzle, JigsawWarning, TooLarge
 from jigsaw_sat.extension.backend import Backend
-from jigsaw_sat.extension.registry import AUTO, RACE, advise_on, backends, find_backend, split_names
+from jigsaw_sat.extension.registry import (
+    AUTO,
+    RACE,
+    advise_on,
+    backends,
+    find_backend,
+    general_backends,
+    split_names,
+)
 from jigsaw_sat.running.task import Task
 from jigsaw_sat.support.text import listed
 from jigsaw_sat.support.wording import option
@@ -34,6 +43,15 @@ class Lineup:
         if not (found := tuple(b for b in backends() if b.ready or b.abilities.needs)):
             raise InvalidPuzzle("no backend is installed")
         return cls(found, is_auto=word == AUTO, is_open=True)
+
+    def advice(self, instance: Instance) -> str | None:
+        """Return what to try if time runs out, where the user has named only SAT backends."""
+        if self.is_open or not all(b.abilities.cnf for b in self.backends):
+            return None
+        others = (b.abilities for b in general_backends() if not b.abilities.cnf)
+        if any(instance.features <= it.features for it in others):
+            return f"Try {option('backend', AUTO)}, which also searches without SAT"
+        return None
 
     def able_to(self, ability: str, purpose: str) -> Self:
         """Return the lineup without the backends that lack `ability`.

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from threading import Event
-from typing import TYPE_CHECKING, Self, TypedDict
+from typing import TYPE_CHECKING, Literal, Self, TypedDict
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.extension.backend import Backend, Stats
@@ -21,7 +21,7 @@ class UnseededOptions(TypedDict, total=False):
     backend: str | Backend
     timeout: float | None
     stop: Event | None
-    presolve: bool
+    presolve: bool | Literal["propagation"]  # the last is presolve without look-ahead
     jobs: int | None
     cluster: str | None
     checkpoint: str | PathLike[str] | None
@@ -50,6 +50,7 @@ class Settings:
     """The checked options that say how to search, apart from the backends and the time limit."""
 
     presolve: bool
+    look_ahead: bool
     seed: int
     jobs: int | None
     cluster: str | None
@@ -61,13 +62,15 @@ class Settings:
         """Return the settings for the caller's options. Raise InvalidPuzzle if one is invalid."""
         if (jobs := options.get("jobs")) is not None and jobs < 1:
             raise InvalidPuzzle(f"jobs must be 1 or more, not {jobs}")
-        encoding = None
+        encoding, presolve = None, options.get("presolve", True)
         if (choice := options.get("cnf_encoding")) not in (None, "seams"):
             from jigsaw_sat.cnf.selection import find_encoding
 
             encoding = find_encoding(choice)
         return cls(
-            presolve=options.get("presolve", True),
+            presolve=bool(presolve),
+            # Stored cubes must mean the same in every release, however look-ahead is tuned.
+            look_ahead=presolve != "propagation" and options.get("checkpoint") is None,
             seed=options.get("seed") or 0,
             jobs=jobs,
             cluster=options.get("cluster"),

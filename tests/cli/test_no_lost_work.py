@@ -152,8 +152,8 @@ def test_a_name_for_stdout_adds_to_a_log(command, name, write, tmp_path):
 
 @needs_linux
 def test_a_killed_export_leaves_no_draft(write, tmp_path):
-    file = write("large.txt", planted_text(12, 20, 6))
-    with spawn("export", file, "--no-presolve", "-o", "large.cnf") as process:
-        wait_until(lambda: any(draft.stat().st_size for draft in tmp_path.glob(".*.large.cnf")))
+    file = write("large.txt", planted_text(16, 20, 6))
+    with spawn("export", file, "--no-presolve", "-o", "large.xz") as process:  # xz takes long
+        wait_until(lambda: any(draft.stat().st_size for draft in tmp_path.glob(".*.large.xz")))
         process.kill()
     wait_until(lambda: list(tmp_path.iterdir()) == [file])

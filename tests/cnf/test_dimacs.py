@@ -143,7 +143,7 @@ def test_no_proof_of_what_is_possible_or_from_a_backend_that_has_none(tmp_path):
 
 @pytest.mark.parametrize("command", [["export"], ["solve", "--backend", "cadical"]])
 def test_a_cnf_too_large_is_refused_with_its_size_and_a_way_out(command):
-    result = run(*command, input=planted_text(60, 160, 40))
+    result = run(*command, input=planted_text(60, 60, 20))
     assert (result.exit_code, result.stdout) == (2, "")
     assert re.search("about [0-9,]+ clauses .* --backend native", result.stderr)
 

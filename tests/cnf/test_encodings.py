@@ -5,16 +5,30 @@ import re
 from importlib.util import find_spec
 
 import dratify
+import numpy as np
 import pytest
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
 import jigsaw_sat as js
+from jigsaw_sat.cnf.arrays import dimacs_text
 from jigsaw_sat.cnf.selection import find_encoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.plugin import Abilities, Seams
+from jigsaw_sat.support import tuning
 from jigsaw_sat.testing import EncodingContract
-from tests.helpers import FIXTURES, expected, fixture, run, seeds, solved_box, solved_case, three
+from tests.helpers import (
+    FIXTURES,
+    expected,
+    fixture,
+    patiently,
+    planted_text,
+    run,
+    seeds,
+    solved_box,
+    solved_case,
+    three,
+)
 
 ENCODINGS = ["seams", "direct", "compact"]
 each_encoding = pytest.mark.parametrize("encoding", ENCODINGS)
@@ -57,7 +71,47 @@ def test_counts_and_decoding(seed):
 
 
 @each_encoding
-def test_boards_large_enough_for_stencils_and_the_lean_clauses(encoding):
+def test_stencils_give_the_clauses_that_the_families_do(encoding, monkeypatch):
+    texts = js.generate(5, 5, 7, seed=2), js.generate(5, 6, 200, seed=2, family="cards")
+    for puzzle in (*map(js.loads, texts), js.load(FIXTURES / "cat.txt")):
+        found = []
+        for least in (0, 10**9):
+            monkeypatch.setattr(tuning, "BULK_CLAUSES", least)
+            clauses = find_encoding(encoding)(CompiledPuzzle(puzzle).whole).clauses()
+            found.append((exported(puzzle, presolve=False, cnf_encoding=encoding), [*clauses]))
+        assert found[0] == found[1]
+
+
+def test_literals_of_any_size_are_written_as_python_writes_them():
+    sizes = [*range(1, 1200), *(10**n + it for n in range(3, 10) for it in (-1, 0, 1)), 2**31 - 1]
+    literals = [it for size in sizes for it in (size, -size, 0)]
+    expected = "".join(f"{it} {-it} 0\n" for it in sizes)
+    assert dimacs_text(np.array(literals, np.int32)) == expected
+
+
+def test_the_clauses_of_a_subclass_are_exported_beside_those_made_in_bulk(monkeypatch):
+    class Extended(find_encoding("seams")):
+        def clauses(self):
+            yield from super().clauses()
+            yield [1, 1, 1]
+
+    monkeypatch.setattr(tuning, "BULK_CLAUSES", 0)
+    text = exported(js.load(FIXTURES / "cat.txt"), presolve=False, cnf_encoding=Extended)
+    assert text.endswith("\n1 1 1 0\n")
+
+
+@pytest.mark.slow
+def test_a_named_sat_backend_that_runs_out_of_time_advises_auto():
+    def message(seconds):
+        words = "solve", "-", "--timeout", seconds, "--backend", "cadical"
+        return run(*words, input=planted_text(10, 9, 4)).stderr
+
+    found = patiently(message, 1, lambda it: "still running" in it)
+    assert "Try --backend auto" in found and "best" not in found
+
+
+@each_encoding
+def test_boards_large_enough_for_the_lean_clauses(encoding):
     for text in (js.generate(5, 5, 7, seed=2), js.generate(5, 6, 200, seed=2, family="cards")):
         counts = js.count(
             js.loads(text), backend="cadical", cnf_encoding=encoding, presolve=False, jobs=1

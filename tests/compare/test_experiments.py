@@ -42,7 +42,7 @@ def test_a_family_of_impossible_puzzles_that_need_a_search(family, colours):
     for file in Path("f").iterdir():
         stats, text = js.Stats(), file.read_text()
         with pytest.raises(js.Impossible):
-            js.solve(js.load(file), backend="native:python", stats=stats)
+            js.solve(js.load(file), backend="native:python", stats=stats, presolve="propagation")
         assert stats.placements > 16 and not stats.presolved
         assert run(*shlex.split(text.splitlines()[0])[2:]).stdout == text
     assert "something else" in run("generate", *SIZE, "--count", 1, "--seed", 7, "-o", "f").stderr

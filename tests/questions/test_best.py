@@ -248,10 +248,10 @@ def test_a_slow_machine_finds_an_easy_perfect_board_with_one_presolve(monkeypatc
     puzzle = js.loads(js.generate(40, 40, 400))
     clock, calls = [0.0], []
 
-    def slow_presolve(instance):
+    def slow_presolve(instance, look_ahead):
         calls.append(instance)
         clock[0] += 3600
-        return presolve(instance)
+        return presolve(instance, look_ahead)
 
     monkeypatch.setattr("jigsaw_sat.compiler.compiled.presolve", slow_presolve)
     monkeypatch.setattr("time.monotonic", lambda: clock[0])

@@ -181,7 +181,7 @@ def execute(statement):
             "missing",
         ),
         (execute("DROP TABLE search"), ["count"], "damaged"),
-        (execute("PRAGMA user_version = 2"), ["count"], "format version 2"),
+        (execute("PRAGMA user_version = 3"), ["count"], "format version 3"),
     ],
 )
 def test_a_checkpoint_that_will_not_do_is_refused_and_left_alone(

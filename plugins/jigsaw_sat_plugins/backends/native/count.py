@@ -22,15 +22,9 @@ def count(planner: Planner, run: Run) -> int:
         for number in range(tuning.LOOKAHEAD_COUNT_PASSES):
             planner = planner.look_ahead(run, tuning.LOOKAHEAD_WIDTHS[1], seed=number << 12)
         choice = min(choice, planner.best_order(run), key=lambda choice: choice.seconds)
-    density = (
-        choice.boards / choice.placements if choice.placements > tuning.MERGE_PLACEMENTS else 0
-    )
-    least = tuning.MERGE_DENSITY
-    if choice.search.method in ("simd_lanes", "pair_tables"):
-        least = tuning.INDIVISIBLE_DENSITY if run.order else tuning.VECTOR_MERGE_DENSITY
     # A merging count goes breadth first, so it would reach a limit late.
-    merging = density >= least and run.limit is None
-    run.indivisible = merging and density >= tuning.INDIVISIBLE_DENSITY
+    merging = choice.should_merge(is_cube=bool(run.order)) and run.limit is None
+    run.indivisible = merging and choice.density >= tuning.INDIVISIBLE_DENSITY
     search = choice.search.start(
         run.prefix,
         batched=choice.search.can_batch,

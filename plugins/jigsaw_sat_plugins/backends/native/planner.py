@@ -27,6 +27,18 @@ class Choice(NamedTuple):
         """The forecast time of the whole search, on one core."""
         return self.placements * tuning.COSTS[self.search.method] / tuning.PLACEMENTS_A_SECOND
 
+    @property
+    def density(self) -> float:
+        """The boards for each placement, or 0 if the search is too short for that to matter."""
+        return self.boards / self.placements if self.placements > tuning.MERGE_PLACEMENTS else 0
+
+    def should_merge(self, is_cube: bool = False) -> bool:
+        """Return whether boards are so dense that a count gains by merging equal partial boards."""
+        if self.search.method not in ("simd_lanes", "pair_tables"):
+            return self.density >= tuning.MERGE_DENSITY
+        least = tuning.INDIVISIBLE_DENSITY if is_cube else tuning.VECTOR_MERGE_DENSITY
+        return self.density >= least
+
 
 _by_time = attrgetter("seconds")
 _log = logging.getLogger("jigsaw_sat.native")
@@ -77,14 +89,21 @@ class Planner:
     def samples(self, run: Run) -> Iterator[Sample]:
         """Yield independent estimates of the whole search in the best order, without end.
 
-        A short real search first measures the speed. If that finishes, the estimates are exact.
+        A short real count first measures the speed. If that finishes, the estimates are exact. What
+        merging saves can't be sampled, so a count that would merge is tried too, and for longer.
         """
-        search = self.best_order(run).search
-        began = time.monotonic()
-        search.start(batched=search.can_batch, counting=True)
-        while not search.exhausted and time.monotonic() - began < tuning.TIMING_SECONDS:
-            search.advance(run)
-        each = (time.monotonic() - began) / max(search.placements, 1)
+        choice = self.best_order(run)
+        search, trials = choice.search, [(0, tuning.TIMING_SECONDS)]
+        if choice.should_merge():
+            trials.insert(0, (tuning.MERGE_BYTES, tuning.MERGE_TIMING_SECONDS))
+        for merge_bytes, seconds in trials:
+            began = time.monotonic()
+            search.start(batched=search.can_batch, counting=True, merge_bytes=merge_bytes)
+            while not search.exhausted and time.monotonic() - began < seconds:
+                search.advance(run)
+            each = (time.monotonic() - began) / max(search.placements, 1)
+            if search.exhausted:
+                break
         while search.exhausted:
             yield Sample(search.placements, each * search.placements, search.boards, 0)
         if not search.can_batch:

@@ -40,6 +40,7 @@ ANNEALING_TEMPERATURE = 0.015  # at first, a tree that is larger by this share i
 
 # Estimating
 TIMING_SECONDS = 0.25  # of real search, to measure the time of a placement
+MERGE_TIMING_SECONDS = 2.0  # for a count that merges, which often ends in that time
 ESTIMATE_SIZE = 4_000_000  # a sample's population times its cells or kinds: bounds time and memory
 LEAST_ESTIMATE_POPULATION = 1_000  # on a large board, where a smaller sample would die out
 REFERENCE_SAMPLE_SECONDS = 0.1  # of random paths go into one sample of the Python reference

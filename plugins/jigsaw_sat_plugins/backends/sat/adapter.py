@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from jigsaw_sat import InvalidPuzzle
@@ -88,9 +89,15 @@ class PySatBackend(Backend):
         return f"{self.solver or 'pysat:SOLVER, any solver'} of python-sat {version('python-sat')}"
 
     def memory(self, instance: Instance) -> int:
+        if _is_settled(instance):
+            return 0
         return encoding_memory(instance, None if instance.costs is None else Relaxed)
 
     def boards(self, instance: Instance, run: Run) -> Iterator[Board]:
+        if _is_settled(instance):
+            narrowed = instance.narrowed({c: [tile] for c, tile in run.assumptions.items()})
+            board = tuple(chain.from_iterable(map(narrowed.candidates, range(instance.cells))))
+            return filter(instance.accepts, [board])
         if "formula" not in run.cache:
             run.cache["formula"] = _formula(self, instance, run)
         formula: Formula = run.cache["formula"]
@@ -136,6 +143,11 @@ class Kissat(PySatBackend):
                 return
             found.append(formula.encoding.board(formula.solver.get_model()))
             yield found[-1]
+
+
+def _is_settled(instance: Instance) -> bool:
+    """Return whether each cell has one candidate at most, so that no formula is needed."""
+    return all(len(instance.domains[it]) <= 1 for it in set(instance.domain_of))
 
 
 def _formula(

@@ -93,6 +93,9 @@ def show_solution(
 
     With `scored`, the text says how many seams match. With `image`, an SVG is saved there too.
     """
+    # Freeing a million pieces takes half a second. A cycle leaves that to the end of the process.
+    kept: list[object] = [solution]
+    kept.append(kept)
     try:
         if wants_json():
             show_json(**whole_data(solution), **({"url": js.to_url(solution)} if url else {}))

@@ -10,6 +10,7 @@ from math import isqrt
 
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
+from jigsaw_sat.support.vectors import computed, nonzero, taken
 
 Clause = list[int]
 
@@ -103,7 +104,6 @@ def _totalizer(
 
 def stock_size(instance: Instance) -> int:
     """Estimate how many clauses are in the cardinality constraints of kinds with several copies."""
-    twins = sum(
-        max(0, min(copies, instance.cells - copies)) for copies in instance.stock if copies > 1
-    )
+    several = taken(instance.stock, nonzero(computed(lambda it: it > 1, instance.stock)))
+    twins = sum(max(0, min(copies, instance.cells - copies)) for copies in several)
     return 2 * twins * min(instance.cells, instance.placements // len(instance.stock))

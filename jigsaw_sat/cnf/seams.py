@@ -8,7 +8,6 @@ A hold or a seam colour that only one tile can make true needs no variable of it
 tile's place variable. Each family of clauses is one function.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations
@@ -20,6 +19,7 @@ from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.geometry import facing
 from jigsaw_sat.support.tuning import PAIRWISE_UP_TO
+from jigsaw_sat.support.vectors import tally
 
 
 class Seams(PlaceEncoding):
@@ -74,7 +74,7 @@ class Seams(PlaceEncoding):
     @classmethod
     def size(cls, instance: Instance) -> int:
         clauses = 9 * instance.placements + stock_size(instance)
-        for domain, cells in Counter(instance.domain_of).items():
+        for domain, cells in enumerate(tally(instance.domain_of, len(instance.domains))):
             if len(tiles := instance.domains[domain]) <= 8 * PAIRWISE_UP_TO:
                 kinds = len({instance.kind_of[tile] for tile in tiles})
                 clauses += cells * kinds**2 if kinds <= PAIRWISE_UP_TO else 0

@@ -8,11 +8,11 @@ Once a backend has chosen a tile for each cell, the catalogue deals the user's o
 """
 
 from array import array
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, chain, compress, product, repeat
-from operator import add, eq, not_
+from itertools import chain, product, repeat
 
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.compiler.palette import Palette
@@ -22,9 +22,19 @@ from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.support.bulk import narrowest, picked, places, records
-from jigsaw_sat.support.deadline import batches, check_time, timed
+from jigsaw_sat.support.deadline import check_time, timed
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, SOURCE_SIDES, in_rows, outline_sides
+from jigsaw_sat.support.machine import collector_paused
+from jigsaw_sat.support.tuning import LONG_VECTOR
+from jigsaw_sat.support.vectors import (
+    Vector,
+    computed,
+    low_bytes,
+    nonzero,
+    running_sums,
+    taken,
+    vector,
+)
 
 _TURNS = [move % 4 for move in MOVES["flip"]]
 _FLIPS = [move >= FLIPPED for move in MOVES["flip"]]
@@ -55,37 +65,38 @@ class Catalogue:
         is_first = bytearray([True]) * len(puzzle.pieces)
         for index in twins:
             is_first[index] = False
-        self.first_piece = array("I", places(is_first))
-        self.kind_of_piece = array("I", accumulate(is_first[1:], initial=0))
+        self.first_piece = nonzero(is_first)
+        self.kind_of_piece = running_sums(is_first[1:])
         self._twins: dict[int, list[int]] = defaultdict(list)
         for index, first in twins.items():
             kind = self.kind_of_piece[index] = self.kind_of_piece[first]
             self._twins[kind].append(index)
-        self.copies = array("I", [1]) * len(self.first_piece)
+        self.copies = vector([1]) * len(self.first_piece)
         for kind, others in self._twins.items():
             self.copies[kind] += len(others)
 
         # offsets[kind][move]: the tile that this move of the first piece gives, less first_tile.
         self.offsets = [tuple(self._moves)] * len(self.first_piece)
-        shown = self.offsets.copy()  # for each kind, the first move that gives each of its tiles
+        # For each kind, the first move that gives each of its tiles.
+        shown = [bytes(self._moves)] * len(self.first_piece)
         self._symmetric = {self.kind_of_piece[index] for index in self._signatures.symmetric()}
         for kind in timed(self._symmetric):
             signatures = self._signatures.of(self.first_piece[kind])
             distinct = list(dict.fromkeys(signatures))
             self.offsets[kind] = tuple(map(distinct.index, signatures))
-            shown[kind] = tuple(map(signatures.index, distinct))
+            shown[kind] = bytes(map(signatures.index, distinct))
         if puzzle.holes:
             self.offsets.append((0,) * len(self._moves))
-            shown.append((0,))
+            shown.append(bytes([0]))
             self.copies.append(puzzle.holes)
-        self.first_tile = array("I", accumulate(map(len, shown), initial=0))
-        self.move_of = array("B", bytes(chain.from_iterable(shown)))
-        # A new kind begins at each tile whose move is 0.
-        self.kind_of = array("I", accumulate(map(not_, self.move_of[1:]), initial=0))
+        self.move_of = array("B", b"".join(shown))
+        begins_kind = computed(lambda move: move == 0, self.move_of)
+        self.first_tile = nonzero(begins_kind) + vector([len(self.move_of)])
+        self.kind_of = running_sums(begins_kind[1:])
         self.hole = len(self.kind_of) - 1 if puzzle.holes else None  # the tile of a hole
         self.stock = self.copies
         if self._reused:
-            self.stock = array("I", [puzzle.rows * puzzle.columns]) * len(self.copies)
+            self.stock = vector([puzzle.rows * puzzle.columns]) * len(self.copies)
 
     def tiles_of(self, kind: int) -> range:
         return range(self.first_tile[kind], self.first_tile[kind + 1])
@@ -113,7 +124,7 @@ class Catalogue:
         """
         puzzle, palette, colours = self.puzzle, self._palette, self._colours
         frame = None if relaxed and puzzle.frame is None else palette.frame
-        masks, tiles = self._side_masks(), list(range(len(self.kind_of)))
+        masks = self._side_masks()
         # Whether the outline takes every frame edge, so that none can lie inside.
         is_tight = (
             frame is not None and palette.frame_edges <= palette.outline and not puzzle.supply
@@ -141,25 +152,27 @@ class Catalogue:
             every = product(range(16), repeat=2)
             return bytes(is_allowed(unmated, framed, outline) for unmated, framed in every)
 
-        def domain_at(outline: int) -> tuple[int, ...]:
+        def domain_at(outline: int) -> Sequence[int]:
             """Return the candidates of an unpinned cell that has these sides on the outline."""
             check_time()
             allowed = bytearray(masks.translate(allowing(outline)))
             for tile in barred:
                 allowed[tile] = False
-            return tuple(compress(tiles, allowed))
+            tiles = nonzero(allowed)
+            return tiles if len(tiles) >= LONG_VECTOR else tuple(tiles)
 
-        outlines = array("I")
+        outlines = bytearray()
         for row in range(puzzle.rows):
             if not 1 < row < puzzle.rows - 1:  # the inner rows are all alike
-                line = [
+                line = bytes(
                     outline_sides(puzzle.rows, puzzle.columns, row, column)
                     for column in range(puzzle.columns)
-                ]
+                )
             outlines.extend(line)
-        numbers = {outline: number for number, outline in enumerate(sorted(set(outlines)))}
-        domains = list(map(domain_at, numbers))
-        domain_of = array("I", map(numbers.__getitem__, outlines))
+        distinct = [it for it in range(16) if it in outlines]
+        domains = list(map(domain_at, distinct))
+        numbers = vector(bisect_left(distinct, it) for it in range(16))
+        domain_of = vector(taken(numbers, outlines))
         pinned: dict[int, set[int]] = {}
         for pin in puzzle.pins:
             cell = (pin.row - 1) * puzzle.columns + pin.column - 1
@@ -218,19 +231,18 @@ class Catalogue:
         if not self._reused:
             waiting = {kind: [i for i in some if i not in dealt] for kind, some in waiting.items()}
 
-        first_piece = self.first_piece + array("I", [0])  # a stand-in for the holes
-        cells: list[Placement | None] = []
-        for tiles in batches(board):
-            kinds, start = picked(self.kind_of, tiles), len(cells)
-            indices, moves = list(picked(first_piece, kinds)), list(picked(self.move_of, tiles))
-            for at in places(map(waiting.__contains__, kinds)):
-                if start + at not in placed:
-                    signature = self._signatures.of(indices[at])[moves[at]]
-                    twins = waiting[kinds[at]]
-                    indices[at] = twins[-1] if self._reused else twins.pop()
-                    moves[at] = self._signatures.of(indices[at]).index(signature)
-            cells += self._placements(indices, moves)
-        holes = dict.fromkeys(places(map(eq, board, repeat(self.hole))))
+        tiles, first_piece = vector(board), self.first_piece + vector([0])  # 0 stands in for holes
+        kinds = taken(self.kind_of, tiles)
+        indices, moves = vector(taken(first_piece, kinds)), vector(taken(self.move_of, tiles))
+        for cell, kind in timed(enumerate(kinds if waiting else ())):
+            if (twins := waiting.get(kind)) is not None and cell not in placed:
+                signature = self._signatures.of(indices[cell])[moves[cell]]
+                indices[cell] = twins[-1] if self._reused else twins.pop()
+                moves[cell] = self._signatures.of(indices[cell]).index(signature)
+        with collector_paused(len(board)):
+            cells: list[Placement | None] = [*self._placements(indices, moves)]
+        is_hole = computed(lambda it: it == self.hole, tiles) if self.puzzle.holes else ()
+        holes = dict.fromkeys(nonzero(is_hole))
         for cell, placement in (holes | placed).items():
             cells[cell] = placement
         grid = tuple(map(tuple, in_rows(cells, self.puzzle.columns)))
@@ -243,25 +255,24 @@ class Catalogue:
 
     def _placements(self, indices: Sequence[int], moves: Sequence[int]) -> Iterator[Placement]:
         """Return a Placement for each piece index, from 0, with the corresponding move."""
-        pieces, numbers = picked(self.puzzle.pieces, indices), map(add, indices, repeat(1))
-        return records(Placement, pieces, numbers, picked(_TURNS, moves), picked(_FLIPS, moves))
+        pieces, numbers = taken(self.puzzle.pieces, indices), computed(lambda it: it + 1, indices)
+        fields = zip(pieces, numbers, taken(_TURNS, moves), taken(_FLIPS, moves), strict=True)
+        return map(tuple.__new__, repeat(Placement), fields)  # twice as fast as Placement(...)
 
-    def _by_tile(self, of_colour: Sequence[int], typecode: str) -> "list[array[int]]":
-        """Return arrays with `of_colour[colour]` at [side][tile], for the colour shown there.
-
-        `typecode` is the type of the arrays' items.
-        """
+    @cached_property
+    def _colours(self) -> tuple[Vector, ...]:
+        """The colour that each tile shows on each side, indexed by [side][tile]."""
         puzzle, colour_of, moves = self.puzzle, self._palette.colour_of, len(self._moves)
         sides = self._signatures.sides
         if self._twins:
-            sides = [picked(labels, self.first_piece) for labels in sides]
+            sides = [taken(labels, self.first_piece) for labels in sides]
         # Begin with an entry for every move, and then drop the moves that repeat a tile.
-        found = [array(typecode, [0]) * (moves * len(self.first_piece)) for _ in SIDES]
+        found = [vector([0]) * (moves * len(self.first_piece)) for _ in SIDES]
         for flip in self._moves[::FLIPPED]:
             labels = puzzle._edge_table.labels
             labels = list(map(puzzle.fit.mirrored, labels)) if flip else labels
-            of_label = [of_colour[colour_of[label]] for label in labels]
-            unturned = [array(typecode, picked(of_label, side)) for side in timed(sides, 1)]
+            of_label = vector(map(colour_of.__getitem__, labels))
+            unturned = [vector(taken(of_label, side)) for side in sides]
             for move, side in product(self._moves[flip : flip + FLIPPED], SIDES):
                 found[side][move::moves] = unturned[SOURCE_SIDES[move][side]]
         if self._symmetric:
@@ -270,16 +281,11 @@ class Catalogue:
                 is_tile[kind * moves + move] = (
                     self.offsets[kind][move] not in self.offsets[kind][:move]
                 )
-            found = [array(typecode, compress(shown, is_tile)) for shown in timed(found, 1)]
+            tiles = nonzero(is_tile)
+            found = [vector(taken(shown, tiles)) for shown in found]
         for shown in found if puzzle.holes else ():
-            shown.append(of_colour[self._palette.wild])
-        return found
-
-    @cached_property
-    def _colours(self) -> tuple[Sequence[int], ...]:
-        """The colour that each tile shows on each side, indexed by [side][tile]."""
-        colours = range(len(self._palette.mates))
-        return tuple(self._by_tile(colours, narrowest(len(colours))))
+            shown.append(self._palette.wild)
+        return tuple(found)
 
     def _side_masks(self) -> bytes:
         """Return a byte for each tile, with the two bit masks that decide where it may lie.
@@ -288,9 +294,12 @@ class Catalogue:
         """
         framing = (self._palette.frame, self._palette.wild)
         mask = [(c in framing) | (not mates) << 4 for c, mates in enumerate(self._palette.mates)]
-        # One long integer holds a byte for each tile, so that one operation serves them all.
-        packed = sum(int.from_bytes(it) << side for side, it in enumerate(self._by_tile(mask, "B")))
-        return packed.to_bytes(len(self.kind_of))
+        masks = computed(
+            lambda it, a, b, c, d: it[a] | it[b] << 1 | it[c] << 2 | it[d] << 3,
+            *self._colours,
+            tables=[mask],
+        )
+        return low_bytes(masks)
 
 
 def pinned_moves(puzzle: Puzzle, pin: Pin) -> list[int]:

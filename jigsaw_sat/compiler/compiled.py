@@ -21,8 +21,8 @@ from jigsaw_sat.model.fits import MatchFit
 from jigsaw_sat.model.grid import Placement
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution, verify
-from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.vectors import computed, nonzero, taken, tally, vector
 
 
 class CompiledPuzzle:
@@ -63,13 +63,14 @@ class CompiledPuzzle:
         """A message that says why no board exists, if checks without search show it, or None."""
         if reason := diagnose(self.puzzle, self._palette):
             return reason
-        kind_of, placeable = self.whole.kind_of, bytearray(len(self.whole.stock))
-        for domain in timed(self.whole.domains, 1):
-            for tile in domain:
-                placeable[kind_of[tile]] = True
-        for kind, piece in enumerate(self.catalogue.first_piece):
-            if not placeable[kind] and self.whole.least(kind):
-                return f"{self.puzzle.describe(piece)} fits nowhere"
+        whole, tiles = self.whole, vector()
+        for domain in whole.domains:
+            tiles.extend(domain)
+        places = tally(taken(whole.kind_of, tiles), len(whole.stock))
+        is_unplaced = computed(lambda it: it == 0, places[: len(self.catalogue.first_piece)])
+        for kind in nonzero(is_unplaced):
+            if whole.least(kind):
+                return f"{self.puzzle.describe(self.catalogue.first_piece[kind])} fits nowhere"
         return None
 
     def broken(self, symmetry: Symmetry | None) -> Instance:

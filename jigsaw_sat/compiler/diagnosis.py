@@ -81,9 +81,8 @@ def _rim_pieces(puzzle: Puzzle, palette: Palette) -> RimPieces:
     """Return the labels of each piece that has a frame edge, by index, with None for the frame."""
     frame = {label for label in palette.counts if puzzle.is_frame(label)}
     return {
-        index: [None if label in frame else label for label in piece.edges]
-        for index, piece in timed(enumerate(puzzle.pieces))
-        if not frame.isdisjoint(piece.edges)
+        index: [None if label in frame else label for label in puzzle.pieces[index].edges]
+        for index in timed(puzzle._edge_table.pieces_with(frame))
     }
 
 

@@ -1,15 +1,14 @@
 """The Instance: a puzzle in small integers, which is all that a backend sees."""
 
-from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import call, contains
+from operator import call, contains, gt, mul
 
-from jigsaw_sat.support.bulk import picked
 from jigsaw_sat.support.deadline import no_limit
 from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST, facing
+from jigsaw_sat.support.tuning import LONG_VECTOR
+from jigsaw_sat.support.vectors import low_bytes, taken, tally, vector
 
 # One tile for each cell, row by row.
 Board = tuple[int, ...]
@@ -40,7 +39,7 @@ class Instance:
     # stock[kind]: how many copies there are of that kind.
     stock: Sequence[int]
     # Cells share candidate lists, so that a large board needs no cells x tiles memory.
-    domains: tuple[tuple[int, ...], ...]
+    domains: tuple[Sequence[int], ...]
     domain_of: Sequence[int]
     # If not empty, tiles of one kind. If that kind is used up, a copy must lie as one of these.
     required: frozenset[int] = frozenset()
@@ -85,14 +84,14 @@ class Instance:
     def tiles(self) -> int:
         return len(self.kind_of)
 
-    def candidates(self, cell: int) -> tuple[int, ...]:
+    def candidates(self, cell: int) -> Sequence[int]:
         """Return the tiles that may lie in the cell, in ascending order."""
         return self.domains[self.domain_of[cell]]
 
     @cached_property
     def placements(self) -> int:
         """The number of (cell, candidate) pairs."""
-        return sum(len(self.domains[d]) * cells for d, cells in Counter(self.domain_of).items())
+        return sum(map(mul, map(len, self.domains), tally(self.domain_of, len(self.domains))))
 
     def neighbours(self, cell: int) -> list[tuple[int, int]]:
         """Return (side, neighbouring cell) for each side of the cell that is not on the outline."""
@@ -129,7 +128,7 @@ class Instance:
         if self.costs is not None:
             return self.admits(board) and not any(self.seam_costs(board, poll))
         return self.admits(board) and all(
-            all(map(contains, picked(self.mates, ones), others))
+            all(map(contains, taken(self.mates, ones), others))
             for ones, others in self._facing_colours(board, poll)
         )
 
@@ -150,16 +149,16 @@ class Instance:
     ) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
         """Yield the board's seams in batches, each as two parallel lists of the facing colours."""
         columns = self.columns
-        block = columns * (1 + 8192 // columns)
+        block = columns * (2 + LONG_VECTOR // columns)
         for start in range(0, self.cells, block):
             poll()
-            tiles = board[start : start + block]
-            below = board[start + columns : start + columns + block]
+            tiles = vector(board[start : start + block])
+            below = vector(board[start + columns : start + columns + block])
             yield (
-                picked(self.colours[SOUTH], tiles[: len(below)]),
-                picked(self.colours[NORTH], below),
+                taken(self.colours[SOUTH], tiles[: len(below)]),
+                taken(self.colours[NORTH], below),
             )
-            east, west = (list(picked(self.colours[side], tiles)) for side in (EAST, WEST))
+            east, west = (vector(taken(self.colours[side], tiles)) for side in (EAST, WEST))
             del east[columns - 1 :: columns], west[::columns]
             yield east, west
 
@@ -179,21 +178,20 @@ class Instance:
         """
         if len(board) != self.cells or min(board) < 0 or max(board) >= self.tiles:
             return False
-        if not all(map(call, map(self._domain_tests.__getitem__, self.domain_of), board)):
+        if not all(map(call, taken(self._domain_tests, self.domain_of), board)):
             return False
-        left = array("i", self.stock)
-        for kind in map(self.kind_of.__getitem__, board):
-            left[kind] -= 1
-        if min(left) < 0:
+        used = tally(taken(self.kind_of, board), len(self.stock))
+        if any(map(gt, used, self.stock)):
             return False
         if self.required and self.required.isdisjoint(board):
-            return left[self.kind_of[min(self.required)]] > 0
+            kind = self.kind_of[min(self.required)]
+            return used[kind] < self.stock[kind]
         return True
 
     def narrowed(self, choices: Mapping[int, Iterable[int]]) -> "Instance":
         """Return a copy in which each cell in `choices` keeps only the candidates listed for it."""
         domains = list(self.domains)
-        domain_of = array("I", self.domain_of)
+        domain_of = vector(self.domain_of)
         for cell, tiles in choices.items():
             domain_of[cell] = len(domains)
             domains.append(tuple(sorted(set(tiles).intersection(self.candidates(cell)))))
@@ -206,13 +204,10 @@ class Instance:
         A wide domain is cheaper as an array of flags than as a set.
         """
 
-        def test(domain: tuple[int, ...]) -> Callable[[int], object]:
+        def test(domain: Sequence[int]) -> Callable[[int], object]:
             if 32 * len(domain) < self.tiles:
                 return frozenset(domain).__contains__
-            flags = bytearray(self.tiles)
-            for tile in domain:
-                flags[tile] = True
-            return flags.__getitem__
+            return low_bytes(tally(domain, self.tiles)).__getitem__
 
         return list(map(test, self.domains))
 

@@ -5,15 +5,13 @@ told apart on the board. Comparing them is slow, and in a large puzzle hardly an
 hashes of the edges first pick out a few suspects, and only their signatures are compared.
 """
 
-from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from operator import add, eq
 from typing import Any
 
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.support.bulk import picked, places
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import MOVES, SIDES, SOURCE_SIDES, moved_grid
+from jigsaw_sat.support.vectors import computed, nonzero, repeats, taken, vector
 
 
 class Signatures:
@@ -31,7 +29,7 @@ class Signatures:
         numbers = {label: number for number, label in enumerate(table.labels)}
         mirror = puzzle.fit.mirrored if puzzle.moves == "flip" else lambda label: label
         alike = (min(n, numbers.get(mirror(label), n)) for label, n in numbers.items())
-        self._hashes = [hash((number,)) ** 2 % 2**56 for number in alike]
+        self._hashes = vector(hash((number,)) ** 2 // 2**40 % 2**30 for number in alike)
 
     def of(self, piece: int) -> list[Any]:
         """Return a sortable value for what the piece shows after each turn or flip that is allowed.
@@ -43,20 +41,22 @@ class Signatures:
         if (face := self._puzzle.pieces[piece].face) is not None:
             return [moved_grid(face, move) for move in self._moves]
         labels = [numbers[piece] for numbers in self.sides]
-        return [picked(labels, SOURCE_SIDES[move]) for move in self._moves]
+        return [taken(labels, SOURCE_SIDES[move]) for move in self._moves]
 
     def twins(self, excluded: Collection[int]) -> dict[int, int]:
         """Return a map from each piece that is identical to an earlier one, to the first such.
 
         Pieces are compared up to the allowed moves. Those in `excluded` are nobody's twins.
         """
-        top, right, bottom, left = (picked(self._hashes, numbers) for numbers in self.sides)
-        sums = list(timed(map(add, map(add, top, right), map(add, bottom, left))))
-        shared = {total for total, pieces in Counter(sums).items() if pieces > 1}
+        sums = computed(
+            lambda it, top, right, bottom, left: it[top] + it[right] + it[bottom] + it[left],
+            *self.sides,
+            tables=[self._hashes],
+        )
         firsts: dict[Hashable, int] = {}
         return {
             piece: first
-            for piece in timed(places(map(shared.__contains__, sums)))
+            for piece in timed(repeats(sums))
             if piece not in excluded
             and (first := firsts.setdefault(min(self.of(piece)), piece)) != piece
         }
@@ -69,5 +69,7 @@ class Signatures:
         pairs = {"fixed": [], "turn": [(0, 2)], "flip": [(0, 1), (0, 2), (0, 3), (1, 3)]}
         suspects: set[int] = set()
         for pair in pairs[self._puzzle.moves]:
-            suspects.update(places(map(eq, *(picked(self._hashes, self.sides[s]) for s in pair))))
+            sides = map(self.sides.__getitem__, pair)
+            are_alike = computed(lambda it, a, b: it[a] == it[b], *sides, tables=[self._hashes])
+            suspects.update(nonzero(are_alike))
         return (piece for piece in timed(suspects) if len(set(self.of(piece))) < len(self._moves))

@@ -11,6 +11,7 @@ may keep several boards, and the least of them stands for it. A count then rathe
 and uses `burnside.py`.
 """
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
@@ -21,7 +22,7 @@ from itertools import chain, filterfalse, islice, product
 from jigsaw_sat.compiler.catalogue import Catalogue
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.support import tuning
-from jigsaw_sat.support.geometry import MOVES, compose, in_rows, moved_grid
+from jigsaw_sat.support.geometry import FLIPPED, MOVES, compose, in_rows, moved_grid
 from jigsaw_sat.support.tuning import ANCHOR_BLOCK
 
 
@@ -117,12 +118,13 @@ class Symmetry:
             return replace(instance, required=self.kept)
         return replace(instance, domains=tuple(map(self._without_dropped, instance.domains)))
 
-    def _without_dropped(self, tiles: tuple[int, ...]) -> tuple[int, ...]:
+    def _without_dropped(self, tiles: Sequence[int]) -> Sequence[int]:
         """Return the domain less the anchor's tiles that symmetry breaking forbids.
 
         A domain that loses nothing is not copied, since it may have millions of tiles.
         """
-        if self._dropped.isdisjoint(tiles):
+        first = bisect_left(tiles, min(self._dropped))
+        if self._dropped.isdisjoint(tiles[first : first + 2 * FLIPPED]):
             return tiles
         return tuple(filterfalse(self._dropped.__contains__, tiles))
 

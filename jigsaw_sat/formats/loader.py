@@ -17,6 +17,7 @@ from jigsaw_sat.model.pieces import FOUR_SIDES, Piece
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import RuleArguments, Rules, clean_label, parse_rules
 from jigsaw_sat.support.log import stage
+from jigsaw_sat.support.machine import collector_paused
 from jigsaw_sat.support.text import listed, plural, quoted
 from jigsaw_sat.support.text_input import Readable, blaming, name_of, read_whole, text_of
 
@@ -92,7 +93,8 @@ def loads(
     if not any(map(str.strip, lines)):
         raise InvalidPuzzle("the file is empty: write a line of four labels for each piece", 1)
     try:
-        puzzle = read(lines, binary=False)
+        with collector_paused(len(lines)):
+            puzzle = read(lines, binary=False)
     except InvalidPuzzle as error:
         shown = lines[error.line - 1] if 0 < (error.line or 0) <= len(lines) and error.line else ""
         if shown.strip() and quoted(shown) not in error.cause:

@@ -1,16 +1,16 @@
 """Pieces as they lie on a board, and the labels that they then show."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product, repeat
-from operator import add, le, not_
-from typing import NamedTuple
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 from jigsaw_sat.model.fits import EqualFit
 from jigsaw_sat.model.pieces import Label, Piece
 from jigsaw_sat.model.puzzle import Puzzle
-from jigsaw_sat.support.bulk import picked, places
-from jigsaw_sat.support.deadline import timed
+from jigsaw_sat.support.deadline import batches
 from jigsaw_sat.support.geometry import FLIPPED, SIDES
+from jigsaw_sat.support.tuning import LONG_VECTOR
+from jigsaw_sat.support.vectors import Vector, computed, nonzero, taken, vector
 
 
 class Placement(NamedTuple):
@@ -41,13 +41,25 @@ def shown_by_rows(
     # sources[side][move]: which of a piece's edges the move brings to that side. It is worked out
     # here anew, so that the verifier can't share a mistake with the solvers' own table.
     sources = list(zip(*(EqualFit().shown(Piece(SIDES), move) for move in range(8)), strict=True))
-    for row in timed(grid, 8):
-        starts = [4 * placed.number - 4 if placed else 0 for placed in row]
-        moves = [placed.turns % 4 + FLIPPED * placed.flipped if placed else 0 for placed in row]
-        edges = ([*map(add, starts, picked(source, moves))] for source in sources)
-        shown = [list(picked(table.labels, picked(table.numbers, side))) for side in edges]
-        for column, side in product(places(map(le, repeat(FLIPPED), moves)), shown):
-            side[column] = puzzle.fit.mirrored(side[column])
-        for column, side in product(places(map(not_, row)), shown):
-            side[column] = None
-        yield shown
+    hole = Placement(puzzle.pieces[0], 1, 0, False)  # a stand-in
+    for rows in batches(grid, 1 + LONG_VECTOR // puzzle.columns):
+        columns = len(rows[0])
+        cells = [*chain.from_iterable(rows)]
+        holes = [n for n, it in enumerate(cells) if it is None] if not all(cells) else []
+        placed: list[Any] = [it or hole for it in cells] if holes else cells
+        numbers = vector([number for _, number, _, _ in placed])
+        moves = vector([turns % 4 + (FLIPPED if flip else 0) for _, _, turns, flip in placed])
+        shown = []
+        for source in sources:
+            found = computed(_label_at, numbers, moves, tables=[table.numbers, source])
+            shown.append(list(taken(table.labels, found)))
+        for cell, side in product(nonzero(computed(lambda it: it >= FLIPPED, moves)), shown):
+            side[cell] = puzzle.fit.mirrored(side[cell])
+        for cell, side in product(holes, shown):
+            side[cell] = None
+        yield from ([it[n : n + columns] for it in shown] for n in range(0, len(cells), columns))
+
+
+def _label_at(labels: Vector, source: Vector, number: int, move: int) -> int:
+    """Return the number of the label that a piece shows, on the side whose `source` is given."""
+    return labels[4 * (number - 1) + source[move]]

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, Self, Unpack
 
 import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.costs import Cost, CostFit
-from jigsaw_sat.model.edge_table import EdgeTable
+from jigsaw_sat.model.edge_table import EdgeTable, Pieces
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
 from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
 from jigsaw_sat.model.rim import is_whole_frame, size_of_frame
@@ -53,6 +52,7 @@ class Puzzle:
                 f"supply must be {listed(SUPPLIES, last='or')}, not {self.supply!r}"
             )
         require_right_number(len(self.pieces), self.rows, self.columns, self.supply)
+        object.__setattr__(self, "pieces", Pieces.of(self.pieces))
         object.__setattr__(self, "pins", tuple(map(self._numbered, self.pins)))
         for pin in self.pins:
             self._validate_pin(pin)
@@ -139,9 +139,9 @@ class Puzzle:
         """The number of cells that stay empty because pieces are missing."""
         return self.rows * self.columns - len(self.pieces) if self.supply == MISSING else 0
 
-    @cached_property
+    @property
     def _edge_table(self) -> EdgeTable:
-        return EdgeTable(self.pieces)
+        return Pieces.of(self.pieces).table
 
     def __repr__(self) -> str:
         rules = [plural(len(self.pieces), "piece"), f"moves {self.moves}", f"fit {self.fit.name}"]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import compress, count
 from operator import attrgetter, not_
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from jigsaw_sat.model.grid import Grid, shown_by_rows
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
-from jigsaw_sat.support.bulk import places
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import SIDE_NAMES
 from jigsaw_sat.support.text import plural
@@ -53,7 +53,7 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
         """Return the indices at which the two labels neither fit nor are both the frame."""
         return [
             place
-            for place in places(map(not_, map(fits, ones, others)))
+            for place in compress(count(), map(not_, map(fits, ones, others)))
             if not (puzzle.is_frame(ones[place]) and puzzle.is_frame(others[place]))
         ]
 
@@ -79,22 +79,23 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
 def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
     """Raise WrongSolution for an unknown or repeated piece, a forbidden move, or wrong holes."""
     holes = 0
-    used = bytearray(len(puzzle.pieces) + 1)
+    count_of_pieces, moves = len(puzzle.pieces), puzzle.moves
+    used = bytearray(count_of_pieces + 1)
     for row, placements in timed(enumerate(grid), 16):
         for column, placed in enumerate(placements):
             if placed is None:
                 holes += 1
                 continue
-            fault, number, turns, flipped = None, placed.number, placed.turns, placed.flipped
-            if not 1 <= number < len(used):
+            fault, (_, number, turns, flipped) = None, placed
+            if not 1 <= number <= count_of_pieces:
                 fault = "is not in the puzzle"
             elif used[number] and puzzle.supply != REUSE:
                 fault = f"is used twice: it is also at {_first_cell(grid, number)}"
             elif turns not in (0, 1, 2, 3):
                 fault = f"has {turns} turns, not 0 to 3"
-            elif flipped and puzzle.moves != "flip":
+            elif flipped and moves != "flip":
                 fault = "is flipped, which the rules forbid"
-            elif turns and puzzle.moves == "fixed":
+            elif turns and moves == "fixed":
                 fault = "is turned, which the rules forbid"
             elif number == 1 and puzzle.upright and (turns or flipped):
                 fault = "must lie upright"

@@ -1,15 +1,17 @@
 """Drawing a solution as plain text."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, compress, repeat
-from operator import add, itemgetter
+from functools import partial
+from itertools import chain, compress
+from operator import add, attrgetter, itemgetter
+from typing import Any
 
 from jigsaw_sat.errors import WrongSolution
 from jigsaw_sat.model.grid import Placement, shown_by_rows
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution, joined_faces
-from jigsaw_sat.support.bulk import picked
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.text import listed, shortened, width
 
@@ -21,6 +23,7 @@ _SMALL_LEGEND = (
 )
 _MOST_FULL_COLUMNS = 8
 _POSE = itemgetter(2, 3)  # of a Placement: its turns, and whether it is flipped
+_NUMBER: Any = itemgetter(1)
 _FLIP_LEGEND = ", after any flip from left to right"
 
 
@@ -123,17 +126,16 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
     Labels and poses recur, so each is padded once, which matters on a large board.
     """
     grid = solution.grid
-    has_names = any(piece.name is not None for piece in solution.puzzle.pieces)
-    titles = [
-        [_title(solution.puzzle, placed, has_names) for placed in row] for row in timed(grid, 8)
-    ]
+    titles = _titles(solution)
     for row, column in marked:
         if 0 <= row < solution.rows and 0 <= column < solution.columns:
             titles[row][column] = f"*{titles[row][column]}*"
-    edges = _edges_by_rows(solution)
+    edges = edges_by_rows(solution)
     texts = {it: label_text(it) for it in set(chain.from_iterable(chain(*edges)))}
     poses = {pose: _pose_text(*pose) for pose in set(map(_POSE, filter(None, chain(*grid))))}
-    label, title = max(map(width, texts.values())), max(map(width, chain(*titles)))
+    is_ascii = all(map(str.isascii, map("".join, titles)))
+    label = max(map(width, texts.values()))
+    title = max(map(len if is_ascii else width, chain(*titles)))
     inner = max(2 * label + title + 4, 2 + max(map(len, poses.values()), default=0))
     centred = {it: _centred(text, inner) for it, text in texts.items()}
     starts = {it: text + " " * (label - width(text)) for it, text in texts.items()}
@@ -142,38 +144,51 @@ def _board(solution: Solution, marked: Cells) -> Iterator[str]:
 
     def lines_of(row: int) -> list[Iterable[str]]:
         tops, rights, bottoms, lefts = edges[row]
-        padded = map(_centred, titles[row], repeat(inner - 2 * label))
-        middles = map(
-            "".join, zip(picked(starts, lefts), padded, picked(ends, rights), strict=True)
-        )
+        room = inner - 2 * label
+        centre = f"{{:^{room}}}".format if is_ascii else partial(_centred, room=room)
+        padded = map(centre, titles[row])
+        parts = map(starts.__getitem__, lefts), padded, map(ends.__getitem__, rights)
+        middles = map("".join, zip(*parts, strict=True))
         turns = [poses[_POSE(placed)] if placed else " " * inner for placed in grid[row]]
-        return [picked(centred, tops), middles, turns, picked(centred, bottoms)]
+        return [map(centred.__getitem__, tops), middles, turns, map(centred.__getitem__, bottoms)]
 
     return _ruled(map(lines_of, range(solution.rows)), inner, solution, "|", "-", "+")
 
 
-def _edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
+def edges_by_rows(solution: Solution) -> list[Sequence[Sequence[Label]]]:
     """Return the labels that the board shows, indexed by [row][side][column].
 
     Rows are read in bulk, except those with a hole or with a piece that is not the puzzle's.
     """
-    numbers = range(1, len(solution.puzzle.pieces) + 1)
-    ordinary = [all(placed and placed.number in numbers for placed in row) for row in solution.grid]
+
+    def is_ordinary(row: Sequence[Placement | None]) -> bool:
+        numbers = [*map(_NUMBER, row)] if all(row) else [0]
+        return min(numbers) > 0 and max(numbers) <= len(solution.puzzle.pieces)
+
+    ordinary = [*map(is_ordinary, solution.grid)]
     in_bulk = shown_by_rows(solution.puzzle, compress(solution.grid, ordinary))
     return [
         next(in_bulk)
-        if is_ordinary
+        if ordinary[row]
         else list(zip(*(solution.edges(row, c) for c in range(solution.columns)), strict=True))
-        for row, is_ordinary in enumerate(ordinary)
+        for row in range(solution.rows)
     ]
 
 
-def _title(puzzle: Puzzle, placed: Placement | None, has_names: bool) -> str:
+def _titles(solution: Solution) -> list[list[str]]:
+    """Return the text in the middle of each cell, row by row."""
+    puzzle, rows = solution.puzzle, timed(solution.grid, 8)
+    if puzzle.source.numbers or {*map(attrgetter("name"), puzzle.pieces)} != {None}:
+        return [[_title(puzzle, it) for it in row] for row in rows]
+    return [[f"#{it.number}" if it else "hole" for it in row] for row in rows]
+
+
+def _title(puzzle: Puzzle, placed: Placement | None) -> str:
     """Return the text in the middle of a cell: the piece's number and any name, or "hole"."""
     if not placed:
         return "hole"
     number = puzzle.number_of(placed.number - 1)
-    if has_names and placed.piece.name not in (None, str(number)):
+    if placed.piece.name not in (None, str(number)):
         return f"#{number} ({shortened(str(placed.piece.name))})"
     return f"#{number}"
 
@@ -206,17 +221,21 @@ def _ruled(
     Each of `rows` is some lines, and each line has a text `inner` wide for each cell. `bar`, `dash`
     and `cross` are the characters of the rules.
     """
-    rules = [[dash * inner + cross] * solution.columns for _ in range(solution.rows + 1)]
-    bars = [[bar] * solution.columns for _ in range(solution.rows)]
+    rule = [dash * inner + cross] * solution.columns
+    rules: dict[int, list[str]] = defaultdict(rule.copy)
+    bars: dict[int, list[str]] = defaultdict(lambda: [bar] * solution.columns)
     for (row, column), (next_row, _) in wrong_seams(solution):
         if row == next_row:
             bars[row][column] = "X"
         else:
             rules[next_row][column] = "X" * inner + cross
     for row, lines in enumerate(rows):
-        yield cross + "".join(rules[row])
-        yield from (bar + "".join(map(add, cells, bars[row])) for cells in lines)
-    yield cross + "".join(rules[-1])
+        yield cross + "".join(rules.get(row, rule))
+        if row in bars:
+            yield from (bar + "".join(map(add, cells, bars[row])) for cells in lines)
+        else:
+            yield from (f"{bar}{bar.join(cells)}{bar}" for cells in lines)
+    yield cross + "".join(rule)
 
 
 def _pose_text(turns: int, flipped: bool) -> str:

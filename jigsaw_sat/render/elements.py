@@ -1,5 +1,6 @@
 """Builders of SVG and HTML elements. ElementTree writes them, and so escapes the users' text."""
 
+from collections.abc import Iterable
 from xml.etree.ElementTree import Element, tostring
 
 from jigsaw_sat.render.bidi import drawable, is_right_to_left
@@ -47,6 +48,18 @@ def glyph(x: float, y: float, character: str, size: float) -> Element:
 def direction(words: str) -> str | None:
     """Return the text's SVG `direction` attribute: "rtl", or None for left to right."""
     return "rtl" if is_right_to_left(words) else None
+
+
+def markup(*elements: Element) -> str:
+    """Return the elements as XML. Where the same ones recur, that is far quicker to repeat."""
+    return "".join(tostring(it, encoding="unicode") for it in elements)
+
+
+def enclosing(outer: Element, inner: Iterable[str]) -> str:
+    """Return an element as XML, with the `inner` markup after its own children."""
+    whole = tostring(outer, encoding="unicode", short_empty_elements=False)
+    start, mark, end = whole.rpartition("</")
+    return "".join([start, *inner, mark, end])
 
 
 def to_xml(root: Element) -> str:

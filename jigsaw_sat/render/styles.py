@@ -35,7 +35,7 @@ def colour_numbers(puzzle: Puzzle) -> dict[Label, int]:
     """Return a colour number for each label but the frame's. Labels that fit share a number."""
     numbers: dict[Label, int] = {}
     fresh = 0
-    for label in dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges):
+    for label in puzzle._edge_table.labels:
         if not puzzle.is_frame(label):
             shared = (numbers[mate] for mate in puzzle.fit.mates(label) if mate in numbers)
             numbers[label] = next(shared, fresh)

@@ -1,6 +1,7 @@
 """Drawing solutions as SVG. Colour only repeats what a label, a shape or a hatch already says."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from jigsaw_sat.model.grid import Placement
@@ -8,11 +9,12 @@ from jigsaw_sat.model.pieces import Edge, Label, Shape, full_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.solution import Solution, joined_faces
 from jigsaw_sat.render import styles
-from jigsaw_sat.render.board import Cells, face_span, wrong_seams
+from jigsaw_sat.render.board import Cells, edges_by_rows, face_span, wrong_seams
 from jigsaw_sat.render.cards import Cards, is_plain_by_default, piece_name
-from jigsaw_sat.render.elements import element, glyph, svg, text, to_xml
+from jigsaw_sat.render.elements import element, enclosing, glyph, markup, svg, text
 from jigsaw_sat.render.lettering import fitted_lines, length
 from jigsaw_sat.render.styles import INK, PAPER, TOWARDS
+from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import FLIPPED, MOVES, SIDES, Cell, outline_sides
 from jigsaw_sat.support.text import clipped, shortened, width
 
@@ -51,10 +53,11 @@ def to_svg(solutions: Puzzle | Solution | Sequence[Solution], marked: Cells = ()
         text_anchor="middle",
         role="img",
     )
+    groups = []
     for number, solution in enumerate(boards):
-        place = f"translate({number * pitch + _MARGIN} {_MARGIN})"
-        drawing.append(element("g", *draw(solution, marked), transform=place))
-    return to_xml(drawing)
+        group = element("g", transform=f"translate({number * pitch + _MARGIN} {_MARGIN})")
+        groups += ["\n", enclosing(group, draw(solution, marked))]
+    return enclosing(drawing, [*groups, "\n"]) + "\n"
 
 
 def _as_pinned(puzzle: Puzzle) -> Solution:
@@ -101,8 +104,8 @@ def _wrong_seam(box: Box, is_below: bool, thick: int, colour: str) -> Element:
     )
 
 
-def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
-    """Yield the SVG elements of a picture puzzle's solution: cells, marks and characters."""
+def _picture(solution: Solution, marked: Cells) -> Iterator[str]:
+    """Yield the SVG markup of a picture puzzle's solution: cells, marks and characters."""
     puzzle = solution.puzzle
     # A shared line belongs to both pieces, so their seam runs through the middle of it.
     inset = 0.5 if puzzle.borders == "shared" else 0
@@ -122,17 +125,26 @@ def _picture(solution: Solution, marked: Cells) -> Iterator[Element]:
             name = placed and placed.piece.name
             tooltip = [element("title", shortened(str(name)))] if name else []
             fill = "#e9f1f8" if (row + column) % 2 else "#fbf7ec"
-            yield _rectangle(box(row, column), *tooltip, fill=fill, stroke="#a9b4c0")
+            yield markup(_rectangle(box(row, column), *tooltip, fill=fill, stroke="#a9b4c0"))
     # Only a tint, since a hatch or a line would hide the characters.
-    yield from (_rectangle(box(*cell), class_="ambiguous", fill=_HIGHLIGHT) for cell in marked)
+    yield markup(*(_rectangle(box(*cell), class_="ambiguous", fill=_HIGHLIGHT) for cell in marked))
     for cell, other in sorted(wrong_seams(solution)):
-        yield _wrong_seam(box(*cell), other[0] > cell[0], 12, _PALE_WRONG)
-    drawn = element("g", font_family=styles.MONOSPACE, fill=INK)
-    for y, line in enumerate(joined_faces(solution)):
-        for x, it in enumerate(line):
-            if it != " ":
-                drawn.append(glyph((x + 0.5) * _CHARACTER_WIDTH, (y + 0.5) * _LINE_HEIGHT, it, 18))
-    yield drawn
+        yield markup(_wrong_seam(box(*cell), other[0] > cell[0], 12, _PALE_WRONG))
+
+    @cache
+    def drawn(character: str) -> tuple[float, str]:
+        """Return how far a character's baseline is below its middle, and its other markup."""
+        made = glyph(0, 0, character, 18)
+        del made.attrib["x"]
+        return float(made.attrib.pop("y")), markup(made).removeprefix("<text")
+
+    texts = [
+        f'<text x="{(x + 0.5) * _CHARACTER_WIDTH:g}" y="{(y + 0.5) * _LINE_HEIGHT + drop:g}"{rest}'
+        for y, line in enumerate(joined_faces(solution))
+        for x, (drop, rest) in enumerate(map(drawn, line))
+        if line[x] != " "
+    ]
+    yield enclosing(element("g", font_family=styles.MONOSPACE, fill=INK), texts)
 
 
 def _box(cell: Cell, inset: int = 0) -> Box:
@@ -140,20 +152,20 @@ def _box(cell: Cell, inset: int = 0) -> Box:
     return cell[1] * _CELL + inset, cell[0] * _CELL + inset, _CELL - 2 * inset, _CELL - 2 * inset
 
 
-def _pieces(solution: Solution, marked: Cells) -> Iterator[Element]:
-    """Yield the SVG elements of a board of labelled pieces, with its mismatches and marks."""
+def _pieces(solution: Solution, marked: Cells) -> Iterator[str]:
+    """Yield the SVG markup of a board of labelled pieces, with its mismatches and marks."""
     is_plain = is_plain_by_default(solution.puzzle) and not solution.puzzle.holes
     shapes, words = (_as_cards if is_plain else _in_colour)(solution)
     yield from shapes
     for cell, other in sorted(wrong_seams(solution)):
-        yield _wrong_seam(_box(cell), other[0] > cell[0], 8 if is_plain else 20, _WRONG)
+        yield markup(_wrong_seam(_box(cell), other[0] > cell[0], 8 if is_plain else 20, _WRONG))
     for cell in marked:
         outline = {"stroke": INK, "stroke_width": "3", "stroke_dasharray": "8 4"}
-        yield _rectangle(_box(cell, 3), class_="ambiguous", fill="url(#hatch)", **outline)
-    yield element("g", *words, font_family=styles.SANS, fill=INK)
+        yield markup(_rectangle(_box(cell, 3), class_="ambiguous", fill="url(#hatch)", **outline))
+    yield enclosing(element("g", font_family=styles.SANS, fill=INK), words)
 
 
-def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
+def _as_cards(solution: Solution) -> tuple[list[str], list[str]]:
     """Return (shapes, texts) that draw the board as its printed cards.
 
     The cards hold their own text, so the second list is empty.
@@ -167,45 +179,60 @@ def _as_cards(solution: Solution) -> tuple[list[Element], list[Element]]:
             there = f"translate({column * _CELL} {row * _CELL}) scale({_CELL / 100})"
             card = cards.card(placed.piece, placed.move, piece_name(placed.piece, placed.number))
             drawn.append(element("g", card, transform=there))
-    return [drawn], []
+    return [markup(drawn)], []
 
 
-def _in_colour(solution: Solution) -> tuple[list[Element], list[Element]]:
+def _in_colour(solution: Solution) -> tuple[list[str], list[str]]:
     """Return (shapes, texts) that draw the board with a coloured triangle for each edge.
 
-    The texts are to be drawn last, on top of everything.
+    The texts are to be drawn last, on top of everything. Each label is drawn once for each side,
+    about the origin, and its markup is then moved to every cell that shows it.
     """
     puzzle = solution.puzzle
     numbers = styles.colour_numbers(puzzle)
     half = _CELL // 2
-    shapes, blanks, tabs, words = (list[Element]() for _ in range(4))
-    for row, placements in enumerate(solution.grid):
-        for column, placed in enumerate(placements):
-            x, y = column * _CELL + half, row * _CELL + half
-            for (dx, dy), label in zip(TOWARDS, solution.edges(row, column), strict=True):
-                edge_x, edge_y = x + dx * half, y + dy * half
-                fill = styles.tint(numbers.get(label)) if placed else PAPER
-                ends = (f"{edge_x + s * dy * half},{edge_y + s * dx * half}" for s in (1, -1))
-                points = " ".join([f"{x},{y}", *ends])
-                shapes.append(
-                    element("polygon", points=points, fill=fill, stroke=PAPER, stroke_width=0.8)
-                )
-                shape = styles.shape_of(puzzle, label) if placed else Shape.FLAT
-                if shape is Shape.OUTWARD:
-                    tabs += _tab(edge_x, edge_y, dx, dy, fill)
-                elif shape is Shape.INWARD:
-                    blanks += _tab(edge_x, edge_y, -dx, -dy, PAPER)
-                if not isinstance(label, Edge):
-                    words.append(_label(x, y, dx, dy, label))
-            if placed:
-                words += _badge(x, y, placed)
-            elif puzzle.holes:
-                words.append(text(x, y, "hole", 14, font_style="italic"))
+
+    @cache
+    def edge(side: int, label: Label, is_laid: bool) -> tuple[str, str, str, str]:
+        """Return the markup of an edge's triangle, blank, tab and text."""
+        dx, dy = TOWARDS[side]
+        x, y = dx * half, dy * half
+        fill = styles.tint(numbers.get(label)) if is_laid else PAPER
+        points = " ".join(["0,0", *(f"{x + s * dy * half},{y + s * dx * half}" for s in (1, -1))])
+        shape = styles.shape_of(puzzle, label) if is_laid else Shape.FLAT
+        return (
+            markup(element("polygon", points=points, fill=fill, stroke=PAPER, stroke_width=0.8)),
+            markup(*_tab(x, y, -dx, -dy, PAPER)) if shape is Shape.INWARD else "",
+            markup(*_tab(x, y, dx, dy, fill)) if shape is Shape.OUTWARD else "",
+            "" if isinstance(label, Edge) else markup(_label(dx, dy, label)),
+        )
+
+    badge = cache(lambda *how: markup(*_badge(*how)))
+
+    def middle(placed: Placement | None) -> str:
+        """Return the markup of a piece's badge. Numbers of one length share all but their text."""
+        if not placed:
+            return markup(text(0, 0, "hole", 14, font_style="italic")) if puzzle.holes else ""
+        name = piece_name(placed.piece, placed.number)
+        if not (name.isascii() and name.isdecimal()):
+            return badge(name, placed.turns, placed.flipped)
+        zeros = "0" * len(name)
+        return badge(zeros, placed.turns, placed.flipped).replace(f">{zeros}<", f">{name}<")
+
+    shapes, blanks, tabs, words = layers = [list[str]() for _ in range(4)]
+    for row, shown in timed(enumerate(edges_by_rows(solution)), 8):
+        for column, (placed, *labels) in enumerate(zip(solution.grid[row], *shown, strict=True)):
+            there = f'<g transform="translate({column * _CELL + half} {row * _CELL + half})">'
+            parts = [*map("".join, zip(*map(edge, SIDES, labels, [bool(placed)] * 4), strict=True))]
+            parts[-1] += middle(placed)
+            for layer, part in zip(layers, parts, strict=True):
+                if part:
+                    layer.append(f"{there}{part}</g>")
     wide, high = puzzle.columns * _CELL, puzzle.rows * _CELL
     seams = [f"M0 {row * _CELL}h{wide}" for row in range(puzzle.rows + 1)]
     seams += [f"M{column * _CELL} 0v{high}" for column in range(puzzle.columns + 1)]
     grid = element("path", d="".join(seams), stroke=INK, stroke_width=2, stroke_linecap="square")
-    return [*shapes, grid, *blanks, *tabs], words
+    return [*shapes, markup(grid), *blanks, *tabs], words
 
 
 def _tab(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
@@ -219,32 +246,30 @@ def _tab(x: int, y: int, dx: int, dy: int, fill: str) -> list[Element]:
     ]
 
 
-def _label(x: int, y: int, dx: int, dy: int, label: Label) -> Element:
-    """Return an edge label as SVG, for the side towards (dx, dy) of the cell centred at (x, y).
+def _label(dx: int, dy: int, label: Label) -> Element:
+    """Return an edge label as SVG, for the side towards (dx, dy) of a cell about the origin.
 
     It runs along its edge, clear of any tab, and is never upside down.
     """
     words = clipped(full_text(label))
     if width(shortened(words)) <= 2:
-        return text(x + 41 * dx, y + 41 * dy, words, 15)
+        return text(41 * dx, 41 * dy, words, 15)
     lines = [line for line, *_ in fitted_lines(words, 14, 11, is_bottom=dy > 0)]
-    there = f"translate({x} {y}) rotate({90 * dx}) scale({_CELL / 100}) translate(-50 -50)"
+    there = f"rotate({90 * dx}) scale({_CELL / 100}) translate(-50 -50)"
     return element("g", *lines, transform=there)
 
 
-def _badge(x: int, y: int, placed: Placement) -> list[Element]:
-    """Return the elements of a badge at (x, y) with the piece's name or number.
+def _badge(name: str, turns: int, flipped: bool) -> list[Element]:
+    """Return the elements of a badge about the origin, with a piece's name or number.
 
     A pointer shows where the piece's top edge lies, and is hollow if the piece is flipped.
     """
-    name = piece_name(placed.piece, placed.number)
     size = min(14, 36 / (length(name) or 1))
     half = max(16, size * length(name) / 2 + 3)
-    fill, stroke = (PAPER, INK) if placed.flipped else (INK, PAPER)
-    pointer = f"M{x - 6} {y + 1 - (half if placed.turns % 2 else 16):g}l6 -8l6 8z"
-    turn = f"rotate({90 * placed.turns} {x} {y})"
+    fill, stroke = (PAPER, INK) if flipped else (INK, PAPER)
+    pointer = f"M-6 {1 - (half if turns % 2 else 16):g}l6 -8l6 8z"
     return [
-        element("path", d=pointer, transform=turn, fill=fill, stroke=stroke),
-        _rectangle((x - half, y - 16, 2 * half, 32), rx=16, fill=PAPER, stroke=INK),
-        text(x, y, name, size, font_weight="bold"),
+        element("path", d=pointer, transform=f"rotate({90 * turns})", fill=fill, stroke=stroke),
+        _rectangle((-half, -16, 2 * half, 32), rx=16, fill=PAPER, stroke=INK),
+        text(0, 0, name, size, font_weight="bold"),
     ]

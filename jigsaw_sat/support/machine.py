@@ -1,10 +1,13 @@
 """The cores and memory that this process may use, and the memory that it has used."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
+
+from jigsaw_sat.support.tuning import LONG_VECTOR
 
 
 @cache
@@ -61,3 +64,22 @@ def peak_memory() -> int | None:
 
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return None
+
+
+@contextmanager
+def collector_paused(objects: int) -> Iterator[None]:
+    """Pause Python's cyclic garbage collector, in a block that makes so many lasting objects.
+
+    It would scan a million new pieces again and again, and double the time. For a few, it runs on.
+    """
+    if objects < LONG_VECTOR or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        if not gc.get_freeze_count():  # this moves them to the oldest generation, with no scan
+            gc.freeze()
+            gc.unfreeze()
+        gc.enable()

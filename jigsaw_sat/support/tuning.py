@@ -46,6 +46,7 @@ CLUSTER_WORKERS_SECONDS = 20.0  # workers that start along with the search take 
 CLUSTER_POLL_SECONDS = 1.0  # between questions to the scheduler, which has other things to do
 
 # Compiling
+LONG_VECTOR = 2**16  # numbers: the work on a board with shorter ones ends before NumPy is imported
 WIDE_DOMAIN = 1024  # longer candidate lists stay shared between cells, which keeps memory linear
 PRESOLVE_WORK = 300_000  # tiles looked at: about 50 ms, after which a search does better
 PRESOLVED_TILES = 20_000  # with more, the compiled backtracker is quicker without presolve

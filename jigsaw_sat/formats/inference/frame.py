@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from operator import itemgetter
 
+from jigsaw_sat.model.edge_table import Pieces
 from jigsaw_sat.model.fits import Fit
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.rim import RimPieces, broken_ring, framed_on_opposite_sides, too_few_corners
@@ -26,7 +27,7 @@ class Rim:
         The pieces have their labels in the order written. All of ORDERS are tried, unless `rules`
         state an edge order.
         """
-        self.frame, self.size, self._pieces, self._rules = frame, size, pieces, rules
+        self.frame, self.size, self._pieces, self._rules = frame, size, Pieces.of(pieces), rules
         self._orders = [rules.edge_order] if rules.edge_order else ORDERS
 
     def best_order(self, fit: Fit) -> str:
@@ -60,7 +61,7 @@ class Rim:
     def _framed(self) -> list[list[str | None]]:
         """The labels of each piece that has a frame edge, as written, with None for the frame."""
         frame = self.frame
-        framed = (piece.edges for piece in self._pieces if frame in piece.edges)
+        framed = (self._pieces[it].edges for it in self._pieces.table.pieces_with([frame]))
         return [[None if label == frame else label for label in edges] for edges in framed]
 
     def _clockwise(self, order: str) -> RimPieces:
@@ -100,7 +101,9 @@ def looks_framed(pieces: Sequence[Piece], frame: str, rows: int, columns: int) -
     Four pieces should have it twice, and the rest of the rim once. In a set of 16 or more pieces, a
     typo or so is allowed.
     """
-    found = Counter(piece.edges.count(frame) for piece in pieces)
+    framed = Pieces.of(pieces).table.pieces_with([frame])
+    found = Counter(pieces[it].edges.count(frame) for it in framed)
+    found[0] = len(pieces) - found.total()
     wanted = Counter({0: (rows - 2) * (columns - 2), 1: 2 * (rows + columns) - 8, 2: 4})
     # Among a dozen pieces, any label may nearly make a rim by chance.
     typos = 0 if len(pieces) < 16 else 1 + len(pieces) // 100

@@ -8,12 +8,14 @@ from functools import partial
 from itertools import chain, permutations
 from math import isqrt
 from operator import itemgetter
+from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.inference import spelling
 from jigsaw_sat.formats.inference.fit import GuessedFit, guessed_fit, several_readings, surplus
 from jigsaw_sat.formats.inference.frame import ORDERS, Rim, looks_framed, possible_rims
 from jigsaw_sat.formats.inference.trial_search import has_board
+from jigsaw_sat.model.edge_table import Pieces
 from jigsaw_sat.model.fits import EqualFit, Fit
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.puzzle import Puzzle
@@ -150,7 +152,7 @@ class _Guesser:
             for name, value in unsaid.items()
             if getattr(rules, name) is None
         ]
-        pieces = tuple(reordered(self._pieces, order, CLOCKWISE))
+        pieces = Pieces.of(reordered(self._pieces, order, CLOCKWISE))
         source = Source(
             assumptions=(*assumptions, *guessed.assumptions),
             typos=tuple(spelling.typos(pieces, self._counts, guessed.fit)),
@@ -174,8 +176,8 @@ class _Guesser:
 
     def _set_pieces(self, pieces: Sequence[Piece]) -> None:
         """Replace the pieces, and count their labels anew."""
-        self._pieces = pieces
-        self._counts = Counter(chain.from_iterable(piece.edges for piece in timed(pieces)))
+        self._pieces = Pieces.of(pieces)
+        self._counts: Counter[Any] = self._pieces.table.counts
 
     def _respell(self, meant: Mapping[str, str]) -> list[str]:
         """Respell the labels in the pieces and the rules, and return assumptions that say so."""

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.inference.frame import possible_rims
 from jigsaw_sat.formats.piece_list import packed
 from jigsaw_sat.formats.piece_list.row_types import Columns, as_size, labels_of, pieces_of
 from jigsaw_sat.formats.piece_list.table import Row
+from jigsaw_sat.model.edge_table import Pieces
 from jigsaw_sat.model.pieces import Piece
 from jigsaw_sat.model.rules import Rules, parse_rules, plain_label
 from jigsaw_sat.model.size import board_size
@@ -28,7 +29,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
 
-def pieces_in(reading: Reading, rules: Rules) -> tuple[list[Piece], list[int]]:
+def pieces_in(reading: Reading, rules: Rules) -> tuple[Pieces, list[int]]:
     """Return the pieces in the reading's rows, and the indices of those that an `@` pins."""
     return pieces_of(_unpacked(reading, rules), reading.columns)
 
@@ -64,7 +65,7 @@ def fits_a_board(reading: Reading, rules: Rules) -> bool:
     return True
 
 
-def with_size(reading: Reading, rules: Rules, pieces: list[Piece]) -> Rules:
+def with_size(reading: Reading, rules: Rules, pieces: Sequence[Piece]) -> Rules:
     """Return the rules with any board size that the file's size line or layout gives.
 
     Raise InvalidPuzzle if the pieces make no board. If there is just one too many, the message asks
@@ -120,7 +121,7 @@ def _sized_rules(reading: Reading, rules: Rules, pieces: Sequence[Piece]) -> Rul
     """
     rules = _with_size_line(reading, rules, len(pieces))
     frame = rules.with_family().frame
-    counts = Counter(chain.from_iterable(piece.edges for piece in pieces))
+    counts: Counter[Any] = Pieces.of(pieces).table.counts
     wanted = plain_label(frame or "0")
     edges = sum(
         n for label, n in counts.items() if wanted in label and plain_label(label) == wanted

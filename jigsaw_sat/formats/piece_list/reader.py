@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
+from operator import attrgetter
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.inference.halves import stem
@@ -195,12 +196,12 @@ def _read_as(rows: list[Row], taken: set[int], doubtful: set[int]) -> Reading:
         else:
             break
         start = place + 1
-    for row in islice(rows, start, None):
-        if row.line in taken or not row.like_comment:
-            found.body.append(row)
-        elif row.line in doubtful:
-            found.notes.append(f"line {row.line} is a comment")
-    if not found.header and _is_numbered([r for r in found.body if r.line not in doubtful]):
+    found.body = rows[start:]
+    if comments := {row.line for row in filter(attrgetter("like_comment"), found.body)} - taken:
+        found.body = [row for row in found.body if row.line not in comments]
+        found.notes += [f"line {line} is a comment" for line in sorted(comments & doubtful)]
+    undoubted = [r for r in found.body if r.line not in doubtful] if doubtful else found.body
+    if not found.header and _is_numbered(undoubted):
         found.columns = _NUMBERED
         found.notes.append("the first column numbers the pieces")
     if found.header and len(widths := {len(row.cells) for row in found.body[:_SAMPLE]}) == 1:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.piece_list.table import Row
+from jigsaw_sat.model.edge_table import Pieces
 from jigsaw_sat.model.pieces import FOUR_SIDES, OTHER_SHAPES, Piece, plain_pieces
 from jigsaw_sat.model.rules import CLOCKWISE, clean_label, plain_label
 from jigsaw_sat.support.deadline import timed
@@ -102,23 +102,22 @@ def labels_of(row: Row, columns: Columns) -> Sequence[str]:
     return [cells[place] for place in columns.sides if place < len(cells) and cells[place]]
 
 
-def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[int]]:
+def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[Pieces, list[int]]:
     """Return a Piece for each row, and the indices of those that an `@` pins.
 
     Raise InvalidPuzzle for a row that does not have four labels.
     """
     clean = cache(clean_label)
-    cells_in_use = set(chain.from_iterable(map(attrgetter("cells"), timed(rows))))
-    is_plain = all(
-        cell.removeprefix("-").isalnum() and clean(cell) == cell for cell in cells_in_use
-    )
-    if is_plain and {columns.width, *map(len, map(attrgetter("cells"), rows))} == {4}:
-        return plain_pieces([row.cells for row in rows], map(attrgetter("line"), rows)), []
+    cells: Sequence[Any] = [*map(attrgetter("cells"), rows)]
+    if {columns.width, *map(len, cells)} == {4}:
+        plain = Pieces(plain_pieces(cells, map(attrgetter("line"), rows)))
+        labels: Sequence[Any] = plain.table.labels
+        if all(it.removeprefix("-").isalnum() and clean(it) == it for it in labels):
+            return plain, []
     pieces: list[Piece] = []
     pinned = []
     for row in timed(rows):
-        labels: Sequence[str] = row.cells
-        name = None
+        labels, name = row.cells, None
         if not (len(labels) == columns.width == 4 and all(labels) and labels[3].isalnum()):
             (cells, is_pinned), labels = _cells_of_piece(row, columns), labels_of(row, columns)
             if len(labels) != 4:
@@ -128,7 +127,7 @@ def pieces_of(rows: Sequence[Row], columns: Columns) -> tuple[list[Piece], list[
             if columns.name is not None and columns.name < len(cells):
                 name = cells[columns.name].rstrip(":") or None
         pieces.append(Piece(map(clean, labels), name=name, line=row.line))
-    return pieces, pinned
+    return Pieces(pieces), pinned
 
 
 def _why_no_piece(cells: Sequence[str], labels: Sequence[str], columns: Columns) -> str:

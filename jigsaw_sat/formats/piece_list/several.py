@@ -4,6 +4,7 @@ Each puzzle stands under its own size line. There may be a count of them on top,
 """
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from jigsaw_sat.errors import InvalidPuzzle
@@ -38,7 +39,7 @@ def chosen_rows(rows: list[Row], flag: int | None, number: int | None) -> list[R
     A piece with labels missing looks like a size line. So a file is taken to hold several puzzles
     only if it begins with their count, or each size line is followed by just that many pieces.
     """
-    short = (place for place, row in enumerate(rows) if len(row.cells) < 4 or not row.cells[3])
+    short = [n for n, it in enumerate(map(attrgetter("cells"), rows)) if len(it) < 4 or not it[3]]
     # Four characters with no space between them are a packed piece.
     starts = [n for n in short if len(rows[n].cells[0]) < 4 and as_size(rows[n])]
     end = len(rows)

@@ -8,12 +8,11 @@ import csv
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, repeat
+from itertools import chain, count, islice, repeat
 from typing import Any, NamedTuple
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.rules import RULE_NAMES, Rules, parse_rules
-from jigsaw_sat.support.bulk import records
 from jigsaw_sat.support.deadline import batches
 from jigsaw_sat.support.text import listed, quoted
 
@@ -53,14 +52,14 @@ def read_table(lines: Sequence[str]) -> Table:
     stated: dict[str, Any] = {}
     rows: list[Row] = []
     rule_lines, delimiter = {}, _delimiter(lines)
-    numbered = enumerate(lines, 1)
-    for batch in batches(numbered):
-        numbers, texts = zip(*batch, strict=True)
+    later, numbers = iter(lines), count(1)
+    for texts in batches(later):
         if plain := _plain_cells(texts):
-            rows += records(Row, numbers, plain, repeat(False))
+            fields = zip(islice(numbers, len(plain)), plain, repeat(False))
+            rows += map(tuple.__new__, repeat(Row), fields)  # twice as fast as Row(...)
             continue
-        unread = iter(batch)
-        for number, line in unread:
+        unread, numbered = (zip(it, numbers, strict=False) for it in (texts, later))
+        for line, number in unread:
             if not _SPECIAL.search(line):
                 cells = line.split()
             elif _COMMENT.match(line := line.strip(" ")) or _MARKDOWN_RULE.fullmatch(line):
@@ -69,7 +68,7 @@ def read_table(lines: Sequence[str]) -> Table:
                 rule_lines[rule] = number
                 continue
             else:
-                cells = _cells(line, number, delimiter, (it for _, it in chain(unread, numbered)))
+                cells = _cells(line, number, delimiter, (it for it, _ in chain(unread, numbered)))
             if any(cells):
                 like_comment = cells[0][:1] == "#" or line.lstrip()[:2] in ("c", "c ", "C ")
                 rows.append(Row(number, tuple(map(sys.intern, cells)), like_comment))

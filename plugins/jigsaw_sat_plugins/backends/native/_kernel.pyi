@@ -1,5 +1,7 @@
 """The interface of the compiled kernel. Arrays are bytes of native 32-bit words, unless noted."""
 
+from array import array
+
 def engines() -> list[str]:
     """Return the names of the engines that this processor can run, the fastest last."""
 
@@ -7,7 +9,7 @@ def instance(
     *,
     engine: str,
     columns: int,
-    colours: bytes,  # four for each tile
+    colours: array[int],  # four for each tile
     kind_of: bytes,
     stock: bytes,
     mates: tuple[bytes, bytes],  # where each colour's list starts, and the lists

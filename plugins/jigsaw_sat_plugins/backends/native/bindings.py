@@ -3,20 +3,26 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, count
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from jigsaw_sat.plugin import Board, Instance, Run
 from jigsaw_sat_plugins.backends.native import _kernel, tuning
 
 
+def _array(numbers: Iterable[int]) -> "array[int]":
+    """Return the numbers as an array of unsigned 32-bit words, with no copy if they are one."""
+    is_words = isinstance(numbers, array) and numbers.typecode == "I"
+    return cast("array[int]", numbers) if is_words else array("I", numbers)
+
+
 def _words(numbers: Iterable[int]) -> bytes:
     """Return the numbers as the bytes of unsigned 32-bit words."""
-    return array("I", numbers).tobytes()
+    return _array(numbers).tobytes()
 
 
 def _lists(lists: Sequence[Sequence[int]]) -> tuple[bytes, bytes]:
     """Return the offset at which each list starts, and all the lists joined, both as words."""
-    return _words(accumulate(map(len, lists), initial=0)), _words(chain.from_iterable(lists))
+    return _words(accumulate(map(len, lists), initial=0)), b"".join(map(_array, lists))
 
 
 class Order(NamedTuple):
@@ -41,14 +47,12 @@ class KernelInstance:
         self.instance = instance
         colours = array("I", [0]) * (4 * instance.tiles)
         for side, shown in enumerate(instance.colours):
-            colours[side::4] = array("I", shown)
-        packed = colours.tobytes()
-        del colours  # it may be large
+            colours[side::4] = _array(shown)
         run.poll()
         self.handle = _kernel.instance(
             engine=engine or _kernel.engines()[-1],
             columns=instance.columns,
-            colours=packed,
+            colours=colours,
             kind_of=_words(instance.kind_of),
             stock=_words(instance.stock),
             mates=_lists(instance.mates),

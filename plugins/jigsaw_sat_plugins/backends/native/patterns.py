@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 
 Cell = tuple[int, int]
 # A pattern yields each (row, column) of a board of some height and width once.
@@ -25,7 +26,7 @@ def laid(pattern: Pattern, rows: int, columns: int, view: int = 0) -> Sequence[i
     if view & 1:
         rows, columns, across, down = columns, rows, down, across
     cells = pattern(rows, columns)
-    return array("I", (first + row * down + column * across for row, column in cells))
+    return array("I", [first + row * down + column * across for row, column in cells])
 
 
 def band(depth: int) -> Pattern:
@@ -39,8 +40,8 @@ def band(depth: int) -> Pattern:
     def pattern(height: int, width: int) -> Iterator[Cell]:
         side = min(depth, height, width)
         for step in range(side):
-            yield from ((row, step) for row in range(step))
-            yield from ((step, column) for column in range(step + 1))
+            yield from zip(range(step), repeat(step))
+            yield from zip(repeat(step), range(step + 1))
         yield from ((row, column) for column in range(side, width) for row in range(side))
         yield from ((row, column) for row in range(side, height) for column in range(width))
 

@@ -26,9 +26,12 @@ static void *refuse(const char *why) {
   return NULL;
 }
 
-/* Returns how many 32-bit words a bytes object holds, or NONE if it is ragged or too long. */
+/* Returns how many 32-bit words a buffer holds, or NONE if it is none, ragged or too long. */
 static u32 word_count(PyObject *bytes) {
-  Py_ssize_t size = PyBytes_Size(bytes);
+  Py_buffer view;
+  if (PyObject_GetBuffer(bytes, &view, PyBUF_SIMPLE)) return NONE;
+  const Py_ssize_t size = view.len;
+  PyBuffer_Release(&view);
   return size % 4 || size / 4 > MAX_WORDS ? NONE : (u32)(size / 4);
 }
 
@@ -39,7 +42,13 @@ static u32 *words(PyObject *bytes, u64 count, u64 bound) {
     return refuse("an array has the wrong length");
   u32 *copy = malloc((count + 1) * sizeof *copy);
   if (!copy) return (void *)PyErr_NoMemory();
-  memcpy(copy, PyBytes_AsString(bytes), count * sizeof *copy);
+  Py_buffer view;
+  if (PyObject_GetBuffer(bytes, &view, PyBUF_SIMPLE)) {
+    free(copy);
+    return NULL;
+  }
+  memcpy(copy, view.buf, count * sizeof *copy);
+  PyBuffer_Release(&view);
   for (u64 i = 0; i < count; i++)
     if (copy[i] >= bound) {
       free(copy);
@@ -87,7 +96,7 @@ static PyObject *instance_new(PyObject *Py_UNUSED(module), PyObject *args, PyObj
   int columns, copies, frame, seams, rim, corners;
   PyObject *colour, *kind_of, *stock, *mate_start, *mates, *domain_start, *domain_tiles, *domain_of,
       *spends_spare;
-  if (!PyArg_ParseTupleAndKeywords(args, named, "$siSSS(SS)(SS)S(Si)(iiii)", names, &name, &columns,
+  if (!PyArg_ParseTupleAndKeywords(args, named, "$siOSS(SS)(SS)S(Si)(iiii)", names, &name, &columns,
                                    &colour, &kind_of, &stock, &mate_start, &mates, &domain_start,
                                    &domain_tiles, &domain_of, &spends_spare, &copies, &frame,
                                    &seams, &rim, &corners))

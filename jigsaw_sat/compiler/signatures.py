@@ -6,12 +6,13 @@ hashes of the edges first pick out a few suspects, and only their signatures are
 """
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support.deadline import timed
 from jigsaw_sat.support.geometry import MOVES, SIDES, SOURCE_SIDES, moved_grid
-from jigsaw_sat.support.vectors import computed, nonzero, repeats, taken, vector
+from jigsaw_sat.support.vectors import computed, nonzero, repeats, vector
 
 
 class Signatures:
@@ -41,7 +42,7 @@ class Signatures:
         if (face := self._puzzle.pieces[piece].face) is not None:
             return [moved_grid(face, move) for move in self._moves]
         labels = [numbers[piece] for numbers in self.sides]
-        return [taken(labels, SOURCE_SIDES[move]) for move in self._moves]
+        return [itemgetter(*SOURCE_SIDES[move])(labels) for move in self._moves]
 
     def twins(self, excluded: Collection[int]) -> dict[int, int]:
         """Return a map from each piece that is identical to an earlier one, to the first such.

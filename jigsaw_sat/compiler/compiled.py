@@ -78,7 +78,7 @@ class CompiledPuzzle:
         return symmetry.broken(self.whole) if symmetry else self.whole
 
     def reduced(
-        self, symmetry: Symmetry | None, with_presolve: bool, look_ahead: bool = False
+        self, symmetry: Symmetry | None, with_presolve: bool, look_ahead: int = 0
     ) -> Instance:
         """Return the instance to search: after symmetry breaking and, if asked, presolve.
 

@@ -28,11 +28,11 @@ _OUTSIDE = -1  # in place of a neighbour beyond the outline, and of its colour
 class LookAhead:
     """Breadth-first searches of one instance, which share their tables and a limit of work."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, work_per_cell: int) -> None:
         self._instance = instance
         self._tables: dict[tuple[int, int | None, int | None], _Table] = {}
         self._widest = min(tuning.LOOKAHEAD_WIDTH_PER_CELL * instance.cells, tuning.LOOKAHEAD_WIDTH)
-        self.work_left = tuning.LOOKAHEAD_WORK_PER_CELL * instance.cells
+        self.work_left = work_per_cell * instance.cells
 
     def survivors(
         self, corner: Corner, candidates: Callable[[int], Container[int]]

@@ -38,16 +38,17 @@ class Contradiction(Exception):
     looked_ahead: bool = False
 
 
-def presolve(instance: Instance, look_ahead: bool = False) -> Instance:
+def presolve(instance: Instance, look_ahead: int = 0) -> Instance:
     """Return an instance with the same boards, and smaller domains.
 
+    `look_ahead` is the work for each cell that look-ahead may take, and 0 leaves it out.
     Raise Contradiction if that proves that there is no board.
     """
     state = _Presolve(instance)
     state.propagate()
     if look_ahead:
         try:
-            state.look_ahead()
+            state.look_ahead(look_ahead)
         except Contradiction as found:
             found.looked_ahead = True
             raise
@@ -81,9 +82,9 @@ class _Presolve:
             if not self._queue:
                 break
 
-    def look_ahead(self) -> None:
+    def look_ahead(self, work_per_cell: int) -> None:
         """Look ahead from each corner in turn, until none gains anything or the work runs out."""
-        search, fruitless = LookAhead(self._instance), 0
+        search, fruitless = LookAhead(self._instance, work_per_cell), 0
         for corner in cycle(CORNERS):
             if fruitless == len(CORNERS) or search.work_left < 0 or not self._open_cells():
                 return

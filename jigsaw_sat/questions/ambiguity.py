@@ -10,7 +10,8 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, differences
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.enumeration import Listing, first_boards
+from jigsaw_sat.questions.enumeration import Listing
+from jigsaw_sat.questions.nearby import sampled_others
 from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
 from jigsaw_sat.running.session import Session, start_session
@@ -48,12 +49,9 @@ def _settled(solution: Solution, session: Session, cells: Sequence[int]) -> Iter
     """
     compiled = CompiledPuzzle(solution.puzzle)
     board, symmetry = compiled.catalogue.board(solution), compiled.symmetry
-    others = [
-        symmetry.aligned(found, board)
-        for _, found in first_boards(session, compiled, tuning.SAMPLED_SOLUTIONS)
-    ]
+    others, is_all = sampled_others(session, compiled, board, tuning.SAMPLED_SOLUTIONS)
     moves = Counter(chain.from_iterable(differences(board, other) for other in others))
-    if len(others) < tuning.SAMPLED_SOLUTIONS:
+    if is_all:
         return [cell for cell in cells if cell not in moves]
 
     kind_of = compiled.whole.kind_of

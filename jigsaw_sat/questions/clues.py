@@ -10,7 +10,7 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import differences
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.enumeration import first_boards
+from jigsaw_sat.questions.nearby import sampled_others
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support import tuning
@@ -32,15 +32,13 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
         return Pin(placed.number, row + 1, column + 1, placed.turns, placed.flipped)
 
     def rivals(cells: Sequence[int], enough: int) -> list[list[int]]:
-        """Find up to `enough` solutions with `cells` pinned, and return where each differs.
+        """Find up to `enough` other solutions with `cells` pinned, and return where each differs.
 
         Each list has the cells that would rule out one other solution, if they were pinned too.
         """
         compiled = CompiledPuzzle(replace(puzzle, pins=(*puzzle.pins, *map(pin, cells))))
         board = compiled.catalogue.board(solution)
-        others = (
-            compiled.symmetry.aligned(b, board) for _, b in first_boards(session, compiled, enough)
-        )
+        others, _ = sampled_others(session, compiled, board, enough)
         differing = ([c for c in differences(board, other) if placements[c]] for other in others)
         return list(filter(None, differing))
 
@@ -50,6 +48,6 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
             pinned.append(Counter(chain(*found)).most_common(1)[0][0])
         for cell in pinned[:-1]:
             fewer = [other for other in pinned if other != cell]
-            if not rivals(fewer, 2):
+            if not rivals(fewer, 1):
                 pinned = fewer
     return tuple(map(pin, sorted(pinned)))

@@ -5,18 +5,21 @@ with the same outline can change places. Both are found by indexing every small 
 outline.
 """
 
+import math
 from collections.abc import Iterator
-from itertools import chain, product
+from itertools import chain, islice, product
 from typing import NamedTuple, Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
-from jigsaw_sat.compiler.instance import Board
+from jigsaw_sat.compiler.instance import Board, Instance
+from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import JigsawError
 from jigsaw_sat.model.solution import Solution
 from jigsaw_sat.questions.enumeration import Listing
+from jigsaw_sat.questions.incumbent import briefly
 from jigsaw_sat.questions.preparation import reduced, resuming
 from jigsaw_sat.running import driver
-from jigsaw_sat.running.session import start_session
+from jigsaw_sat.running.session import Session, start_session
 from jigsaw_sat.running.settings import Options
 from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
@@ -40,15 +43,49 @@ def other_solution(solution: Solution, **options: Unpack[Options]) -> Solution |
     with session.deadline:
         compiled = CompiledPuzzle(solution.puzzle)
         board = compiled.catalogue.board(solution)
-        same = set(compiled.symmetry.images(board))
-        for other in _rearrangements(compiled, board):
-            if other not in same and compiled.whole.accepts(other):
-                return compiled.solution(other, None)
+        for other in _nearby(compiled, board):
+            return compiled.solution(other, None)
         with resuming(session, compiled, "list") as (symmetry, checkpoint):
-            instance = reduced(session, compiled, symmetry)
-            task = Listing(instance, symmetry, 2, next(filter(instance.admits, sorted(same))))
+            task = _beyond(board, reduced(session, compiled, symmetry), symmetry, 1)
             found = list(driver.results(session, task, checkpoint))
         return next((compiled.solution(other, name) for name, other in found), None)
+
+
+def sampled_others(
+    session: Session, compiled: CompiledPuzzle, board: Board, most: int
+) -> tuple[list[Board], bool]:
+    """Return some solutions other than the board's, and whether they are known to be all.
+
+    There is at least one if any exists, and up to `most` if they come cheaply. Each is turned as a
+    whole to agree best with the board.
+    """
+    symmetry, found, is_all = compiled.symmetry, list[Board](), False
+    instance = reduced(session, compiled, symmetry)
+    work = tuning.SAMPLING_WORK + tuning.FIRST_SOLVE_WORK_PER_CELL * instance.cells
+    with briefly(session, math.inf, work) as brief:
+        task = _beyond(board, instance, symmetry, most)
+        found.extend(it for _, it in driver.results(brief, task))
+        is_all = not task.settled
+    if not is_all:
+        found += islice(_nearby(compiled, board), most - len(found))
+    if not (found or is_all):
+        found += (it for _, it in driver.results(session, _beyond(board, instance, symmetry, 1)))
+    return [symmetry.aligned(it, board) for it in found], is_all or not found
+
+
+def _beyond(board: Board, instance: Instance, symmetry: Symmetry, others: int) -> Listing:
+    """Return the task of finding so many solutions besides that of `board`."""
+    known = next(filter(instance.admits, sorted(symmetry.images(board))))
+    return Listing(instance, symmetry, 1 + others, known)
+
+
+def _nearby(compiled: CompiledPuzzle, board: Board) -> Iterator[Board]:
+    """Yield boards of other solutions, which differ from this one in a small block or two."""
+    seen = set(compiled.symmetry.images(board))
+    for other in _rearrangements(compiled, board):
+        if other not in seen and compiled.whole.accepts(other):
+            seen.add(other)
+            yield other
 
 
 def finds_other_quickly(solution: Solution, seconds_spent: float) -> bool:

@@ -9,8 +9,8 @@ from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.compiler.symmetry import Symmetry
 from jigsaw_sat.errors import Impossible
 from jigsaw_sat.running.session import Session
+from jigsaw_sat.support import tuning
 from jigsaw_sat.support.deadline import check_time
-from jigsaw_sat.support.tuning import LOOKAHEAD_TILES, PRESOLVED_TILES
 
 if TYPE_CHECKING:
     from jigsaw_sat.running.checkpoint import Checkpoint
@@ -45,9 +45,12 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     Raise Impossible if this shows that there is no board. The session's time so far is recorded as
     presolve time.
     """
-    stats, settings = session.meter.stats, session.settings
-    presolve = settings.presolve and not _is_quicker_without(session, compiled, PRESOLVED_TILES)
-    look_ahead = settings.look_ahead and not _is_quicker_without(session, compiled, LOOKAHEAD_TILES)
+    stats, settings, tiles = session.meter.stats, session.settings, compiled.whole.tiles
+    presolve, look_ahead = settings.presolve, settings.look_ahead * tuning.LOOKAHEAD_WORK_PER_CELL
+    if settings.checkpoint is None and _is_led_by_backtracker(session):  # cubes rely on presolve
+        presolve = presolve and tiles <= tuning.PRESOLVED_TILES
+        brief = tuning.BRIEF_LOOKAHEAD_WORK_PER_CELL if tiles <= tuning.LOOKAHEAD_TILES else 0
+        look_ahead = min(look_ahead, brief)
     try:
         instance = compiled.reduced(symmetry, presolve, look_ahead)
         stats.presolved = presolve and instance.placements == instance.cells
@@ -60,18 +63,11 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     return instance
 
 
-def _is_quicker_without(session: Session, compiled: CompiledPuzzle, most_tiles: int) -> bool:
-    """Return whether to skip a step of presolve, on a board of more than `most_tiles`.
+def _is_led_by_backtracker(session: Session) -> bool:
+    """Return whether a compiled backtracker searches first: a backend that can `count` and `find`.
 
-    There, the step takes longer than the whole search of the compiled backtracker, which is the
-    leader that can `count` and `find`. A checkpoint's cubes rely on presolve, though.
+    Its whole search of an easy board takes less time than presolve does in Python.
     """
     lineup = session.lineup
     leader = lineup.backends[0].abilities
-    return (
-        compiled.whole.tiles > most_tiles
-        and session.settings.checkpoint is None
-        and (lineup.is_auto or len(lineup.backends) == 1)
-        and leader.count
-        and leader.find
-    )
+    return (lineup.is_auto or len(lineup.backends) == 1) and leader.count and leader.find

@@ -51,6 +51,7 @@ WIDE_DOMAIN = 1024  # longer candidate lists stay shared between cells, which ke
 PRESOLVE_WORK = 300_000  # tiles looked at: about 50 ms, after which a search does better
 PRESOLVED_TILES = 20_000  # with more, the compiled backtracker is quicker without presolve
 LOOKAHEAD_TILES = 4_000  # and with more, it is quicker without look-ahead
+BRIEF_LOOKAHEAD_WORK_PER_CELL = 25  # before that backtracker, which soon does the same itself
 PRESOLVE_WORK_PER_CELL = 150  # enough more to finish any board whose edges have one mate each
 LOOKAHEAD_WIDTH = 50_000  # partial boards at once, which take some tens of megabytes
 LOOKAHEAD_WIDTH_PER_CELL = 12  # with more partial boards, they seldom become few again
@@ -69,6 +70,7 @@ LACKING_COLOURS_UP_TO = 32  # `compact` forbids each colour that a piece lacks, 
 
 # Questions
 SAMPLED_SOLUTIONS = 12  # so many solutions guide the choice of a pin, and are quick to find
+SAMPLING_WORK = 1_000_000  # placements for those: where they take more, one other solution must do
 WINNING_BOARDS = 3  # a check needs only two, so a racer that has three is well into a listing
 REMEMBERED_BOARDS = 256  # by any listing: more than all racers give before one of them has won
 REMEMBERED_TILES = 1_000_000  # in the boards that a listing knows again: some tens of megabytes

@@ -29,8 +29,7 @@ def test_no_corner_or_budget_drops_a_tile_that_brute_force_uses(seed, monkeypatc
     whole = compiled.whole
     for corner, most in zip(CORNERS * 3, [1] * 4 + [4] * 4 + [10**6] * 4, strict=True):
         monkeypatch.setattr(tuning, "LOOKAHEAD_WIDTH_PER_CELL", most)
-        monkeypatch.setattr(tuning, "LOOKAHEAD_WORK_PER_CELL", 8 * most)
-        found = LookAhead(whole).survivors(corner, whole.candidates)
+        found = LookAhead(whole, 8 * most).survivors(corner, whole.candidates)
         assert all(used[cell] <= tiles for cell, tiles in found.items())
         if most > 100 and not whole.required:
             assert found == dict(enumerate(used)) if all(used) else not all(found.values())
@@ -49,7 +48,7 @@ def test_exports_checkpoints_and_contests_only_propagate(tmp_path):
     puzzle, stats = js.load(file), [js.Stats() for _ in range(3)]
     options = [{}, {"presolve": False}, {"checkpoint": tmp_path / "c"}]
     for own, more in zip(stats, options, strict=True):
-        js.solve(puzzle, stats=own, jobs=1, **more)
+        js.solve(puzzle, backend="glucose", stats=own, jobs=1, **more)
     assert [it.presolved for it in stats] == [True, False, False]
     js.export(puzzle, text := io.StringIO())
     assert text.getvalue().count("c place") > 10 * 49

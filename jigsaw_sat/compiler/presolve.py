@@ -84,24 +84,26 @@ class _Presolve:
 
     def look_ahead(self, work_per_cell: int) -> None:
         """Look ahead from each corner in turn, until none gains anything or the work runs out."""
-        search, fruitless = LookAhead(self._instance, work_per_cell), 0
+        search, fruitless, cells = LookAhead(self._instance, work_per_cell), 0, self._instance.cells
         for corner in cycle(CORNERS):
-            if fruitless == len(CORNERS) or search.work_left < 0 or not self._open_cells():
+            is_settled = all(len(self._sets[it]) == 1 for it in set(self._state))
+            if is_settled or fruitless == len(CORNERS) or search.work_left < 0:
                 return
-            before = self._open_cells()
-            found = search.survivors(corner, lambda cell: self._sets[self._state[cell]])
+            found = search.survivors(corner, self._candidates)
+            fruitless += 1
+            # Unless a cell is settled, the few tiles that go are not worth domains of their own.
+            settles = (len(it) < min(2, len(self._candidates(cell))) for cell, it in found.items())
+            if len(found) < cells and not any(settles):
+                continue
             for cell, tiles in found.items():
                 self._narrow(cell, self._intern(tiles))
-            if len(found) == self._instance.cells:  # each tile that is left lies on a whole board
+            if len(found) == cells:  # each tile that is left lies on a whole board
                 return
-            if self._open_cells() < before:
-                self._work_left = max(self._work_left, 0) + tuning.PRESOLVE_WORK // 10
-                self.propagate()
-            fruitless = 1 if self._open_cells() < before else fruitless + 1
+            fruitless, self._work_left = 1, max(self._work_left, tuning.PRESOLVE_WORK // 10)
+            self.propagate()
 
-    def _open_cells(self) -> int:
-        """Return the number of cells that have several candidates."""
-        return sum(n for it, n in Counter(self._state).items() if len(self._sets[it]) > 1)
+    def _candidates(self, cell: int) -> frozenset[int]:
+        return self._sets[self._state[cell]]
 
     def result(self) -> Instance:
         """Return the instance with the domains as they are now."""

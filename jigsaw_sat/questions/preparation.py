@@ -49,8 +49,9 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     presolve, look_ahead = settings.presolve, settings.look_ahead * tuning.LOOKAHEAD_WORK_PER_CELL
     if settings.checkpoint is None and _is_led_by_backtracker(session):  # cubes rely on presolve
         presolve = presolve and tiles <= tuning.PRESOLVED_TILES
-        brief = tuning.BRIEF_LOOKAHEAD_WORK_PER_CELL if tiles <= tuning.LOOKAHEAD_TILES else 0
-        look_ahead = min(look_ahead, brief)
+        # With pins, the backtracker looks ahead by itself, and in better orders.
+        is_useful = tiles <= tuning.LOOKAHEAD_TILES and not compiled.puzzle.pins
+        look_ahead = min(look_ahead, tuning.BRIEF_LOOKAHEAD_WORK_PER_CELL * is_useful)
     try:
         instance = compiled.reduced(symmetry, presolve, look_ahead)
         stats.presolved = presolve and instance.placements == instance.cells

@@ -1,11 +1,12 @@
 """The sections on the main jobs: pictures, text art, hard boards and counts."""
 
+import random
 import sys
 from itertools import product
 
 from art import cut, framed
 from clued import clued
-from harness import HERE, IMPORTS, OURS, medians, planted, public, rowscan, saved, timed
+from harness import HERE, IMPORTS, OURS, SCRATCH, medians, planted, public, rowscan, saved, timed
 
 import jigsaw_sat as js
 from jigsaw_sat_plugins.backends.native import ENGINES
@@ -78,4 +79,44 @@ def encoding_time():
             print(f"{name} {file.name}: {it.seconds:.2f} s, {ratio}, {it.megabytes:.0f} MB")
 
 
+def sat_scale():
+    """The SAT backends on easy large boards, over `native`; and on dense pictures, over `auto`."""
+    recipes = [(30, 90, 30), (30, 70, 20), (60, 150, 40), (200, 600, 200)]
+    cases = [(recipe, planted(*recipe, 2), "native") for recipe in recipes]
+    for letters, size in ("ab", 6), ("abc", 4):
+        rng, side = random.Random(size), 15 * (size - 1) + 1
+        lines = ["#" + "".join(rng.choices(letters, k=side - 2)) + "#" for _ in range(side - 2)]
+        text = js.cut("\n".join(["#" * side, *lines, "#" * side]), size, unique=False)
+        cases.append(((letters, size), saved(letters, text), "auto"))
+    for name, file, baseline in cases:
+        backends = baseline, "cadical", "glucose"
+        base, *ours = medians(3, *(([OURS, "solve", "--backend", it, file],) for it in backends))
+        figures = (f"{it.seconds / base.seconds:.1f}x in {it.megabytes:.0f} MB" for it in ours)
+        print(name, f"{baseline} {base.seconds:.2f} s:", *figures)
+    export = timed([OURS, "export", "--no-presolve", cases[0][1]])
+    print(f"export of {cases[0][0]}: {export.seconds:.1f} s, {export.megabytes:.0f} MB")
+
+
+def dominoes():
+    """Counting the domino tilings up to turns, over the count of the same boards of fixed tiles."""
+    turning = saved("turning", "frame: 0\nreuse: yes\n1 0 0 0\n")
+    tiles = "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n"
+    fixed = saved("fixed", f"frame: 0\nreuse: yes\nmoves: fixed\n{tiles}")
+    for side in (8, 10, 12):
+        size = "--rows", side, "--columns", side
+        base, ours = medians(3, *(([OURS, "count", *size, it],) for it in (fixed, turning)))
+        print(f"{side}x{side}: {ours.seconds / base.seconds:.1f}x,", *ours.output.split()[:4])
+
+
+def large_commands():
+    """Other commands on 40,000 pieces, over `solve`."""
+    file = planted(200, 600, 200, 2)
+    others = [["solve", "--image", SCRATCH / "a.svg"], ["check"], ["count"], ["hint"], ["best"]]
+    base, *ours = medians(3, *(([OURS, *it, file],) for it in (["solve"], *others)))
+    print(f"solve: {base.seconds:.2f} s")
+    for words, it in zip(others, ours, strict=True):
+        print(*words[:2], f"{it.seconds / base.seconds:.1f}x, {it.megabytes:.0f} MB")
+
+
 SECTIONS = [small, art, exhaustive, planted_hard, clues, encoding_time]
+SECTIONS += [sat_scale, dominoes, large_commands]

@@ -27,6 +27,8 @@ _FINE_BLUR = (0.7, 60)  # the last blur's sigma, in points: at least, and for a 
 _OFFSETS = np.linspace(-1.75, 2.75, 10)
 _MOST_LOGIT = 20  # the sigmoid is flat beyond this, and the exponential could overflow
 
+_Box = tuple[slice, slice]  # rows and columns
+
 
 class Blob(NamedTuple):
     """A connected region that the network takes for a piece."""
@@ -51,20 +53,18 @@ def blobs_in(logits: Floats, width: float) -> list[Blob]:
     blobs = []
     large, labels, boxes = _components(binary, _DUST * width**2)
     for label in large:
-        left, top, wide, high, size = boxes[label].tolist()
-        rows = slice(max(0, top - _MARGIN), top + high + _MARGIN)
-        box = rows, slice(max(0, left - _MARGIN), left + wide + _MARGIN)
-        own, corner = labels[box] == label, complex(box[1].start, box[0].start)
-        is_alone = size <= _PAIR * width**2
+        box, is_alone = _around(boxes[label], _MARGIN), bool(boxes[label, 4] <= _PAIR * width**2)
+        own = labels[box] == label
         regions = [] if is_alone else _watershed(own, logits[CORE][box], width)
-        for region in regions or [np.ones_like(own)]:
-            contour = _largest_contour(_without_notches(own & region, width))
-            x, y = (contour[:, 0] + [box[1].start, box[0].start]).T
+        for part, region in regions or [(np.s_[0:, 0:], np.ones_like(own))]:
+            left, top = box[1].start + part[1].start, box[0].start + part[0].start
+            contour = _largest_contour(_without_notches(own[part] & region, width))
+            x, y = (contour[:, 0] + [left, top]).T
             at_edges = np.sum([x == 0, y == 0, x == binary.shape[1] - 1, y == len(binary) - 1], 1)
             rough = _rough_outline(contour, width)
-            outline, clarity = _subpixel_outline(rough, mask[box] * region, width)
+            outline, clarity = _subpixel_outline(rough, mask[box][part] * region, width)
             is_cut = at_edges.max() > _GRAZE * width
-            blobs.append(Blob(outline + corner, is_cut, clarity, is_alone))
+            blobs.append(Blob(outline + complex(left, top), is_cut, clarity, is_alone))
     return blobs
 
 
@@ -91,15 +91,22 @@ def _components(mask: MatLike, least: float) -> tuple[Indices, MatLike, MatLike]
     return np.flatnonzero(boxes[1:, 4] > least) + 1, labels, boxes
 
 
-def _watershed(own: Mask, logits: Floats, width: float) -> list[Mask]:
-    """Split a blob of touching pieces into a mask for each, by flooding it from their cores.
+def _around(component: Indices, margin: int) -> _Box:
+    """Return the rows and columns within a margin round a row of `_components`' boxes."""
+    left, top, wide, high = component[:4].tolist()
+    rows = slice(max(0, top - margin), top + high + margin)
+    return rows, slice(max(0, left - margin), left + wide + margin)
+
+
+def _watershed(own: Mask, logits: Floats, width: float) -> list[tuple[_Box, Mask]]:
+    """Split a blob of touching pieces into a box and a mask for each, by flooding from their cores.
 
     This is a marker-based watershed on a flat relief. `own` is the blob's mask, and `logits` are
     those of its cores. With fewer than two cores, the list is empty.
     """
     masks = ((own & (logits > it)).view(np.uint8) for it in _CORE_LEVELS)
     found = (_components(it, _LEAST_CORE * width**2) for it in masks)
-    cores, labels, _ = max(found, key=lambda it: len(it[0]))
+    cores, labels, boxes = max(found, key=lambda it: len(it[0]))
     if len(cores) < 2:
         return []
     # The cores flood the blob, so a tab stays with its own piece, however near another is.
@@ -107,7 +114,8 @@ def _watershed(own: Mask, logits: Floats, width: float) -> list[Mask]:
     for step in range(round(width / 2)):
         is_free = (owners == 0) & (own | (step >= round(width / 2) - _SPILL))
         owners[is_free] = cv2.dilate(owners, np.ones((3, 3), np.uint8))[is_free]
-    return [owners == core for core in cores]
+    reached = [_around(boxes[it], round(width / 2) + _MARGIN) for it in cores]
+    return [(box, owners[box] == core) for box, core in zip(reached, cores, strict=True)]
 
 
 def _without_notches(mask: Mask, width: float) -> MatLike:

@@ -125,7 +125,7 @@ charset_option = click.option(
     "--encoding", metavar="NAME", help="The file's text encoding, if it is not recognised."
 )
 presolve_option = click.option(
-    "--presolve/--no-presolve", default=True, help="Propagate forced moves first (the default)."
+    "--presolve/--no-presolve", default=True, help="First drop what no board can use (default)."
 )
 timeout_option = click.option(
     "--timeout", type=click.FloatRange(min=0), metavar="SECONDS", help="Give up after this long."

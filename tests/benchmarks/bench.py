@@ -100,16 +100,6 @@ def encoding():
         print(f"{name} {ours:.2f} s, CP-SAT {theirs:.2f} s: {theirs / ours:.1f}x faster")
 
 
-def one_mate():
-    """The SAT backends on 100x100 pieces whose edges have one mate each."""
-    file = planted(100, 19404, 396, 1)
-    for backend in ("cadical", "glucose"):
-        stats = js.Stats()
-        js.solve(js.load(file), backend=backend, stats=stats)
-        ours = timed([OURS, "solve", "--backend", backend, file])
-        print(f"{backend} {ours.seconds:.1f} s, {stats.clauses / 10_000:.1f} clauses a piece")
-
-
 def automatic():
     """`auto` against the best single backend, each given 10 s."""
     files = [saved("banner", js.cut((HERE / "banner.txt").read_text(), 4, unique=False))]
@@ -176,7 +166,7 @@ def estimates():
 
 SECTIONS = [many_solutions, planted_easy, scale, hard_boards]
 SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS, *boxes.SECTIONS, *stuck.SECTIONS]
-SECTIONS += [encoding, automatic, two_jobs, one_mate, match_calls, estimates]
+SECTIONS += [encoding, automatic, two_jobs, match_calls, estimates]
 
 
 def main(names):

@@ -23,6 +23,7 @@ from .formats.solution_json import (
     loads_solution as loads_solution,
 )
 from .formats.viewer import to_url as to_url
+from .model.clauses import At as At, Shows as Shows
 from .model.grid import Placement as Placement
 from .model.pieces import Edge as Edge, Piece as Piece, Pin as Pin, Shape as Shape
 from .model.puzzle import Puzzle as Puzzle

@@ -10,7 +10,7 @@ from jigsaw_sat.cnf.relaxed import Relaxed
 from jigsaw_sat.cnf.seams import Seams
 from jigsaw_sat.cnf.selection import encode, encoding_memory
 from jigsaw_sat.cnf.solver_output import SolverAnswer, read_solver_output
-from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
+from jigsaw_sat.compiler.instance import CLAUSES, SEAM_COSTS, STOCK_BOUNDS, Board, Instance
 from jigsaw_sat.extension.backend import Abilities, Backend, Run, Sample, Stats
 from jigsaw_sat.extension.hookspecs import Format, hookimpl
 from jigsaw_sat.extension.registry import plugin_manager
@@ -26,6 +26,7 @@ from jigsaw_sat.support.limits import MAX_COST_PIECES
 from jigsaw_sat.support.text_input import read_lines
 
 __all__ = [
+    "CLAUSES",
     "MAX_COST_PIECES",
     "SEAM_COSTS",
     "STOCK_BOUNDS",

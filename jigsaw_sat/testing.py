@@ -19,7 +19,14 @@ from pysat.solvers import Solver
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.cnf.selection import encode, find_encoding
-from jigsaw_sat.compiler.instance import SEAM_COSTS, STOCK_BOUNDS, Board, Instance
+from jigsaw_sat.compiler.instance import (
+    CLAUSES,
+    SEAM_COSTS,
+    STOCK_BOUNDS,
+    Board,
+    Condition,
+    Instance,
+)
 from jigsaw_sat.errors import Impossible, Undecided
 from jigsaw_sat.extension.backend import Backend, Run
 from jigsaw_sat.extension.registry import find_backend
@@ -148,8 +155,9 @@ class EncodingContract:
         return find_encoding(self.encoding)
 
     def test_its_models_are_the_boards_one_to_one(self, subject: type[CnfEncoding]) -> None:
-        for instance, boards in _cases(subject.features):
-            encoding, found = subject(instance), list[Board]()
+        with_clauses = (it for it in _cases(subject.features | {CLAUSES}) if it[0].clauses)
+        for instance, boards in (*_cases(subject.features), *with_clauses):
+            encoding, found = encode(instance, subject), list[Board]()
             with Solver(name="minisat22", bootstrap_with=encoding.clauses()) as solver:
                 shown = set(encoding.shown())
                 solver.append_formula([variable, -variable] for variable in shown)
@@ -238,15 +246,26 @@ def _refutes(proof: Sequence[str], instance: Instance) -> bool:
 def _cases(features: frozenset[str]) -> Iterator[tuple[Instance, list[Board]]]:
     """Yield small random instances, each with all its boards as found by brute force.
 
-    Some have spare pieces, if `features` has STOCK_BOUNDS.
+    Some have spare pieces, if `features` has STOCK_BOUNDS, and some have clauses, if CLAUSES.
     """
     for seed in _SEEDS:
         instance = _random_instance(random.Random(seed))
         if seed % 3 == 2 and STOCK_BOUNDS in features:
             stock = [copies + (seed + kind) % 3 for kind, copies in enumerate(instance.stock)]
             instance = replace(instance, stock=stock)
+        if seed % 2 == 0 and CLAUSES in features:
+            instance = _with_clauses(instance, random.Random(seed))
         fillings = itertools.product(*map(instance.candidates, range(instance.cells)))
         yield instance, [board for board in fillings if instance.accepts(board)]
+
+
+def _with_clauses(instance: Instance, rng: random.Random) -> Instance:
+    """Return the instance with a few random clauses."""
+    tiles = (rng.choices(range(instance.tiles), k=rng.randint(1, 4)) for _ in range(5))
+    conditions = [Condition(rng.randrange(instance.cells), frozenset(it)) for it in tiles]
+    literals = [sign * n for n in range(1, 6) for sign in (1, -1)]
+    clauses = [tuple(rng.sample(literals, rng.randint(1, 3))) for _ in range(rng.randint(1, 3))]
+    return replace(instance, conditions=conditions, clauses=clauses)
 
 
 def _with_costs(instance: Instance, rng: random.Random) -> Instance:

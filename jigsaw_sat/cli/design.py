@@ -16,6 +16,7 @@ from jigsaw_sat.design.pair_puzzle import least_size
 from jigsaw_sat.design.printout import KEY_SECONDS, SIZE, needs_answer
 from jigsaw_sat.formats.pair_header import has_header
 from jigsaw_sat.formats.pair_list import read_pairs
+from jigsaw_sat.model.clauses import refuse_clauses
 from jigsaw_sat.render.paper import PAPERS, is_page
 from jigsaw_sat.support.files import has_content, protect, require_own
 from jigsaw_sat.support.geometry import seam_count
@@ -232,6 +233,7 @@ def draw(file: str, output: str | None, **given: Any) -> None:
       jigsaw-sat draw fixtures/garden-cards.csv -o sheet.html --size 50
     """
     puzzle = options.read_puzzle(file, given)
+    refuse_clauses(puzzle, "a printed sheet")  # now, and not after the search for its answer
     style = {name: given[name] for name in ("paper", "size", "plain", "title")}
     if output and output.lower().endswith((".html", ".htm")):
         protect([file], output)

@@ -89,6 +89,9 @@ def _read_preamble(
                 data = parse_object(line.removeprefix("c puzzle "), "the puzzle")
             elif is_export and line.startswith("c piece "):
                 pieces.append(parse_object(line.removeprefix("c piece "), "a piece"))
+            elif line.startswith("c clause ") and data and isinstance(data.get("clauses"), list):
+                wrapped = f'{{"clause": {line.removeprefix("c clause ")}}}'
+                data["clauses"].append(parse_object(wrapped, "a clause")["clause"])
             elif line and not line.startswith("c"):
                 if data is None:
                     raise InvalidPuzzle("this CNF has no puzzle in it: only `export` writes one")

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from jigsaw_sat.cnf.arrays import ClauseArray
 
 VERSION = 2
+_INLINE_CLAUSES = 16
 
 Writable = str | os.PathLike[str] | IO[str]
 
@@ -89,7 +90,7 @@ def encoded(instance: Instance, encoding: type[CnfEncoding] | None) -> CnfEncodi
     try:
         return encode(instance, encoding)
     except TooLarge as error:
-        raise advise_on(error) from None
+        raise advise_on(error, instance.features) from None
 
 
 def _opened(file: Writable) -> AbstractContextManager[IO[str]]:
@@ -169,10 +170,14 @@ def _write_comments(
     """Write the comment lines that hold the recipe, the puzzle and each placement's literals."""
     catalogue, instance = compiled.catalogue, encoding.instance
     data = puzzle_json.to_data(compiled.puzzle)
-    pieces = data.pop("pieces")
+    # drat-trim refuses a long comment, so only the first few clauses stay in the puzzle's line.
+    pieces, later = data.pop("pieces"), data.get("clauses", [])[_INLINE_CLAUSES:]
+    if later:
+        del data["clauses"][_INLINE_CLAUSES:]
     file.write(f"c jigsaw-sat export {VERSION}\n")
     file.write(_comment("recipe", {"encoding": encoding.name, **recipe}) + _comment("puzzle", data))
     file.writelines(_comment("piece", piece) for piece in timed(pieces))
+    file.writelines(_comment("clause", clause) for clause in timed(later))
     numbers = [*(piece + 1 for piece in catalogue.first_piece), 0]  # a hole is piece 0
     poses = [f"{move % FLIPPED}{'f' if move >= FLIPPED else ''}" for move in range(2 * FLIPPED)]
 

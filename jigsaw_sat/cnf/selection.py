@@ -3,8 +3,9 @@
 from typing import overload
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.own_clauses import own_size, with_own_clauses
 from jigsaw_sat.cnf.seams import Seams
-from jigsaw_sat.compiler.instance import Instance
+from jigsaw_sat.compiler.instance import CLAUSES, Instance
 from jigsaw_sat.errors import InvalidPuzzle, TooLarge
 from jigsaw_sat.extension.registry import provided
 from jigsaw_sat.support.limits import MAX_CLAUSES
@@ -36,10 +37,12 @@ def encode(instance: Instance, encoding: type[CnfEncoding] | None) -> CnfEncodin
 def encode(instance: Instance, encoding: type[CnfEncoding] | None = None) -> CnfEncoding:
     """Return the instance in the given CNF encoding, which is `seams` by default.
 
+    The formula has the instance's own clauses too, of which the encoding need know nothing.
     Raise TooLarge if the formula would pass the limits on clauses or memory.
     """
     encoding_memory(instance, encoding)
-    return (encoding or Seams)(instance)
+    encoding = encoding or Seams
+    return (with_own_clauses(encoding) if instance.clauses else encoding)(instance)
 
 
 def encoding_memory(instance: Instance, encoding: type[CnfEncoding] | None = None) -> int:
@@ -49,9 +52,9 @@ def encoding_memory(instance: Instance, encoding: type[CnfEncoding] | None = Non
     that the instance uses.
     """
     encoding = encoding or Seams
-    if unknown := instance.features - encoding.features:
+    if unknown := instance.features - encoding.features - {CLAUSES}:
         raise InvalidPuzzle(f"the encoding {encoding.name} can't take {listed(unknown)}")
-    clauses = encoding.size(instance)
+    clauses = encoding.size(instance) + own_size(instance)
     memory = clauses * _BYTES_PER_CLAUSE
     if clauses > 1e6 and (clauses > MAX_CLAUSES or memory > usable_memory() // 2):
         raise TooLarge(

@@ -15,6 +15,7 @@ from jigsaw_sat.compare.records import COUNTS, Record
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, JigsawError, TooLarge, Undecided
 from jigsaw_sat.extension.backend import Backend, Stats
 from jigsaw_sat.extension.registry import AUTO, RACE, find_backend
+from jigsaw_sat.model.clauses import Shows
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.source import Source
 from jigsaw_sat.questions.best import best
@@ -118,11 +119,18 @@ def _contestants(design: Design, task: str) -> Iterator[tuple[str, str | Backend
 
 
 def shuffled(puzzle: Puzzle, seed: int | str) -> Puzzle:
-    """Return the same puzzle with its pieces in a random order, and its pins renumbered."""
+    """Return the same puzzle with its pieces in random order, and pins and clauses to suit."""
     free = range(int(puzzle.upright), len(puzzle.pieces))
     order = [*range(free.start), *random.Random(seed).sample(free, len(free))]
-    pins = tuple(pin._replace(piece=order.index(pin.piece - 1) + 1) for pin in puzzle.pins)
-    return replace(puzzle, pieces=tuple(puzzle.pieces[index] for index in order), pins=pins)
+    number_of = {index + 1: number for number, index in enumerate(order, 1)}
+
+    def renumbered(it: Any) -> Any:
+        return it if isinstance(it, Shows) else it._replace(piece=number_of[it.piece])
+
+    pins = tuple(map(renumbered, puzzle.pins))
+    clauses = tuple(tuple(map(renumbered, clause)) for clause in puzzle.clauses)
+    pieces = tuple(puzzle.pieces[index] for index in order)
+    return replace(puzzle, pieces=pieces, pins=pins, clauses=clauses)
 
 
 @dataclass

@@ -1,14 +1,16 @@
 """The compiler's pipeline, from a Puzzle to an Instance, and from its boards to Solutions.
 
 The steps are: ask a `match` function what fits (discovery), number the labels (palette), number
-the pieces (catalogue), look for a quick proof that there is no board (diagnosis), break the
-symmetry, and drop candidates that no board uses (presolve).
+the pieces (catalogue) and any clauses (conditions), look for a quick proof that there is no board
+(diagnosis), break the symmetry, and drop candidates that no board uses (presolve).
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from jigsaw_sat.compiler.catalogue import Catalogue
+from jigsaw_sat.compiler.conditions import with_clauses
 from jigsaw_sat.compiler.diagnosis import diagnose
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.compiler.instance import Board, Instance
@@ -43,7 +45,7 @@ class CompiledPuzzle:
             discover(puzzle, one_board=one_board)
             self._palette = Palette(puzzle)
             self.catalogue = Catalogue(puzzle, self._palette)
-            self.whole = self.catalogue.instance()
+            self.whole = with_clauses(self.catalogue.instance(), self.catalogue)
 
     def with_all_boards(self) -> "CompiledPuzzle":
         """Return a compiled puzzle that has every board, even if this one used `one_board`."""
@@ -55,12 +57,15 @@ class CompiledPuzzle:
 
     @cached_property
     def relaxed(self) -> Instance:
-        """The instance whose boards keep the frame and the pins, but whose seams need not fit."""
-        return self.catalogue.instance(relaxed=True)
+        """The instance whose boards keep every rule but that their seams fit."""
+        relaxed = self.catalogue.instance(relaxed=True)
+        return replace(relaxed, clauses=self.whole.clauses, conditions=self.whole.conditions)
 
     @cached_property
     def cheap_reason(self) -> str | None:
         """A message that says why no board exists, if checks without search show it, or None."""
+        if () in self.puzzle.clauses:
+            return f"clause {self.puzzle.clauses.index(()) + 1} is empty, so no board can keep it"
         if reason := diagnose(self.puzzle, self._palette):
             return reason
         whole, tiles = self.whole, vector()

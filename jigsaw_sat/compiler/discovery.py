@@ -22,9 +22,8 @@ def discover(puzzle: Puzzle, *, one_board: bool = False) -> None:
     fit = puzzle.fit
     if not isinstance(fit, MatchFit):
         return
-    is_plain_jigsaw = (
-        puzzle.frame and puzzle.moves != "fixed" and not (puzzle.pins or puzzle.supply)
-    )
+    has_more_rules = puzzle.pins or puzzle.supply or puzzle.clauses
+    is_plain_jigsaw = puzzle.frame and puzzle.moves != "fixed" and not has_more_rules
     if one_board and is_plain_jigsaw and _GreedyBoard(puzzle, fit).grow():
         return
     buckets: dict[Hashable, list[Edge]] = defaultdict(list)

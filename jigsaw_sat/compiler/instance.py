@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import call, contains, gt, mul
+from typing import NamedTuple
 
 from jigsaw_sat.support.deadline import no_limit
 from jigsaw_sat.support.geometry import EAST, NORTH, SOUTH, WEST, facing
@@ -16,6 +17,14 @@ Board = tuple[int, ...]
 # The features that an Instance may use.
 STOCK_BOUNDS = "stock bounds"
 SEAM_COSTS = "seam costs"
+CLAUSES = "clauses"
+
+
+class Condition(NamedTuple):
+    """The statement that a cell holds one of some tiles."""
+
+    cell: int
+    tiles: frozenset[int]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +60,10 @@ class Instance:
     hole: int | None = None
     # With costs: the colours that look flat, and so belong on the outline.
     flats: frozenset[int] = frozenset()
+    # The user's own rules. A board makes one literal of each true: n for conditions[n - 1], and -n
+    # for its negation.
+    clauses: Sequence[tuple[int, ...]] = ()
+    conditions: Sequence[Condition] = ()
 
     @property
     def features(self) -> frozenset[str]:
@@ -59,6 +72,7 @@ class Instance:
         A backend gets the instance only if it supports them all.
         """
         used = {STOCK_BOUNDS: self.spare > 0, SEAM_COSTS: self.costs is not None}
+        used[CLAUSES] = bool(self.clauses)
         return frozenset(feature for feature in used if used[feature])
 
     @cached_property
@@ -174,7 +188,7 @@ class Instance:
     def admits(self, board: Sequence[int]) -> bool:
         """Return whether the board keeps every rule, except that its seams need not fit.
 
-        The rules are the cells' candidates, the stock and the required tiles.
+        The rules are the cells' candidates, the stock, the required tiles and the clauses.
         """
         if len(board) != self.cells or min(board) < 0 or max(board) >= self.tiles:
             return False
@@ -183,6 +197,11 @@ class Instance:
         used = tally(taken(self.kind_of, board), len(self.stock))
         if any(map(gt, used, self.stock)):
             return False
+        if self.clauses:
+            numbered = enumerate(self.conditions, 1)
+            true = {n if board[cell] in tiles else -n for n, (cell, tiles) in numbered}
+            if any(map(true.isdisjoint, self.clauses)):
+                return False
         if self.required and self.required.isdisjoint(board):
             kind = self.kind_of[min(self.required)]
             return used[kind] < self.stock[kind]

@@ -38,7 +38,7 @@ class Symmetry:
         If `keep` is given, its tiles are not forbidden, and their kind is the anchor.
         """
         puzzle = catalogue.puzzle
-        oriented = puzzle.upright or puzzle.pins
+        oriented = puzzle.upright or puzzle.pins or puzzle.clauses
         square = puzzle.rows == puzzle.columns
         moves = MOVES["fixed" if oriented else puzzle.moves]
         self.moves = [move for move in moves if square or move % 2 == 0]

@@ -6,6 +6,7 @@ from itertools import product
 
 from jigsaw_sat.errors import Impossible, JigsawWarning, Undecided
 from jigsaw_sat.formats.inference.trial_search import has_board
+from jigsaw_sat.model.clauses import refuse_clauses
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
@@ -35,6 +36,7 @@ def to_sheets(
     Pieces are `size` millimetres wide. If `paper` is None, one long page holds them all.
     """
     require_puzzle(puzzle)
+    refuse_clauses(puzzle, "a printed sheet")
     blank = Paper.named(paper or "a4", title)
     pages = _pages(puzzle, answer, plain) if paper else Pages(puzzle, answer, plain, True)
     return [*map(to_xml, pages.of_pieces(blank, size, is_one_page=paper is None))]
@@ -51,6 +53,7 @@ def to_html(
 ) -> str:
     """Return a printable HTML document with the pages of `to_sheets`, and then any `answer`."""
     require_puzzle(puzzle)
+    refuse_clauses(puzzle, "a printed sheet")
     blank, pages = Paper.named(paper, title), _pages(puzzle, answer, plain)
     pieces = pages.of_pieces(blank, size)
     key = pages.of_answer(answer, blank, size, _key_heading(puzzle, answer)) if answer else []

@@ -120,6 +120,12 @@ def general_backends() -> list[Backend]:
     return [backend for backend in backends() if backend.ready and not backend.abilities.needs]
 
 
+def backends_without_cnf(features: frozenset[str]) -> list[Backend]:
+    """Return the general backends that build no CNF, and that understand these features."""
+    able = (it for it in general_backends() if features <= it.abilities.features)
+    return [it for it in able if not it.abilities.cnf]
+
+
 def split_names(names: str) -> list[str]:
     """Split a comma-separated list such as `a,b:option` into its distinct names.
 
@@ -146,9 +152,12 @@ def find_backend(spec: str) -> Backend:
     return backend.with_option(setting.strip()) if setting or not backend.ready else backend
 
 
-def advise_on(error: TooLarge) -> TooLarge:
-    """Return the error for too large a CNF, with advice to use a backend that builds none."""
-    direct = [option("backend", b.name) for b in general_backends() if not b.abilities.cnf]
+def advise_on(error: TooLarge, features: frozenset[str]) -> TooLarge:
+    """Return the error for too large a CNF, with advice to use a backend that builds none.
+
+    It must understand the instance's `features`.
+    """
+    direct = [option("backend", it.name) for it in backends_without_cnf(features)]
     advice = f". Use {listed(direct, last='or')}, which builds no CNF" if direct else ""
     return TooLarge(error.cause + advice)
 

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from jigsaw_sat.compiler.discovery import discover
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.formats import clause_json
 from jigsaw_sat.formats.inference.fit import stated_fit
 from jigsaw_sat.formats.json_extras import with_extras
 from jigsaw_sat.formats.json_parser import expect, optional, parse_object, require_version
@@ -29,7 +30,7 @@ from jigsaw_sat.support.limits import (
 )
 from jigsaw_sat.support.text import characters, listed, quoted
 
-VERSION = 2
+VERSION = 3
 
 _KEYS = [
     "version",
@@ -45,20 +46,25 @@ _KEYS = [
     "borders",
     "stock",
     "pieces",
+    "clauses",
 ]
 _PIECE_KEYS = ("edges", "face", "name")
 _MOST_WARNINGS = 3
 
 
 def dumps(puzzle: Puzzle) -> str:
-    """Return the puzzle as JSON text, with one piece on each line.
+    """Return the puzzle as JSON text, with one piece or clause on each line.
 
     A `match` function is asked about every pair that could fit, so that the pairs can be stored.
     """
     data = to_data(puzzle)
-    pieces = ",\n".join(f"    {json.dumps(piece)}" for piece in data.pop("pieces"))
-    rules = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in data.items())
-    return f'{{\n{rules}  "pieces": [\n{pieces}\n  ]\n}}\n'
+
+    def text(key: str) -> str:
+        if key not in ("pieces", "clauses"):
+            return json.dumps(data[key])
+        return "[\n    " + ",\n    ".join(map(json.dumps, timed(data[key]))) + "\n  ]"
+
+    return "{\n" + ",\n".join(f'  "{key}": {text(key)}' for key in data) + "\n}\n"
 
 
 def to_data(puzzle: Puzzle) -> dict[str, Any]:
@@ -85,7 +91,7 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
 
     return {
         # Older releases can still open any puzzle that needs nothing new.
-        "version": VERSION if puzzle.supply else 1,
+        "version": 3 if puzzle.clauses else 2 if puzzle.supply else 1,
         "rows": puzzle.rows,
         "columns": puzzle.columns,
         "moves": puzzle.moves,
@@ -98,6 +104,7 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         "borders": puzzle.borders,
         **({"stock": puzzle.supply} if puzzle.supply else {}),
         "pieces": [piece_data(piece) for piece in puzzle.pieces],
+        **({"clauses": clause_json.to_data(puzzle)} if puzzle.clauses else {}),
     }
 
 
@@ -175,6 +182,8 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         supply=rules.supply or stock,
         source=Source(warnings=() if borders else _two_spellings(pieces, data)),
     )
+    if data.get("clauses") is not None:
+        puzzle = puzzle.with_clauses(clause_json.from_data(data["clauses"], puzzle))
     return with_extras(puzzle, data, _KEYS)
 
 
@@ -202,7 +211,7 @@ def _is_misspelt(key: str) -> bool:
 
     To go on without such a key would surely give a wrong answer.
     """
-    if key in _KEYS or key == "hints":
+    if key in _KEYS or key in ("hints", "clues"):
         return False
     from difflib import get_close_matches
 

@@ -12,6 +12,7 @@ from string import ascii_lowercase
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.inference.rules import guessed_puzzle, unknown_name_notes
+from jigsaw_sat.model.clauses import refuse_clauses
 from jigsaw_sat.model.pieces import Label, Piece, Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import CLOCKWISE, Rules, parse_rules
@@ -174,6 +175,7 @@ def viewer_letters(puzzle: Puzzle) -> dict[Label, str]:
     Labels 1 to 22 keep their letters, unless a link has said otherwise. Any others are given
     letters as they come. Raise InvalidPuzzle for a puzzle that the viewer would show wrongly.
     """
+    refuse_clauses(puzzle, "a viewer's link")
     labels = dict.fromkeys(label for piece in puzzle.pieces for label in piece.edges)
     inner = [label for label in labels if not puzzle.is_frame(label)]
     if puzzle.fit.name != "equal" or len(inner) > _MOTIFS:

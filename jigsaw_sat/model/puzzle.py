@@ -6,6 +6,7 @@ from typing import Any, Literal, Self, Unpack
 
 import jigsaw_sat
 from jigsaw_sat.errors import InvalidPuzzle
+from jigsaw_sat.model.clauses import ClauseLiteral, Clauses, plain_clauses, require_valid
 from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.edge_table import EdgeTable, Pieces
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
@@ -44,6 +45,8 @@ class Puzzle:
     source: Source = field(default=Source(), repr=False)
     # "spare", "missing" or "reuse", where there is not just one piece for each cell.
     supply: str | None = None
+    # The user's own rules: at least one literal of each must hold.
+    clauses: tuple[tuple[ClauseLiteral, ...], ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         require_at_most(len(self.pieces), MAX_PIECES, "the number of pieces")
@@ -56,6 +59,11 @@ class Puzzle:
         object.__setattr__(self, "pins", tuple(map(self._numbered, self.pins)))
         for pin in self.pins:
             self._validate_pin(pin)
+        if self.clauses:
+            own = self.clauses
+            own = own if isinstance(own, Clauses) else plain_clauses(self, own)
+            object.__setattr__(self, "clauses", own)
+            require_valid(self, own)
 
     @classmethod
     def from_labels(
@@ -146,11 +154,13 @@ class Puzzle:
     def __repr__(self) -> str:
         rules = [plural(len(self.pieces), "piece"), f"moves {self.moves}", f"fit {self.fit.name}"]
         rules += [self.supply or "", plural(len(self.pins), "pin") if self.pins else ""]
+        rules += [plural(len(self.clauses), "clause") if self.clauses else ""]
         return f"<Puzzle: {self.rows}x{self.columns}, {', '.join(filter(None, rules))}>"
 
     def _repr_svg_(self) -> str | None:
-        """Return an SVG of the loose pieces for a notebook, or None if there are too many."""
-        return jigsaw_sat.to_sheets(self, paper=None)[0] if self._is_drawable else None
+        """Return an SVG of the loose pieces for a notebook, or None if it can't be drawn."""
+        is_shown = self._is_drawable and not self.clauses
+        return jigsaw_sat.to_sheets(self, paper=None)[0] if is_shown else None
 
     @property
     def _is_drawable(self) -> bool:
@@ -166,6 +176,14 @@ class Puzzle:
         new = [self._parsed_pin(pin) if isinstance(pin, str) else pin for pin in given]
         added = (pin for pin in parse_rules(pins=new).pins if pin not in self.pins)
         return replace(self, pins=(*self.pins, *added))
+
+    def with_clauses(self, clauses: Iterable[Iterable[ClauseLiteral]]) -> Self:
+        """Return a copy of the puzzle in which at least one literal of each clause must hold.
+
+        A literal is an `At` or a `Shows`, or its negation by `~`. Any clause fixes the board's
+        orientation, as a pin does.
+        """
+        return replace(self, clauses=plain_clauses(self, clauses, self.clauses) or ())
 
     def _parsed_pin(self, text: str) -> Pin:
         """Parse a pin's text, turning an official piece number into the piece's place, from 1."""

@@ -2,18 +2,20 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import compress, count
 from operator import attrgetter, not_
 from typing import NamedTuple
 
 from jigsaw_sat.errors import WrongSolution
+from jigsaw_sat.model.clauses import ClauseLiteral, Shows
 from jigsaw_sat.model.grid import Grid, shown_by_rows
 from jigsaw_sat.model.pieces import Label, label_text
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import REUSE
 from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.geometry import SIDE_NAMES
-from jigsaw_sat.support.text import plural
+from jigsaw_sat.support.geometry import MOVES, SIDE_NAMES, moved_grid
+from jigsaw_sat.support.text import plural, shortened
 
 
 class Mismatch(NamedTuple):
@@ -43,6 +45,8 @@ def mismatches(puzzle: Puzzle, grid: Grid) -> Iterator[Mismatch]:
         placed = grid[pin.row - 1][pin.column - 1]
         if not placed or placed.number != pin.piece or pin.move not in (None, placed.move):
             raise WrongSolution(f"the board does not keep the pin {puzzle.pin_text(pin)}")
+    if puzzle.clauses:
+        _verify_clauses(puzzle, grid)
 
     def fits_or_is_hole(one: Label, other: Label) -> bool:
         return one is None or other is None or puzzle.fit.fits(one, other)
@@ -106,6 +110,34 @@ def _verify_pieces(puzzle: Puzzle, grid: Grid) -> None:
         raise WrongSolution(
             f"the board has {plural(holes, 'hole')}, and should have {puzzle.holes}"
         )
+
+
+def _verify_clauses(puzzle: Puzzle, grid: Grid) -> None:
+    """Raise WrongSolution for the first of the puzzle's own clauses that the board breaks."""
+
+    @cache
+    def look(number: int, move: int) -> object:
+        """Return what a piece shows after a move, by which twins can't be told apart."""
+        piece = puzzle.pieces[number - 1]
+        if puzzle.distinct:
+            return number, move
+        return puzzle.fit.shown(piece, move) if piece.face is None else moved_grid(piece.face, move)
+
+    @cache
+    def holds(literal: ClauseLiteral) -> bool:
+        if not (placed := grid[literal.cell[0]][literal.cell[1]]):
+            return literal.negated
+        if isinstance(literal, Shows):
+            labels = puzzle.fit.shown(puzzle.pieces[placed.number - 1], placed.move)
+            return (labels[literal.side] == literal.label) != literal.negated
+        moves = MOVES[puzzle.moves] if literal.move is None else [literal.move]
+        seen = look(placed.number, placed.move)
+        return any(look(literal.piece, move) == seen for move in moves) != literal.negated
+
+    for number, clause in timed(enumerate(puzzle.clauses, 1)):
+        if not any(map(holds, clause)):
+            shown = shortened(f"[{', '.join(map(repr, clause[:20]))}]")
+            raise WrongSolution(f"the board does not keep clause {number}, {shown}")
 
 
 def _verify_outline(

@@ -1,4 +1,4 @@
-"""The best board: all pieces placed, the frame and the pins kept, at the least cost of seams.
+"""The best board: all pieces placed and every other rule kept, at the least cost of seams.
 
 A perfect board is looked for first, as `solve` does, since nothing finds one faster. If there is
 proved to be none, a board with one mismatch is known to be the best.
@@ -6,15 +6,17 @@ proved to be none, a board with one mismatch is known to be the best.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.initial_board import any_filling
+from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
-from jigsaw_sat.questions.enumeration import Listing
+from jigsaw_sat.questions.enumeration import Finding, Listing
 from jigsaw_sat.questions.incumbent import Incumbent, briefly
 from jigsaw_sat.questions.preparation import reduced
 from jigsaw_sat.running import driver
@@ -86,15 +88,26 @@ def _find_fewest_mismatches(
     compiled = compiled.with_all_boards()
     session.deadline.end_within(limit)
     seconds = session.deadline.seconds_left
-    if (filling := any_filling(compiled.relaxed)) is None:
-        raise Impossible(
-            compiled.cheap_reason or "the pieces can't fill the frame and keep the pins"
-        )
+    if (filling := _filling(session, compiled.relaxed)) is None:
+        kept = "the pins and the clauses" if puzzle.clauses else "the pins"
+        reason = f"the pieces can't fill the frame and keep {kept}"
+        raise Impossible(compiled.cheap_reason or reason)
     if not incumbent.lower_bound:
         with briefly(session.leader_only(), tuning.FIRST_IMPROVE_SECONDS) as brief:
             incumbent.improve(brief, compiled.relaxed, compiled.catalogue, filling)
         perfect.search(min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))
     incumbent.improve(session, compiled.relaxed, compiled.catalogue, filling)
+
+
+def _filling(session: Session, instance: Instance) -> Board | None:
+    """Return a board that keeps every rule but that its seams fit, or None if there is none."""
+    board = any_filling(instance)
+    if board is None or instance.admits(board):
+        return board
+    # Clauses need a search, in which all edges have one colour, so that any two fit.
+    plain = replace(instance, colours=([0] * instance.tiles,) * 4, mates=[(0,)], frame=None)
+    found = list(driver.results(session.without_cluster(), Finding(plain)))
+    return found[0][1] if found else None
 
 
 class _PerfectSearch:

@@ -10,7 +10,7 @@ from jigsaw_sat.compiler.arrangements import Arrangements
 from jigsaw_sat.compiler.burnside import solutions_among
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.symmetry import SeenSolutions
-from jigsaw_sat.errors import Impossible, Undecided
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.extension.backend import Backend, Run, Sample
 from jigsaw_sat.formats.inference.mistakes import with_hint
 from jigsaw_sat.model.puzzle import Puzzle
@@ -52,10 +52,14 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
     session = start_session(**options)
     session.settings.require_unsplit("an estimate")
     session = session.able_to("estimate", "estimate a search")
-    backend = session.lineup.backends[0]
     samples: list[Sample] = []
     with session.deadline as deadline:
         compiled = CompiledPuzzle(puzzle)
+        try:
+            session = session._replace(lineup=session.lineup.taking(compiled.whole))
+        except InvalidPuzzle as error:
+            raise InvalidPuzzle(f"there can be no estimate, since {error}") from None
+        backend = session.lineup.backends[0]
         symmetry, arrangements = compiled.symmetry, Arrangements(compiled.catalogue)
         unbroken = suits_burnside(session, symmetry, arrangements)
         broken = symmetry.ignored() if unbroken else symmetry

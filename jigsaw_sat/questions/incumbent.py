@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from jigsaw_sat.compiler.instance import Board, Instance
@@ -169,4 +169,4 @@ def briefly(session: Session, seconds: float, work: float = math.inf) -> Iterato
 
     enough = done() + work
     with suppress(TimeUp, GaveUp, BackendError, InvalidPuzzle), Deadline(seconds, check_work):
-        yield session._replace(settings=replace(session.settings, cluster=None))
+        yield session.without_cluster()

@@ -47,7 +47,8 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     """
     stats, settings, tiles = session.meter.stats, session.settings, compiled.whole.tiles
     presolve, look_ahead = settings.presolve, settings.look_ahead * tuning.LOOKAHEAD_WORK_PER_CELL
-    if settings.checkpoint is None and _is_led_by_backtracker(session):  # cubes rely on presolve
+    # A checkpoint's cubes rely on presolve.
+    if settings.checkpoint is None and _is_led_by_backtracker(session, compiled.whole):
         presolve = presolve and tiles <= tuning.PRESOLVED_TILES
         # With pins, the backtracker looks ahead by itself, and in better orders.
         is_useful = tiles <= tuning.LOOKAHEAD_TILES and not compiled.puzzle.pins
@@ -64,11 +65,12 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     return instance
 
 
-def _is_led_by_backtracker(session: Session) -> bool:
+def _is_led_by_backtracker(session: Session, instance: Instance) -> bool:
     """Return whether a compiled backtracker searches first: a backend that can `count` and `find`.
 
     Its whole search of an easy board takes less time than presolve does in Python.
     """
     lineup = session.lineup
     leader = lineup.backends[0].abilities
-    return (lineup.is_auto or len(lineup.backends) == 1) and leader.count and leader.find
+    is_first = lineup.is_auto or len(lineup.backends) == 1
+    return is_first and leader.count and leader.find and instance.features <= leader.features

@@ -12,8 +12,8 @@ from jigsaw_sat.extension.registry import (
     RACE,
     advise_on,
     backends,
+    backends_without_cnf,
     find_backend,
-    general_backends,
     split_names,
 )
 from jigsaw_sat.running.task import Task
@@ -48,8 +48,7 @@ class Lineup:
         """Return what to try if time runs out, where the user has named only SAT backends."""
         if self.is_open or not all(b.abilities.cnf for b in self.backends):
             return None
-        others = (b.abilities for b in general_backends() if not b.abilities.cnf)
-        if any(instance.features <= it.features for it in others):
+        if backends_without_cnf(instance.features):
             return f"Try {option('backend', AUTO)}, which also searches without SAT"
         return None
 
@@ -64,6 +63,16 @@ class Lineup:
         if not kept or (unable and not self.is_open):
             able = listed(b.name for b in backends() if getattr(b.abilities, ability))
             raise InvalidPuzzle(f"{unable[0].name} can't {purpose}; {able or 'no backend'} can")
+        return replace(self, backends=kept)
+
+    def taking(self, instance: Instance) -> Self:
+        """Return the lineup without the backends that lack a feature of the instance.
+
+        Raise InvalidPuzzle if none is left.
+        """
+        kept = tuple(b for b in self.backends if instance.features <= b.abilities.features)
+        if not kept:
+            _require_features(self.backends[0], instance)
         return replace(self, backends=kept)
 
     def using(self, encoding: "type[CnfEncoding] | None") -> Self:
@@ -92,8 +101,9 @@ class Lineup:
         """
         found: list[Backend] = []
         refusals: dict[str, InvalidPuzzle] = {}
-        suited = [*filter(task.suits, self.backends)] if self.is_open else []
-        for backend in suited or self.backends:
+        able = self.taking(task.instance).backends if self.is_open else self.backends
+        suited = [*filter(task.suits, able)] if self.is_open else []
+        for backend in suited or able:
             try:
                 _require_able(backend, task, encoding)
                 found.append(backend)
@@ -101,17 +111,22 @@ class Lineup:
                 refusals[backend.name] = error
         if not found:
             first = next(iter(refusals.values()), InvalidPuzzle("no backend can answer this"))
-            raise advise_on(first) if isinstance(first, TooLarge) else first
+            raise advise_on(first, task.instance.features) if isinstance(first, TooLarge) else first
         if not self.is_open:
             for name, refusal in refusals.items():
                 warnings.warn(f"{name} is left out: {refusal}", JigsawWarning, stacklevel=2)
         return found
 
 
+def _require_features(backend: Backend, instance: Instance) -> None:
+    """Raise InvalidPuzzle if the instance has a feature that the backend does not understand."""
+    if unknown := instance.features - backend.abilities.features:
+        raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
+
+
 def _require_able(backend: Backend, task: Task, encoding: "type[CnfEncoding] | None") -> None:
     """Raise InvalidPuzzle if the backend can't take the task, or TooLarge if it won't fit."""
-    if unknown := task.instance.features - backend.abilities.features:
-        raise InvalidPuzzle(f"the backend {backend.name} can't take {listed(unknown)}")
+    _require_features(backend, task.instance)
     if lacking := backend.abilities.needs - task.instance.features:
         raise InvalidPuzzle(f"the backend {backend.name} is only for {listed(lacking)}")
     if not (backend.abilities.find or task.suits(backend)):

@@ -30,6 +30,10 @@ class Session(NamedTuple):
         """Return a copy with only the backends that have `ability`: see `Lineup.able_to`."""
         return self._replace(lineup=self.lineup.able_to(ability, purpose))
 
+    def without_cluster(self) -> "Session":
+        """Return a copy whose searches run on this machine."""
+        return self._replace(settings=replace(self.settings, cluster=None))
+
     def leader_only(self) -> "Session":
         """Return a copy that has only the first backend of the lineup."""
         return self._replace(lineup=replace(self.lineup, backends=self.lineup.backends[:1]))

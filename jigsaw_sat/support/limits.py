@@ -11,6 +11,8 @@ MAX_PICTURE_CHARACTERS = 50_000_000
 MAX_JSON_DEPTH = 16
 MAX_PAGES = 1_000
 MAX_CLAUSES = 100_000_000
+MAX_OWN_CLAUSES = 2_000_000
+MAX_OWN_LITERALS = 10_000_000
 
 
 def require_at_most(amount: int, limit: int, what: str, line: int | None = None) -> None:

@@ -10,6 +10,7 @@ import sys
 import time
 
 import boxes
+import recipes
 import scores
 import stuck
 import workloads
@@ -166,7 +167,7 @@ def estimates():
 
 SECTIONS = [many_solutions, planted_easy, scale, hard_boards]
 SECTIONS += [*workloads.SECTIONS, *scores.SECTIONS, *boxes.SECTIONS, *stuck.SECTIONS]
-SECTIONS += [encoding, automatic, two_jobs, match_calls, estimates]
+SECTIONS += [*recipes.SECTIONS, encoding, automatic, two_jobs, match_calls, estimates]
 
 
 def main(names):

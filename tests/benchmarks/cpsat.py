@@ -10,7 +10,11 @@ import sys
 from ortools.sat.python import cp_model
 
 
-def solve(puzzle, seconds):
+def solve(puzzle, seconds, constrain=lambda model, holders, seams: None):
+    """Whether it finds a board, or None if time runs out. `constrain` may add rules.
+
+    It gets each cell's piece, row by row, and each seam's colour, by doubled row and column.
+    """
     rows, columns = puzzle["rows"], puzzle["columns"]
     numbers = {}
     pieces = [[numbers.setdefault(e, len(numbers)) for e in p["edges"]] for p in puzzle["pieces"]]
@@ -37,11 +41,14 @@ def solve(puzzle, seconds):
                 table = [(pin[0], *edges[turn:], *edges[:turn])]
             holders.append(model.new_int_var(0, len(pieces) - 1, ""))
             model.add_allowed_assignments([holders[-1], *map(seams.get, around)], sorted(table))
-    model.add_all_different(holders)
+    if puzzle.get("stock") != "reuse":
+        model.add_all_different(holders)
+    constrain(model, holders, seams)
     solver = cp_model.CpSolver()
     solver.parameters.num_workers = 1
     solver.parameters.max_time_in_seconds = seconds
-    return solver.solve(model) in (cp_model.OPTIMAL, cp_model.FEASIBLE)
+    status = solver.solve(model)
+    return None if status == cp_model.UNKNOWN else status != cp_model.INFEASIBLE
 
 
 if __name__ == "__main__":

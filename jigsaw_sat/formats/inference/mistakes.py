@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
@@ -58,7 +59,8 @@ def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
     written = reordered(puzzle.pieces, CLOCKWISE, puzzle.source.edge_order)
     if otherwise.missing and puzzle.frame:
         stated = stated._replace(frame=str(puzzle.frame))
-    return guessed_puzzle(written, otherwise.over(stated._replace(pins=puzzle.pins)))
+    other = guessed_puzzle(written, otherwise.over(stated._replace(pins=puzzle.pins)))
+    return other.with_clauses(puzzle.clauses) if puzzle.clauses else other
 
 
 def _options(guess: Guess, puzzle: Puzzle) -> str:
@@ -91,8 +93,9 @@ def repairs(puzzle: Puzzle) -> list[str]:
         edges[side] = label
         changed = puzzle.pieces[index].with_edges(edges)
         pieces = (*puzzle.pieces[:index], changed, *puzzle.pieces[index + 1 :])
-        if has_board(replace(puzzle, pieces=pieces), left / 4):
-            found.setdefault((index, side), []).append(f"'{label_text(label)}'")
+        with suppress(InvalidPuzzle):  # a clause may name the label that is gone
+            if has_board(replace(puzzle, pieces=pieces), left / 4):
+                found.setdefault((index, side), []).append(f"'{label_text(label)}'")
     return [
         f"{puzzle.describe(index)}, {SIDE_NAMES[side]}: "
         f"'{label_text(puzzle.pieces[index].edges[side])}' to {listed(choices, last='or')}"

@@ -17,6 +17,7 @@ from itertools import chain, islice
 
 from jigsaw_sat import BackendError, InvalidPuzzle, Undecided
 from jigsaw_sat.plugin import (
+    CLAUSES,
     STOCK_BOUNDS,
     Abilities,
     Backend,
@@ -40,7 +41,7 @@ class External(Backend):
     name = "external"
     ready = False
     # Without `stop` it runs in a process of its own, and the solver is ended along with that.
-    abilities = Abilities(cnf=True, encoding=True, features=frozenset([STOCK_BOUNDS]))
+    abilities = Abilities(cnf=True, encoding=True, features=frozenset([CLAUSES, STOCK_BOUNDS]))
     command: tuple[str, ...] = ()
 
     def with_option(self, option: str) -> Backend:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import (
+    CLAUSES,
     STOCK_BOUNDS,
     Abilities,
     Backend,
@@ -32,7 +33,7 @@ class Ganak(Backend):
         probabilistic=True,
         cnf=True,
         encoding=True,
-        features=frozenset([STOCK_BOUNDS]),
+        features=frozenset([CLAUSES, STOCK_BOUNDS]),
     )
 
     def with_option(self, option: str) -> Backend:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from jigsaw_sat import InvalidPuzzle
 from jigsaw_sat.plugin import (
+    CLAUSES,
     SEAM_COSTS,
     STOCK_BOUNDS,
     Abilities,
@@ -60,7 +61,7 @@ class PySatBackend(Backend):
         cnf=True,
         encoding=True,
         best=True,
-        features=frozenset([SEAM_COSTS, STOCK_BOUNDS]),
+        features=frozenset([CLAUSES, SEAM_COSTS, STOCK_BOUNDS]),
     )
     solver = ""
     options: Mapping[str, float] = {}

@@ -1,0 +1,53 @@
+"""Compiling a puzzle's clauses: each literal becomes a condition on one cell's tile."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cache
+
+from jigsaw_sat.compiler.catalogue import Catalogue
+from jigsaw_sat.compiler.instance import Condition, Instance
+from jigsaw_sat.compiler.signatures import Signatures
+from jigsaw_sat.model.clauses import At, ClauseLiteral, Clauses
+from jigsaw_sat.model.pieces import Label
+from jigsaw_sat.support.deadline import timed
+
+
+def with_clauses(instance: Instance, catalogue: Catalogue) -> Instance:
+    """Return the catalogue's instance with its puzzle's clauses added, over numbered conditions."""
+    puzzle = catalogue.puzzle
+    if not isinstance(puzzle.clauses, Clauses):
+        return instance
+    signatures = Signatures(puzzle)
+    real_tiles = range(instance.tiles - bool(puzzle.holes))
+    poses = [(catalogue.first_piece[instance.kind_of[t]], catalogue.move_of[t]) for t in real_tiles]
+
+    @cache
+    def tiles_by(side: int | None) -> dict[Hashable, frozenset[int]]:
+        """Return the tiles by the label on one side, or for None by all that they show."""
+        found, of = defaultdict(set), cache(signatures.of)
+        for tile, (piece, move) in timed(enumerate(poses)):
+            labels = () if side is None else puzzle.fit.shown(puzzle.pieces[piece], move)
+            found[of(piece)[move] if side is None else labels[side]].add(tile)
+        return {key: frozenset(tiles) for key, tiles in found.items()}
+
+    @cache
+    def like(piece: int, move: int | None) -> frozenset[int]:
+        """Return the tiles that look as a piece does after this move, or for None after any."""
+        shown = signatures.of(piece - 1)
+        wanted = shown if move is None else [shown[move]]
+        return frozenset().union(*(tiles_by(None)[it] for it in wanted))
+
+    def showing(side: int, label: Label) -> frozenset[int]:
+        return tiles_by(side).get(label, frozenset())
+
+    numbers: dict[Condition, int] = {}
+
+    def numbered(it: ClauseLiteral) -> int:
+        tiles = like(it.piece, it.move) if isinstance(it, At) else showing(it.side, it.label)
+        condition = Condition(it.cell[0] * puzzle.columns + it.cell[1], tiles)
+        return numbers.setdefault(condition, len(numbers) + 1) * (-1 if it.negated else 1)
+
+    number_of = {it: numbered(it) for it in timed(puzzle.clauses.literals)}.__getitem__
+    clauses = [tuple(map(number_of, it)) for it in timed(puzzle.clauses)]
+    return replace(instance, conditions=[*numbers], clauses=clauses)

@@ -6,7 +6,7 @@ which they all agree is settled, and is taken out of them, which keeps them shor
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import repeat
 
 from jigsaw_sat.compiler.instance import Instance
@@ -22,6 +22,7 @@ CORNERS = ((NORTH, WEST), (SOUTH, EAST), (NORTH, EAST), (SOUTH, WEST))
 _Partial = tuple[tuple[int, ...], tuple[int, ...]]
 # Tiles, by the colours that two neighbours must show for them to fit.
 _Table = dict[tuple[int, int], list[int]]
+_Candidates = Callable[[int], Collection[int]]  # of a cell
 _OUTSIDE = -1  # in place of a neighbour beyond the outline, and of its colour
 
 
@@ -34,14 +35,30 @@ class LookAhead:
         self._widest = min(tuning.LOOKAHEAD_WIDTH_PER_CELL * instance.cells, tuning.LOOKAHEAD_WIDTH)
         self.work_left = work_per_cell * instance.cells
 
-    def survivors(
-        self, corner: Corner, candidates: Callable[[int], Container[int]]
-    ) -> dict[int, frozenset[int]]:
+    def survivors(self, corner: Corner, candidates: _Candidates) -> dict[int, frozenset[int]]:
         """Return the tiles that can lie in each cell that a search from `corner` has reached.
 
         `candidates(cell)` are those that are still allowed there. If there is no board, the result
-        is just the cell that no partial board could fill, with no tile.
+        has a cell with no tile.
         """
+        start, _, _ = next(_growing_square(self._instance, corner))
+        if not 1 < len(tiles := candidates(start)) <= tuning.LOOKAHEAD_STARTS:
+            return self._searched(corner, candidates)
+        # The turns of one solution agree on no cell, so each start gets a search of its own.
+        searches = []
+        for tile in tiles:
+            work_before = self.work_left
+            found = self._searched(corner, candidates, {tile})
+            if len(found) == self._instance.cells:
+                self.work_left = work_before
+            searches += [found] if all(found.values()) else []
+        reached = set.intersection(*map(set, searches)) if searches else [start]
+        return {cell: frozenset().union(*(it[cell] for it in searches)) for cell in reached}
+
+    def _searched(
+        self, corner: Corner, candidates: _Candidates, first: Collection[int] = ()
+    ) -> dict[int, frozenset[int]]:
+        """Return what `survivors` does, by one search. Any `first` tiles are the corner cell's."""
         instance = self._instance
         kind_of, copies_left = instance.kind_of, list(instance.stock)
         settled: dict[int, int] = {}
@@ -58,9 +75,10 @@ class LookAhead:
 
         for cell, one, other in timed(_growing_square(instance, corner), 16):
             sides = corner[0] if one != _OUTSIDE else None, corner[1] if other != _OUTSIDE else None
-            table, allowed = self._table(instance.domain_of[cell], *sides), candidates(cell)
+            table = self._table(instance.domain_of[cell], *sides)
+            allowed = first if first and one == other == _OUTSIDE else candidates(cell)
             wanted = [*zip(partials, shown(one, corner[0]), shown(other, corner[1]), strict=False)]
-            options = [table.get((first, second), ()) for _, first, second in wanted]
+            options = [table.get((above, beside), ()) for _, above, beside in wanted]
             tried = sum(map(len, options))
             self.work_left -= (len(partials) + tried) * (1 + len(unsettled) // 32)
             if self.work_left < 0 or tried > 2 * self._widest:

@@ -54,6 +54,7 @@ LOOKAHEAD_TILES = 4_000  # and with more, it is quicker without look-ahead
 BRIEF_LOOKAHEAD_WORK_PER_CELL = 25  # before that backtracker, which soon does the same itself
 PRESOLVE_WORK_PER_CELL = 150  # enough more to finish any board whose edges have one mate each
 LOOKAHEAD_WIDTH = 50_000  # partial boards at once, which take some tens of megabytes
+LOOKAHEAD_STARTS = 8  # tiles of a corner that are searched one by one: as many as a board has moves
 LOOKAHEAD_WIDTH_PER_CELL = 12  # with more partial boards, they seldom become few again
 LOOKAHEAD_WORK_PER_CELL = 200  # partial boards made or extended, each in about half a microsecond
 ANCHOR_CHOICE_CELLS = range(36, 2000)  # smaller boards are quick anyway, and larger slow to weigh

@@ -126,7 +126,7 @@ def recipes():
 
 def many_clauses():
     """Adding random clauses that one board keeps, and solving the stored puzzle."""
-    puzzle, rng = js.Puzzle.from_labels(planted(10, 10, 16, 5, 1)), random.Random(1)
+    puzzle, rng = js.Puzzle.from_labels(planted(10, 10, 30, 10, 1)), random.Random(1)
     cells, grid = [*product(range(10), repeat=2)], js.solve(puzzle).grid
     literals = [~js.At(n, it) for n in range(1, 101) for it in cells]
     kept = [it for it in literals if grid[it.cell[0]][it.cell[1]].number != it.piece]

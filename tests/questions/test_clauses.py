@@ -14,7 +14,17 @@ from pysat.solvers import Solver
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import shuffled
 from jigsaw_sat.support import limits
-from tests.helpers import ROOT, fixture, run, run_json, seeds, solved_box, solved_case, three
+from tests.helpers import (
+    ROOT,
+    fixture,
+    planted_text,
+    run,
+    run_json,
+    seeds,
+    solved_box,
+    solved_case,
+    three,
+)
 from tests.oracle import moved
 
 ENCODINGS = ["seams", "direct", "compact"]
@@ -179,6 +189,13 @@ def test_a_piece_may_be_asked_for_where_symmetry_breaking_would_not_put_it():
     assert sum(js.count(puzzle.with_clauses([[js.At(n, (0, 0))]])).boards for n in corners) >= 2
     last = js.solve(puzzle).grid[-1][-1].number
     assert js.solve(puzzle.with_clauses([[js.At(last, (0, 0))]])).grid[0][0].number == last
+
+
+def test_a_large_easy_board_with_a_clause_needs_only_a_small_formula():
+    puzzle, stats = js.loads(planted_text(30, 90, 30)), js.Stats()
+    last = js.solve(puzzle).grid[-1][-1].number
+    assert js.count(puzzle.with_clauses([[~js.At(last, (0, 0))]]), stats=stats).boards == 3
+    assert stats.clauses < 100 * 900
 
 
 def test_pieces_with_a_match_take_at_and_not_shows():

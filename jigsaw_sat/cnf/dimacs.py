@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import lru_cache
-from itertools import chain, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from jigsaw_sat.cnf.encoding import CnfEncoding
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from jigsaw_sat.cnf.arrays import ClauseArray
 
 VERSION = 2
-_INLINE_CLAUSES = 16
+_INLINE_LITERALS = 100  # of the puzzle's own clauses, in its one line
 
 Writable = str | os.PathLike[str] | IO[str]
 
@@ -171,9 +171,9 @@ def _write_comments(
     catalogue, instance = compiled.catalogue, encoding.instance
     data = puzzle_json.to_data(compiled.puzzle)
     # drat-trim refuses a long comment, so only the first few clauses stay in the puzzle's line.
-    pieces, later = data.pop("pieces"), data.get("clauses", [])[_INLINE_CLAUSES:]
-    if later:
-        del data["clauses"][_INLINE_CLAUSES:]
+    pieces, clauses = data.pop("pieces"), data.get("clauses", [])
+    inline = sum(it <= _INLINE_LITERALS for it in accumulate(len(it) or 1 for it in clauses))
+    later, clauses[inline:] = clauses[inline:], []
     file.write(f"c jigsaw-sat export {VERSION}\n")
     file.write(_comment("recipe", {"encoding": encoding.name, **recipe}) + _comment("puzzle", data))
     file.writelines(_comment("piece", piece) for piece in timed(pieces))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from jigsaw_sat.compiler.catalogue import Catalogue
-from jigsaw_sat.compiler.instance import Condition, Instance
+from jigsaw_sat.compiler.instance import Board, Condition, Instance
 from jigsaw_sat.compiler.signatures import Signatures
 from jigsaw_sat.model.clauses import At, ClauseLiteral, Clauses
 from jigsaw_sat.model.pieces import Label
@@ -51,3 +51,29 @@ def with_clauses(instance: Instance, catalogue: Catalogue) -> Instance:
     number_of = {it: numbered(it) for it in timed(puzzle.clauses.literals)}.__getitem__
     clauses = [tuple(map(number_of, it)) for it in timed(puzzle.clauses)]
     return replace(instance, conditions=[*numbers], clauses=clauses)
+
+
+def without_clauses(instance: Instance, board: Board) -> Instance:
+    """Return an instance with no clauses, whose boards keep those of `instance`, as `board` does.
+
+    For each clause, one literal that the board makes true is enforced through its cell's
+    candidates: the one that allows most tiles.
+    """
+
+    def tiles_allowed(literal: int) -> int:
+        """Return how many tiles make a literal true, or 0 if the board's does not."""
+        cell, tiles = instance.conditions[abs(literal) - 1]
+        if (board[cell] in tiles) != (literal > 0):
+            return 0
+        return len(tiles) if literal > 0 else instance.tiles - len(tiles)
+
+    choices: dict[int, set[int]] = {}
+    for literal in {max(clause, key=tiles_allowed) for clause in timed(instance.clauses)}:
+        cell, tiles = instance.conditions[abs(literal) - 1]
+        if cell not in choices:
+            choices[cell] = set(instance.candidates(cell))
+        if literal > 0:
+            choices[cell] &= tiles
+        else:
+            choices[cell] -= tiles
+    return replace(instance.narrowed(choices), clauses=(), conditions=())

@@ -12,9 +12,9 @@ from jigsaw_sat.support.deadline import check_time, timed
 
 
 def any_filling(instance: Instance) -> Board | None:
-    """Return a board that keeps every rule except that seams fit, or None if there is none.
+    """Return a board that keeps the candidates and the stock, or None if there is none.
 
-    This is a board for which `instance.admits` is true.
+    Unless the instance has clauses, `instance.admits` is true of it.
     """
     # One piece must lie as a required tile. It is taken out of its kind and made an extra kind,
     # which has only those tiles.

@@ -58,7 +58,10 @@ class LookAhead:
     def _searched(
         self, corner: Corner, candidates: _Candidates, first: Collection[int] = ()
     ) -> dict[int, frozenset[int]]:
-        """Return what `survivors` does, by one search. Any `first` tiles are the corner cell's."""
+        """Return the surviving tiles of each cell, by one breadth-first search from `corner`.
+
+        If `first` is given, only those tiles are tried in the corner's own cell.
+        """
         instance = self._instance
         kind_of, copies_left = instance.kind_of, list(instance.stock)
         settled: dict[int, int] = {}
@@ -103,7 +106,10 @@ class LookAhead:
         return found | dict(zip(unsettled, map(frozenset, columns), strict=True))
 
     def _table(self, domain: int, one: int | None, other: int | None) -> _Table:
-        """Return a domain's tiles by the colours that fit them on two sides, which may be None."""
+        """Return a domain's tiles, by the colours that fit them on the sides `one` and `other`.
+
+        A side is None where the cell has no neighbour there.
+        """
         if (table := self._tables.get(key := (domain, one, other))) is not None:
             return table
         instance, table = self._instance, defaultdict(list)

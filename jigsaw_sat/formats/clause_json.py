@@ -1,5 +1,6 @@
 """The `clauses` of puzzle JSON. Rows and columns count from 1 there, as elsewhere in files."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -35,7 +36,17 @@ def _data(literal: ClauseLiteral) -> dict[str, Any]:
     return data | {"not": True} if literal.negated else data
 
 
-def from_data(clauses: object, puzzle: Puzzle) -> Iterator[list[ClauseLiteral]]:
+def added(clauses: object, puzzle: Puzzle) -> Puzzle:
+    """Return the puzzle with the clauses that parsed JSON describes."""
+    try:
+        return puzzle.with_clauses(_from_data(clauses, puzzle))
+    except InvalidPuzzle as error:
+        if re.match(r"clause \d+: ~?(At|Shows)\(", error.cause):
+            error.cause += " (in the file, its row and its column are each one higher)"
+        raise
+
+
+def _from_data(clauses: object, puzzle: Puzzle) -> Iterator[list[ClauseLiteral]]:
     """Yield the clauses that parsed JSON describes, for this puzzle."""
     for number, clause in timed(enumerate(expect(clauses, list, "clauses"), 1)):
         try:

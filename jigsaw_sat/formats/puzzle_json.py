@@ -183,7 +183,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
         source=Source(warnings=() if borders else _two_spellings(pieces, data)),
     )
     if data.get("clauses") is not None:
-        puzzle = puzzle.with_clauses(clause_json.from_data(data["clauses"], puzzle))
+        puzzle = clause_json.added(data["clauses"], puzzle)
     return with_extras(puzzle, data, _KEYS)
 
 
@@ -231,7 +231,9 @@ def _require_few_characters(items: list[Any]) -> None:
 def _require_known(data: Iterable[str], keys: Sequence[str], where: str) -> None:
     for key in data:
         if key not in keys:
-            raise InvalidPuzzle(f"{where} has the unknown key {quoted(key)}; keys: {listed(keys)}")
+            raise InvalidPuzzle(
+                f"{where} has the unknown key {quoted(key)}; keys: {listed(keys, 20)}"
+            )
 
 
 def _row_text(row: tuple[str, ...]) -> str | list[str]:

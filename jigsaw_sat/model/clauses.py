@@ -103,7 +103,7 @@ def plain_clauses(
 
     for clause in timed(given):
         try:
-            if isinstance(clause, ClauseLiteral) or not hasattr(clause, "__iter__"):
+            if isinstance(clause, (At, Shows, str)) or not hasattr(clause, "__iter__"):
                 raise _Malformed(f"it must be a list of literals, not {shortened(repr(clause))}")
             clauses.append(tuple(map(plain, islice(clause, MAX_OWN_LITERALS + 1))))
         except _Malformed as error:
@@ -123,7 +123,9 @@ def _plain(literal: Any, labels: Collection[Label]) -> ClauseLiteral:
             pose = turns, bool(literal.flipped), bool(literal.negated)
             return At(index(literal.piece), (row, column), *pose)
         label = tuple(literal.label) if isinstance(literal.label, list) else literal.label
-        if not (isinstance(label, tuple) or (isinstance(label, Hashable) and label in labels)):
+        if isinstance(label, tuple):
+            label = tuple(map(str, label))
+        elif not (isinstance(label, Hashable) and label in labels):
             is_picture = isinstance(next(iter(labels)), tuple)
             label = characters(str(label)) if is_picture else str(label)
         return Shows((row, column), index(literal.side), label, bool(literal.negated))

@@ -9,7 +9,7 @@ from typing import Unpack
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, differences
 from jigsaw_sat.compiler.symmetry import Symmetry
-from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.model.solution import Solution, verify
 from jigsaw_sat.questions.enumeration import Listing
 from jigsaw_sat.questions.nearby import sampled_others
 from jigsaw_sat.questions.preparation import reduced
@@ -29,6 +29,7 @@ def ambiguous_cells(solution: Solution, **options: Unpack[Options]) -> tuple[Cel
     """
     session = start_session(**options)
     session.settings.require_unsplit("mapping the ambiguous cells")
+    verify(solution.puzzle, solution)
     cells = list(product(range(solution.rows), range(solution.columns)))
     with session.deadline:
         settled = set(settled_cells(solution, session, cells))

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.conditions import without_clauses
 from jigsaw_sat.compiler.initial_board import any_filling
 from jigsaw_sat.compiler.instance import Board, Instance
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
@@ -89,14 +90,34 @@ def _find_fewest_mismatches(
     session.deadline.end_within(limit)
     seconds = session.deadline.seconds_left
     if (filling := _filling(session, compiled.relaxed)) is None:
-        kept = "the pins and the clauses" if puzzle.clauses else "the pins"
+        kept = "the clauses and any pins" if puzzle.clauses else "the pins"
         reason = f"the pieces can't fill the frame and keep {kept}"
         raise Impossible(compiled.cheap_reason or reason)
+    if puzzle.clauses:
+        incumbent.keep_board(compiled.catalogue, filling, None)
+        if session.lineup.is_open and compiled.relaxed.placements > tuning.PROVABLE_PLACEMENTS:
+            _improve_without_sat(session, incumbent, compiled)
     if not incumbent.lower_bound:
         with briefly(session.leader_only(), tuning.FIRST_IMPROVE_SECONDS) as brief:
             incumbent.improve(brief, compiled.relaxed, compiled.catalogue, filling)
         perfect.search(min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))
     incumbent.improve(session, compiled.relaxed, compiled.catalogue, filling)
+
+
+def _improve_without_sat(session: Session, incumbent: Incumbent, compiled: CompiledPuzzle) -> None:
+    """Let backends that take no clauses improve the incumbent, among boards that surely keep them.
+
+    On a large board they do far better than SAT. They see only some boards, so they prove nothing.
+    """
+    assert incumbent.solution
+    board, proved = compiled.catalogue.board(incumbent.solution), incumbent.lower_bound
+    seconds = tuning.WITHOUT_SAT_SHARE * session.deadline.seconds_left
+    try:
+        with briefly(session, seconds) as brief:
+            instance = without_clauses(compiled.relaxed, board)
+            incumbent.improve(brief, instance, compiled.catalogue, board)
+    finally:
+        incumbent.lower_bound = proved
 
 
 def _filling(session: Session, instance: Instance) -> Board | None:

@@ -9,7 +9,7 @@ from typing import Unpack
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import differences
 from jigsaw_sat.model.pieces import Pin
-from jigsaw_sat.model.solution import Solution
+from jigsaw_sat.model.solution import Solution, verify
 from jigsaw_sat.questions.nearby import sampled_others
 from jigsaw_sat.running.session import start_session
 from jigsaw_sat.running.settings import Options
@@ -23,7 +23,7 @@ def suggest_pins(solution: Solution, **options: Unpack[Options]) -> tuple[Pin, .
     """
     session = start_session(**options)
     session.settings.require_unsplit("suggesting pins")
-    puzzle = solution.puzzle
+    verify(puzzle := solution.puzzle, solution)
     placements = list(chain(*solution.grid))
 
     def pin(cell: int) -> Pin:

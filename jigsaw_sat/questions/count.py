@@ -128,7 +128,9 @@ class Counting(Task):
     symmetry: Symmetry
     arrangements: Arrangements
     limit: int | None = None
-    ignored_moves: int = 1  # if the symmetry is ignored: the most boards of one solution
+    # The moves of the whole board that `symmetry` ignores. Up to so many tallied boards are then
+    # one solution.
+    ignored_moves: int = 1
     total: Tally = field(default=Tally(), init=False)  # of the cubes that this attempt has finished
     known: Tally = field(default=Tally(), init=False)  # the best lower bound of any attempt
     _listed: Tally = field(default=Tally(), init=False)  # by the job that holds this copy

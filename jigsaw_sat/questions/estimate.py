@@ -89,8 +89,9 @@ def estimate(puzzle: Puzzle, *, seconds: float = 3.0, **options: Unpack[Options]
         if unbroken:
             # Where only a sample is known, the few boards that are their own turn are left out.
             total, boards = boards.value, Range(*(it / len(symmetry.moves) for it in boards))
-            with suppress(TimeUp), Deadline(seconds):
-                if not resolution.value:
+            if not resolution.value:
+                boards = boards._replace(high=total)
+                with suppress(TimeUp), Deadline(seconds):
                     boards = Range(*[float(solutions_among(int(total), instance, symmetry))] * 3)
 
     if not boards.value:  # by the rule of three

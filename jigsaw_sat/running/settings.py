@@ -63,6 +63,8 @@ class Settings:
         if (jobs := options.get("jobs")) is not None and jobs < 1:
             raise InvalidPuzzle(f"jobs must be 1 or more, not {jobs}")
         encoding, presolve = None, options.get("presolve", True)
+        if isinstance(presolve, str) and presolve != "propagation":
+            raise InvalidPuzzle(f'presolve must be True, False or "propagation", not {presolve!r}')
         if (choice := options.get("cnf_encoding")) not in (None, "seams"):
             from jigsaw_sat.cnf.selection import find_encoding
 

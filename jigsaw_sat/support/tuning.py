@@ -97,6 +97,7 @@ FIRST_SOLVE_SECONDS_PER_TILE = 1e-3  # hundreds of times what the kernel needs f
 FIRST_IMPROVE_SECONDS = 0.15  # then it gets a good board to show, in case it is interrupted
 SOLVE_SHARE = 0.2  # of the time, for a second try at a perfect board, which SAT may need
 MOST_SOLVE_SECONDS = 3.0  # a perfect board that takes longer is seldom found in ten times as long
+WITHOUT_SAT_SHARE = 0.8  # of the time, with clauses: SAT may then still find a perfect board
 FIRST_BOARD_SECONDS = 0.5  # a search for the best board has finished one try by then
 FIRST_BOARD_SECONDS_PER_TILE = 1e-3  # and on a large board, by then
 PROVABLE_PLACEMENTS = 3000  # SAT proves no larger board optimal in minutes, so `auto` leaves it out

@@ -5,6 +5,7 @@ import json
 import random
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import dratify
 import pytest
@@ -13,10 +14,16 @@ from pysat.solvers import Solver
 
 import jigsaw_sat as js
 from jigsaw_sat.compare.experiment import shuffled
+from jigsaw_sat.compiler.compiled import CompiledPuzzle
+from jigsaw_sat.compiler.conditions import without_clauses
+from jigsaw_sat.extension.registry import find_backend
+from jigsaw_sat.plugin import Run
 from jigsaw_sat.support import limits
 from tests.helpers import (
     ROOT,
     fixture,
+    hopeless_text,
+    patiently,
     planted_text,
     run,
     run_json,
@@ -137,7 +144,7 @@ def test_the_best_board_keeps_them(seed):
 @pytest.mark.parametrize("seed", seeds(60))
 def test_exported_models_are_the_boards_and_decode_with_their_clauses(seed):
     puzzle, case, clauses, boards, _ = constrained(seed)
-    puzzle = puzzle.with_clauses(clauses * (seed % 2 * 20))  # more than the puzzle's line holds
+    puzzle = puzzle.with_clauses(clauses * (seed % 2 * 101))  # more than the puzzle's line holds
     js.export(puzzle, text := io.StringIO(), cnf_encoding=ENCODINGS[seed % 3])
     formula, found = CNF(from_string=text.getvalue()), []
     [shown] = (set(map(int, it.split()[3:-1])) for it in formula.comments if "c p show" in it)
@@ -198,6 +205,44 @@ def test_a_large_easy_board_with_a_clause_needs_only_a_small_formula():
     assert stats.clauses < 100 * 900
 
 
+@pytest.mark.parametrize("seed", seeds(100))
+def test_narrowing_to_one_literal_of_each_clause_keeps_a_board_and_admits_no_wrong_one(seed):
+    puzzle, case, _, boards, _ = constrained(seed)
+    compiled = CompiledPuzzle(puzzle)
+    for solution in islice(js.solutions(puzzle), 3):
+        narrow = without_clauses(compiled.whole, board := compiled.catalogue.board(solution))
+        found = [*find_backend("native").boards(narrow, Run())]
+        assert board in found
+        assert {case.board_of(compiled.catalogue.solution(it, None)) for it in found} <= boards
+
+
+@pytest.mark.slow
+def test_a_harmless_clause_leaves_the_best_of_a_large_board_good_and_unproved():
+    puzzle = js.loads(hopeless_text()).with_clauses([[~js.At(1, (1, 1)), js.At(2, (1, 1))]])
+    best = patiently(lambda it: js.best(puzzle, timeout=it), 4, lambda it: it.cost < 60)
+    assert best.cost < 60 and not best.optimal
+
+
+def test_an_impossible_puzzle_blames_its_clauses_and_no_label():
+    verdict = js.check(fixture("framed-4x5.txt").with_clauses([[A], [~A]]))
+    assert verdict.reason.endswith("Without its clauses, the puzzle has a solution")
+    assert verdict.repairs == ()
+
+
+def test_a_proof_has_no_comment_too_long_for_a_checker(tmp_path):
+    wide = [[js.At(n, divmod(cell, 5)) for n in range(1, 21) for cell in range(20)]] * 9
+    assert js.prove(fixture("framed-4x5.txt").with_clauses([*wide, []]), tmp_path / "a")
+    assert max(map(len, (tmp_path / "a.cnf").read_text().splitlines())) < 2**16
+
+
+def test_pins_and_maps_are_only_for_a_board_that_keeps_the_rules():
+    solution = js.solve(puzzle := fixture("framed-4x5.txt"))
+    other = puzzle.with_clauses([[~js.At(solution.grid[0][0].number, (0, 0))]])
+    for question in (js.suggest_pins, js.ambiguous_cells):
+        with pytest.raises(js.WrongSolution):
+            question(js.Solution(other, solution.grid))
+
+
 def test_pieces_with_a_match_take_at_and_not_shows():
     pieces = [js.Piece([js.Edge() for _ in range(4)]) for _ in range(2)]
     puzzle = js.Puzzle.from_match(pieces, lambda a, b: True, rows=1)
@@ -236,6 +281,8 @@ def test_no_clause_changes_nothing_and_an_empty_one_is_impossible():
         ([js.At(1, 3)], "needs whole numbers"),
         ([js.Shows((0, 0), 0, {})], "label"),
         ([not A], "False is no At or Shows"),
+        ([js.Shows((0, 0), 0, ([1],))], "a label that no piece has"),
+        ("", "must be a list of literals"),
         (A, "must be a list of literals"),
     ],
 )

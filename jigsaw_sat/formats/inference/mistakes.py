@@ -29,6 +29,8 @@ def with_hint(reason: str, puzzle: Puzzle) -> str:
     Any likely typo goes in front. Each of the reader's guesses is tried the other way in a short
     search, and an option that gives a solution, or at least passes the quick checks, goes after.
     """
+    if _is_due_to_clauses(puzzle):
+        return f"{reason}. Without its clauses, the puzzle has a solution"
     if puzzle.source.warnings:
         reason = f"{'; '.join(puzzle.source.warnings)}. As it is typed, {reason.removesuffix(TYPO)}"
     deadline, guesses = Deadline(tuning.MISTAKE_SECONDS), puzzle.source.guesses
@@ -48,6 +50,11 @@ def with_hint(reason: str, puzzle: Puzzle) -> str:
         if solvable is None:
             hopeful = hopeful or f"{advice} the quick checks pass"
     return hopeful or reason
+
+
+def _is_due_to_clauses(puzzle: Puzzle) -> bool:
+    """Return whether a short search finds a board of an impossible puzzle, without its clauses."""
+    return bool(puzzle.clauses and has_board(replace(puzzle, clauses=())))
 
 
 def _reread(puzzle: Puzzle, otherwise: Rules) -> Puzzle:
@@ -81,6 +88,8 @@ def repairs(puzzle: Puzzle) -> list[str]:
     labels = [label for piece in puzzle.pieces for label in piece.edges]
     is_piece_list = all(isinstance(label, str) for label in labels)
     if len(puzzle.pieces) > tuning.MOST_PIECES_TO_REPAIR or not is_piece_list:
+        return []
+    if _is_due_to_clauses(puzzle):
         return []
     deadline = Deadline(tuning.MISTAKE_SECONDS)
     found: dict[tuple[int, int], list[str]] = {}

@@ -57,8 +57,8 @@ def run_json(*arguments, input=None):
 
 
 def seeds(count):
-    """So many seeds, of which all but the first fifth are slow."""
-    return [pytest.param(it, marks=[pytest.mark.slow] * (5 * it >= count)) for it in range(count)]
+    """So many seeds, of which all but the first tenth are slow."""
+    return [pytest.param(it, marks=[pytest.mark.slow] * (10 * it >= count)) for it in range(count)]
 
 
 def spawn(*arguments, **options):

@@ -54,21 +54,19 @@ def with_clauses(instance: Instance, catalogue: Catalogue) -> Instance:
 
 
 def without_clauses(instance: Instance, board: Board) -> Instance:
-    """Return an instance with no clauses, whose boards keep those of `instance`, as `board` does.
+    """Return an instance with no clauses, all of whose boards keep those of `instance`.
 
-    For each clause, one literal that the board makes true is enforced through its cell's
-    candidates: the one that allows most tiles.
+    One literal of each clause is enforced through its cell's candidates: if possible one that
+    `board` makes true, and of those the one that allows most tiles. No clause may be empty.
     """
 
-    def tiles_allowed(literal: int) -> int:
-        """Return how many tiles make a literal true, or 0 if the board's does not."""
+    def merit(literal: int) -> tuple[bool, int]:
         cell, tiles = instance.conditions[abs(literal) - 1]
-        if (board[cell] in tiles) != (literal > 0):
-            return 0
-        return len(tiles) if literal > 0 else instance.tiles - len(tiles)
+        allowed = len(tiles) if literal > 0 else instance.tiles - len(tiles)
+        return (board[cell] in tiles) == (literal > 0), allowed
 
     choices: dict[int, set[int]] = {}
-    for literal in {max(clause, key=tiles_allowed) for clause in timed(instance.clauses)}:
+    for literal in {max(clause, key=merit) for clause in timed(instance.clauses)}:
         cell, tiles = instance.conditions[abs(literal) - 1]
         if cell not in choices:
             choices[cell] = set(instance.candidates(cell))

@@ -13,7 +13,7 @@ from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.conditions import without_clauses
 from jigsaw_sat.compiler.initial_board import any_filling
 from jigsaw_sat.compiler.instance import Board, Instance
-from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
+from jigsaw_sat.errors import Impossible, InvalidPuzzle, TooLarge, Undecided
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.puzzle import Puzzle, require_puzzle
 from jigsaw_sat.model.solution import Solution
@@ -101,7 +101,11 @@ def _find_fewest_mismatches(
         with briefly(session.leader_only(), tuning.FIRST_IMPROVE_SECONDS) as brief:
             incumbent.improve(brief, compiled.relaxed, compiled.catalogue, filling)
         perfect.search(min(tuning.SOLVE_SHARE * seconds, tuning.MOST_SOLVE_SECONDS))
-    incumbent.improve(session, compiled.relaxed, compiled.catalogue, filling)
+    try:
+        incumbent.improve(session, compiled.relaxed, compiled.catalogue, filling)
+    except TooLarge:  # for SAT, which alone takes clauses
+        if not (session.lineup.is_open and incumbent.solution):
+            raise
 
 
 def _improve_without_sat(session: Session, incumbent: Incumbent, compiled: CompiledPuzzle) -> None:
@@ -125,7 +129,11 @@ def _filling(session: Session, instance: Instance) -> Board | None:
     board = any_filling(instance)
     if board is None or instance.admits(board):
         return board
-    # Clauses need a search, in which all edges have one colour, so that any two fit.
+    if () in instance.clauses:
+        return None
+    if mended := any_filling(without_clauses(instance, board)):
+        return mended
+    # These clauses need a search, in which all edges have one colour, and so any two fit.
     plain = replace(instance, colours=([0] * instance.tiles,) * 4, mates=[(0,)], frame=None)
     found = list(driver.results(session.without_cluster(), Finding(plain)))
     return found[0][1] if found else None

@@ -52,7 +52,7 @@ def test_the_least_json_puzzle():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 3}, "format version 3, and this release reads up to 2"),
+        ({"version": 4}, "format version 4, and this release reads up to 3"),
         ({"version": None}, "version must be a whole number, but is missing"),
         ({"rows": True}, "rows must be a whole number"),
         ({"rows": 2}, "take 2 pieces, but there are 1"),

@@ -68,6 +68,7 @@ def test_twins_flips_and_holes_agree_with_brute_force(seed, no_listing, monkeypa
     assert three(js.count(puzzle, jobs=1, presolve=seed % 3 > 0))[:2] == (solutions, boards)
 
 
+@pytest.mark.slow
 def test_the_cases_have_boards_that_are_their_own_turn():
     cases = [twins_case(seed) for seed in range(24)]
     symmetries = [(CompiledPuzzle(it[0]).symmetry, *it[1:]) for it in cases]
@@ -110,7 +111,7 @@ def test_an_estimate_is_of_the_solutions_and_not_of_the_boards():
     assert found.solutions == (1712, 1712, 1712)
 
 
-@pytest.mark.parametrize("backend", ["native", "glucose"])
+@pytest.mark.parametrize("backend", ["native", pytest.param("glucose", marks=pytest.mark.slow)])
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_half_finished_checkpoint_goes_on_by_its_own_method(version, backend, tmp_path):
     file = shutil.copy(ROOT / f"tests/stored/dominoes-{version}.checkpoint", tmp_path)

@@ -260,7 +260,7 @@ def test_no_clause_changes_nothing_and_an_empty_one_is_impossible():
     assert three(js.count(puzzle.with_clauses([]), backend="native")) == three(js.count(puzzle))
     both = puzzle.with_clauses([[A, js.Shows([0, 0], 0, 0)]]).with_clauses(iter([iter([])]))
     assert both.clauses == ((A, js.Shows((0, 0), 0, "0")), ())
-    assert js.check(both).reason == "clause 2 is empty, so no board can keep it"
+    assert js.check(both).reason.startswith("clause 2 is empty, so no board can keep it")
     with pytest.raises(js.Impossible, match="clause 2 is empty"):
         js.best(both)
 

@@ -47,8 +47,8 @@ def reduced(session: Session, compiled: CompiledPuzzle, symmetry: Symmetry) -> I
     """
     stats, settings, tiles = session.meter.stats, session.settings, compiled.whole.tiles
     presolve, look_ahead = settings.presolve, settings.look_ahead * tuning.LOOKAHEAD_WORK_PER_CELL
-    # A checkpoint's cubes rely on presolve.
-    if settings.checkpoint is None and _is_led_by_backtracker(session, compiled.whole):
+    # Propagation alone is for checkpoints and contests, which need one instance for all backends.
+    if settings.look_ahead and _is_led_by_backtracker(session, compiled.whole):
         presolve = presolve and tiles <= tuning.PRESOLVED_TILES
         # With pins, the backtracker looks ahead by itself, and in better orders.
         is_useful = tiles <= tuning.LOOKAHEAD_TILES and not compiled.puzzle.pins

@@ -8,8 +8,9 @@ import jigsaw_sat as js
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.lookahead import CORNERS, LookAhead
 from jigsaw_sat.support import tuning
+from jigsaw_sat_plugins.backends.native import HAS_KERNEL
 from tests.benchmarks.planted import planted
-from tests.helpers import planted_text, run_json, seeds, solved_box, solved_case
+from tests.helpers import fixture, planted_text, run_json, seeds, solved_box, solved_case
 
 
 def brute_forced(seed):
@@ -41,6 +42,14 @@ def test_an_easy_board_needs_no_formula(size, backend):
     puzzle, stats = js.Puzzle.from_labels(planted(*size, 70, 20, 1), rows=size[0]), js.Stats()
     assert js.check(puzzle, backend=backend, stats=stats).status == "unique"
     assert stats.presolved and not stats.clauses
+
+
+def test_in_a_contest_the_backtracker_gets_the_same_presolve_as_its_rivals(monkeypatch):
+    monkeypatch.setattr(tuning, "PRESOLVED_TILES", 0)
+    for presolve, is_presolved in ("propagation", True), (True, not HAS_KERNEL):
+        stats = js.Stats()
+        js.solve(fixture("key.txt"), backend="native", presolve=presolve, stats=stats)
+        assert stats.presolved == is_presolved
 
 
 def test_exports_checkpoints_and_contests_only_propagate(tmp_path):

@@ -9,7 +9,7 @@ from jigsaw_sat.cnf.solver_output import read_maxsat_output, read_solver_output
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.errors import Impossible, InvalidPuzzle, Undecided
 from jigsaw_sat.formats import puzzle_json
-from jigsaw_sat.formats.json_parser import parse_object, require_version
+from jigsaw_sat.formats.json_parser import parse_json, parse_object, require_version
 from jigsaw_sat.model.pieces import Pin
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.model.rules import Rules
@@ -90,8 +90,7 @@ def _read_preamble(
             elif is_export and line.startswith("c piece "):
                 pieces.append(parse_object(line.removeprefix("c piece "), "a piece"))
             elif line.startswith("c clause ") and data and isinstance(data.get("clauses"), list):
-                wrapped = f'{{"clause": {line.removeprefix("c clause ")}}}'
-                data["clauses"].append(parse_object(wrapped, "a clause")["clause"])
+                data["clauses"].append(parse_json(line.removeprefix("c clause ")))
             elif line and not line.startswith("c"):
                 if data is None:
                     raise InvalidPuzzle("this CNF has no puzzle in it: only `export` writes one")

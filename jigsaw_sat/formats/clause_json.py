@@ -7,10 +7,11 @@ from typing import Any
 
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.formats.json_parser import expect, optional
+from jigsaw_sat.formats.label_json import parse_label, parse_row, row_data
 from jigsaw_sat.model.clauses import At, ClauseLiteral, Shows
 from jigsaw_sat.model.puzzle import Puzzle
 from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.text import characters, listed, quoted
+from jigsaw_sat.support.text import listed, quoted
 
 _AT_KEYS = ("piece", "row", "column", "turns", "flipped", "not")
 _SHOWS_KEYS = ("row", "column", "side", "label", "not")
@@ -29,10 +30,8 @@ def _data(literal: ClauseLiteral) -> dict[str, Any]:
         data |= {} if literal.turns is None else {"turns": literal.turns}
         data |= {"flipped": True} if literal.flipped else {}
     else:
-        label: Any = literal.label
-        is_text = not isinstance(label, tuple) or characters("".join(label)) == label
-        text = "".join(label) if isinstance(label, tuple) else str(label)
-        data |= {"side": literal.side, "label": text if is_text else list(label)}
+        label = row_data(literal.label) if isinstance(literal.label, tuple) else str(literal.label)
+        data |= {"side": literal.side, "label": label}
     return data | {"not": True} if literal.negated else data
 
 
@@ -70,9 +69,6 @@ def _literal(item: object, puzzle: Puzzle) -> ClauseLiteral:
     if "piece" in data:
         pose = optional(data, "turns", int), bool(optional(data, "flipped", bool))
         return At(expect(data["piece"], int, "piece"), cell, *pose, negated)
-    label = data.get("label")
-    if isinstance(label, list):
-        label = tuple(expect(it, str, "each character of label") for it in label)
-    elif type(label) is not int:
-        expect(label, str, "label")
+    given = data.get("label")
+    label = parse_row(given, "label") if isinstance(given, list) else parse_label(given, "label")
     return Shows(cell, expect(data.get("side"), int, "side"), label, negated)

@@ -14,6 +14,7 @@ from jigsaw_sat.formats import clause_json
 from jigsaw_sat.formats.inference.fit import stated_fit
 from jigsaw_sat.formats.json_extras import with_extras
 from jigsaw_sat.formats.json_parser import expect, optional, parse_object, require_version
+from jigsaw_sat.formats.label_json import parse_label, parse_row, row_data
 from jigsaw_sat.formats.nested import json_table
 from jigsaw_sat.model.costs import refuse_costs
 from jigsaw_sat.model.fits import BorderFit, EqualFit, Fit, MatchFit, OppositeFit, PairFit
@@ -28,7 +29,7 @@ from jigsaw_sat.support.limits import (
     MAX_PIECES,
     require_at_most,
 )
-from jigsaw_sat.support.text import characters, listed, quoted
+from jigsaw_sat.support.text import listed, quoted
 
 VERSION = 3
 
@@ -81,12 +82,12 @@ def to_data(puzzle: Puzzle) -> dict[str, Any]:
         pairs = tuple((e, m) for e in edges for m in fit.mates(e) if fit.leads(e, cast(Edge, m)))
 
     def text(label: Label) -> str | list[str]:
-        return _row_text(label) if isinstance(label, tuple) else names.get(label, str(label))
+        return row_data(label) if isinstance(label, tuple) else names.get(label, str(label))
 
     def piece_data(piece: Piece) -> dict[str, Any]:
         named = {} if piece.name is None else {"name": str(piece.name)}
         if puzzle.borders and piece.face:
-            return {**named, "face": [_row_text(row) for row in piece.face]}
+            return {**named, "face": [row_data(row) for row in piece.face]}
         return {**named, "edges": [text(label) for label in piece.edges]}
 
     return {
@@ -164,7 +165,7 @@ def from_data(data: dict[str, Any], rules: Rules) -> Puzzle:
     if rules.frame not in (None, NO_FRAME):
         frame = rules.frame
     elif rules.frame is None and data.get("frame") is not None:
-        frame = (_row if borders else _label)(data["frame"], "frame")
+        frame = (parse_row if borders else parse_label)(data["frame"], "frame")
     if borders:
         _require_one_size(pieces, frame, least=2 if borders == "shared" else 3)
     rules = rules.over(stated)
@@ -236,39 +237,23 @@ def _require_known(data: Iterable[str], keys: Sequence[str], where: str) -> None
             )
 
 
-def _row_text(row: tuple[str, ...]) -> str | list[str]:
-    """Return a row of characters for JSON: one string, or a list if joining would merge any."""
-    return "".join(row) if characters("".join(row)) == row else list(row)
-
-
-def _row(value: object, where: str) -> tuple[str, ...]:
-    """Parse a row of a face, given in JSON as a string or a list, into its characters."""
-    if isinstance(value, list):
-        return tuple(expect(character, str, f"each character of {where}") for character in value)
-    return characters(expect(value, str, where))
-
-
-def _label(value: object, where: str) -> str:
-    return str(value) if type(value) is int else expect(value, str, where)
-
-
 def _piece(item: object, where: str, has_face: bool) -> Piece:
     """Parse one item of `pieces` into a Piece. `where` names it in errors."""
     data = expect(item, dict, where)
     _require_known(data, _PIECE_KEYS, where)
-    name = None if data.get("name") is None else _label(data["name"], f"the name of {where}")
+    name = None if data.get("name") is None else parse_label(data["name"], f"the name of {where}")
     if ("edges" if has_face else "face") in data:
         raise InvalidPuzzle(f"{where}: pieces have a face if borders is set, and edges if not")
     if has_face:
         where = f"the face of {where}"
-        face: Face = tuple(_row(row, where) for row in expect(data.get("face"), list, where))
+        face: Face = tuple(parse_row(row, where) for row in expect(data.get("face"), list, where))
         if not face or any(len(row) != len(face) for row in face):
             raise InvalidPuzzle(f"{where} is not a square")
         return piece_with_face(face, name)
     edges = expect(data.get("edges"), list, f"the edges of {where}")
     if len(edges) != 4:
         raise InvalidPuzzle(f"{where} has {len(edges)} edges, not 4: {FOUR_SIDES}")
-    return Piece([_label(label, f"each edge of {where}") for label in edges], name=name)
+    return Piece([parse_label(label, f"each edge of {where}") for label in edges], name=name)
 
 
 def _require_one_size(pieces: Sequence[Piece], frame: Any, least: int) -> None:
@@ -293,7 +278,9 @@ def _fit(data: dict[str, Any], rules: Rules, pieces: Sequence[Piece], has_faces:
     if name == "pairs":
         if any(len(expect(pair, list, "each pair")) != 2 for pair in pairs):
             raise InvalidPuzzle("each pair must be a list of two labels")
-        return PairFit((_label(a, "a paired label"), _label(b, "a paired label")) for a, b in pairs)
+        return PairFit(
+            (parse_label(a, "a paired label"), parse_label(b, "a paired label")) for a, b in pairs
+        )
     if pairs:
         raise InvalidPuzzle(f"pairs are given, so fit must be pairs, not {name}")
     return OppositeFit(pieces) if name == "opposite" else BorderFit() if has_faces else EqualFit()

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from jigsaw_sat.errors import InvalidPuzzle
 from jigsaw_sat.model.costs import CostFit
 from jigsaw_sat.model.fits import MatchFit
-from jigsaw_sat.model.pieces import Label
+from jigsaw_sat.model.pieces import Label, pose_fault
 from jigsaw_sat.support.deadline import timed
-from jigsaw_sat.support.geometry import FLIPPED, MOVES, Cell
+from jigsaw_sat.support.geometry import FLIPPED, Cell
 from jigsaw_sat.support.limits import MAX_OWN_CLAUSES, MAX_OWN_LITERALS, require_at_most
 from jigsaw_sat.support.text import characters, shortened
-from jigsaw_sat.support.wording import option
 
 if TYPE_CHECKING:
     from jigsaw_sat.model.puzzle import Puzzle
@@ -164,11 +163,7 @@ def _fault(puzzle: "Puzzle", literal: ClauseLiteral, labels: Collection[Label]) 
         return None if literal.label in labels else "names a label that no piece has"
     if not 1 <= literal.piece <= len(puzzle.pieces):
         return f"names piece {literal.piece}, not one of 1 to {len(puzzle.pieces)}"
-    if literal.turns not in (None, 0, 1, 2, 3) or (literal.flipped and literal.turns is None):
-        return "needs turns from 0 to 3"
-    if literal.move is not None and literal.move not in MOVES[puzzle.moves]:
-        return f"moves its piece as {option('moves', puzzle.moves)} forbids"
-    return None
+    return pose_fault(literal.turns, literal.flipped, puzzle.moves)
 
 
 def refuse_clauses(puzzle: "Puzzle", what: str) -> None:

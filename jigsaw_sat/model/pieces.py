@@ -9,8 +9,9 @@ from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 from jigsaw_sat.errors import InvalidPuzzle
-from jigsaw_sat.support.geometry import FLIPPED
+from jigsaw_sat.support.geometry import FLIPPED, MOVES
 from jigsaw_sat.support.text import quoted, shortened
+from jigsaw_sat.support.wording import option
 
 # A word from a piece list, a face's border read clockwise, or an Edge.
 Label = Hashable
@@ -154,3 +155,12 @@ class Pin(NamedTuple):
     def __str__(self) -> str:
         pose = "" if self.turns is None else f":{self.turns}{'f' if self.flipped else ''}"
         return f"{self.piece}@{self.row},{self.column}{pose}"
+
+
+def pose_fault(turns: int | None, flipped: bool, moves: str) -> str | None:
+    """Return why a pin or a literal can't ask for this pose, as words that follow it, or None."""
+    if turns not in (None, 0, 1, 2, 3) or (flipped and turns is None):
+        return "needs turns from 0 to 3"
+    if turns is not None and turns + FLIPPED * flipped not in MOVES[moves]:
+        return f"moves its piece as {option('moves', moves)} forbids"
+    return None

@@ -10,15 +10,14 @@ from jigsaw_sat.model.clauses import ClauseLiteral, Clauses, plain_clauses, requ
 from jigsaw_sat.model.costs import Cost, CostFit
 from jigsaw_sat.model.edge_table import EdgeTable, Pieces
 from jigsaw_sat.model.fits import EqualFit, Fit, MatchFit
-from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape
+from jigsaw_sat.model.pieces import Edge, Label, Piece, Pin, Shape, pose_fault
 from jigsaw_sat.model.rim import is_whole_frame, size_of_frame
 from jigsaw_sat.model.rules import MISSING, SUPPLIES, Moves, RuleArguments, Rules, parse_rules
 from jigsaw_sat.model.size import board_size, require_right_number
 from jigsaw_sat.model.source import Source
-from jigsaw_sat.support.geometry import MOVES, outline_length, rectangle_with_outline, rectangles
+from jigsaw_sat.support.geometry import outline_length, rectangle_with_outline, rectangles
 from jigsaw_sat.support.limits import MAX_PIECES, require_at_most
 from jigsaw_sat.support.text import listed, plural, quoted
-from jigsaw_sat.support.wording import option
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -237,12 +236,8 @@ class Puzzle:
         ):
             if not 1 <= number <= most:
                 raise InvalidPuzzle(f"the pin {pin} names {what} {number}, not one of 1 to {most}")
-        if pin.turns not in (None, 0, 1, 2, 3) or (pin.flipped and pin.turns is None):
-            raise InvalidPuzzle(f"the pin {pin} needs turns from 0 to 3")
-        if pin.move is not None and pin.move not in MOVES[self.moves]:
-            raise InvalidPuzzle(
-                f"the pin {pin} moves its piece as {option('moves', self.moves)} forbids"
-            )
+        if fault := pose_fault(pin.turns, pin.flipped, self.moves):
+            raise InvalidPuzzle(f"the pin {pin} {fault}")
 
 
 class _NoPuzzle(InvalidPuzzle, TypeError):

@@ -1,9 +1,9 @@
 """The base class of CNF encodings, through which any SAT backend uses any encoding."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from jigsaw_sat.cnf import cardinality
 from jigsaw_sat.cnf.cardinality import Clause, Variables
@@ -90,6 +90,20 @@ class CnfEncoding(ABC):
         """Yield (cell, tile) for each candidate tile of each cell."""
         instance = self.instance
         return ((c, tile) for c in range(instance.cells) for tile in instance.candidates(c))
+
+
+def extended(
+    encoding: type[CnfEncoding], more: Callable[[CnfEncoding], Iterable[Clause]]
+) -> type[CnfEncoding]:
+    """Return a subclass of the encoding whose formula ends with the clauses that `more` gives."""
+    base: Any = encoding
+
+    class Extended(base):  # type: ignore[misc]
+        def clauses(self) -> Iterator[Clause]:
+            yield from super().clauses()
+            yield from more(self)
+
+    return Extended
 
 
 class FamilyEncoding(CnfEncoding):

@@ -8,23 +8,10 @@ for, so the formula has the same projected models as there are boards that keep 
 
 from bisect import bisect_left
 from collections.abc import Generator, Iterator, Sequence
-from typing import Any
 
 from jigsaw_sat.cnf.cardinality import Clause
 from jigsaw_sat.cnf.encoding import CnfEncoding
 from jigsaw_sat.compiler.instance import Instance
-
-
-def with_own_clauses(encoding: type[CnfEncoding]) -> type[CnfEncoding]:
-    """Return a subclass of the encoding whose formula ends with its instance's own clauses."""
-    base: Any = encoding
-
-    class Constrained(base):  # type: ignore[misc]
-        def clauses(self) -> Iterator[Clause]:
-            yield from super().clauses()
-            yield from _clauses(self)
-
-    return Constrained
 
 
 def own_size(instance: Instance) -> int:
@@ -33,7 +20,7 @@ def own_size(instance: Instance) -> int:
     return len(instance.clauses) + sum(defining)
 
 
-def _clauses(encoding: CnfEncoding) -> Iterator[Clause]:
+def own_clauses(encoding: CnfEncoding) -> Iterator[Clause]:
     """Yield the definitions of the conditions, and then the instance's clauses over those."""
     instance, [true] = encoding.instance, encoding.fresh(1)
     placed: dict[tuple[int, int], int] = {}

@@ -2,8 +2,8 @@
 
 from typing import overload
 
-from jigsaw_sat.cnf.encoding import CnfEncoding
-from jigsaw_sat.cnf.own_clauses import own_size, with_own_clauses
+from jigsaw_sat.cnf.encoding import CnfEncoding, extended
+from jigsaw_sat.cnf.own_clauses import own_clauses, own_size
 from jigsaw_sat.cnf.seams import Seams
 from jigsaw_sat.compiler.instance import CLAUSES, Instance
 from jigsaw_sat.errors import InvalidPuzzle, TooLarge
@@ -42,7 +42,7 @@ def encode(instance: Instance, encoding: type[CnfEncoding] | None = None) -> Cnf
     """
     encoding_memory(instance, encoding)
     encoding = encoding or Seams
-    return (with_own_clauses(encoding) if instance.clauses else encoding)(instance)
+    return (extended(encoding, own_clauses) if instance.clauses else encoding)(instance)
 
 
 def encoding_memory(instance: Instance, encoding: type[CnfEncoding] | None = None) -> int:

@@ -5,12 +5,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from os import PathLike, fspath
 from typing import Any, Unpack
 
 from jigsaw_sat.cnf.dimacs import encoded, formula_for, write_dimacs
-from jigsaw_sat.cnf.encoding import CnfEncoding
+from jigsaw_sat.cnf.encoding import CnfEncoding, extended
 from jigsaw_sat.cnf.selection import find_encoding
 from jigsaw_sat.compiler.compiled import CompiledPuzzle
 from jigsaw_sat.compiler.instance import Board, Instance
@@ -105,14 +104,11 @@ def _refute(
 
 def _without(boards: Sequence[Board], chosen: type[CnfEncoding] | None) -> type[CnfEncoding] | None:
     """Return the encoding `chosen`, extended with a blocking clause for each of the boards."""
-    base: Any = find_encoding(chosen)
 
-    class Blocking(base):  # type: ignore[misc]
-        def clauses(self) -> Iterator[list[int]]:
-            forbidding = ([-literal for literal in self.literals(board)] for board in boards)
-            return chain(super().clauses(), forbidding)
+    def blocking(encoding: CnfEncoding) -> Iterator[list[int]]:
+        return ([-literal for literal in encoding.literals(board)] for board in boards)
 
-    return Blocking if boards else chosen
+    return extended(find_encoding(chosen), blocking) if boards else chosen
 
 
 @dataclass

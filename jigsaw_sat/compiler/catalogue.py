@@ -60,8 +60,8 @@ class Catalogue:
         self._reused = puzzle.supply == REUSE
         # A piece that can be reused is still free to lie elsewhere too.
         self._pinned_pieces = set() if self._reused else {pin.piece - 1 for pin in by_detail}
-        self._signatures = Signatures(puzzle)
-        twins = self._signatures.twins(excluded=self._pinned_pieces)
+        self.signatures = Signatures(puzzle)
+        twins = self.signatures.twins(excluded=self._pinned_pieces)
         is_first = bytearray([True]) * len(puzzle.pieces)
         for index in twins:
             is_first[index] = False
@@ -79,9 +79,9 @@ class Catalogue:
         self.offsets = [tuple(self._moves)] * len(self.first_piece)
         # For each kind, the first move that gives each of its tiles.
         shown = [bytes(self._moves)] * len(self.first_piece)
-        self._symmetric = {self.kind_of_piece[index] for index in self._signatures.symmetric()}
+        self._symmetric = {self.kind_of_piece[index] for index in self.signatures.symmetric()}
         for kind in timed(self._symmetric):
-            signatures = self._signatures.of(self.first_piece[kind])
+            signatures = self.signatures.of(self.first_piece[kind])
             distinct = list(dict.fromkeys(signatures))
             self.offsets[kind] = tuple(map(distinct.index, signatures))
             shown[kind] = bytes(map(signatures.index, distinct))
@@ -109,8 +109,8 @@ class Catalogue:
         """Return the tile that the piece with this index, from 0, shows after `move`."""
         kind = self.kind_of_piece[index]
         if index != self.first_piece[kind]:
-            signature = self._signatures.of(index)[move]
-            move = self._signatures.of(self.first_piece[kind]).index(signature)
+            signature = self.signatures.of(index)[move]
+            move = self.signatures.of(self.first_piece[kind]).index(signature)
         return self.first_tile[kind] + self.offsets[kind][move]
 
     def pinned_tiles(self, pin: Pin) -> list[int]:
@@ -236,9 +236,9 @@ class Catalogue:
         indices, moves = vector(taken(first_piece, kinds)), vector(taken(self.move_of, tiles))
         for cell, kind in timed(enumerate(kinds if waiting else ())):
             if (twins := waiting.get(kind)) is not None and cell not in placed:
-                signature = self._signatures.of(indices[cell])[moves[cell]]
+                signature = self.signatures.of(indices[cell])[moves[cell]]
                 indices[cell] = twins[-1] if self._reused else twins.pop()
-                moves[cell] = self._signatures.of(indices[cell]).index(signature)
+                moves[cell] = self.signatures.of(indices[cell]).index(signature)
         with collector_paused(len(board)):
             cells: list[Placement | None] = [*self._placements(indices, moves)]
         is_hole = computed(lambda it: it == self.hole, tiles) if self.puzzle.holes else ()
@@ -263,7 +263,7 @@ class Catalogue:
     def _colours(self) -> tuple[Vector, ...]:
         """The colour that each tile shows on each side, indexed by [side][tile]."""
         puzzle, colour_of, moves = self.puzzle, self._palette.colour_of, len(self._moves)
-        sides = self._signatures.sides
+        sides = self.signatures.sides
         if self._twins:
             sides = [taken(labels, self.first_piece) for labels in sides]
         # Begin with an entry for every move, and then drop the moves that repeat a tile.

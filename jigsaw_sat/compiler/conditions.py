@@ -1,13 +1,12 @@
 """Compiling a puzzle's clauses: each literal becomes a condition on one cell's tile."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cache
 
 from jigsaw_sat.compiler.catalogue import Catalogue
 from jigsaw_sat.compiler.instance import Board, Condition, Instance
-from jigsaw_sat.compiler.signatures import Signatures
 from jigsaw_sat.model.clauses import At, ClauseLiteral, Clauses
 from jigsaw_sat.model.pieces import Label
 from jigsaw_sat.support.deadline import timed
@@ -18,28 +17,34 @@ def with_clauses(instance: Instance, catalogue: Catalogue) -> Instance:
     puzzle = catalogue.puzzle
     if not isinstance(puzzle.clauses, Clauses):
         return instance
-    signatures = Signatures(puzzle)
+    signatures = cache(catalogue.signatures.of)
     real_tiles = range(instance.tiles - bool(puzzle.holes))
     poses = [(catalogue.first_piece[instance.kind_of[t]], catalogue.move_of[t]) for t in real_tiles]
 
-    @cache
-    def tiles_by(side: int | None) -> dict[Hashable, frozenset[int]]:
-        """Return the tiles by the label on one side, or for None by all that they show."""
-        found, of = defaultdict(set), cache(signatures.of)
+    def tiles_by(key: Callable[[int, int], Hashable]) -> dict[Hashable, frozenset[int]]:
+        """Return the tiles, grouped by a function of their piece's index and their move."""
+        found = defaultdict(set)
         for tile, (piece, move) in timed(enumerate(poses)):
-            labels = () if side is None else puzzle.fit.shown(puzzle.pieces[piece], move)
-            found[of(piece)[move] if side is None else labels[side]].add(tile)
-        return {key: frozenset(tiles) for key, tiles in found.items()}
+            found[key(piece, move)].add(tile)
+        return {value: frozenset(tiles) for value, tiles in found.items()}
+
+    @cache
+    def by_signature() -> dict[Hashable, frozenset[int]]:
+        return tiles_by(lambda piece, move: signatures(piece)[move])
+
+    @cache
+    def by_label(side: int) -> dict[Hashable, frozenset[int]]:
+        return tiles_by(lambda piece, move: puzzle.fit.shown(puzzle.pieces[piece], move)[side])
 
     @cache
     def like(piece: int, move: int | None) -> frozenset[int]:
         """Return the tiles that look as a piece does after this move, or for None after any."""
-        shown = signatures.of(piece - 1)
+        shown = signatures(piece - 1)
         wanted = shown if move is None else [shown[move]]
-        return frozenset().union(*(tiles_by(None)[it] for it in wanted))
+        return frozenset().union(*(by_signature()[it] for it in wanted))
 
     def showing(side: int, label: Label) -> frozenset[int]:
-        return tiles_by(side).get(label, frozenset())
+        return by_label(side).get(label, frozenset())
 
     numbers: dict[Condition, int] = {}
 

@@ -127,7 +127,7 @@ def _improve_without_sat(session: Session, incumbent: Incumbent, compiled: Compi
 def _filling(session: Session, instance: Instance) -> Board | None:
     """Return a board that keeps every rule but that its seams fit, or None if there is none."""
     board = any_filling(instance)
-    if board is None or instance.admits(board):
+    if board is None or not instance.clauses or instance.admits(board):
         return board
     if () in instance.clauses:
         return None

@@ -152,8 +152,9 @@ class Update:
             if before is None or before == self._digests[file]:
                 continue
             if old := cache.earlier_sheet(sheet.page, before):
-                self.tracker.note(*judged([old]))
-                self.tracker.follow_change(*judged([old]), *judged([sheet]))
+                [old] = judged([old])
+                self.tracker.note(old)
+                self.tracker.follow_change(old, *judged([sheet]))
 
     def _followed(self, replaced: list[Sheet], fronts: list[Sheet]) -> list[Sheet]:
         """Follow pieces from replaced sheets into their retakes.

@@ -8,6 +8,7 @@ which they all agree is settled, and is taken out of them, which keeps them shor
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from itertools import repeat
+from operator import mul
 
 from jigsaw_sat.compiler.instance import Instance
 from jigsaw_sat.support import tuning
@@ -120,7 +121,7 @@ class LookAhead:
             else [instance.mates[instance.colours[side][tile]] for tile in tiles]
             for side in (one, other)
         )
-        self.work_left -= sum(map(int.__mul__, map(len, firsts), map(len, seconds))) // 2
+        self.work_left -= sum(map(mul, map(len, firsts), map(len, seconds))) // 2
         for tile, ones, others in timed(zip(tiles, firsts, seconds, strict=True)):
             if self.work_left < 0:
                 break  # no search goes on, so the table is never read

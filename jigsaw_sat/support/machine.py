@@ -1,4 +1,4 @@
-"""The cores and memory that this process may use, and the memory that it has used."""
+"""This process's resources: its cores, its memory and its garbage collector."""
 
 import gc
 import os

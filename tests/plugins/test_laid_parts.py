@@ -178,15 +178,21 @@ def seams_of(guide, cell, pose):
     ]
 
 
+def serving_the_gap():
+    """A server that was sent the laid part, and one sheet with the pieces of its gap."""
+    stuck(each=8)
+    laid_but(GAP).save("laid.png")
+    (served := Served()).send("front", "sheets/1.png", "laid.png")
+    return served
+
+
 def place_of(served, name):
     return next(it["place"] for it in served.pieces if it["name"] == name)
 
 
 @pytest.mark.slow
 def test_what_did_not_fit_outlasts_a_restart_and_new_pictures_and_can_be_undone():
-    stuck(each=8)
-    laid_but(GAP).save("laid.png")
-    (served := Served()).send("front", "sheets/1.png", "laid.png")
+    served = serving_the_gap()
     [cell] = (it for it in served.guide["cells"] if it["place"] == [1, 5, 7])
     name, seams = (
         served.pieces[cell["pose"] // 4]["name"],
@@ -222,9 +228,7 @@ def test_what_did_not_fit_outlasts_a_restart_and_new_pictures_and_can_be_undone(
 
 @pytest.mark.slow
 def test_what_was_laid_is_a_fact_even_against_the_costs():
-    stuck(each=8)
-    laid_but(GAP).save("laid.png")
-    (served := Served()).send("front", "sheets/1.png", "laid.png")
+    served = serving_the_gap()
     [cell] = (it for it in served.guide["cells"] if it["place"] == [1, 5, 7])
     pose = next(it for it in range(32) if it // 4 != cell["pose"] // 4)
     name, before = served.pieces[pose // 4]["name"], served.pieces[pose // 4]["place"]
@@ -238,9 +242,7 @@ def test_what_was_laid_is_a_fact_even_against_the_costs():
 @pytest.mark.slow
 @pytest.mark.parametrize("address", ["front", "front?instead-of=2.png"])
 def test_a_new_picture_of_the_progress_ticks_its_pieces_until_it_is_left_out(address):
-    stuck(each=8)
-    laid_but(GAP).save("laid.png")
-    (served := Served()).send("front", "sheets/1.png", "laid.png")
+    served = serving_the_gap()
     names = {(it["place"][1] - 1, it["place"][2] - 1): it["name"] for it in served.pieces}
     assert {*names} == GAP
     for left in GAP - {(1, 3), (2, 3)}, {(3, 3), (4, 6)}:

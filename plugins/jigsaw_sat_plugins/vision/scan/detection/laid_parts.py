@@ -57,7 +57,6 @@ class Reading(NamedTuple):
 
     parts: list[Cells]
     unread: list[Points]  # the outlines of what seems laid too, but can't be cut into sides
-    logits: Floats  # of the loose pieces beside them
 
 
 def may_have_parts(pixels: Pixels, doubtful: list[Points], width: float) -> bool:
@@ -81,7 +80,7 @@ def may_have_parts(pixels: Pixels, doubtful: list[Points], width: float) -> bool
 def read_parts(pixels: Pixels, loose: Floats, plain: Points, width: float) -> Reading | None:
     """Read the laid parts in a picture, or return None if nothing there is laid.
 
-    `loose` are its logits from the network for loose pieces. They are changed in place.
+    `loose` are its logits from the network for loose pieces. The parts are erased from them.
     `plain` are the centres of the pieces that this network found to be plainly loose.
     """
     logits = network.laid_logits_of(pixels)
@@ -102,7 +101,7 @@ def read_parts(pixels: Pixels, loose: Floats, plain: Points, width: float) -> Re
         own[CORE] = np.where(own[MASK] > 0, np.minimum(own[CORE], other[CORE]), other[CORE])
         own[MASK] = other[MASK]
     loose[MASK][is_laid] = _BARE * 10
-    return Reading(parts, unread, loose)
+    return Reading(parts, unread)
 
 
 def _bounds(points: Points, margin: float) -> list[int]:

@@ -185,7 +185,7 @@ def _detect(pixels: Pixels, width: float) -> tuple[list[Detection], list[Part], 
     is_likely = not detections or laid_parts.may_have_parts(pixels, doubtful, width)
     centres = np.array([it.centre for it in plain], complex)
     if is_likely and (reading := laid_parts.read_parts(pixels, logits, centres, width)):
-        detections = _loose_in(reading.logits, width)[0]
+        detections = _loose_in(logits, width)[0]
         detections += [Detection(it, (), 1, UNREAD) for it in reading.unread]
         parts = sorted(map(_part, reading.parts), key=len, reverse=True)
     return detections, parts, blobs.mask_of(logits)

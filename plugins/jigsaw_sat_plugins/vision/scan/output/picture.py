@@ -104,8 +104,7 @@ def marked(result: Result, longest: int) -> Image.Image:
     """Draw the finished picture with its doubtful pieces outlined, and below it what was skipped.
 
     Doubtful pieces are amber, those that the lid or a laid part places white, and skipped ones red.
-    The picture
-    proper has at most `longest` pixels along a side.
+    The picture proper has at most `longest` pixels along a side.
     """
     sharpest = max(sheet.width for sheet in result.sheets) / 100
     if result.lid and len(result.pieces) <= len(_NUMBERED):  # it is mostly the lid

@@ -1,6 +1,7 @@
 """What a person wants to know of the result, and what to do next, in a sentence or two."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from jigsaw_sat_plugins.vision.images import Page
 from jigsaw_sat_plugins.vision.scan.detection.faults import NO_TABS, REMEDIES, SHAPELESS, lack_tabs
@@ -80,7 +81,7 @@ def _with_laid_parts(result: Result, retake: str) -> str:
         pieces = f" and {_some(sum(it.is_on_lid for it in result.loose), 'piece')}" * bool(count)
         words.append(f"The lid shows a sure place for {_some(located, 'laid part')}{pieces}")
     if holes and count and not left:
-        where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
+        where = _named(holes)
         words.append(f"No piece was found for {where}")
     if left and holes == ():
         advice = f"{_some(left, 'piece')} may be laid already, or be of another puzzle"
@@ -114,7 +115,7 @@ def _on_a_board(result: Result, retake: str) -> str:
             else "it may be of another puzzle"
         )
         return f"{found}, with {_some(left, 'piece')} left over: {others}. {check}".strip()
-    where = _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
+    where = _named(holes)
     if _has_extra_corners(result) or left > len(holes):
         found = f"{len(board):,} pieces lie in {_size(result)}, with {_some(len(holes), 'hole')}"
         return f"{found}, and {left:,} are left: there may be more than one puzzle here. Sort them"
@@ -211,6 +212,11 @@ def _retake(result: Result, names: dict[Page, str]) -> str:
 def _some(count: int, thing: str) -> str:
     """Return a count with its noun, such as "1 piece" or "2 pieces"."""
     return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def _named(holes: Iterable[tuple[int, int]]) -> str:
+    """Return the rows and columns of the first few holes, in words."""
+    return _listed([f"row {row + 1}, column {column + 1}" for row, column in holes], "; ")
 
 
 def _listed(items: list[str], between: str = ", ") -> str:

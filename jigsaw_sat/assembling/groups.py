@@ -86,9 +86,10 @@ def _full_board(
     with suppress(Undecided):
         for board in boards(evidence, grid, layouts, parts, seed):
             lines = [line for it in ring_lines(board) for line in evidence.weights(*it)[:-1] > 0]
-            if lines and np.hstack(lines).mean() < tuning.LIKELY_SHARE:
+            is_likely = not lines or np.hstack(lines).mean() >= tuning.LIKELY_SHARE
+            if not is_likely and evidence.pieces > tuning.SMALL_BOX:
                 return None
-    if not board or (evidence.flats and not is_framed(evidence, board, grid.size)):
+    if not board or not is_likely or (evidence.flats and not is_framed(evidence, board, grid.size)):
         return None
     if evidence.fixed and any(evidence.costs[it[2:]] == np.inf for it in seams(board)):
         return None

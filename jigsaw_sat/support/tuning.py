@@ -144,6 +144,7 @@ LIKELY_ABSENT = 2.5  # the most of it for a join that is merely likely, and need
 MISJUDGED_SHARE = 0.03  # of the outline, and two edges more, may seem not to be flat
 FLAT_ERROR = 0.2  # of the flat edges: so many may be misjudged in a box that is tried as whole
 LIKELY_SHARE = 0.8  # of a full board's seams, which must be better than chance
+SMALL_BOX = 60  # pieces: a larger box is given up at the first board that falls short of that
 KEPT_SURE_SHARE = 0.9  # of the sure pieces, which a full board must keep to replace the groups
 
 # Improving a board with costs. It ends after some tries that gain nothing.

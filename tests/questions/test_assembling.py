@@ -111,6 +111,12 @@ def assembled(pieces, **rules):
     return js.assemble(js.Puzzle.from_costs(pieces, cost, missing=True, **rules))
 
 
+def test_a_small_noisy_box_is_filled_though_the_first_board_is_unlikely():
+    found = (assembled(box(5, 7, seed, noise=0.35)) for seed in range(12))
+    full = [[right for right, _ in joins(it)] for it in found if len(it.groups[0]) == 35]
+    assert len(full) >= 4 and full == [[True] * 58] * len(full)
+
+
 def assert_rigid(assembly):
     """The sure pieces of each group are as far apart as they truly are."""
     for group in assembly.groups:
